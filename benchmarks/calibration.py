@@ -143,14 +143,14 @@ def aiming_errors_mm(believed, true_rig):
     for peg, true_peg in zip(stations(believed).values(), stations(true_rig).values(), strict=True):
         for disk, level in [*((1, level) for level in range(disks.count)), (disks.count, 0)]:
             up_mm = believed.grip_height_mm + level * disks.thickness_mm
-            grip_mm = min(believed.grasp(disk).holding_mm, believed.grasp(disk).open_mm)
+            grip_mm = min(believed.grasp(disk).holding_mm, believed.grasp(disk).open.gap_mm)
             angle_deg, radius_mm, height_mm = Spot.at(peg.x_mm, peg.y_mm, peg.floor_mm + up_mm)
             depth_mm = believed.grip_depth_mm(disk)
             spot = Spot(angle_deg, radius_mm + depth_mm, height_mm)
             pose = pose_at(believed, spot, grip_mm)
             # After a long swing, the base would coast to somewhere within its play.
             above = pose_at(believed, spot._replace(height_mm=height_mm + 8), grip_mm)
-            beside = [] if level else [above._replace(base_deg=angle_deg - 1)]
+            beside = [] if level else [above.with_base(angle_deg - 1)]
             for goal in (*beside, above, pose):
                 way = creep(believed, stance, goal)
                 stance = way.end
@@ -158,7 +158,7 @@ def aiming_errors_mm(believed, true_rig):
                     twin.write(pulses.point(frame).pulses_us)
             if fault := twin.sense():
                 raise FaultError(fault)
-            pose = twin.world().pose._replace(grip_mm=grip_mm)
+            pose = twin.world().pose.with_grip(grip_mm)
             beyond = 1 + depth_mm / radius_mm
             wanted = (true_peg.x_mm * beyond, true_peg.y_mm * beyond, true_peg.floor_mm + up_mm)
             errors.append(forward(true_rig, pose)[-1] - wanted)

@@ -26,9 +26,9 @@ from hanoi_robot.drivers.cameras import read_picture
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import load_rig
-from hanoi_robot.rig.hulls import UP
 from hanoi_robot.rig.kinematics import pose_at, rest_pose
 from hanoi_robot.rig.pose import Spot
+from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.viewpoint import Viewpoint, advised_viewpoint, puzzle_centre_mm
 from hanoi_robot.simulator.drawing import Conditions, Painter
@@ -112,7 +112,7 @@ class Setup:
     def world(self, arrangement):
         """Return the arm at rest, and each disk anywhere that its hole lets it lie."""
         world = believed_world(self.rig, arrangement, rest_pose(self.rig), None)
-        offs = self.rig.hole_play_mm * np.sqrt(self.random.random(len(world.disks)))
+        offs = self.rig.guide.play_mm * np.sqrt(self.random.random(len(world.disks)))
         turns = offs * np.exp(2j * np.pi * self.random.random(len(offs)))
         disks = (
             DiskPlace(x + off.real, y + off.imag, z)

@@ -69,7 +69,7 @@ def limb(start, end, width, texture, shape="rod"):
 
 
 def arm(pose):
-    joints, axes = kinematics.forward(RIG, pose), frame(pose.base_deg, pose.tilt_deg)
+    joints, axes = kinematics.forward(RIG, pose), frame(pose.base_deg, RIG.arm.tilt_deg(pose))
     plate, width = RIG.arm.base_plate_mm, RIG.arm.link_width_mm
     parts = [solid("rod", 5 * Z, (plate, plate, 10), frame(0), "Arm")]
     parts.append(solid("rod", joints[0] / 2, (85, 85, joints[0][2]), frame(0), "Arm"))
@@ -141,7 +141,7 @@ def stage(rng, condition, taught):
         disks.append(disk(loose, place, axes))
     for name, peg in PEGS.items():
         for level, number in enumerate(stacks[name]):
-            place = towards(rng.uniform(0, 360)) * rng.uniform(0, RIG.hole_play_mm)
+            place = towards(rng.uniform(0, 360)) * rng.uniform(0, RIG.guide.play_mm)
             place += (peg.x_mm, peg.y_mm, peg.floor_mm + level * THICK)
             disks.append(disk(number, place, frame(0)))
     return disks, arm(pose) + (hand(rng) if condition == "hand" else []), text, fault

@@ -6,7 +6,7 @@ from functools import cache
 import tomlkit
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.rig import load_rig
+from hanoi_robot.rig import Pose, Rig, load_rig
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.reading import parse_rig, read_rig_text, rig_path
 from hanoi_robot.workshop.design.arms import arm_of
@@ -99,3 +99,9 @@ def random_rig(seed):
             return parse_rig(tomlkit.dumps(tables), "random")
         except InputError:
             continue
+
+
+def changed(rig: Rig, pose: Pose, **values: float) -> Pose:
+    """Return a pose with some values replaced, named like `elbow_deg` or `grip_mm`."""
+    names = [*(f"{joint}_deg" for joint in rig.arm.pose_joints), "grip_mm"]
+    return Pose(*(dict(zip(names, pose, strict=True)) | values).values())

@@ -81,7 +81,7 @@ def check(
 
 def _rehearse(machine: Machine, *, yes: bool) -> None:
     rehearsal.hovers(machine)  # A round that cannot be made is refused before the power is on.
-    over = "tip" if machine.rig.pegs.height_mm else "full stack"
+    over = machine.rig.guide.hover_landmark
     what = (
         "The empty hand will hover over each peg. It should be centred on the peg, "
         f"{rehearsal.hover_mm(machine):g} mm above the {over}. Space pauses, and s stops."

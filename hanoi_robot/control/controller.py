@@ -263,7 +263,9 @@ class Controller:
         world = (
             self._simulator.world()
             if self._simulator
-            else believed_world(self.motion.rig, belief.arrangement, self._frame.pose, held)
+            else believed_world(
+                self.motion.rig, belief.arrangement, self._frame.pose, held, self._frame.power
+            )
         )
         return Scene(
             now_s - self._born_s,
@@ -276,6 +278,7 @@ class Controller:
             active.move if active else None,
             self._fault,
             self._frame,
+            pull=world.pull,
             energised=on,
             moving=moving,
             speed=self.motion.speed,

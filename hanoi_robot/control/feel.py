@@ -51,8 +51,8 @@ class Feel(Sensor):
     def holds(self, disk: int, intended: Pose) -> bool:
         """Say whether the jaws squeeze, and something as wide as this disk keeps them apart."""
         grasp = self._rig.grasp(disk)
-        squeezing = intended.grip_mm < grasp.closed_mm + 0.01
-        return squeezing and self._gap_mm > (grasp.holding_mm + grasp.closed_mm) / 2
+        squeezing = intended.grip_mm < grasp.closed.gap_mm + 0.01
+        return squeezing and self._gap_mm > (grasp.holding_mm + grasp.closed.gap_mm) / 2
 
     def objection(self, belief: Belief) -> str | None:
         return self._judge.objection(belief)
@@ -71,11 +71,11 @@ class Feel(Sensor):
     def _grip_mishap(self, move: Move, intended: Pose) -> Observation | None:
         """A disk that is lost on a peg slides down it. Anywhere else it is dropped."""
         rig, grasp = self._rig, self._rig.grasp(move.disk)
-        if intended.grip_mm > grasp.closed_mm + 0.01 or self.holds(move.disk, intended):
+        if intended.grip_mm > grasp.closed.gap_mm + 0.01 or self.holds(move.disk, intended):
             return None
         x_mm, y_mm, z_mm = held_disk_mm(rig, intended, move.disk).tolist()
         source, target = (stations(rig)[name] for name in (move.source, move.target))
-        if math.hypot(x_mm - source.x_mm, y_mm - source.y_mm) <= max(rig.hole_play_mm, 1):
+        if math.hypot(x_mm - source.x_mm, y_mm - source.y_mm) <= max(rig.guide.play_mm, 1):
             return Observation(self._store.belief.arrangement)
         if math.hypot(x_mm - target.x_mm, y_mm - target.y_mm) < 1 and z_mm < target.tip_mm:
             return None

@@ -12,6 +12,7 @@ from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import held_disk_mm
 from hanoi_robot.rig.solids import stations
+from hanoi_robot.rig.tools import Power
 from hanoi_robot.simulator.world import DiskPlace, World
 from hanoi_robot.vision.observation import Observation
 
@@ -75,13 +76,17 @@ class Scene:
     feedback: Feedback | None = None
     cooling: str | None = None
     """Why the arm rests, if a servo is hot."""
+    pull: float = 0.0
+    """The share of its full force with which a magnet or a cup holds."""
 
     @property
     def arrangement(self) -> Arrangement:
         return self.belief.arrangement
 
 
-def believed_world(rig: Rig, arrangement: Arrangement, pose: Pose, held: int | None) -> World:
+def believed_world(
+    rig: Rig, arrangement: Arrangement, pose: Pose, held: int | None, power: Power = Power.OFF
+) -> World:
     """Return what a simulator would show if all went as planned."""
     stacks = {peg: [d for d in stack if d != held] for peg, stack in arrangement.to_dict().items()}
     places = {}
@@ -90,6 +95,7 @@ def believed_world(rig: Rig, arrangement: Arrangement, pose: Pose, held: int | N
             z_mm = peg.floor_mm + level * rig.disks.thickness_mm
             places[disk] = DiskPlace(peg.x_mm, peg.y_mm, z_mm)
     if held:
-        pose = pose._replace(grip_mm=max(pose.grip_mm, rig.grasp(held).holding_mm))
+        pose = pose.with_grip(max(pose.grip_mm, rig.grasp(held).holding_mm))
         places[held] = DiskPlace(*held_disk_mm(rig, pose, held).tolist())
-    return World(pose, tuple(places[disk] for disk in sorted(places)), stacks, held)
+    disks = tuple(places[disk] for disk in sorted(places))
+    return World(pose, disks, stacks, held, pull=1.0 if power is Power.ON else 0.0)

@@ -8,6 +8,7 @@ from hanoi_robot.errors import Fault
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.pose import Pose
 from hanoi_robot.rig.servos import ServoSetup
+from hanoi_robot.rig.tools import Power
 
 FRAME_S = 0.02
 
@@ -48,6 +49,8 @@ class Frame:
     """One for each joint, if the servos report. Without them, their readings are not judged."""
     gate: Gate | None = None
     """If given, this frame waits until the hand is at the pose of the one before, a rest."""
+    power: Power = Power.OFF
+    """The setting of a magnet or a suction cup, from which its targets were made."""
 
 
 class Feedback(NamedTuple):

@@ -133,7 +133,7 @@ class Runner:
     def _draw(self) -> str:
         scene, rig = self.show.arm.scene, self.show.machine.drawn_rig
         mishap = scene.fault is not None and not scene.belief.known
-        picture = scene_json(rig, scene.pose, scene.disks, faulted=mishap)
+        picture = scene_json(rig, scene.pose, scene.disks, pull=scene.pull, faulted=mishap)
         self._drawn_s = self._clock.now()
         return json.dumps(picture, separators=(",", ":"))
 

@@ -33,10 +33,11 @@ from hanoi_robot.rig.kinematics import (
     spot_of,
 )
 from hanoi_robot.rig.pose import Floats, Spot, columns
+from hanoi_robot.rig.tools import ToolState
 
 SLOWEST = 0.05
-LAGS_TO_TURN, LAGS_TO_SETTLE = 0.7, 2.0
-"""The wait before a release, on a peg and without one. Both were found in the simulators."""
+PARKING_WAIT_LAGS = 2.0
+"""How long the joints get to arrive at rest, in lags of the lifting servo."""
 CACHED_MOVES, CACHED_WAYS = 256, 64
 RELAX_S = 0.5
 GATE_BELOW_ARCH_MM = 0.5
@@ -66,7 +67,7 @@ class Choreographer:
     def frame(self, stance: Stance) -> Frame:
         """Return the frame that holds a stance, such as `rest` to energise with."""
         return self._sampler.stretch(
-            stance, stance, np.array([stance.pose]), 0, "stand there"
+            stance, stance, np.array([stance.pose]), [stance.power], 0, "stand there"
         ).frames[0]
 
     def retry(self, stance: Stance, arrangement: Arrangement, move: Move, number: int) -> MovePlan:
@@ -93,7 +94,9 @@ class Choreographer:
     def park(self, stance: Stance, arrangement: Arrangement) -> Stretch:
         rig, what, over = self.rig, "its resting place", rest_spot(self.rig)
         end = over._replace(radius_mm=over.radius_mm + self._tool.setback_mm(rig.rest.grip_mm))
-        way = self._travel(stance, arrangement, Travel(what, over, rig.rest.grip_mm), end)
+        way = self._travel(
+            stance, arrangement, Travel(what, over, ToolState(rig.rest.grip_mm)), end
+        )
         if rig.rest.tilt_deg:
             way = joined(way, self._shift(way.end, self.rest.pose, f"lie in {what}"))
         return self._come_to_rest(way) if way.end.directions else way
@@ -101,14 +104,14 @@ class Choreographer:
     def _come_to_rest(self, way: Stretch) -> Stretch:
         """Wait for the joints to arrive, then stop allowing for friction, as a start does."""
         arrived = way.frames[-1]
-        waiting = (arrived,) * round(LAGS_TO_SETTLE * self._lift_servo.lateness_s / FRAME_S)
+        waiting = (arrived,) * round(PARKING_WAIT_LAGS * self._lift_servo.lateness_s / FRAME_S)
         easing = blended(arrived, self.frame(self.rest), RAMP_S)
         return replace(way, frames=way.frames + waiting + easing, end=self.rest)
 
     def travel(self, stance: Stance, arrangement: Arrangement, command: Travel) -> Stretch:
         """Take the level hand up, across and down, setting the jaws on the way."""
-        centred_at_mm = command.centred_at_mm or command.gap_mm
-        gap_mm = centred_at_mm if command.disk else command.gap_mm
+        centred_at_mm = command.centred_at_mm or command.tool.gap_mm
+        gap_mm = centred_at_mm if command.disk else command.tool.gap_mm
         end = self._tool.neutral_spot(command.spot, centred_at_mm, gap_mm)
         return self._travel(stance, arrangement, command, end)
 
@@ -116,7 +119,7 @@ class Choreographer:
         self, stance: Stance, arrangement: Arrangement, command: Travel, end: Spot
     ) -> Stretch:
         rig, what = self.rig, str(command)
-        if abs(stance.pose.tilt_deg) > 1e-6:
+        if abs(rig.arm.tilt_deg(stance.pose)) > 1e-6:
             levelling = self._level(stance, what)
             return joined(levelling, self._travel(levelling.end, arrangement, command, end))
         start = self._spot(stance)
@@ -137,20 +140,20 @@ class Choreographer:
         what = str(command)
         load_g = self.rig.disks.mass_g(command.disk) if command.disk else 0.0
 
-        def leg(start: Stance, to: Spot, gap_mm: float) -> tuple[Stretch, Floats]:
+        def leg(start: Stance, to: Spot, tool: ToolState) -> tuple[Stretch, Floats]:
             way = route(self.limits, self._spot(start), to, clear_mm, what)
-            stretch, poses = self._sampler.follow(start, way, gap_mm, load_g, what)
+            stretch, poses = self._sampler.follow(start, way, tool, load_g, what)
             return replace(stretch, route=way), poses
 
         if command.gate and not on_one_axis(self._spot(stance), end):
             overhead = end._replace(height_mm=clear_mm - GATE_BELOW_ARCH_MM)
-            wide_mm = max(stance.pose.grip_mm, stance.open_to_mm, command.gap_mm)
-            across, poses_across = leg(stance, overhead, wide_mm)
-            down, poses_down = leg(across.end, end, command.gap_mm)
+            wide_mm = max(stance.pose.grip_mm, stance.open_to_mm, command.tool.gap_mm)
+            across, poses_across = leg(stance, overhead, command.tool._replace(gap_mm=wide_mm))
+            down, poses_down = leg(across.end, end, command.tool)
             stretch = joined(across, gated(down, command.gate))
             poses = np.vstack([poses_across, poses_down])
         else:
-            stretch, poses = leg(stance, end, command.gap_mm)
+            stretch, poses = leg(stance, end, command.tool)
         return stretch, Sweep(self.rig, np.vstack([stance.pose, poses]), command.disk)
 
     def _level(self, stance: Stance, what: str) -> Stretch:
@@ -164,7 +167,9 @@ class Choreographer:
 
     def _shift(self, stance: Stance, to: Pose, what: str) -> Stretch:
         way = direct(self.limits, stance.pose, to, what)
-        stretch, _ = self._sampler.follow(stance, way, to.grip_mm, stance.load_g, what)
+        stretch, _ = self._sampler.follow(
+            stance, way, ToolState(to.grip_mm, stance.power), stance.load_g, what
+        )
         return replace(stretch, end=stretch.end._replace(pose=to))
 
     def _move(self, stance: Stance, arrangement: Arrangement, move: Move) -> MovePlan:
@@ -185,9 +190,9 @@ class Choreographer:
         down = self._recentred(down, stance.pose.grip_mm, rig.grasp(command.disk).holding_mm)
         sinking = quickest(line(rig, above, down), self.limits)
         # However near the jaws start, they must not meet the disk before the hand is down.
-        stroke_s = self._tool.stroke_s(self._tool_servo, stance.pose.grip_mm, command.gap_mm)
+        stroke_s = self._tool.stroke_s(self._tool_servo, stance.pose.grip_mm, command.tool.gap_mm)
         way = Route(sinking, max(self._sampler.ticks(sinking.duration_s)[-1] - stroke_s, 0.0))
-        stretch, poses = self._sampler.follow(stance, way, command.gap_mm, 0.0, what)
+        stretch, poses = self._sampler.follow(stance, way, command.tool, 0.0, what)
         columns(poses).grip_mm[:] = stance.pose.grip_mm
         columns(poses).base_deg[:] = stance.pose.base_deg
         nearest = require_clear(Sweep(rig, poses).least_clearance(arrangement), what)
@@ -208,7 +213,7 @@ class Choreographer:
 
     def _spot(self, stance: Stance) -> Spot:
         """Return where the neutral grip centre is."""
-        return spot_of(self.rig, stance.pose._replace(grip_mm=self._tool.neutral_mm))
+        return spot_of(self.rig, stance.pose.with_grip(self._tool.neutral_mm))
 
     def _let_go(self, carry: Stretch, command: LetGo) -> Stretch:
         """Return a carry with the release added.
@@ -217,23 +222,33 @@ class Choreographer:
         would toss every disk a little inward, until each lay hard against its peg.
         """
         rig, held = self.rig, carry.end.pose
-        lags = LAGS_TO_TURN if rig.pegs.height_mm else LAGS_TO_SETTLE
         arm_is_later_s = max(self._lift_servo.delay_s - self._tool_servo.delay_s, 0.0)
-        wait_s = lags * self._lift_servo.lag_s + arm_is_later_s
-        stroke = self._tool.schedule(self._tool_servo, held.grip_mm, 0.0, command.gap_mm, 0.0)
+        wait_s = rig.guide.release_wait_lags * self._lift_servo.lag_s + arm_is_later_s
+        stroke = self._tool.schedule(self._tool_servo, carry.end.tool, 0.0, command.tool, 0.0)
         holding_mm, spot = rig.grasp(command.disk).holding_mm, self._spot(carry.end)
-        turn_deg = self._recentred(spot, holding_mm, command.gap_mm).angle_deg - spot.angle_deg
+        turn_deg = self._recentred(spot, holding_mm, command.tool.gap_mm).angle_deg - spot.angle_deg
         # A fixed finger draws away once the other has let go, as fast as the base may turn.
         turn_s = math.pi * math.sqrt(abs(turn_deg) / 2 / self.limits.accel_deg_s2[0])
         free_s = self._tool.stroke_s(self._tool_servo, held.grip_mm, holding_mm) * bool(turn_s)
         times_s = self._sampler.ticks(wait_s + max(stroke.times_s[-1], free_s + turn_s)) - wait_s
         poses = np.tile(held, (len(times_s), 1))
-        columns(poses).grip_mm[:] = np.interp(times_s, stroke.times_s, stroke.grips_mm)
+        columns(poses).grip_mm[:] = stroke.gaps_mm(times_s)
         turned = np.clip((times_s - free_s) / (turn_s or 1.0), 0, 1)
         columns(poses).base_deg[:] += turn_deg * (1 - np.cos(np.pi * turned)) / 2
-        last = held._replace(base_deg=held.base_deg + turn_deg, grip_mm=command.gap_mm)
-        end = Stance(last, carry.end.base_side, 0.0, rig.grasp(command.disk).open_mm)
+        last = held.with_base(held.base_deg + turn_deg).with_grip(command.tool.gap_mm)
+        end = Stance(
+            last,
+            carry.end.base_side,
+            0.0,
+            rig.grasp(command.disk).open.gap_mm,
+            power=command.tool.power,
+        )
         opening = self._sampler.stretch(
-            carry.end, end, poses, (turned % 1 > 0) * bool(turn_s), str(command)
+            carry.end,
+            end,
+            poses,
+            stroke.powers(times_s),
+            (turned % 1 > 0) * bool(turn_s),
+            str(command),
         )
         return replace(carry, frames=carry.frames + opening.frames, end=opening.end)

@@ -5,8 +5,7 @@ rectangle is a point, and a link is a row of those, so one formula gives every d
 """
 
 import math
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +13,13 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.kinematics import forward, held_disk_mm, rest_pose
 from hanoi_robot.rig.pose import Floats, Spot, columns
-from hanoi_robot.rig.solids import palm_box, plinths, rest_block, stack_top_mm, stations
-from hanoi_robot.rig.tools import HandBox
+from hanoi_robot.rig.shapes import Block, Role
+from hanoi_robot.rig.solids import arm_solids, rest_block, stack_top_mm, standing_solids, stations
 
 STEP_MM = 4.0
 """The path is sampled at least this closely, which is less than a jaw and a peg are thick."""
 FAR_MM = 1e4
+MOST_CYLINDERS_IN_A_LINK = 8
 ON_AXIS_MM = 2.0
 """A carried disk that is this near a stack's axis may be set down on that stack."""
 
@@ -97,25 +97,25 @@ class Sweep:
         self._known: dict[tuple[str, Prism], Clearance] = {}
 
     def least_clearance(self, arrangement: Arrangement) -> Clearance:
-        standing = standing_things(self._rig, arrangement, self._disk)
+        standing = obstacles(self._rig, arrangement, self._disk)
         if new := [thing for thing in standing if thing not in self._known]:
             self._known.update(zip(new, self._clearances(new), strict=True))
         return min((self._known[thing] for thing in standing), key=lambda c: c.distance_mm)
 
     def _clearances(self, standing: list[tuple[str, Prism]]) -> list[Clearance]:
-        obstacles, movers = [name for name, _ in standing], self._movers
+        names, movers = [name for name, _ in standing], self._movers
         fixed = Prism(*np.array([shape for _, shape in standing]).T)
         across = _distance_in_plan(movers, fixed)
         upright = np.maximum(movers.bottom - fixed.top, fixed.bottom - movers.top)
         if self._disk:
             disk = Prism(*np.array(movers)[:, :, -1, 0])
-            _allow_for_the_hole(self._rig, disk, fixed, obstacles, across[:, -1])
+            _allow_for_the_hole(self._rig, disk, fixed, names, across[:, -1])
         distances = _combined(across, upright)
-        lain_on = np.isin(obstacles, ("the table", "the rest block"))
+        lain_on = np.isin(names, ("the table", "the rest block"))
         by_part = np.where(self._resting[:, None, None] & lain_on, FAR_MM, distances).min(axis=0)
         return [
             Clearance(float(column.min()), self._parts[int(column.argmin())], name)
-            for name, column in zip(obstacles, by_part.T, strict=True)
+            for name, column in zip(names, by_part.T, strict=True)
         ]
 
 
@@ -128,25 +128,19 @@ def _resampled(rig: Rig, poses: Floats) -> Floats:
 
 
 def _moving(rig: Rig, poses: Floats, disk: int | None) -> list[tuple[str, Prism]]:
-    *hinges, centre = forward(rig, poses).transpose(1, 2, 0)
-    parts, radius, pose = [], rig.arm.link_width_mm / 2, columns(poses)
-    for link, (near, far) in zip(rig.arm.links, pairwise(hinges), strict=False):
-        count = min(math.ceil(math.dist(near[:, 0], far[:, 0]) / (2 * radius)), 8)
-        for x, y, z in np.linspace(near, far, count + 1)[1:]:
-            parts.append((link.name, Prism(x, y, z - radius, z + radius, radius)))
-
-    heading, (x, y, z) = np.radians(pose.base_deg), centre
-    cos, sin = np.cos(heading), np.sin(heading)
-    palm = palm_box(rig)
-    boxes: tuple[HandBox[Any], ...] = (palm, *rig.gripper.solids(pose.grip_mm))
-    for box in boxes:
-        # The palm stays where it is while a claw draws back.
-        drawn_back = rig.gripper.setback_mm(pose.grip_mm) if box is palm else 0.0
-        ahead, aside = (box.back_mm + box.front_mm) / 2 + drawn_back, box.side_mm
-        middle = (x + ahead * cos - aside * sin, y + ahead * sin + aside * cos)
-        heights = (z - box.below_mm, z - box.below_mm + box.height_mm)
-        halves = ((box.front_mm - box.back_mm) / 2, box.width_mm / 2)
-        parts.append((box.name, Prism(*middle, *heights, 0.0, heading, *halves)))
+    """Return the links, the hand and the carried disk as prisms, with an entry for each pose."""
+    parts = []
+    heading = np.radians(columns(poses).base_deg)
+    for beam in arm_solids(rig, poses):
+        half_mm = beam.height_mm / 2
+        if beam.role is Role.LINK:
+            count = min(math.ceil(beam.length_mm / beam.width_mm), MOST_CYLINDERS_IN_A_LINK)
+            for x, y, z in np.linspace(beam.start_mm.T, beam.end_mm.T, count + 1)[1:]:
+                parts.append((beam.name, Prism(x, y, z - half_mm, z + half_mm, half_mm)))
+        elif beam.role is Role.HAND:
+            x, y, z = beam.middle_mm.T
+            outline = heading, beam.length_mm / 2, beam.width_mm / 2
+            parts.append((beam.name, Prism(x, y, z - half_mm, z + half_mm, 0.0, *outline)))
     if disk:
         x, y, bottom = held_disk_mm(rig, poses, disk).T
         radius = rig.disks.diameter_mm(disk) / 2
@@ -154,24 +148,21 @@ def _moving(rig: Rig, poses: Floats, disk: int | None) -> list[tuple[str, Prism]
     return parts
 
 
-def standing_things(
-    rig: Rig, arrangement: Arrangement, held: int | None
-) -> list[tuple[str, Prism]]:
-    """Return every obstacle with its name. The disk that is `held` is none."""
+def obstacles(rig: Rig, arrangement: Arrangement, held: int | None) -> list[tuple[str, Prism]]:
+    """Return the table and all that stands on it, each with its name as a message gives it.
+
+    Cones are left out: the tool and the disks are meant to meet them, and `clear_height_mm` lifts
+    the hand over them.
+    """
     things = [("the table", Prism(0.0, 0.0, -FAR_MM, 0.0, FAR_MM))]
-    for block in (rest_block(rig), *plinths(rig)):
-        shape = (block.heading_rad, block.length_mm / 2, block.width_mm / 2)
-        name = block.name if block.name.startswith("plinth") else f"the {block.name}"
-        things.append((name, Prism(block.x_mm, block.y_mm, -FAR_MM, block.top_mm, 0, *shape)))
-    thickness = rig.disks.thickness_mm
-    for peg in stations(rig).values():
-        if rig.pegs.height_mm:
-            shaft = Prism(peg.x_mm, peg.y_mm, peg.floor_mm, peg.tip_mm, rig.pegs.diameter_mm / 2)
-            things.append((f"peg {peg.name}", shaft))
-        for level, disk in enumerate(d for d in arrangement.stack(peg.name) if d != held):
-            bottom, radius = peg.floor_mm + level * thickness, rig.disks.diameter_mm(disk) / 2
-            shape_of_disk = Prism(peg.x_mm, peg.y_mm, bottom, bottom + thickness, radius)
-            things.append((f"disk {disk} on {peg.name}", shape_of_disk))
+    for solid in standing_solids(rig, arrangement, held):
+        if isinstance(solid, Block):
+            name = solid.name if solid.name.startswith("plinth") else f"the {solid.name}"
+            outline = solid.heading_rad, solid.length_mm / 2, solid.width_mm / 2
+            things.append((name, Prism(solid.x_mm, solid.y_mm, -FAR_MM, solid.top_mm, 0, *outline)))
+        elif solid.role is not Role.CONE:
+            place = solid.x_mm, solid.y_mm, solid.bottom_mm, solid.top_mm
+            things.append((solid.name, Prism(*place, solid.diameter_mm / 2)))
     return things
 
 

@@ -13,7 +13,9 @@ from hanoi_robot.rig.calibration.reach import steady_loads_nm
 from hanoi_robot.rig.kinematics import inverse
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.puzzle import MOST_OUT_MM
-from hanoi_robot.rig.solids import Station, stack_top_mm, stations
+from hanoi_robot.rig.shapes import Station
+from hanoi_robot.rig.solids import stack_top_mm, stations
+from hanoi_robot.rig.tools import ToolState
 
 BIAS_PLAY_SHARE = 0.08
 LADEN_BIAS_PLAY_SHARE = 0.23
@@ -31,7 +33,7 @@ class Travel:
 
     place: str
     spot: Spot
-    gap_mm: float
+    tool: ToolState
     disk: int | None = None
     """The disk in the jaws."""
     centred_at_mm: float | None = None
@@ -43,30 +45,32 @@ class Travel:
         where = f"{self.place}, {self.spot.height_mm:.0f} mm up"
         if self.disk:
             return f"carry disk {self.disk} to {where}"
-        return f"reach to {where}, jaws {self.gap_mm:.0f} mm apart"
+        return f"reach to {where}, jaws {self.tool.gap_mm:.0f} mm apart"
 
 
 @dataclass(frozen=True)
 class Grip:
     disk: int
-    gap_mm: float
+    tool: ToolState
     sink_mm: float
     """What is left of the descent. It is made gently, while the jaws close."""
     gate: Gate | None = None
 
     def __str__(self) -> str:
-        return f"sink {self.sink_mm:.0f} mm, closing to {self.gap_mm:.0f} mm on disk {self.disk}"
+        return (
+            f"sink {self.sink_mm:.0f} mm, closing to {self.tool.gap_mm:.0f} mm on disk {self.disk}"
+        )
 
 
 @dataclass(frozen=True)
 class LetGo:
     disk: int
-    gap_mm: float
+    tool: ToolState
     """Wide enough to miss the disk wherever it settles, so that the hand may leave."""
     fall_mm: float
 
     def __str__(self) -> str:
-        return f"open to {self.gap_mm:.0f} mm; disk {self.disk} drops {self.fall_mm:.0f} mm"
+        return f"open to {self.tool.gap_mm:.0f} mm; disk {self.disk} drops {self.fall_mm:.0f} mm"
 
 
 class PickAndPlace(NamedTuple):
@@ -87,35 +91,32 @@ def pick_and_place(
     settings, pegs = rig.motion, stations(rig)
     source, target = pegs[move.source], pegs[move.target]
     grasp = rig.grasp(move.disk)
-    widest = rig.grasp(arrangement.disks - len(arrangement.stack(move.source)) + 1)
-    open_mm = max(grasp.open_mm, min(widest.loose_mm, widest.open_mm) * wary)
+    reaching = grasp.open
+    above_mm = overshoot_mm
+    if wary:
+        elsewhere = arrangement.disks - len(arrangement.stack(move.source))
+        reaching = reaching._replace(
+            gap_mm=max(reaching.gap_mm, rig.grasp(elsewhere + 1).loose.gap_mm)
+        )
+        above_mm += rig.gripper.standoff_mm(elsewhere * rig.disks.thickness_mm)
 
     lies_mm = stack_top_mm(rig, arrangement, move.source) - rig.disks.thickness_mm
     lands_mm = stack_top_mm(rig, arrangement, move.target)
-    let_go_mm = lands_mm + settings.set_down_mm
-    if settings.let_go_below_tip_mm is not None:
-        # A disk that is let go on the cone can tip and jam, so its hole must be past it.
-        depth_mm = max(settings.let_go_below_tip_mm, rig.pegs.cone_mm + rig.disks.thickness_mm)
-        let_go_mm = max(let_go_mm, target.tip_mm - depth_mm)
-
-    if rig.pegs.height_mm:  # Without a peg, the hand waits for the dip to pass.
-        let_go_mm += overshoot_mm
+    let_go_mm = rig.guide.release_height_mm(target, lands_mm, settings, overshoot_mm)
 
     def holding(peg: Station, underside_mm: float) -> Spot:
         spot = Spot.at(peg.x_mm, peg.y_mm, underside_mm + rig.grip_height_mm)
         return spot._replace(radius_mm=spot.radius_mm + rig.grip_depth_mm(move.disk))
 
-    elsewhere = arrangement.disks - len(arrangement.stack(move.source))
-    above_mm = overshoot_mm + rig.gripper.standoff_mm(wary * elsewhere * rig.disks.thickness_mm)
     pick, place = holding(source, lies_mm + above_mm), holding(target, let_go_mm)
     place = place._replace(
         radius_mm=place.radius_mm + settings.let_go_out_mm + outward_bias_mm(rig)
     )
     commands = PickAndPlace(
-        Travel(f"peg {source.name}", pick, open_mm, None, grasp.holding_mm),
-        Grip(move.disk, grasp.closed_mm, above_mm + rig.gripper.press_mm),
-        Travel(f"peg {target.name}", place, grasp.closed_mm, move.disk, grasp.holding_mm),
-        LetGo(move.disk, grasp.loose_mm, let_go_mm - lands_mm),
+        Travel(f"peg {source.name}", pick, reaching, None, grasp.holding_mm),
+        Grip(move.disk, grasp.closed, above_mm + rig.gripper.press_mm),
+        Travel(f"peg {target.name}", place, grasp.closed, move.disk, grasp.holding_mm),
+        LetGo(move.disk, grasp.loose, let_go_mm - lands_mm),
     )
     return _with_gates(rig, commands) if rig.closed_loop else commands
 
@@ -131,8 +132,8 @@ def outward_bias_mm(rig: Rig) -> float:
         return 0.0
     lifting = rig.arm.lift_joint
     if steady_loads_nm(rig)[lifting] > LADEN_STALL_SHARE * rig.servos[lifting].joint_stall_nm:
-        return min(LADEN_BIAS_PLAY_SHARE * rig.hole_play_mm, MOST_BIAS_MM)
-    return min(BIAS_PLAY_SHARE * rig.hole_play_mm, MOST_OUT_MM)
+        return min(LADEN_BIAS_PLAY_SHARE * rig.guide.play_mm, MOST_BIAS_MM)
+    return min(BIAS_PLAY_SHARE * rig.guide.play_mm, MOST_OUT_MM)
 
 
 def _with_gates(rig: Rig, commands: PickAndPlace) -> PickAndPlace:
@@ -148,7 +149,7 @@ def _with_gates(rig: Rig, commands: PickAndPlace) -> PickAndPlace:
         )
 
     settings = rig.motion
-    capture_mm = rig.disks.nest.capture_mm if rig.disks.nest else rig.hole_play_mm
+    capture_mm = rig.guide.capture_mm
     round_the_disk_mm = max(settings.jaw_clearance_mm, capture_mm)
     return commands._replace(
         reach=replace(commands.reach, gate=gate(round_the_disk_mm, settings.lift_clearance_mm)),

@@ -10,6 +10,7 @@ from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import joint_margins_deg
 from hanoi_robot.rig.mechanics import offsets, targets_deg
 from hanoi_robot.rig.pose import Floats
+from hanoi_robot.rig.tools import Power, ToolState
 
 TURNING_BACK_DEG = 0.2
 """A joint's allowance for friction changes sides over this much travel the other way."""
@@ -29,6 +30,12 @@ class Stance(NamedTuple):
     """The gap that the jaws must open to as they leave a disk."""
     directions: tuple[float, ...] = ()
     """The way that each joint last turned, from -1 to 1. Empty stands for 0 at every joint."""
+    power: Power = Power.OFF
+
+    @property
+    def tool(self) -> ToolState:
+        """What the tool was last told."""
+        return ToolState(self.pose.grip_mm, self.power)
 
 
 def directions_along(rig: Rig, start: Stance, poses: Floats) -> Floats:
@@ -60,18 +67,20 @@ def make_frames(
     load_g: Floats,
     directions: Floats,
     at_rest: list[bool],
+    powers: list[Power],
     what: str,
 ) -> tuple[Frame, ...]:
     """Return a frame for each pose, or refuse if a servo cannot be given its command."""
-    targets = targets_deg(rig, poses, base_side, load_g, directions)
+    targets = targets_deg(rig, poses, base_side, load_g, directions, powers)
     require_commands(rig, targets, what)
     allowances: list[tuple[Allowance, ...]] = [()] * len(poses)
     if rig.reports:
         by_frame = np.stack([*offsets(rig, poses, base_side, load_g), directions], axis=-1)
         allowances = [tuple(map(Allowance._make, joints)) for joints in by_frame.tolist()]
-    rows = zip(poses.tolist(), targets.tolist(), at_rest, allowances, strict=True)
+    rows = zip(poses.tolist(), targets.tolist(), at_rest, allowances, powers, strict=True)
     return tuple(
-        Frame(Pose(*pose), tuple(target), still, allowed) for pose, target, still, allowed in rows
+        Frame(Pose(*pose), tuple(target), still, allowed, power=power)
+        for pose, target, still, allowed, power in rows
     )
 
 

@@ -16,6 +16,7 @@ from hanoi_robot.rig.kinematics import held_disk_mm, pose_at, pose_from_servos
 from hanoi_robot.rig.pose import Floats, Spot
 from hanoi_robot.rig.servos import most_beyond_limit_deg
 from hanoi_robot.rig.solids import stations
+from hanoi_robot.rig.tools import Power
 
 HOMING_SPEED = 0.25
 NEAR_DEG = 6.0
@@ -52,7 +53,7 @@ def unfold(motion: Choreographer, feedback: Feedback, arrangement: Arrangement) 
         return Homing(motion.frame(motion.rest), (), motion.rest)
     _require_plausible(rig, feedback)
     start = pose_from_servos(rig, feedback.angles_deg)
-    start = start._replace(grip_mm=min(max(start.grip_mm, 0.0), rig.gripper.opening_mm))
+    start = start.with_grip(min(max(start.grip_mm, 0.0), rig.gripper.opening_mm))
     # What a pose cannot say: the roll, and jaws that are past either end of their opening.
     extras_deg = feedback.angles_deg - _unloaded_deg(rig, start)
     roll_deg = _roll_deg(rig, feedback)
@@ -61,7 +62,7 @@ def unfold(motion: Choreographer, feedback: Feedback, arrangement: Arrangement) 
     aloft = Pose(*legs[-1][-1].tolist())
     base = rig.joints["base"]
     base_deg = min(max(aloft.base_deg, base.min_deg + SPARE_DEG), base.max_deg - SPARE_DEG)
-    ready = aloft._replace(base_deg=base_deg, grip_mm=rig.rest.grip_mm)
+    ready = aloft.with_base(base_deg).with_grip(rig.rest.grip_mm)
     checked = np.linspace(aloft, ready, len(in_step(aloft, ready)) + math.ceil(roll_deg / 5))
     require_clear(rig, checked, np.linspace(roll_deg, 0, len(checked)), arrangement)
 
@@ -84,6 +85,7 @@ def unfold(motion: Choreographer, feedback: Feedback, arrangement: Arrangement) 
         load_g=still,
         directions=directions,
         at_rest=at_rest,
+        powers=[Power.OFF] * len(poses),
         what="unfold",
     )
     targets_deg = np.array([frame.targets_deg for frame in plain])
@@ -106,7 +108,7 @@ def carrying_stance(rig: Rig, feedback: Feedback, disk: int) -> Stance | None:
     grasp = rig.grasp(disk)
     if abs(pose.grip_mm - grasp.holding_mm) > rig.motion.squeeze_mm / 2:
         return None
-    if abs(pose.tilt_deg) > MOST_TILT_DEG or _roll_deg(rig, feedback) > NEAR_DEG:
+    if abs(rig.arm.tilt_deg(pose)) > MOST_TILT_DEG or _roll_deg(rig, feedback) > NEAR_DEG:
         raise NoWayError(f"disk {disk} may be in its hand, which is not level")
     x_mm, y_mm, z_mm = held_disk_mm(rig, pose, disk).tolist()
     for peg in stations(rig).values():
@@ -117,7 +119,7 @@ def carrying_stance(rig: Rig, feedback: Feedback, disk: int) -> Stance | None:
     held = Spot.at(x_mm, y_mm, z_mm + rig.grip_height_mm)
     held = held._replace(radius_mm=held.radius_mm + rig.grip_depth_mm(disk))
     level = pose_at(rig, rig.gripper.neutral_spot(held, grasp.holding_mm), rig.gripper.neutral_mm)
-    return Stance(level._replace(grip_mm=grasp.closed_mm))
+    return Stance(level.with_grip(grasp.closed.gap_mm))
 
 
 def _require_plausible(rig: Rig, feedback: Feedback) -> None:

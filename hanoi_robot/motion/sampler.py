@@ -21,6 +21,7 @@ from hanoi_robot.rig.kinematics import (
     rest_pose,
 )
 from hanoi_robot.rig.pose import Floats, columns
+from hanoi_robot.rig.tools import Power, ToolState
 
 RAMP_S = 0.08
 """A change of load, or of the side of the base's play, is eased in over this time."""
@@ -37,22 +38,22 @@ class Sampler:
         self._tool_servo = rig.servos["gripper"]
 
     def follow(
-        self, stance: Stance, way: Route, gap_mm: float, load_g: float, what: str
+        self, stance: Stance, way: Route, tool: ToolState, load_g: float, what: str
     ) -> tuple[Stretch, Floats]:
-        """Return the stretch along a route that ends with the tool at `gap_mm`, and its poses."""
-        if not 0 <= gap_mm <= self._tool.opening_mm:
+        """Return the stretch along a route that ends with the tool in a state, and its poses."""
+        if not 0 <= tool.gap_mm <= self._tool.opening_mm:
             raise refusal(what, f"its jaws open 0 to {self._tool.opening_mm:g} mm")
         stroke = self._tool.schedule(
-            self._tool_servo, stance.pose.grip_mm, stance.open_to_mm, gap_mm, way.descends_at_s
+            self._tool_servo, stance.tool, stance.open_to_mm, tool, way.descends_at_s
         )
         waiting = len(self.ticks(stroke.head_start_s)) if stroke.head_start_s else 0
         moving = len(self.ticks(max(way.timing.duration_s, RAMP_S)))  # It fills whole frames.
         times_s = self.ticks(max((waiting + moving) * FRAME_S * self._speed, stroke.times_s[-1]))
         progress = np.clip((np.arange(len(times_s)) + 1 - waiting) / moving, 0, 1)
         poses = way.timing.poses(progress * way.timing.duration_s)
-        columns(poses).grip_mm[:] = np.interp(times_s, stroke.times_s, stroke.grips_mm)
+        columns(poses).grip_mm[:] = stroke.gaps_mm(times_s)
 
-        arrival = Pose(*poses[-1].round(9).tolist())._replace(grip_mm=gap_mm)
+        arrival = Pose(*poses[-1].round(9).tolist()).with_grip(tool.gap_mm)
         turn_deg = arrival.base_deg - stance.pose.base_deg
         side, direction = stance.base_side, None
         if np.allclose(arrival, self._rest):
@@ -60,14 +61,16 @@ class Sampler:
         elif abs(turn_deg) > 1e-6:
             side, direction = base_stop(self._rig, np.vstack([stance.pose, poses]))
         under_way = (progress > 0) & (progress < 1)
-        end = Stance(arrival, side, load_g)
-        return self.stretch(stance, end, poses, under_way, what, direction), poses
+        end = Stance(arrival, side, load_g, power=tool.power)
+        powers = stroke.powers(times_s)
+        return self.stretch(stance, end, poses, powers, under_way, what, direction), poses
 
     def stretch(
         self,
         start: Stance,
         end: Stance,
         poses: Floats,
+        powers: list[Power],
         under_way: np.typing.ArrayLike,
         what: str,
         base_direction: float | None = None,
@@ -90,6 +93,7 @@ class Sampler:
             load_g=load_g,
             directions=directions,
             at_rest=at_rest,
+            powers=powers,
             what=what,
         )
         return Stretch(frames, end._replace(directions=last_directions(directions)), margin)

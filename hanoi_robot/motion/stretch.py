@@ -60,7 +60,7 @@ def blended(start: Frame, end: Frame, seconds: float) -> tuple[Frame, ...]:
     targets = np.linspace(start.targets_deg, end.targets_deg, count).tolist()
     allowances = np.linspace(start.allowances, end.allowances, count).tolist()
     return tuple(
-        Frame(end.pose, tuple(target), True, tuple(map(Allowance._make, joints)))
+        Frame(end.pose, tuple(target), True, tuple(map(Allowance._make, joints)), power=end.power)
         for target, joints in zip(targets, allowances, strict=True)
     )
 

@@ -23,7 +23,7 @@ from hanoi_robot.rig.kinematics import (
     rest_spot,
     spot_of,
 )
-from hanoi_robot.rig.pose import Floats, Spot, columns
+from hanoi_robot.rig.pose import Floats, Spot
 from hanoi_robot.rig.solids import palm_box, stations, working_heights_mm
 
 HEADROOMS_MM = (45.0, 20.0, 0.0)
@@ -144,7 +144,7 @@ def _lifts(rig: Rig, start: Pose, height_mm: float) -> Iterator[Floats]:
         steps = math.ceil((top_mm - spot.height_mm) / STEP_MM)
         heights_mm = np.linspace(spot.height_mm, top_mm, steps + 1)
         spots = [spot._replace(height_mm=z_mm) for z_mm in heights_mm]
-        poses = inverse(rig, spots, start.grip_mm, start.tilt_deg)
+        poses = inverse(rig, spots, start.grip_mm, rig.arm.tilt_deg(start))
         # An elbow that is bent the other way has the same hand, but is not in these poses.
         if np.allclose(poses[0], start, atol=0.01) and _keeps_to_its_ranges(rig, poses):
             yield poses
@@ -155,12 +155,12 @@ def _joint_by_joint(rig: Rig, start: Pose, end: Pose, order: tuple[int, ...]) ->
     corners = [start]
     for joint in order:
         angles_deg[joint] = float(driven_deg(rig, end)[joint])
-        corners.append(Pose._make([*rig.arm.pose_deg(angles_deg), start.grip_mm]))
+        corners.append(Pose(*rig.arm.pose_deg(angles_deg), start.grip_mm))
     return [in_step(one, other) for one, other in pairwise(corners)]
 
 
 def _keeps_to_its_ranges(rig: Rig, poses: Floats) -> bool:
     """Say whether no joint leaves its range, or goes further out of it than it began."""
     margins_deg = rig.arm.margins_deg(rig.joints, poses)
-    finite = np.isfinite(columns(poses).hinges_deg).all()
+    finite = np.isfinite(poses).all()
     return bool(finite and (margins_deg >= np.minimum(margins_deg[0], 0) - 0.01).all())

@@ -26,18 +26,8 @@ def misfits(rig: Rig) -> list[str]:
 
 
 def _disks_fit_pegs(rig: Rig) -> Iterator[str]:
-    disks, pegs = rig.disks, rig.pegs
-    stack_mm = disks.count * disks.thickness_mm
-    if 0 < pegs.height_mm < stack_mm:
-        yield (
-            f"pegs.height_mm: a stack of {disks.count} disks, {stack_mm:g} mm, is taller than its "
-            f"peg of {pegs.height_mm:g} mm. Use taller pegs, or fewer or thinner disks."
-        )
-    if pegs.height_mm and disks.hole_mm <= pegs.diameter_mm:
-        yield (
-            f"disks.hole_mm: a hole of {disks.hole_mm:g} mm does not go over a peg of "
-            f"{pegs.diameter_mm:g} mm. Widen the hole or thin the peg."
-        )
+    yield from rig.guide.misfits()
+    disks = rig.disks
     for one, other in combinations(stations(rig).values(), 2):
         apart_mm = math.hypot(one.x_mm - other.x_mm, one.y_mm - other.y_mm)
         if apart_mm <= disks.diameters_mm[-1]:
@@ -61,7 +51,7 @@ def _pegs_stand_on_the_board(rig: Rig) -> Iterator[str]:
 
 
 def _tool_takes_the_disks(rig: Rig) -> Iterator[str]:
-    return rig.gripper.misfits(rig.disks, rig.pegs, getattr(rig, "motion", None))
+    return rig.gripper.misfits(rig.guide, getattr(rig, "motion", None))
 
 
 def _hand_has_a_palm(rig: Rig) -> Iterator[str]:

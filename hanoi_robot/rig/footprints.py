@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from hanoi_robot.rig.model import Rig
-from hanoi_robot.rig.solids import Block, plinths, rest_block
+from hanoi_robot.rig.shapes import Block
+from hanoi_robot.rig.solids import plinths, rest_block
 
 TOUCHING_MM = 0.05
 """Blocks may abut. Figures that were rounded can overlap by this much."""

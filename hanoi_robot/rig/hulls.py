@@ -10,13 +10,13 @@ from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats, Pose
 from hanoi_robot.rig.puzzle import Nest
-from hanoi_robot.rig.solids import Block, Station, palm_box
+from hanoi_robot.rig.shapes import UP, Block, Station
+from hanoi_robot.rig.solids import arm_solids
 
 SIDES = 24
 _ANGLES = np.arange(SIDES) * 2 * np.pi / SIDES
 RING = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), np.zeros(SIDES)])
 """A level circle of radius 1."""
-UP = np.array([0.0, 0.0, 1.0])
 CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 """Of a unit cube. Every box has its corners in this order."""
 
@@ -65,26 +65,10 @@ def block_box(block: Block) -> Floats:
 
 
 def arm_boxes(rig: Rig, pose: Pose, margin_mm: float = 0.0) -> Floats:
-    """Return the base, each link, the wrist, the palm and the tool's parts: shape (boxes, 8, 3)."""
-    joints, base = forward(rig, pose), np.radians(pose.base_deg)
-    left, width_mm = np.array([-np.sin(base), np.cos(base), 0.0]), rig.arm.link_width_mm
-    # The base is as tall as the first hinge can rise: on a crane it is the mast.
-    foot, rise_mm = joints[0] * (1 - UP), rig.arm.rise_mm(rig.joints[rig.arm.lift_joint].max_deg)
-    rods = [(foot, foot + UP * (rig.arm.root_mm[1] + rise_mm), 2 * width_mm, 2 * width_mm)]
-    for link, (start, end) in zip(rig.arm.links, itertools.pairwise(joints[:-1]), strict=False):
-        carriage = start - UP * width_mm, end + UP * width_mm, 2.5 * width_mm, 2.5 * width_mm
-        rods.append((start, end, width_mm, width_mm) if link.length_mm else carriage)
-    ahead = (joints[-1] - joints[-2]) / np.linalg.norm(joints[-1] - joints[-2])
-    if slim_mm := rig.arm.palm_from_mm:
-        rods.append((joints[-2], joints[-2] + ahead * slim_mm, width_mm, width_mm))
-    for part in (palm_box(rig), *rig.gripper.solids(pose.grip_mm)):
-        line = joints[-1] + left * part.side_mm - np.cross(ahead, left) * part.drop_mm
-        ends = line + ahead * part.back_mm, line + ahead * part.front_mm
-        rods.append((*ends, part.width_mm, part.height_mm))
-    starts, ends_mm, widths, heights = (np.array(column) for column in zip(*rods, strict=True))
-    lengths = np.linalg.norm(ends_mm - starts, axis=1)
-    along = (ends_mm - starts) / np.maximum(lengths, 1e-9)[:, None]
-    axes = np.stack([along, np.broadcast_to(left, along.shape), np.cross(along, left)], axis=1)
-    sizes = np.column_stack([lengths, widths, heights]) + 2 * margin_mm
-    boxes: Floats = (starts + ends_mm)[:, None] / 2 + CORNERS @ (axes * sizes[..., None])
-    return boxes
+    """Return the corners of each of `arm_solids`, grown by a margin: shape (boxes, 8, 3)."""
+    boxes = []
+    for beam in arm_solids(rig, pose):
+        if beam.length_mm:
+            sizes_mm = np.array([beam.length_mm, beam.width_mm, beam.height_mm]) + 2 * margin_mm
+            boxes.append(beam.middle_mm + CORNERS * sizes_mm @ beam.axes)
+    return np.array(boxes)

@@ -78,7 +78,7 @@ def pose_from_servos(rig: Rig, angles_deg: Sequence[float]) -> Pose:
     """Return the pose in which the servos, in the rig's order, have these angles."""
     by_name = dict(zip(rig.servos, angles_deg, strict=True))
     joints_deg = rig.arm.pose_deg([by_name[name] for name in rig.arm.joint_names])
-    return Pose._make([*joints_deg, float(rig.gripper.grip_mm(by_name["gripper"]))])
+    return Pose(*joints_deg, float(rig.gripper.grip_mm(by_name["gripper"])))
 
 
 def driven_directions(rig: Rig, pose: Pose, *, rising: bool) -> Floats:
@@ -88,7 +88,7 @@ def driven_directions(rig: Rig, pose: Pose, *, rising: bool) -> Floats:
     """
     spot = spot_of(rig, pose)
     higher = pose_at(
-        rig, spot._replace(height_mm=spot.height_mm + 0.1), pose.grip_mm, pose.tilt_deg
+        rig, spot._replace(height_mm=spot.height_mm + 0.1), pose.grip_mm, rig.arm.tilt_deg(pose)
     )
     upward = np.nan_to_num(np.sign(driven_deg(rig, higher) - driven_deg(rig, pose)))
     upward[0] = 0.0

@@ -1,11 +1,13 @@
 """What weight, play and friction do to the joints, and the targets that make up for them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats, Pose, columns
+from hanoi_robot.rig.tools import Power
 
 SEATED_SHARE = 0.02
 """The share of its stall torque at which weight alone holds a joint to one side of its play."""
@@ -29,8 +31,8 @@ class Offsets(NamedTuple):
 
 def torques_nm(rig: Rig, poses: Floats, load_g: Floats) -> dict[str, Floats]:
     """Return the torque with which weight pulls each loaded joint down, for a row of poses."""
-    cosines = list(np.cos(np.radians(columns(poses).slopes_deg)).T)
-    return dict(zip(rig.arm.loaded_joints, rig.arm.gravity_nm(cosines, load_g), strict=True))
+    torques = rig.arm.gravity_nm(columns(poses).angles_deg, load_g)
+    return dict(zip(rig.arm.loaded_joints, torques, strict=True))
 
 
 def offsets(rig: Rig, poses: Floats, base_side: Floats, load_g: Floats) -> Offsets:
@@ -52,19 +54,25 @@ def offsets(rig: Rig, poses: Floats, base_side: Floats, load_g: Floats) -> Offse
 
 
 def targets_deg(
-    rig: Rig, poses: Floats, base_side: Floats, load_g: Floats, directions: Floats | float = 0.0
+    rig: Rig,
+    poses: Floats,
+    base_side: Floats,
+    load_g: Floats,
+    directions: Floats | float = 0.0,
+    powers: Sequence[Power] = (Power.OFF,),
 ) -> Floats:
     """Return each servo's target, in the rig's order, for the arm to take a row of poses.
 
     `directions` are the ways that the joints turn, or last turned: 1 towards larger angles, and -1
     towards smaller. At 0 a joint is aimed at the middle of the band in which friction holds it.
+    `powers` has the tool's setting in each pose, or one setting for all.
     """
     steady_deg, friction_deg = offsets(rig, poses, base_side, load_g)
     joints_deg = rig.arm.driven_deg(poses) + steady_deg + directions * friction_deg
     targets = dict(zip(rig.arm.joint_names, joints_deg.T, strict=True))
-    targets |= rig.gripper.targets_deg(columns(poses).grip_mm)
+    targets |= rig.gripper.targets_deg(columns(poses).grip_mm, powers)
     still = np.zeros(len(poses))
-    in_order = [targets.get(name, still + servo.centre_deg) for name, servo in rig.servos.items()]
+    in_order = [still + targets.get(name, servo.centre_deg) for name, servo in rig.servos.items()]
     return np.stack(in_order, axis=-1)
 
 

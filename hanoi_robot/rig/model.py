@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from hanoi_robot.rig.guides import Guide, guide_for
 from hanoi_robot.rig.linkages import LINKAGES, Linkage
 from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs, Rest
 from hanoi_robot.rig.servos import SERVOS, Joint, Servo
@@ -51,9 +52,9 @@ class Rig(Table):
     wiring: Wiring = Field(default_factory=Wiring)
 
     @property
-    def hole_play_mm(self) -> float:
-        """How far a disk can lie off its peg's axis."""
-        return (self.disks.hole_mm - self.pegs.diameter_mm) / 2 if self.pegs.height_mm else 0.0
+    def guide(self) -> Guide:
+        """What centres the disks."""
+        return guide_for(self.disks, self.pegs)
 
     @property
     def reports(self) -> bool:
@@ -81,8 +82,8 @@ class Rig(Table):
         return self.grip_height_mm - self.gripper.press_mm
 
     def grasp(self, disk: int) -> Grasp:
-        """Return the tool's openings for a disk."""
-        return self.gripper.grasp(self.disks.diameter_mm(disk), self.hole_play_mm, self.motion)
+        """Return what the tool is told, to handle a disk."""
+        return self.gripper.grasp(self.disks.diameter_mm(disk), self.guide.play_mm, self.motion)
 
     def grip_depth_mm(self, disk: int) -> float:
         """Return how far behind the grip centre a disk is held.

@@ -3,7 +3,8 @@
 The origin is on the base axis in the table plane, z up, x towards the visitor.
 """
 
-from typing import NamedTuple, TypeVar
+import math
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,50 +15,66 @@ Number = TypeVar("Number", float, Floats)
 """One value, or one for each sample."""
 
 
-class Pose(NamedTuple):
-    """The angles of the base and of the links' hinges, upward positive, and the tool's opening."""
+class Pose(tuple[float, ...]):
+    """The angle of each of `Linkage.pose_joints`, and last the gap between the jaws.
 
-    base_deg: float
-    """From +x towards +y."""
-    shoulder_deg: float
-    """From the horizontal."""
-    elbow_deg: float
-    """From the upper arm."""
-    wrist_deg: float
-    """From the forearm. On a parallel-link arm, whatever keeps the hand level."""
-    grip_mm: float
+    The base comes first, measured from +x towards +y. A tool without jaws has a gap of 0.
+    """
 
-    @property
-    def hinges_deg(self) -> tuple[float, ...]:
-        """The angle at the root of each of `Linkage.links`."""
-        return self[1:-1]
+    __slots__ = ()
+
+    def __new__(cls, *values: float) -> Self:
+        return super().__new__(cls, values)
+
+    def __getnewargs__(self) -> tuple[float, ...]:
+        """Let `copy` and `pickle` rebuild it."""
+        return tuple(self)
 
     @property
-    def tilt_deg(self) -> float:
-        """The hand's angle from the horizontal."""
-        return sum(self.hinges_deg)
+    def base_deg(self) -> float:
+        return self[0]
+
+    @property
+    def angles_deg(self) -> tuple[float, ...]:
+        """The angle of every joint, base first."""
+        return self[:-1]
+
+    @property
+    def grip_mm(self) -> float:
+        return self[-1]
+
+    def with_base(self, base_deg: float) -> "Pose":
+        return Pose(base_deg, *self[1:])
+
+    def with_grip(self, grip_mm: float) -> "Pose":
+        return Pose(*self.angles_deg, grip_mm)
 
 
 class PoseColumns(NamedTuple):
     """An array of poses by name. Each field is a view, so assigning into it changes the array."""
 
     base_deg: Floats
-    hinges_deg: Floats
+    angles_deg: tuple[Floats, ...]
+    """A column for every joint, base first."""
     grip_mm: Floats
-
-    @property
-    def slopes_deg(self) -> Floats:
-        """Each link's angle from the horizontal. The last is the hand's tilt."""
-        return np.cumsum(self.hinges_deg, axis=-1)
 
 
 def columns(poses: ArrayLike) -> PoseColumns:
+    """Split one pose, or an array of them, into named columns."""
     poses = np.asarray(poses, dtype=float)
-    return PoseColumns(poses[..., 0], poses[..., 1:-1], poses[..., -1])
+    angles_deg = tuple(poses[..., joint] for joint in range(poses.shape[-1] - 1))
+    return PoseColumns(angles_deg[0], angles_deg, poses[..., -1])
+
+
+def cos_deg(angle_deg: Number) -> Number:
+    """Return a cosine. One angle avoids NumPy, which would slow the twin's every step."""
+    if isinstance(angle_deg, float):
+        return math.cos(math.radians(angle_deg))
+    return np.cos(np.radians(angle_deg))
 
 
 class Spot(NamedTuple):
-    """A place for the grip centre, in the arm's own cylindrical terms."""
+    """A place for the grip centre, in cylindrical coordinates about the base axis."""
 
     angle_deg: float
     radius_mm: float
@@ -65,5 +82,6 @@ class Spot(NamedTuple):
 
     @classmethod
     def at(cls, x_mm: float, y_mm: float, height_mm: float) -> "Spot":
+        """Return the spot at Cartesian coordinates."""
         angle_deg = float(np.degrees(np.arctan2(y_mm, x_mm)))
         return cls(angle_deg, float(np.hypot(x_mm, y_mm)), height_mm)

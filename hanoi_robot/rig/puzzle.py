@@ -14,8 +14,6 @@ Bearing = Annotated[float, Field(ge=-180, le=180)]
 MOST_OUT_MM = 0.45
 """How far off a peg's axis a disk may be let go by the setting. Friction adds to that."""
 STEEL_G_MM3 = 7.85e-3
-NEST_PLAY_MM = 0.15
-"""A hollow is so much wider than its cone on each side, so that a disk lies flat on its rim."""
 Colour = tuple[int, int, int]
 
 DISK_COLOURS: dict[str, Colour] = {

@@ -47,10 +47,8 @@ def _in_arm(rig: Rig) -> Iterator[str]:
 
 
 def _in_puzzle(rig: Rig) -> Iterator[str]:
-    if not rig.pegs.height_mm:
-        why = "without pegs"
-        yield from _set("pegs", rig.pegs, ["diameter_mm", "cone_mm", "capped_mm"], why)
-        yield from _set("motion", rig.motion, ["let_go_below_tip_mm"], why)
+    for table, keys in rig.guide.unused_keys.items():
+        yield from _set(table, getattr(rig, table), keys, "without pegs")
     if (nest := rig.disks.nest) and not nest.washer_mm:
         yield from _set("disks.nest", nest, ["washer_thickness_mm"], "without washer_mm")
 

@@ -14,7 +14,6 @@ from hanoi_robot.rig.hulls import (
     CORNERS,
     RING,
     SIDES,
-    UP,
     arm_boxes,
     block_box,
     cone_hull,
@@ -24,6 +23,7 @@ from hanoi_robot.rig.hulls import (
 )
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.puzzle import DISK_COLOURS, Colour
+from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.solids import plinths, rest_block, stations
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
 from hanoi_robot.simulator.world import World

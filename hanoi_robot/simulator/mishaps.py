@@ -13,7 +13,8 @@ from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import forward
-from hanoi_robot.rig.solids import Station, stations
+from hanoi_robot.rig.shapes import Station
+from hanoi_robot.rig.solids import stations
 from hanoi_robot.simulator.world import Simulator, World
 
 LONGEST_VISIT_S = 4.0

@@ -36,6 +36,8 @@ class World:
     """The middle of a person's hand, if one is at the puzzle."""
     disk_axes: tuple[tuple[float, float, float], ...] = ()
     """The unit vector out of each disk's top. Empty in a world whose disks are always level."""
+    pull: float = 0.0
+    """The share of its full force with which a magnet or a cup holds."""
 
 
 def readings_at(rig: Rig, pose: Pose) -> Readings:

@@ -37,15 +37,22 @@ def geometry_json(rig: Rig) -> Json:
     }
 
 
-def scene_json(rig: Rig, pose: Pose, disks: Places, *, faulted: bool = False) -> Json:
+def scene_json(
+    rig: Rig, pose: Pose, disks: Places, *, pull: float = 0.0, faulted: bool = False
+) -> Json:
     """Return the arm's joints, from shoulder to grip centre, the disks, and a fault's place."""
     joints = tenths(forward(rig, pose))
     return {
         "joints_mm": joints,
-        "grip_mm": round(float(pose.grip_mm), 1),
+        "grip_mm": tool_figure(pose, pull),
         "disks_mm": tenths(disks),
         "fault_mm": (_stray_disk(rig, disks) or joints[-1]) if faulted else None,
     }
+
+
+def tool_figure(pose: Pose, pull: float) -> float:
+    """Return a scene's `grip_mm`: the jaws' gap, or for a magnet or a cup its pull, from 0 to 1."""
+    return round(float(pose.grip_mm + pull), 1)
 
 
 def tenths(millimetres: ArrayLike) -> Any:

@@ -38,7 +38,9 @@ class Recorder:
 
     def _watch(self, scene: Scene) -> None:
         time_s, made = self._progress.robot_s, self._progress.made
-        self._replay.record(time_s, scene.pose, scene.disks, made=made, move=scene.move)
+        self._replay.record(
+            time_s, scene.pose, scene.disks, made=made, move=scene.move, pull=scene.pull
+        )
 
 
 @dataclass

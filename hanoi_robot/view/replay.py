@@ -11,7 +11,15 @@ from hanoi_robot.errors import Fault
 from hanoi_robot.planner import Move
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import forward
-from hanoi_robot.view.drawing import SCRIPTS, Json, Places, geometry_json, scene_json, tenths
+from hanoi_robot.view.drawing import (
+    SCRIPTS,
+    Json,
+    Places,
+    geometry_json,
+    scene_json,
+    tenths,
+    tool_figure,
+)
 
 SAMPLE_S = 0.04
 """Every other frame. The page blends between them."""
@@ -25,6 +33,7 @@ class _Sample(NamedTuple):
     disks: Places
     made: int
     move: Move | None
+    pull: float
 
 
 class Replay:
@@ -36,12 +45,19 @@ class Replay:
         self._latest: _Sample | None = None
 
     def record(
-        self, time_s: float, pose: Pose, disks: Places, *, made: int, move: Move | None
+        self,
+        time_s: float,
+        pose: Pose,
+        disks: Places,
+        *,
+        made: int,
+        move: Move | None,
+        pull: float = 0.0,
     ) -> None:
         """Note the scene `time_s` into the run, with `made` moves done and `move` under way."""
         if self._latest and self._latest.disks == disks:
             disks = self._latest.disks  # One copy serves all the samples in which none has moved.
-        self._latest = _Sample(time_s, pose, disks, made, move)
+        self._latest = _Sample(time_s, pose, disks, made, move, pull)
         if not self._samples or time_s - self._samples[-1].time_s > 0.9 * SAMPLE_S:
             self._samples.append(self._latest)
 
@@ -71,7 +87,7 @@ class Replay:
             "moves": self.moves,
             "times_s": [round(sample.time_s, 2) for sample in samples],
             "joints_mm": tenths(forward(self._rig, [sample.pose for sample in samples])),
-            "grips_mm": tenths([sample.pose.grip_mm for sample in samples]),
+            "grips_mm": [tool_figure(sample.pose, sample.pull) for sample in samples],
             "disk_changes": _disk_changes(samples),
             "captions": _captions(samples),
             "fault": fault

@@ -6,7 +6,10 @@ from itertools import count
 
 from hanoi_robot.drivers.driver import FRAME_S, Frame, Sample
 from hanoi_robot.drivers.pulses import OFF, PulseMap
-from hanoi_robot.rig import Pose, Rig
+from hanoi_robot.rig import Rig
+
+POSE_COLUMNS = ("base_deg", "shoulder_deg", "elbow_deg", "wrist_deg", "grip_mm")
+"""The same for every arm. For a magnet or a cup, the last holds the value of its `Power`."""
 
 
 class Trace:
@@ -20,7 +23,7 @@ class Trace:
     @property
     def header(self) -> str:
         servos = self._rig.servos
-        names = ["t_s", *Pose._fields]
+        names = ["t_s", *POSE_COLUMNS]
         names += [f"{name}_{servo.encoding.unit}" for name, servo in servos.items()]
         if self._rig.reports:
             names += [f"{name}_command_deg" for name in servos]
@@ -32,13 +35,14 @@ class Trace:
     def line(self, played: Frame | Sample) -> str:
         """Return the next row."""
         if isinstance(played, Sample):
-            pose = played.frame.pose
+            frame = played.frame
             commands = played.commands
             angles = self._angles(commands) + self._angles(played.positions)
         else:
-            pose = played.pose
+            frame = played
             commands = self._pulses.point(played).pulses_us
             angles = []
+        pose = *self._rig.arm.traced_deg(frame.pose), frame.pose.grip_mm + frame.power.value
         time = f"{next(self._ticks) * FRAME_S:.2f}"
         return ",".join([time, *map(_rounded, pose), *map(str, commands), *angles]) + "\n"
 

@@ -14,7 +14,7 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.hulls import UP
+from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.viewpoint import puzzle_centre_mm
 from hanoi_robot.vision import colours

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanoi_robot.drivers.camera import Pixels
-from hanoi_robot.rig.hulls import SIDES, UP
+from hanoi_robot.rig.hulls import SIDES
 from hanoi_robot.rig.pose import Floats
+from hanoi_robot.rig.shapes import UP
 from hanoi_robot.vision.view import Mask, View
 
 SHIFT = slice(0, 2)

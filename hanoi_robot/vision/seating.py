@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hanoi_robot.rig.hulls import SIDES, UP
+from hanoi_robot.rig.hulls import SIDES
+from hanoi_robot.rig.shapes import UP
 from hanoi_robot.vision.rims import OVERSIZE, SHIFT, TILT, Measurement
 from hanoi_robot.vision.view import View
 

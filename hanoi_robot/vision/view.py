@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig import Pose, Rig
-from hanoi_robot.rig.hulls import RING, UP, arm_boxes, block_box, cone_hull, cylinder, peg_hull
+from hanoi_robot.rig.guides.cones import NEST_PLAY_MM
+from hanoi_robot.rig.hulls import RING, arm_boxes, block_box, cone_hull, cylinder, peg_hull
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.rig.puzzle import NEST_PLAY_MM
+from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.solids import plinths, stations
 from hanoi_robot.rig.viewpoint import Viewpoint
 
@@ -167,7 +168,7 @@ class View:
         rig = self.rig
         if rig.disks.nest:
             return NEST_PLAY_MM
-        return rig.hole_play_mm if rig.pegs.height_mm else rig.disks.diameters_mm[0] / 4
+        return rig.guide.play_mm if rig.pegs.height_mm else rig.disks.diameters_mm[0] / 4
 
     def in_picture(self, crop_px: Floats) -> Floats:
         """Return the picture's pixels for those of the crop."""

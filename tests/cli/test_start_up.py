@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from benchmarks.crashes import Crash
@@ -18,6 +19,7 @@ from hanoi_robot.control.recovery import Step, steps
 from hanoi_robot.exhibit import pin
 from hanoi_robot.exhibit.unattended import start_up
 from hanoi_robot.motion import Choreographer, Stance
+from hanoi_robot.rig import Pose
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.workshop.camera.demonstration import Demonstration
 from testbed.arms import BusArm
@@ -161,7 +163,7 @@ def test_a_first_start_asks_the_servos_whether_they_are_on():
     pin.set_pin("1234")
     with closing(BusArm(rig)) as arm:
         motion = Choreographer(rig)
-        lifted = rest_pose(rig)._replace(shoulder_deg=rest_pose(rig).shoulder_deg + 12)
+        lifted = Pose(*np.add(rest_pose(rig), (0, 12, 0, 0, 0)))
         arm.driver.energise(motion.frame(Stance(lifted)))  # As another program would leave it.
         arm.driver.close()
         with assemble(choose_arm(rig, "feetech", arm.bus.device)) as machine:

@@ -14,6 +14,7 @@ from hanoi_robot.motion import Stance
 from hanoi_robot.motion.commands import Travel
 from hanoi_robot.planner import Arrangement, IllegalMoveError, Move, solve
 from hanoi_robot.rig.pose import Spot
+from hanoi_robot.rig.tools import ToolState
 from hanoi_robot.workshop.calibration.mover import creep
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, energised, shared_motion, ticks, until
@@ -214,10 +215,10 @@ def test_a_move_without_a_path_parks_the_arm(monkeypatch):
 
 def test_jogging_goes_through_the_same_machine():
     with energised() as (controller, _):
-        motion, over_b = controller.motion, Travel("peg B", Spot.at(360, 0, 140), 40)
+        motion, over_b = controller.motion, Travel("peg B", Spot.at(360, 0, 140), ToolState(40))
         scene = controller.call(ask.Play(motion.travel(motion.rest, parse("A:2,1"), over_b).frames))
         assert scene.frame.pose.base_deg == pytest.approx(0)
-        turned = scene.frame.pose._replace(base_deg=5.0)
+        turned = scene.frame.pose.with_base(5.0)
         jog = creep(controller.motion.rig, Stance(scene.frame.pose), turned)
         with pytest.raises(RefusedError, match="at rest"):
             controller.call(ask.Play(jog.frames[:2]))

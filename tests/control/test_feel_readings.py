@@ -36,7 +36,7 @@ def carrying_over(peg, *, aside_mm=0.0, above_tip_mm=-20.0):
     place = PEGS[peg]
     height_mm = place.tip_mm + above_tip_mm + RIG.grip_height_mm
     spot = Spot.at(place.x_mm, place.y_mm + aside_mm, height_mm)
-    return pose_at(RIG, RIG.gripper.neutral_spot(spot, GRASP.holding_mm), GRASP.closed_mm)
+    return pose_at(RIG, RIG.gripper.neutral_spot(spot, GRASP.holding_mm), GRASP.closed.gap_mm)
 
 
 def reading(gap_mm=0.0, heat_c=()):
@@ -57,8 +57,8 @@ def test_a_grip_is_missed_once_the_jaws_close_half_their_squeeze(
 
 
 def test_open_jaws_hold_nothing(feel):
-    pose = carrying_over("A")._replace(grip_mm=GRASP.open_mm)
-    feel.take_in(reading(GRASP.open_mm), pose, MOVE)
+    pose = carrying_over("A").with_grip(GRASP.open.gap_mm)
+    feel.take_in(reading(GRASP.open.gap_mm), pose, MOVE)
     assert not feel.holds(MOVE.disk, pose)
     assert feel.take_mishap() is None
 
@@ -66,15 +66,15 @@ def test_open_jaws_hold_nothing(feel):
 @pytest.mark.parametrize(
     ("pose", "outcome"),
     [
-        (carrying_over("A", aside_mm=RIG.hole_play_mm - 1), "on its source"),
-        (carrying_over("A", aside_mm=RIG.hole_play_mm + 1), "dropped"),
+        (carrying_over("A", aside_mm=RIG.guide.play_mm - 1), "on its source"),
+        (carrying_over("A", aside_mm=RIG.guide.play_mm + 1), "dropped"),
         (carrying_over("C"), "on its target"),
         (carrying_over("C", aside_mm=1.5), "dropped"),
         (carrying_over("C", above_tip_mm=5), "dropped"),
     ],
 )
 def test_a_disk_that_slips_is_dropped_unless_a_peg_guides_it(feel, store, pose, outcome):
-    feel.take_in(reading(GRASP.closed_mm), pose, MOVE)
+    feel.take_in(reading(GRASP.closed.gap_mm), pose, MOVE)
     mishap = feel.take_mishap()
     if outcome == "on its target":
         assert mishap is None
@@ -85,8 +85,8 @@ def test_a_disk_that_slips_is_dropped_unless_a_peg_guides_it(feel, store, pose, 
 
 
 def test_a_slip_is_kept_although_later_readings_look_sound(feel):
-    feel.take_in(reading(GRASP.closed_mm), carrying_over("B"), MOVE)
-    feel.take_in(reading(GRASP.closed_mm), carrying_over("C"), MOVE)
+    feel.take_in(reading(GRASP.closed.gap_mm), carrying_over("B"), MOVE)
+    feel.take_in(reading(GRASP.closed.gap_mm), carrying_over("C"), MOVE)
     assert feel.take_mishap()
 
 

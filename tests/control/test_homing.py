@@ -78,7 +78,7 @@ def test_it_comes_to_rest_slowly_and_touches_nothing(name, kind):
 
 
 def test_the_roll_and_the_jaws_wait_until_the_hand_is_aloft():
-    first, frames = way_home(rest_pose(RIG)._replace(grip_mm=0), roll_deg=10)
+    first, frames = way_home(rest_pose(RIG).with_grip(0), roll_deg=10)
     assert first.targets_deg[4] == pytest.approx(10)
     changing = [f for f in frames if 10.01 < f.targets_deg[4] < 92.79 or 0 < f.pose.grip_mm < 39]
     assert forward(RIG, [frame.pose for frame in changing])[:, -1, 2].min() > 170
@@ -90,8 +90,8 @@ def test_the_roll_and_the_jaws_wait_until_the_hand_is_aloft():
     [
         (LEANING, 92.8, "is against disk"),
         (pose_at(RIG, Spot(-3, 270, 40), 30, tilt_deg=-60), 92.8, "would strike peg B"),
-        (FOLDED._replace(shoulder_deg=200), 92.8, "shoulder reads 24 degrees past its limit"),
-        (FOLDED._replace(elbow_deg=-150), 92.8 + 90, "wrist_roll is turned past"),
+        (Pose(0, 200, -170, -60, 0), 92.8, "shoulder reads 24 degrees past its limit"),
+        (Pose(0, 179, -150, -60, 0), 92.8 + 90, "wrist_roll is turned past"),
     ],
 )
 def test_what_has_no_safe_way_is_refused(pose, roll_deg, why):
@@ -123,7 +123,7 @@ def test_fingers_that_are_on_the_table_leave_it_without_dragging():
 
 def test_a_disk_that_may_be_in_a_tilted_hand_is_not_carried_off():
     with pytest.raises(InputError, match="disk 1 may be in its hand"):
-        way_home(FOLDED._replace(grip_mm=32), in_doubt=TOWER.move("A", "C"))
+        way_home(FOLDED.with_grip(32), in_doubt=TOWER.move("A", "C"))
 
 
 def test_a_limp_arm_with_no_way_home_stays_limp_and_its_steps_of_recovery_work(mocker):

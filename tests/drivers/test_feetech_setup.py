@@ -230,5 +230,5 @@ def test_a_start_that_would_jump_is_refused_until_the_arm_is_laid_at_rest(bus):
     with pytest.raises(FaultError, match=r"not switched on.*7 degrees past.*Lay the hand"):
         open_robot("so101", **options)
     assert never_on(bus)
-    bus.lay(shoulder=rest_pose(RIG).shoulder_deg)
+    bus.lay(shoulder=rest_pose(RIG).angles_deg[1])
     open_robot("so101", **options).close()

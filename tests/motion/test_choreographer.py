@@ -14,6 +14,7 @@ from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig.kinematics import forward, joint_margins_deg, rest_spot
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.solids import stations
+from hanoi_robot.rig.tools import ToolState
 from hanoi_robot.workshop.check.report import seconds_per_move
 from testbed.dry_run import plans, random_arrangement, solve_frames, tower
 from testbed.rigs import SHIPPED, edited, pegless, random_rig, shipped
@@ -195,18 +196,22 @@ def test_a_move_that_cannot_be_made_is_refused(change, said):
 def test_nothing_is_clamped():
     motion = Choreographer(RIG)
     with pytest.raises(InputError, match="cannot span"):
-        motion.travel(motion.rest, tower(RIG), Travel("far", Spot(0, 500, 150), 50))
+        motion.travel(motion.rest, tower(RIG), Travel("far", Spot(0, 500, 150), ToolState(50)))
     with pytest.raises(InputError, match=r"the base would go 10\.[0-2] degrees past"):
-        motion.travel(motion.rest, tower(RIG), Travel("behind", Spot(-100, 360, 150), 50))
+        motion.travel(
+            motion.rest, tower(RIG), Travel("behind", Spot(-100, 360, 150), ToolState(50))
+        )
     with pytest.raises(InputError, match="jaws open 0 to 70"):
-        motion.travel(motion.rest, tower(RIG), Travel("wide", Spot(0, 360, 150), 71))
+        motion.travel(motion.rest, tower(RIG), Travel("wide", Spot(0, 360, 150), ToolState(71)))
 
 
 def test_going_nowhere_and_only_setting_the_jaws_are_fine():
     motion = Choreographer(RIG)
     assert motion.park(motion.rest, tower(RIG)).end.pose == pytest.approx(motion.rest.pose)
     shut = motion.travel(
-        motion.rest, tower(RIG), Travel("here", rest_spot(RIG), 0.0, None, RIG.rest.grip_mm)
+        motion.rest,
+        tower(RIG),
+        Travel("here", rest_spot(RIG), ToolState(0.0), None, RIG.rest.grip_mm),
     )
     assert worst_share_of_a_limit(RIG, list(shut.frames)) <= 1.01
-    assert shut.frames[-1].pose == pytest.approx(motion.rest.pose._replace(grip_mm=0))
+    assert shut.frames[-1].pose == pytest.approx(motion.rest.pose.with_grip(0))

@@ -17,7 +17,8 @@ from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig.calibration.reach import overloads_nm, shortfalls, within_reach
 from hanoi_robot.rig.kinematics import inverse, rest_spot, spot_of
 from hanoi_robot.rig.pose import Spot
-from testbed.rigs import edited, shipped
+from hanoi_robot.rig.tools import ToolState
+from testbed.rigs import changed, edited, shipped
 
 RIG = shipped("braccio")
 ONE_DISK, A_TO_C = Arrangement.parse("A:1"), Move(1, "A", "C")
@@ -38,7 +39,7 @@ def first_move(rig):
 
 def standing(rig, **angles):
     motion = Choreographer(rig)
-    return motion.frame(Stance(motion.rest.pose._replace(**angles)))
+    return motion.frame(Stance(changed(motion.rig, motion.rest.pose, **angles)))
 
 
 def nearest(spot, rig=RIG, disks=ONE_DISK, held=None):
@@ -48,7 +49,7 @@ def nearest(spot, rig=RIG, disks=ONE_DISK, held=None):
 
 def test_a_tilted_hand_does_not_travel():
     motion = Choreographer(RIG)
-    tilted = motion.rest.pose._replace(wrist_deg=motion.rest.pose.wrist_deg + 1)
+    tilted = changed(motion.rig, motion.rest.pose, wrist_deg=motion.rest.pose.angles_deg[-1] + 1)
     with pytest.raises(InputError, match="with its hand tilted"):
         motion.park(Stance(tilted), ONE_DISK)
 
@@ -61,7 +62,7 @@ def test_a_grip_that_would_sink_too_far_is_refused():
 def test_the_jaws_cannot_close_past_shut():
     motion = Choreographer(RIG)
     with pytest.raises(InputError, match="jaws open 0 to 70"):
-        motion.travel(motion.rest, ONE_DISK, Travel("there", Spot(0, 360, 150), -1))
+        motion.travel(motion.rest, ONE_DISK, Travel("there", Spot(0, 360, 150), ToolState(-1)))
 
 
 def test_the_hand_waits_for_slow_jaws_before_it_lifts():
@@ -92,7 +93,7 @@ def test_a_route_out_of_range_is_refused_before_it_is_timed():
 
 
 def test_an_empty_hand_lifts_higher_if_the_low_way_has_too_little_room(mocker):
-    motion, there = Choreographer(RIG), Travel("there", Spot(30, 360, 40), 70)
+    motion, there = Choreographer(RIG), Travel("there", Spot(30, 360, 40), ToolState(70))
 
     def top_mm(room_mm):
         room = Clearance(room_mm, "jaw", "peg B")

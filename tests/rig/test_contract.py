@@ -10,7 +10,7 @@ from hanoi_robot.rig.linkages import LINKAGES
 from hanoi_robot.rig.pose import Pose, Spot
 from hanoi_robot.rig.reading import parse_rig, shipped_rigs
 from hanoi_robot.rig.servos import SERVOS
-from hanoi_robot.rig.tools import TOOLS, Jaws
+from hanoi_robot.rig.tools import TOOLS, Jaws, ToolState
 from hanoi_robot.simulator.physics.arm_model import TOOL_MODELS
 from hanoi_robot.simulator.twin.twin import TWIN_TOOLS
 from hanoi_robot.workshop.tools import GUIDES
@@ -105,9 +105,11 @@ def test_a_tools_schedule_starts_and_ends_where_asked(kind, shares):
     for rig in rigs_with("gripper", kind):
         tool, servo = rig.gripper, rig.servos["gripper"]
         start_mm, via_mm, end_mm = (share * tool.opening_mm for share in shares)
-        times_s, grips_mm, head_start_s = tool.schedule(servo, start_mm, via_mm, end_mm, 0.1)
+        schedule = tool.schedule(servo, ToolState(start_mm), via_mm, ToolState(end_mm), 0.1)
+        times_s, states, head_start_s = schedule
+        grips_mm = np.array([state.gap_mm for state in states])
         assert (times_s[0], grips_mm[0], grips_mm[-1]) == (0, start_mm, end_mm)
-        assert min(head_start_s, *np.diff(times_s)) >= 0
+        assert min([head_start_s, *np.diff(times_s)]) >= 0
         assert np.interp(0.1, times_s, grips_mm) >= start_mm
         assert grips_mm.max() >= via_mm or kind not in JAWS
         assert times_s[-1] >= tool.stroke_s(servo, start_mm, end_mm)

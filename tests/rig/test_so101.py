@@ -107,7 +107,7 @@ def test_each_disk_has_the_offset_and_angle_found_on_the_makers_meshes():
 def test_at_rest_the_hand_lies_on_the_table_with_no_gap_behind_the_palm():
     pose = rest_pose(RIG)
     wrist, palm = arm_boxes(RIG, pose)[3:5]
-    assert pose.tilt_deg == pytest.approx(RIG.rest.tilt_deg)
+    assert RIG.arm.tilt_deg(pose) == pytest.approx(RIG.rest.tilt_deg)
     assert [wrist[:, 2].min(), palm[:, 2].min()] == pytest.approx([0, 0], abs=1)
     assert wrist[:4].mean(axis=0) == pytest.approx(forward(RIG, pose)[-2])
     assert wrist[4:].mean(axis=0) == pytest.approx(palm[:4].mean(axis=0))

@@ -10,6 +10,7 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.commands import Travel
 from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.pose import Spot
+from hanoi_robot.rig.tools import ToolState
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.scatter import response, unboxed
 from hanoi_robot.simulator.twin import Twin
@@ -49,7 +50,9 @@ def test_nonlinearity_peaks_as_stated_at_the_shaft_and_is_seeded(name):
 @both
 def test_a_nonlinear_servo_strays_in_the_simulator(kind):
     motion, start = Choreographer(RIG, 0.3), tower(RIG, 1)
-    frames = motion.travel(motion.rest, start, Travel("there", Spot(8, 360, 170), 50.0)).frames
+    frames = motion.travel(
+        motion.rest, start, Travel("there", Spot(8, 360, 170), ToolState(50.0))
+    ).frames
     straight = RIG.servos["base"].but(play_deg=0.0)
     bent = straight.but(nonlinearity_deg=2.0)
     truths = (RIG.but(servos=RIG.servos | {"base": servo}) for servo in (straight, bent))

@@ -11,6 +11,7 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import forward, pose_at
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.puzzle import Place
+from hanoi_robot.rig.tools import ToolState
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.twin import Twin
 from hanoi_robot.workshop.calibration.mover import creep
@@ -147,7 +148,7 @@ def test_the_palm_stays_put_while_a_claw_draws_back(finger_mm, said):
 
 def settled_error_mm(believed, truth):
     motion, spot = Choreographer(believed, 0.1), Spot(8, 360, 150)
-    frames = motion.travel(motion.rest, tower(RIG), Travel("there", spot, 50.0)).frames
+    frames = motion.travel(motion.rest, tower(RIG), Travel("there", spot, ToolState(50.0))).frames
     world = play(Twin(truth, tower(RIG)), frames + frames[-1:] * 30, believed)
     return forward(RIG, world.pose)[-1] - forward(RIG, frames[-1].pose)[-1]
 

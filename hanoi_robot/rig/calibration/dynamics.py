@@ -81,7 +81,7 @@ def with_delay(rig: Rig, joint: str, steps: list[Recording]) -> Rig:
     """
     column = rig.arm.joint_names.index(joint)
     servo = rig.servos[joint]
-    pose = Pose._make([*rig.arm.pose_deg(steps[0].readings_deg[0].tolist()), 0.0])
+    pose = Pose(*rig.arm.pose_deg(steps[0].readings_deg[0].tolist()), 0.0)
     link_inertia = math.radians(rig.arm.inertia_kg_m2(pose, 0.0)[column, column])
     rotor_inertia = SPIN_UP_S * servo.joint_stall_nm * servo.gear_ratio / servo.speed_deg_s
     square_s2 = servo.sag_deg_per_nm * (link_inertia + rotor_inertia)

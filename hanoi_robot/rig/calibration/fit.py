@@ -242,7 +242,7 @@ def offsets_mm(rig: Rig, sightings: Sequence[Sighting]) -> Floats:
         (x_mm, y_mm), floor_mm = place.xy_mm, place.z_mm + rig.pegs.plinth_height_mm
         beyond = 1 + sighting.depth_mm / math.hypot(x_mm, y_mm)
         wanted.append((x_mm * beyond, y_mm * beyond, floor_mm + sighting.height_mm))
-    tilt_mm = rig.arm.hand_mm * np.radians(columns(poses).slopes_deg[:, -1])
+    tilt_mm = rig.arm.hand_mm * np.radians(rig.arm.slopes_deg(columns(poses).angles_deg)[-1])
     levelled = [sighting.mark.level for sighting in sightings]
     base, side_mm = np.radians(columns(poses).base_deg), rig.gripper.side_mm(columns(poses).grip_mm)
     aside = np.column_stack([-np.sin(base), np.cos(base), 0 * base]) * side_mm[:, None]
@@ -268,7 +268,7 @@ def pose_under(
     """Return the pose in which this rig comes to rest under some commands."""
     row = np.array([[commands[name] for name in (*rig.arm.joint_names, "gripper")]], dtype=float)
     arrival = np.array([base_side]), directions
-    return Pose._make(_settled(rig, row, row * np.nan, arrival)[0].tolist())
+    return Pose(*_settled(rig, row, row * np.nan, arrival)[0].tolist())
 
 
 def _settled(

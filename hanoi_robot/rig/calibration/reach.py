@@ -88,7 +88,7 @@ def overloads_nm(rig: Rig) -> dict[str, float]:
 def working_poses(rig: Rig) -> Floats:
     """Return poses up and down each peg and the resting place, and at both ends of the tool."""
     poses = np.vstack([_peg_poses(rig), _rest_poses(rig)])
-    columns(poses).grip_mm[:2] = rig.grasp(1).closed_mm, rig.grasp(rig.disks.count).open_mm
+    columns(poses).grip_mm[:2] = rig.grasp(1).closed.gap_mm, rig.grasp(rig.disks.count).open.gap_mm
     return poses
 
 
@@ -120,7 +120,7 @@ def _has_room(rig: Rig, poses: Floats) -> bool:
 def _opening_in_range(rig: Rig) -> Rig:
     """Take a widest opening that is out of range by less than its doubt to be just in range."""
     servo, line = rig.servos["gripper"], rig.servos["gripper"].encoding
-    widest = line.command(rig.gripper.servo_deg(rig.grasp(rig.disks.count).open_mm))
+    widest = line.command(rig.gripper.servo_deg(rig.grasp(rig.disks.count).open.gap_mm))
     beyond = float(max(line.least - widest, widest - line.most))
     if not 0 < beyond <= TOOL_DOUBT_DEG * servo.scale:
         return rig

@@ -7,4 +7,4 @@ from hanoi_robot.rig.linkages.wrist import WristArm
 
 LINKAGES = (WristArm, ParallelArm, TurnAndLift)
 
-__all__ = ["LINKAGES", "Link", "Linkage"]
+__all__ = ["LINKAGES", "Link", "Linkage", "ParallelArm", "TurnAndLift", "WristArm"]

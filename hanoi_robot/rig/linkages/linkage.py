@@ -1,4 +1,4 @@
-"""What any kind of arm must be able to say of itself."""
+"""The interface of every kind of arm: its joints, kinematics, gravity and inertia."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -15,24 +15,36 @@ KG_M2_PER_G_MM2 = 1e-9
 
 
 class Link(NamedTuple):
-    """A rod of the chain, with the hinge at its root. Its mass is at its middle."""
+    """A rod of the chain. Its mass is at its middle."""
 
     name: str
-    hinge: str
     length_mm: float
     mass_g: float
+    root: str
+    """What its inner end is called, such as the elbow."""
+
+
+class Upright(NamedTuple):
+    """A vertical square post under or around the chain's root, such as the base or a mast."""
+
+    name: str
+    bottom_mm: Floats | float
+    top_mm: Floats | float
+    width_mm: float
 
 
 class Linkage(Table):
     """The `[arm]` table: a turning base, a chain of links in a vertical plane, and a level hand.
 
-    A *driven* angle is one that a servo sets. Methods that take poses take one or an array.
+    A pose holds the angles of `pose_joints`, upward positive. A *driven* angle is one that a
+    servo sets. The two differ where the mechanism couples its joints. Methods that take `poses`
+    take one pose or an array.
     """
 
+    pose_joints: ClassVar[tuple[str, ...]]
+    """The names of a pose's angles, base first."""
     drives: ClassVar[Mapping[str, tuple[str, ...]]]
-    """For each joint that has a servo, base first: the hinges whose sum that servo sets."""
-    ties: ClassVar[tuple[tuple[str, ...], ...]] = ()
-    """Groups of hinges whose sum the mechanism itself keeps at zero."""
+    """For each servo of the arm, base first: the `pose_joints` whose sum it sets."""
     limited_joints: ClassVar[tuple[str, ...]]
     """Whose speed and acceleration limits apply to each of `limited_deg`."""
     lift_joint: ClassVar[str]
@@ -42,7 +54,7 @@ class Linkage(Table):
     reaches: ClassVar[bool] = True
     """Whether servos set the hand's radius. If not, that is the whole `span_mm`."""
     upward: ClassVar[Mapping[str, str]] = {}
-    """How to ask whether a joint's angle grew, where no link of its swings upward."""
+    """How to ask whether a joint's angle grew, for each joint that swings no link upward."""
     lengths: ClassVar[Mapping[str, str]]
     """The keys of the lengths that place the hand, and between what each is measured."""
     drawing: ClassVar[str]
@@ -76,7 +88,7 @@ class Linkage(Table):
     @property
     @abstractmethod
     def root_mm(self) -> tuple[float, float]:
-        """The radius and the height of the first hinge."""
+        """The radius and the height at which the chain begins, with every joint at 0."""
 
     @property
     @abstractmethod
@@ -86,53 +98,65 @@ class Linkage(Table):
     @property
     @abstractmethod
     def figures(self) -> tuple[float, ...]:
-        """All that a calibration rests on. Stored digests fix their order."""
+        """The values that a calibration depends on. Stored digests fix their order."""
 
-    def rise_mm(self, first_hinge_deg: Number) -> Number:
-        """Return how far the first hinge, by turning, has raised the whole chain."""
-        return 0.0 * first_hinge_deg
+    @abstractmethod
+    def slopes_deg(self, angles_deg: Sequence[Number]) -> list[Number]:
+        """Return each link's angle from the horizontal, given a pose's angles."""
 
-    def in_words(self, joint: str, angle_deg: float) -> str | None:
-        """Say what a ruler would show at a joint's angle, if no link's slope shows that."""
-        return None
+    def tilt_deg(self, pose: Pose) -> float:
+        """Return the hand's angle from the horizontal."""
+        return self.slopes_deg(pose.angles_deg)[-1]
+
+    def root_height_mm(self, angles_deg: Sequence[Number]) -> Number | float:
+        """Return the height at which the chain begins, given a pose's angles."""
+        return self.root_mm[1]
+
+    def uprights(self, joints: Mapping[str, Joint], root_height_mm: Floats) -> list[Upright]:
+        """Return what carries the chain, with its root at this height."""
+        return [Upright("base", 0.0, self.root_mm[1], 2 * self.link_width_mm)]
+
+    def traced_deg(self, pose: Pose) -> tuple[float, ...]:
+        """Return a pose's angles for the trace, which has the same four columns for every arm."""
+        return pose.angles_deg
 
     def radii_mm(self, step_mm: float) -> Floats:
         """Return the radii at which it is worth asking whether the hand reaches."""
-        furthest_mm = self.root_mm[0] + self.span_mm
-        return np.arange(step_mm, furthest_mm, step_mm) if self.reaches else np.array([furthest_mm])
+        return np.arange(step_mm, self.root_mm[0] + self.span_mm, step_mm)
 
     def forward(self, poses: Floats, setback_mm: Floats | float) -> Floats:
-        """Return x, y, z of each hinge and of the grip centre: shape (..., links + 1, 3).
+        """Return x, y, z of each link's root and of the grip centre: shape (..., links + 1, 3).
 
         The grip centre is `setback_mm` short of the hand's full length.
         """
-        pose, (out_mm, up_mm) = columns(poses), self.root_mm
-        base, slopes = np.radians(pose.base_deg[..., None]), np.radians(pose.slopes_deg)
+        pose = columns(poses)
+        base = np.radians(pose.base_deg[..., None])
+        slopes = np.radians(np.stack(self.slopes_deg(pose.angles_deg), axis=-1))
         lengths = np.broadcast_to([link.length_mm for link in self.links], slopes.shape).copy()
         lengths[..., -1] -= setback_mm
 
-        def along_the_chain(first: float, steps: Floats) -> Floats:
-            return np.cumsum(np.concatenate([np.full_like(base, first), steps], axis=-1), axis=-1)
+        def along_the_chain(first: Floats | float, steps: Floats) -> Floats:
+            at_root = np.zeros_like(base) + np.asarray(first)[..., None]
+            return np.cumsum(np.concatenate([at_root, steps], axis=-1), axis=-1)
 
-        radii = along_the_chain(out_mm, lengths * np.cos(slopes))
-        heights = along_the_chain(up_mm, lengths * np.sin(slopes))
-        heights += self.rise_mm(pose.hinges_deg[..., :1])
+        radii = along_the_chain(self.root_mm[0], lengths * np.cos(slopes))
+        heights = along_the_chain(self.root_height_mm(pose.angles_deg), lengths * np.sin(slopes))
         return np.stack([radii * np.cos(base), radii * np.sin(base), heights], axis=-1)
 
     @abstractmethod
     def inverse(self, spots: Floats, setback_mm: float, tilt_deg: float) -> Floats:
-        """Return the base's and the hinges' angles that put the grip centre on `Spot`s.
+        """Return the angles of `pose_joints` that put the grip centre on `Spot`s.
 
-        A spot that the links cannot span gives NaN. Limits are not judged.
+        A spot that the links cannot span gives NaN. Limits are not checked.
         """
 
-    @abstractmethod
     def driven_deg(self, poses: Floats) -> Floats:
         """Return the driven angles, in the order of `joint_names`."""
+        return poses[..., :-1].copy()
 
-    @abstractmethod
     def pose_deg(self, driven_deg: Sequence[Number]) -> tuple[Number, ...]:
-        """Undo `driven_deg`: return the base's and the hinges' angles."""
+        """Undo `driven_deg`: return the angles of `pose_joints`."""
+        return tuple(driven_deg)
 
     def limited_deg(self, poses: Floats) -> Floats:
         """Return the angles to which the limits of `limited_joints` apply."""
@@ -143,10 +167,10 @@ class Linkage(Table):
         """Return how far each of `joint_names` is inside its range. Negative is outside."""
 
     @abstractmethod
-    def gravity_nm(self, cosines: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
+    def gravity_nm(self, angles_deg: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
         """Return the torque with which weight pulls each of `loaded_joints` down.
 
-        `cosines` are of each link's slope, and `load_g` hangs at the grip centre.
+        `angles_deg` are a pose's angles, and `load_g` hangs at the grip centre.
         """
 
     @abstractmethod
@@ -156,3 +180,7 @@ class Linkage(Table):
     @abstractmethod
     def levers_mm(self, pose: Pose) -> Floats:
         """Return how far the grip centre rises for a radian of each of `loaded_joints`."""
+
+    def in_words(self, joint: str, angle_deg: float) -> str | None:
+        """Say what a ruler would show at a joint's angle, if no link's slope shows that."""
+        return None

@@ -20,7 +20,6 @@ class ParallelArm(TwoLinkArm):
         "shoulder": ("shoulder",),
         "elbow": ("shoulder", "elbow"),
     }
-    ties = (("shoulder", "elbow", "wrist"),)
     limited_joints = (*drives, "elbow")
     slopes_by_joint = np.eye(3, 2)
     tilts = False
@@ -50,6 +49,6 @@ class ParallelArm(TwoLinkArm):
         """The elbow is limited twice: as its servo turns, and against the upper arm."""
         return np.concatenate([self.driven_deg(poses), poses[..., 2:3]], axis=-1)
 
-    def gravity_nm(self, cosines: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
+    def gravity_nm(self, angles_deg: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
         """Each servo swings one link, and the frame bears the hand's moment."""
-        return self.moments_nm(cosines, load_g)[:2]
+        return self.moments_nm(angles_deg, load_g)[:2]

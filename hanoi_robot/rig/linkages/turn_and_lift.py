@@ -1,18 +1,13 @@
-"""A crane: one servo turns a mast, and one raises a boom along it. The radius is fixed.
+"""A crane: one servo turns a mast, and one raises a boom along it. The radius is fixed."""
 
-The first link is the horn of the lift's servo. It has no length, since it adds nothing to the
-radius: turning it raises the whole chain, and the boom turns back by as much to stay level.
-"""
-
-import math
 from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
-from hanoi_robot.rig.linkages.linkage import KG_M2_PER_G_MM2, NM_PER_G_MM, Link, Linkage
-from hanoi_robot.rig.pose import Floats, Number, Pose
+from hanoi_robot.rig.linkages.linkage import KG_M2_PER_G_MM2, NM_PER_G_MM, Link, Linkage, Upright
+from hanoi_robot.rig.pose import Floats, Number, Pose, cos_deg
 from hanoi_robot.rig.servos import Joint
 from hanoi_robot.rig.table import Length, Mass
 
@@ -21,6 +16,8 @@ ON_THE_ARC_MM = 0.5
 
 
 class TurnAndLift(Linkage):
+    """The `lift` angle is that of the pinion, drum or lever that raises the carriage."""
+
     kind: Literal["turn and lift"]
     lift: Literal["rack", "drum", "lever"]
     lift_radius_mm: Annotated[float, Field(ge=2, le=500)]
@@ -28,11 +25,12 @@ class TurnAndLift(Linkage):
     radius_mm: Length
     boom_g: Mass
 
+    pose_joints = ("base", "lift")
     drives: ClassVar = {"base": ("base",), "lift": ("lift",)}
-    ties = (("lift", "boom"), ("wrist",))
-    limited_joints = tuple(drives)
+    limited_joints = pose_joints
     lift_joint = "lift"
-    tilts = reaches = False
+    tilts = False
+    reaches = False
     lengths: ClassVar = {
         "height_mm": "from the table to the boom's axis, with the lift at the middle of its travel",
         "radius_mm": "from the mast's turning axis to the tool's",
@@ -57,9 +55,8 @@ class TurnAndLift(Linkage):
     @property
     def links(self) -> tuple[Link, ...]:
         return (
-            Link("lift's horn", "lift", 0.0, 0.0),
-            Link("boom", "boom", self.radius_mm - self.hand_mm, self.boom_g),
-            Link("hand", "wrist", self.hand_mm, self.hand_g),
+            Link("boom", self.radius_mm - self.hand_mm, self.boom_g, "carriage"),
+            Link("hand", self.hand_mm, self.hand_g, "boom"),
         )
 
     @property
@@ -67,11 +64,39 @@ class TurnAndLift(Linkage):
         sizes = self.height_mm, self.radius_mm, self.lift_radius_mm, self.boom_g, self.hand_g
         return *sizes, float(self.lift == "lever")
 
-    def rise_mm(self, first_hinge_deg: Number) -> Number:
-        """A lever's pin runs in a level slot of the carriage. A rack and a drum are alike."""
-        turn = np.radians(first_hinge_deg)
+    def rise_mm(self, lift_deg: Number) -> Number:
+        """Return how far the carriage is above the middle of its travel.
+
+        A lever's pin runs in a level slot of the carriage. A rack and a drum are both linear.
+        """
+        turn = np.radians(lift_deg)
         rise_mm: Number = self.lift_radius_mm * (np.sin(turn) if self.lift == "lever" else turn)
         return rise_mm
+
+    def slopes_deg(self, angles_deg: Sequence[Number]) -> list[Number]:
+        return [0.0 * angles_deg[0] for _ in self.links]
+
+    def root_height_mm(self, angles_deg: Sequence[Number]) -> Number:
+        _, lift_deg = angles_deg
+        return self.height_mm + self.rise_mm(lift_deg)
+
+    def uprights(self, joints: Mapping[str, Joint], root_height_mm: Floats) -> list[Upright]:
+        width_mm = self.link_width_mm
+        mast_mm = self.height_mm + self.rise_mm(joints["lift"].max_deg)
+        return [
+            Upright("mast", 0.0, mast_mm, 2 * width_mm),
+            Upright(
+                "carriage", root_height_mm - width_mm, root_height_mm + width_mm, 2.5 * width_mm
+            ),
+        ]
+
+    def traced_deg(self, pose: Pose) -> tuple[float, ...]:
+        """The lift goes in the shoulder's column. The three hinges' columns add up to the tilt."""
+        base_deg, lift_deg = pose.angles_deg
+        return base_deg, lift_deg, -lift_deg, 0.0
+
+    def radii_mm(self, step_mm: float) -> Floats:
+        return np.array([self.span_mm])
 
     def in_words(self, joint: str, angle_deg: float) -> str | None:
         height_mm = self.height_mm + self.rise_mm(angle_deg)
@@ -83,33 +108,32 @@ class TurnAndLift(Linkage):
             lift_deg = np.degrees(np.arcsin(turn) if self.lift == "lever" else turn)
         off_mm = np.abs(spots[..., 1] + setback_mm - self.radius_mm)
         lift_deg = np.where(off_mm <= ON_THE_ARC_MM, lift_deg, np.nan)
-        return np.stack(self.pose_deg([spots[..., 0], lift_deg]), axis=-1)
-
-    def driven_deg(self, poses: Floats) -> Floats:
-        return poses[..., :2].copy()
-
-    def pose_deg(self, driven_deg: Sequence[Number]) -> tuple[Number, ...]:
-        base, lift = driven_deg
-        return base, lift, -lift, 0.0 * lift
+        return np.stack([spots[..., 0], lift_deg], axis=-1)
 
     def margins_deg(self, joints: Mapping[str, Joint], poses: Floats) -> Floats:
         low, high = np.array([(joints[n].min_deg, joints[n].max_deg) for n in self.drives]).T
-        margins: Floats = np.minimum(poses[..., :2] - low, high - poses[..., :2])
+        angles_deg = self.driven_deg(poses)
+        margins: Floats = np.minimum(angles_deg - low, high - angles_deg)
         return margins
 
-    def gravity_nm(self, cosines: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
-        return ((self.boom_g + self.hand_g + load_g) * self._lever_mm(cosines[0]) * NM_PER_G_MM,)
+    def gravity_nm(self, angles_deg: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
+        lifted_g = self.boom_g + self.hand_g + load_g
+        return (lifted_g * self._lever_mm(angles_deg) * NM_PER_G_MM,)
 
     def inertia_kg_m2(self, pose: Pose, load_g: float) -> Floats:
         """The boom and the hand are rods, and the load is a point at the end."""
-        wrist_mm, end_mm = self.radius_mm - self.hand_mm, self.radius_mm
-        hand = self.hand_g * (wrist_mm**2 + wrist_mm * end_mm + end_mm**2) / 3
-        turning = self.boom_g * wrist_mm**2 / 3 + hand + load_g * end_mm**2
-        lifting = (self.boom_g + self.hand_g + load_g) * self.levers_mm(pose)[0] ** 2
+        end_mm = self.radius_mm
+        boom_mm = end_mm - self.hand_mm
+        hand = self.hand_g * (boom_mm**2 + boom_mm * end_mm + end_mm**2) / 3
+        turning = self.boom_g * boom_mm**2 / 3 + hand + load_g * end_mm**2
+        lifting = (self.boom_g + self.hand_g + load_g) * self._lever_mm(pose.angles_deg) ** 2
         return np.diag([turning * KG_M2_PER_G_MM2, lifting * KG_M2_PER_G_MM2])
 
     def levers_mm(self, pose: Pose) -> Floats:
-        return np.array([self._lever_mm(math.cos(math.radians(pose.hinges_deg[0])))])
+        return np.array([self._lever_mm(pose.angles_deg)])
 
-    def _lever_mm(self, cosine: Number) -> Number:
-        return self.lift_radius_mm * (cosine if self.lift == "lever" else 1.0 + 0.0 * cosine)
+    def _lever_mm(self, angles_deg: Sequence[Number]) -> Number:
+        """Return how far the carriage rises for a radian of the lift."""
+        _, lift_deg = angles_deg
+        lever_deg = lift_deg if self.lift == "lever" else 0.0 * lift_deg
+        return self.lift_radius_mm * cos_deg(lever_deg)

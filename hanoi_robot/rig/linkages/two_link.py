@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import ClassVar
 
 import numpy as np
 
 from hanoi_robot.rig.linkages.linkage import KG_M2_PER_G_MM2, NM_PER_G_MM, Link, Linkage
-from hanoi_robot.rig.pose import Floats, Number, Pose, columns
+from hanoi_robot.rig.pose import Floats, Number, Pose, columns, cos_deg
 from hanoi_robot.rig.servos import Joint
 from hanoi_robot.rig.table import Coordinate, Length, Mass
 
@@ -18,6 +18,8 @@ class TwoLinkArm(Linkage):
 
     slopes_by_joint: ClassVar[Floats]
     """How far each link's slope (rows) turns for a degree of each of `loaded_joints`."""
+    pose_joints = ("base", "shoulder", "elbow", "wrist")
+    """The shoulder is measured from the horizontal, and each later hinge from the link before."""
     lift_joint = "shoulder"
     lengths: ClassVar = {
         "shoulder_height_mm": "from the table to the shoulder's axis",
@@ -40,19 +42,24 @@ class TwoLinkArm(Linkage):
     @property
     def links(self) -> tuple[Link, ...]:
         return (
-            Link("upper arm", "shoulder", self.upper_arm_mm, self.upper_arm_g),
-            Link("forearm", "elbow", self.forearm_mm, self.forearm_g),
-            Link("hand", "wrist", self.hand_mm, self.hand_g),
+            Link("upper arm", self.upper_arm_mm, self.upper_arm_g, "shoulder"),
+            Link("forearm", self.forearm_mm, self.forearm_g, "elbow"),
+            Link("hand", self.hand_mm, self.hand_g, "wrist"),
         )
 
     @property
     def figures(self) -> tuple[float, ...]:
-        lengths_mm, masses_g = [k.length_mm for k in self.links], [k.mass_g for k in self.links]
+        _, lengths_mm, masses_g, _ = zip(*self.links, strict=True)
         return self.shoulder_height_mm, self.shoulder_offset_mm, *lengths_mm, *masses_g
+
+    def slopes_deg(self, angles_deg: Sequence[Number]) -> list[Number]:
+        return list(accumulate(angles_deg[1:]))
 
     def inverse(self, spots: Floats, setback_mm: float, tilt_deg: float) -> Floats:
         """The solution has its elbow up."""
-        upper, fore, tilt = self.upper_arm_mm, self.forearm_mm, math.radians(tilt_deg)
+        upper = self.upper_arm_mm
+        fore = self.forearm_mm
+        tilt = math.radians(tilt_deg)
         hand = self.hand_mm - setback_mm
         out = spots[..., 1] - self.shoulder_offset_mm - hand * math.cos(tilt)
         up = spots[..., 2] - self.shoulder_height_mm - hand * math.sin(tilt)
@@ -64,20 +71,21 @@ class TwoLinkArm(Linkage):
         return np.stack([spots[..., 0], *hinges_deg], axis=-1)
 
     def margins_deg(self, joints: Mapping[str, Joint], poses: Floats) -> Floats:
-        shoulder = np.nan_to_num(columns(poses).hinges_deg[..., 0])
+        angles_deg = dict(zip(self.pose_joints, columns(poses).angles_deg, strict=True))
+        shoulder = np.nan_to_num(angles_deg["shoulder"])
         margins = []
-        for index, name in enumerate(self.joint_names):
-            joint, angle = joints[name], poses[..., index]
-            above_min = angle - joint.min_deg - joint.min_per_shoulder_deg * shoulder
-            below_max = joint.max_deg + joint.max_per_shoulder_deg * shoulder - angle
+        for name in self.joint_names:
+            joint = joints[name]
+            above_min = angles_deg[name] - joint.min_deg - joint.min_per_shoulder_deg * shoulder
+            below_max = joint.max_deg + joint.max_per_shoulder_deg * shoulder - angles_deg[name]
             margins.append(np.minimum(above_min, below_max))
         return np.stack(margins, axis=-1)
 
     def moments_nm(
-        self, cosines: Sequence[Number], load_g: Number
+        self, angles_deg: Sequence[Number], load_g: Number
     ) -> tuple[Number, Number, Number]:
         """Return the torque that it takes to raise each link's slope while the others stay."""
-        upper, fore, hand = cosines
+        upper, fore, hand = (cos_deg(slope) for slope in self.slopes_deg(angles_deg))
         beyond_wrist_g = self.hand_g + load_g
         beyond_elbow_g = self.forearm_g + beyond_wrist_g
         return (
@@ -88,9 +96,10 @@ class TwoLinkArm(Linkage):
 
     def inertia_kg_m2(self, pose: Pose, load_g: float) -> Floats:
         """Each link is a rod, and the load is a point at the end."""
-        l1, l2, l3 = self.upper_arm_mm, self.forearm_mm, self.hand_mm
-        m1, m2, m3 = self.upper_arm_g, self.forearm_g, self.hand_g
-        shoulder, elbow, wrist = map(math.radians, pose.hinges_deg)
+        _, lengths_mm, masses_g, _ = zip(*self.links, strict=True)
+        l1, l2, l3 = lengths_mm
+        m1, m2, m3 = masses_g
+        _, _, elbow, wrist = map(math.radians, pose.angles_deg)
         at_elbow = l1 * l2 * (m2 / 2 + m3 + load_g) * math.cos(elbow)
         at_wrist = l2 * l3 * (m3 / 2 + load_g) * math.cos(wrist)
         across = l1 * l3 * (m3 / 2 + load_g) * math.cos(elbow + wrist)
@@ -99,10 +108,8 @@ class TwoLinkArm(Linkage):
             [at_elbow, l2 * l2 * (m2 / 3 + m3 + load_g), at_wrist],
             [across, at_wrist, l3 * l3 * (m3 / 3 + load_g)],
         ]
-        radii, slopes = [self.shoulder_offset_mm], np.cumsum([shoulder, elbow, wrist]).tolist()
-        for length, slope in zip((l1, l2, l3), slopes, strict=True):
-            radii.append(radii[-1] + length * math.cos(slope))
-        rods = zip((m1, m2, m3), pairwise(radii), strict=True)
+        radii = list(accumulate(self._runs_mm(pose), initial=self.shoulder_offset_mm))
+        rods = zip(masses_g, pairwise(radii), strict=True)
 
         matrix = np.zeros((len(self.drives),) * 2)
         matrix[0, 0] = (
@@ -112,6 +119,10 @@ class TwoLinkArm(Linkage):
         return matrix * KG_M2_PER_G_MM2
 
     def levers_mm(self, pose: Pose) -> Floats:
-        runs_mm = np.cos(np.radians(columns(pose).slopes_deg)) * [k.length_mm for k in self.links]
-        levers: Floats = runs_mm @ self.slopes_by_joint
+        levers: Floats = self._runs_mm(pose) @ self.slopes_by_joint
         return levers
+
+    def _runs_mm(self, pose: Pose) -> list[float]:
+        """Return each link's length as seen from above."""
+        slopes_deg = self.slopes_deg(pose.angles_deg)
+        return [k.length_mm * cos_deg(s) for k, s in zip(self.links, slopes_deg, strict=True)]

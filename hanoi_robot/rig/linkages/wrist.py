@@ -6,14 +6,14 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from hanoi_robot.rig.linkages.two_link import TwoLinkArm
-from hanoi_robot.rig.pose import Floats, Number
+from hanoi_robot.rig.pose import Number
 
 
 class WristArm(TwoLinkArm):
     kind: Literal["wrist"]
 
-    drives: ClassVar = {name: (name,) for name in ("base", "shoulder", "elbow", "wrist")}
-    limited_joints = tuple(drives)
+    drives: ClassVar = {name: (name,) for name in TwoLinkArm.pose_joints}
+    limited_joints = TwoLinkArm.pose_joints
     slopes_by_joint = np.tri(3)  # A joint turns every link beyond it.
     tilts = True
     drawing = r"""
@@ -29,12 +29,6 @@ class WristArm(TwoLinkArm):
       ___v______|______________________________________ table
     """
 
-    def driven_deg(self, poses: Floats) -> Floats:
-        return poses[..., :4].copy()
-
-    def pose_deg(self, driven_deg: Sequence[Number]) -> tuple[Number, ...]:
-        return tuple(driven_deg)
-
-    def gravity_nm(self, cosines: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
-        upper, fore, hand = self.moments_nm(cosines, load_g)
+    def gravity_nm(self, angles_deg: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
+        upper, fore, hand = self.moments_nm(angles_deg, load_g)
         return upper + fore + hand, fore + hand, hand

@@ -2,6 +2,7 @@
 
 from hanoi_robot.rig.tools.jaws import Jaws
 from hanoi_robot.rig.tools.lifter import Lifter, Magnet, SuctionCup
+from hanoi_robot.rig.tools.state import Power, ToolState
 from hanoi_robot.rig.tools.swinging_finger import SwingingFinger
 from hanoi_robot.rig.tools.tool import Grasp, HandBox, Schedule, Tool
 from hanoi_robot.rig.tools.two_jaws import TwoJaws
@@ -15,9 +16,11 @@ __all__ = [
     "Jaws",
     "Lifter",
     "Magnet",
+    "Power",
     "Schedule",
     "SuctionCup",
     "SwingingFinger",
     "Tool",
+    "ToolState",
     "TwoJaws",
 ]

@@ -6,10 +6,12 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
+from hanoi_robot.rig.guides import Guide
 from hanoi_robot.rig.pose import Number
-from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs
+from hanoi_robot.rig.puzzle import Disks, MotionSettings
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Length
+from hanoi_robot.rig.tools.state import ToolState
 from hanoi_robot.rig.tools.tool import Grasp, HandBox, Schedule, Tool
 
 LEAST_SLACK_MM = 3.0
@@ -66,25 +68,28 @@ class Jaws(Tool):
     def grasp(self, diameter_mm: float, play_mm: float, motion: MotionSettings) -> Grasp:
         open_mm = min(diameter_mm + 2 * motion.jaw_clearance_mm, self.opening_mm)
         loose_mm = min(diameter_mm + 2 * max(play_mm, LEAST_SLACK_MM), open_mm)
-        return Grasp(open_mm, diameter_mm, diameter_mm - motion.squeeze_mm, loose_mm)
+        closed_mm = diameter_mm - motion.squeeze_mm
+        return Grasp(ToolState(open_mm), ToolState(closed_mm), ToolState(loose_mm), diameter_mm)
 
     def stroke_s(self, servo: Servo, start_mm: float, end_mm: float) -> float:
         return abs(end_mm - start_mm) / self._top_speed_mm_s(servo)
 
     def schedule(
-        self, servo: Servo, start_mm: float, via_mm: float, end_mm: float, descends_at_s: float
+        self, servo: Servo, start: ToolState, via_mm: float, end: ToolState, descends_at_s: float
     ) -> Schedule:
-        wide_mm, speed_mm_s = max(start_mm, via_mm, end_mm), self._top_speed_mm_s(servo)
-        open_s = (wide_mm - start_mm) / speed_mm_s
-        narrow_s = max(open_s, descends_at_s) if end_mm < wide_mm else open_s
+        speed_mm_s = self._top_speed_mm_s(servo)
+        wide = ToolState(max(start.gap_mm, via_mm, end.gap_mm))
+        open_s = (wide.gap_mm - start.gap_mm) / speed_mm_s
+        narrow_s = max(open_s, descends_at_s) if end.gap_mm < wide.gap_mm else open_s
         return Schedule(
-            np.array([0.0, open_s, narrow_s, narrow_s + (wide_mm - end_mm) / speed_mm_s]),
-            np.array([start_mm, wide_mm, wide_mm, end_mm]),
-            max((end_mm - start_mm) / speed_mm_s - descends_at_s, 0.0),
+            [0.0, open_s, narrow_s, narrow_s + (wide.gap_mm - end.gap_mm) / speed_mm_s],
+            [start, wide, wide, end],
+            head_start_s=max((end.gap_mm - start.gap_mm) / speed_mm_s - descends_at_s, 0.0),
         )
 
-    def misfits(self, disks: Disks, pegs: Pegs, motion: MotionSettings | None) -> Iterator[str]:
-        smallest_mm, widest_mm = disks.diameters_mm[0], disks.diameters_mm[-1]
+    def misfits(self, guide: Guide, motion: MotionSettings | None) -> Iterator[str]:
+        smallest_mm = guide.disks.diameters_mm[0]
+        widest_mm = guide.disks.diameters_mm[-1]
         if widest_mm >= self.opening_mm:
             yield (
                 f"disks.diameters_mm: a disk of {widest_mm:g} mm is wider than the jaws can take; "
@@ -96,7 +101,8 @@ class Jaws(Tool):
         if missing := [key for key in needed if not getattr(motion, key)]:
             yield from (f"motion.{key} is missing. Add it; jaws need it." for key in missing)
             return
-        low_mm, high_mm = self.below_mm, self.below_mm + disks.thickness_mm
+        low_mm = self.below_mm
+        high_mm = low_mm + guide.disks.thickness_mm
         if not low_mm < motion.grip_height_mm < high_mm:
             yield (
                 f"motion.grip_height_mm: at {motion.grip_height_mm:g} mm the pads do not meet the "
@@ -108,9 +114,12 @@ class Jaws(Tool):
                 f"smallest disk's {smallest_mm:g} mm. Squeeze less."
             )
 
-    def contradictions(self, disks: Disks, play_mm: float, motion: MotionSettings) -> Iterator[str]:
-        height_mm, thick_mm = motion.grip_height_mm, disks.thickness_mm
-        edge_mm, best = height_mm - self.below_mm, f"Set it to {self.below_mm + thick_mm / 2:g}."
+    def contradictions(self, guide: Guide, motion: MotionSettings) -> Iterator[str]:
+        height_mm = motion.grip_height_mm
+        thick_mm = guide.disks.thickness_mm
+        play_mm = guide.play_mm
+        edge_mm = height_mm - self.below_mm
+        best = f"Set it to {self.below_mm + thick_mm / 2:g}."
         if edge_mm > 0.75 * thick_mm:
             yield (
                 f"motion.grip_height_mm, {height_mm:g}, is above a disk of {thick_mm:g} mm: the "

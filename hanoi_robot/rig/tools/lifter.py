@@ -1,28 +1,31 @@
 """A magnet or a suction cup, which hangs below the hand and takes a disk by its upper face.
 
-Its opening is a state: `OFF`, `ON`, or for a cup `VENTING`. It slides up by `give_mm` when it is
-pressed on a disk, so the hand's height need not be exact.
+It has no jaws, so its gap is always 0, and it is told a `Power`. It slides up by `give_mm` when it
+is pressed on a disk, so the hand's height need not be exact.
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
+from hanoi_robot.rig.guides import Guide
 from hanoi_robot.rig.pose import Floats, Number
-from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs
+from hanoi_robot.rig.puzzle import Disks, MotionSettings
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Length
+from hanoi_robot.rig.tools.state import Power, ToolState
 from hanoi_robot.rig.tools.tool import Grasp, HandBox, Schedule, Tool
 
-OFF, ON, VENTING = 0.0, 1.0, 2.0
 N_PER_G = 9.81e-3
 LIFT_FACTOR = 1.5
 """A quick lift adds up to half a disk's weight."""
 BRACKET_MM = 8.0
 """From the tool's side back to the palm."""
+JUST_AFTER_S = 1e-10
+"""A switch acts in the frame after its time, so a wait of whole frames takes one more."""
 Seconds = Annotated[float, Field(ge=0.001, le=5)]
 
 
@@ -31,6 +34,8 @@ class Lifter(Tool):
 
     needs: ClassVar[str]
     """What to do about disks that it cannot lift."""
+    released: ClassVar[Power] = Power.OFF
+    """The setting that lets a disk go."""
     servo_kind = "switch"
     lengths: ClassVar = {"length_mm": "from the hand's axis down to the tool's face"}
 
@@ -44,7 +49,7 @@ class Lifter(Tool):
 
     @property
     def opening_mm(self) -> float:
-        return float(len(self.outputs))
+        return 0.0
 
     @property
     def throat_mm(self) -> float:
@@ -63,7 +68,7 @@ class Lifter(Tool):
         return self.give_mm / 2
 
     @abstractmethod
-    def pull_n(self, disks: Disks, disk: int, off_mm: float, gap_mm: float) -> float:
+    def pull_n(self, guide: Guide, disk: int, off_mm: float, gap_mm: float) -> float:
         """Return its full pull on a disk whose top is so far off its axis, and so far below it."""
 
     @abstractmethod
@@ -71,10 +76,13 @@ class Lifter(Tool):
         """Return the diameters of a top and its washer that it takes from so far off centre."""
 
     def servo_deg(self, grip_mm: Number) -> Number:
-        return 0.0 * grip_mm + (abs(grip_mm - ON) < 0.5)
+        return 0.0 * grip_mm
+
+    def targets_deg(self, grip_mm: Floats, powers: Sequence[Power]) -> dict[str, Floats]:
+        return {"gripper": _switched(powers, Power.ON)}
 
     def grip_mm(self, servo_deg: Number) -> Number:
-        return servo_deg
+        return 0.0 * servo_deg
 
     def solids(self, grip_mm: Number) -> tuple[HandBox[Number], ...]:
         """The tool is given as it is when pressed right up, since it yields until then."""
@@ -90,44 +98,41 @@ class Lifter(Tool):
         return unsure_mm
 
     def grasp(self, diameter_mm: float, play_mm: float, motion: MotionSettings) -> Grasp:
-        return Grasp(OFF, ON, ON, VENTING if len(self.outputs) > 1 else OFF)
+        return Grasp(ToolState(), ToolState(power=Power.ON), ToolState(power=self.released))
 
     def stroke_s(self, servo: Servo, start_mm: float, end_mm: float) -> float:
         """It switches at once. `schedule` then waits for that to take effect."""
         return 0.0
 
     def schedule(
-        self, servo: Servo, start_mm: float, via_mm: float, end_mm: float, descends_at_s: float
+        self, servo: Servo, start: ToolState, via_mm: float, end: ToolState, descends_at_s: float
     ) -> Schedule:
         """A valve stays open until the hand comes down again."""
+        if start == end:
+            return Schedule([0.0], [start])
         wait_s = 0.0
-        if (start_mm == ON) != (end_mm == ON):
-            wait_s = self.take_s if end_mm == ON else self.release_s
-        at_s = descends_at_s if start_mm != end_mm else 0.0
-        times_s = np.array([0.0, at_s, at_s + 1e-10, at_s + 1e-10 + wait_s])
-        return Schedule(times_s, np.array([start_mm, start_mm, end_mm, end_mm]), 0.0)
+        if end.power is Power.ON:
+            wait_s = self.take_s
+        elif start.power is Power.ON:
+            wait_s = self.release_s
+        switch_s = descends_at_s + JUST_AFTER_S
+        return Schedule([0.0, switch_s, switch_s + wait_s], [start, end, end])
 
-    def misfits(self, disks: Disks, pegs: Pegs, motion: MotionSettings | None) -> Iterator[str]:
-        if pegs.height_mm or disks.hole_mm:
-            yield (
-                f"pegs.height_mm: a {self.kind} tool takes a disk by its middle, where a peg would "
-                "be. Set pegs.height_mm and disks.hole_mm to 0."
-            )
+    def misfits(self, guide: Guide, motion: MotionSettings | None) -> Iterator[str]:
+        yield from guide.misfits_from_above(self.kind)
         if self.give_mm >= self.length_mm:
             yield f"gripper.give_mm: make it less than length_mm ({self.length_mm:g})."
-        weight_n, pull_n = (
-            disks.mass_g(disks.count) * N_PER_G,
-            self.pull_n(disks, disks.count, 0, 0),
-        )
+        largest = guide.disks.count
+        weight_n = guide.disks.mass_g(largest) * N_PER_G
+        pull_n = self.pull_n(guide, largest, 0, 0)
         if pull_n < LIFT_FACTOR * weight_n:
             yield (
                 f"gripper.hold_n: the tool pulls the largest disk with {pull_n:.2f} N, and a lift "
                 f"takes {LIFT_FACTOR * weight_n:.2f}. {self.needs}"
             )
 
-    def contradictions(self, disks: Disks, play_mm: float, motion: MotionSettings) -> Iterator[str]:
-        if disks.nest is None:
-            yield "disks.nest is missing, so nothing centres the disks, and they creep away."
+    def contradictions(self, guide: Guide, motion: MotionSettings) -> Iterator[str]:
+        return guide.warnings_from_above()
 
 
 class Magnet(Lifter):
@@ -145,8 +150,8 @@ class Magnet(Lifter):
         washer_mm = float(round(max(0.8 * self.diameter_mm, 3 * off_mm)))
         return washer_mm + 2, washer_mm
 
-    def pull_n(self, disks: Disks, disk: int, off_mm: float, gap_mm: float) -> float:
-        washer_mm = disks.nest.washer_mm if disks.nest else disks.diameter_mm(disk)
+    def pull_n(self, guide: Guide, disk: int, off_mm: float, gap_mm: float) -> float:
+        washer_mm = guide.top_face(disk).steel_mm
         # It weakens from where the narrower of the two begins to overhang the other.
         small_mm, large_mm = sorted((washer_mm, self.diameter_mm))
         covered = 1 - (off_mm - (large_mm - small_mm) / 2) / (small_mm / 2) if small_mm else 0.0
@@ -160,6 +165,7 @@ class SuctionCup(Lifter):
     LIP_MM: ClassVar = 1.0
     """The gap that its soft lip still seals. Assumed."""
     outputs = ("gripper", "valve")
+    released = Power.VENTING
     needs = "Each must be light, with a flat top that is wider than the cup and has no washer."
 
     kind: Literal["suction"]
@@ -167,12 +173,16 @@ class SuctionCup(Lifter):
     def wanted_top_mm(self, off_mm: float) -> tuple[float, float]:
         return self.diameter_mm + 2 * off_mm, 0.0
 
-    def targets_deg(self, grip_mm: Floats) -> dict[str, Floats]:
-        return {"gripper": self.servo_deg(grip_mm), "valve": self.servo_deg(grip_mm - VENTING + ON)}
+    def targets_deg(self, grip_mm: Floats, powers: Sequence[Power]) -> dict[str, Floats]:
+        return {"gripper": _switched(powers, Power.ON), "valve": _switched(powers, Power.VENTING)}
 
-    def pull_n(self, disks: Disks, disk: int, off_mm: float, gap_mm: float) -> float:
+    def pull_n(self, guide: Guide, disk: int, off_mm: float, gap_mm: float) -> float:
         """All or nothing: it seals only if its whole rim lies on a closed, flat face."""
-        face_mm = disks.nest.top_mm if disks.nest else disks.diameter_mm(disk)
-        closed = not (disks.nest and disks.nest.washer_mm)
-        sealed = closed and off_mm <= (face_mm - self.diameter_mm) / 2 and gap_mm < self.LIP_MM
-        return self.hold_n * sealed
+        face = guide.top_face(disk)
+        rim_on_face = off_mm <= (face.diameter_mm - self.diameter_mm) / 2
+        return self.hold_n if face.airtight and rim_on_face and gap_mm < self.LIP_MM else 0.0
+
+
+def _switched(powers: Sequence[Power], on_at: Power) -> Floats:
+    """Return the targets of a switch that is on at one setting alone: 1 for on, and 0 for off."""
+    return np.array([1.0 if power is on_at else 0.0 for power in powers])

@@ -2,13 +2,17 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, Self
 
+import numpy as np
+
+from hanoi_robot.rig.guides import Guide
 from hanoi_robot.rig.pose import Floats, Number, Spot
-from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs
+from hanoi_robot.rig.puzzle import Disks, MotionSettings
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Table
+from hanoi_robot.rig.tools.state import Power, ToolState
 
 
 class HandBox(NamedTuple, Generic[Number]):
@@ -29,29 +33,38 @@ class HandBox(NamedTuple, Generic[Number]):
 
 
 class Grasp(NamedTuple):
-    """The tool's openings for one disk."""
+    """What a tool is told, at each stage of handling one disk."""
 
-    open_mm: float
+    open: ToolState
     """To go down to the disk, or up from it."""
-    holding_mm: float
-    """With the disk held."""
-    closed_mm: float
-    """What is asked for, to hold it."""
-    loose_mm: float
+    closed: ToolState
+    """To hold it. Jaws are asked for less than its width, so that they squeeze."""
+    loose: ToolState
     """The least that lets it go, wherever it then settles."""
+    holding_mm: float = 0.0
+    """The gap that the jaws really have, with the disk between them."""
 
 
 class Schedule(NamedTuple):
-    """The corners of the tool's opening over time."""
+    """The tool's states over time. A gap changes linearly between them, and power switches."""
 
-    times_s: Floats
-    grips_mm: Floats
-    head_start_s: float
+    times_s: list[float]
+    states: list[ToolState]
+    head_start_s: float = 0.0
     """How long the arm must wait, for the tool to be open before the descent."""
+
+    def gaps_mm(self, times_s: Floats) -> Floats:
+        """Return the gap at each of these times."""
+        return np.interp(times_s, self.times_s, [state.gap_mm for state in self.states])
+
+    def powers(self, times_s: Floats) -> list[Power]:
+        """Return the power's setting at each of these times."""
+        passed = np.searchsorted(self.times_s[1:], times_s)
+        return [self.states[index].power for index in passed.tolist()]
 
 
 class Tool(Table):
-    """The `[gripper]` table. A tool has one coordinate, its opening: a pose's `grip_mm`."""
+    """The `[gripper]` table. A tool is told a `ToolState`. Its *opening* is the gap of its jaws."""
 
     outputs: ClassVar[tuple[str, ...]] = ("gripper",)
     """The names, in `[servos]`, of what works it."""
@@ -103,8 +116,8 @@ class Tool(Table):
     def servo_deg(self, grip_mm: Number) -> Number:
         """Return the angle of the tool's servo at an opening."""
 
-    def targets_deg(self, grip_mm: Floats) -> dict[str, Floats]:
-        """Return the target of each of `outputs`."""
+    def targets_deg(self, grip_mm: Floats, powers: Sequence[Power]) -> dict[str, Floats]:
+        """Return the targets of each of `outputs`, for a row of states."""
         return {"gripper": self.servo_deg(grip_mm)}
 
     @abstractmethod
@@ -162,7 +175,7 @@ class Tool(Table):
 
     @abstractmethod
     def grasp(self, diameter_mm: float, play_mm: float, motion: MotionSettings) -> Grasp:
-        """Return the openings for a disk that can lie `play_mm` off its peg's axis."""
+        """Return the states for a disk that can lie `play_mm` off its peg's axis."""
 
     @abstractmethod
     def stroke_s(self, servo: Servo, start_mm: float, end_mm: float) -> float:
@@ -170,17 +183,17 @@ class Tool(Table):
 
     @abstractmethod
     def schedule(
-        self, servo: Servo, start_mm: float, via_mm: float, end_mm: float, descends_at_s: float
+        self, servo: Servo, start: ToolState, via_mm: float, end: ToolState, descends_at_s: float
     ) -> Schedule:
-        """Return the opening during one travel, grip or release.
+        """Return the tool's states during one travel, grip or release.
 
         The tool opens at once to at least `via_mm`, and closes no sooner than `descends_at_s`.
         """
 
     @abstractmethod
-    def misfits(self, disks: Disks, pegs: Pegs, motion: MotionSettings | None) -> Iterator[str]:
+    def misfits(self, guide: Guide, motion: MotionSettings | None) -> Iterator[str]:
         """Say why it cannot take these disks, or take them with these settings."""
 
     @abstractmethod
-    def contradictions(self, disks: Disks, play_mm: float, motion: MotionSettings) -> Iterator[str]:
+    def contradictions(self, guide: Guide, motion: MotionSettings) -> Iterator[str]:
         """Name each setting that is possible, but was plainly meant for another puzzle."""

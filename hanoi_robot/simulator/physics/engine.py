@@ -1,7 +1,6 @@
 """The running MuJoCo world. This is the only module that imports MuJoCo."""
 
 import math
-from itertools import accumulate
 from xml.etree.ElementTree import tostring
 
 import mujoco
@@ -15,7 +14,7 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import driven_deg, forward
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.simulator.physics.arm_model import CARRIAGE, add_arm
+from hanoi_robot.simulator.physics.arm_model import add_arm
 from hanoi_robot.simulator.physics.drives import GEAR_FRICTION, joint_drives
 from hanoi_robot.simulator.physics.mjcf import ARM, DISK, STEP_S, empty_model
 from hanoi_robot.simulator.physics.puzzle_model import add_disks, add_scenery
@@ -32,21 +31,21 @@ class Engine:
 
     def __init__(self, rig: Rig, arrangement: Arrangement, pose: Pose) -> None:
         xml = empty_model()
-        self._tool = tool = add_arm(xml, rig)
+        self._linkage, tool = add_arm(xml, rig)
+        self._tool = tool
         add_scenery(xml, rig)
         add_disks(xml, rig, arrangement)
         self._model = model = mujoco.MjModel.from_xml_string(tostring(xml, encoding="unicode"))
         self._data = mujoco.MjData(model)
         self._rig, self._drives = rig, [*joint_drives(rig), *tool.drives]
         self._rotors = [model.joint(f"{drive.name} rotor").dofadr[0] for drive in self._drives]
-        hinges = ("base", *(link.hinge for link in rig.arm.links))
-        self._hinges = [model.joint(name).qposadr[0] for name in hinges]
+        self._hinges = [model.joint(name).qposadr[0] for name in rig.arm.pose_joints]
         self._disks = [model.geom(f"disk {n + 1}").id for n in range(arrangement.disks)]
         self._names = [
             model.geom(geom).name or model.body(model.geom_bodyid[geom]).name
             for geom in range(model.ngeom)
         ]
-        parts = (*(link.name for link in rig.arm.links if link.length_mm), *tool.inward)
+        parts = (*(link.name for link in rig.arm.links), *tool.inward)
         self._arm = [model.geom(name).id for name in parts]
         self._of_arm = np.isin(np.arange(model.ngeom), self._arm)
         self._limp_friction = GEAR_FRICTION
@@ -96,9 +95,9 @@ class Engine:
         if self._model.opt.disableflags & _SUPPORTED:
             return {}
         arm = self._rig.arm
-        slopes_rad = accumulate(self._data.qpos[self._hinges[1:]].tolist())
+        angles_deg = np.degrees(self._data.qpos[self._hinges]).tolist()
         load_g = self._rig.disks.mass_g(self._held) if self._held else 0.0
-        loads_nm = arm.gravity_nm([math.cos(slope) for slope in slopes_rad], load_g)
+        loads_nm = arm.gravity_nm(angles_deg, load_g)
         return dict(zip(arm.loaded_joints, loads_nm, strict=True))
 
     def advance(self, commands: dict[str, float]) -> EngineState:
@@ -124,26 +123,24 @@ class Engine:
     def look(self, touches: tuple[Touch, ...] = (), depth_mm: float = 0.0) -> EngineState:
         data = self._data
         angles_deg = map(math.degrees, data.qpos[self._hinges].tolist())
-        grip_mm, asked_mm, held, touches = self._tool.state(data, touches)
+        grip_mm, asked_mm, held, touches, pull = self._tool.state(data, touches)
         self._held = held
-        pose = Pose._make([*angles_deg, grip_mm])
+        pose = Pose(*angles_deg, grip_mm)
         free = data.qpos[-7 * len(self._disks) :].reshape(-1, 7).tolist()
         disks = tuple(DiskPlace(x * 1000, y * 1000, z * 1000) for x, y, z, *_ in free)
         tilts = tuple(math.degrees(2 * math.asin(min(math.hypot(*q[4:6]), 1))) for q in free)
         axes = tuple(tuple(data.geom_xmat[disk, 2::3].tolist()) for disk in self._disks)
-        neutral = pose._replace(grip_mm=self._rig.gripper.neutral_mm)
+        neutral = pose.with_grip(self._rig.gripper.neutral_mm)
         x_mm, y_mm, z_mm = forward(self._rig, neutral)[-1].tolist()
         return EngineState(
-            pose, (x_mm, y_mm, z_mm), asked_mm, held, disks, tilts, touches, depth_mm, axes
+            pose, (x_mm, y_mm, z_mm), asked_mm, held, disks, tilts, touches, depth_mm, axes, pull
         )
 
     def _place(self, pose: Pose) -> None:
         rig, data = self._rig, self._data
-        data.qpos[self._hinges] = np.radians([pose.base_deg, *pose.hinges_deg])
         data.qpos[self._rotors[: len(rig.arm.drives)]] = np.radians(driven_deg(rig, pose))
-        if rig.arm.rise_mm(1.0):
-            data.joint(CARRIAGE).qpos = rig.arm.rise_mm(pose.hinges_deg[0]) / 1000
-        for joint, position in self._tool.positions(pose.grip_mm).items():
+        positions = self._linkage.positions(pose) | self._tool.positions(pose.grip_mm)
+        for joint, position in positions.items():
             data.joint(joint).qpos = position
         mujoco.mj_kinematics(self._model, data)
 

@@ -10,7 +10,7 @@ from hanoi_robot.rig.tools.lifter import N_PER_G
 from hanoi_robot.simulator.hold import Hold
 from hanoi_robot.simulator.physics.drives import Drive
 from hanoi_robot.simulator.physics.mjcf import ARM, add, add_hand_box, metres
-from hanoi_robot.simulator.physics.state import ToolState, Touch
+from hanoi_robot.simulator.physics.state import ToolReport, Touch
 
 FACE_SHARE, BODY_SHARE = 0.3, 0.05
 """Of the hand's mass: the sliding face, and each fixed part."""
@@ -30,6 +30,7 @@ class LifterModel:
         self.drives: dict[Drive, tuple[str, ...]] = {}
         self._pulled: int | None = None
         self._fumbled = False
+        self._guide = rig.guide
 
     def add_to(self, model: Element, hand: Element) -> None:
         arm, tool = self._rig.arm, self._tool
@@ -49,7 +50,7 @@ class LifterModel:
 
     def act(self, data: Any, commands: tuple[float, ...]) -> None:
         disks, face = self._rig.disks, data.body(FACE)
-        strength = self._hold.step(commands)
+        self._hold.step(commands)
         self._fumbled &= self._hold.on
         face.xfrc_applied[:], self._pulled, most_n = 0, None, 0.0
         up = face.xmat.reshape(3, 3)[:, 2]
@@ -60,7 +61,7 @@ class LifterModel:
             apart_mm = (face.xpos - disk.xpos - disk.xmat.reshape(3, 3)[:, 2] * top_m) * 1000
             gap_mm = float(apart_mm @ up)
             off_mm = math.sqrt(max(apart_mm @ apart_mm - gap_mm**2, 0.0))
-            pull_n = strength * self._tool.pull_n(disks, number, off_mm, gap_mm)
+            pull_n = self._hold.pull * self._tool.pull_n(self._guide, number, off_mm, gap_mm)
             weight_n = disks.mass_g(number) * N_PER_G
             pull_n *= pull_n > weight_n / 10 and not self._fumbled  # Or no stack could fall asleep.
             disk.xfrc_applied[:3] = up * pull_n
@@ -68,11 +69,11 @@ class LifterModel:
             if pull_n > max(weight_n, most_n):
                 self._pulled, most_n = number, pull_n
 
-    def state(self, data: Any, touches: tuple[Touch, ...]) -> ToolState:
+    def state(self, data: Any, touches: tuple[Touch, ...]) -> ToolReport:
         """The press of the face on the disk that it pulls is the hold itself, and no collision."""
         others = tuple(t for t in touches if (t.one, t.other) != (FACE, f"disk {self._pulled}"))
         asked_gap_mm = 0.0 if self._hold.on else LETS_ANY_DISK_GO_MM
-        return ToolState(self._hold.strength, asked_gap_mm, self._pulled, others)
+        return ToolReport(0.0, asked_gap_mm, self._pulled, others, self._hold.pull)
 
     def fumble(self) -> None:
         self._fumbled = True

@@ -61,3 +61,22 @@ def _text(value: str | float | Iterable[float]) -> str:
     if isinstance(value, str):
         return value
     return " ".join(f"{n:.9g}" for n in (value if isinstance(value, Iterable) else [value]))
+
+
+def add_spindle(world: Element) -> Element:
+    """Add a body that only carries a joint, and that is always simulated."""
+    return make_light(add(world, "body", sleep="never"))
+
+
+def make_light(body: Element) -> Element:
+    """Give a body next to no mass. MuJoCo refuses a moving body that has none."""
+    add(body, "inertial", pos=(0, 0, 0), mass=1e-4, diaginertia=(1e-8, 1e-8, 1e-8))
+    return body
+
+
+def tie(model: Element, terms: dict[str, int], slack: float) -> None:
+    """Keep a weighted sum of joints at zero, give or take half the slack."""
+    half = max(slack / 2, 1e-5)  # A range cannot be empty.
+    tendon = add(add(model, "tendon"), "fixed", range=(-half, half))
+    for joint, factor in terms.items():
+        add(tendon, "joint", joint=joint, coef=factor)

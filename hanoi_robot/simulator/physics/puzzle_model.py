@@ -6,9 +6,11 @@ import numpy as np
 
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
+from hanoi_robot.rig.guides import PegGuide
+from hanoi_robot.rig.guides.cones import NEST_PLAY_MM
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.rig.puzzle import NEST_PLAY_MM
-from hanoi_robot.rig.solids import Block, peg_radius_mm, plinths, rest_block, stations
+from hanoi_robot.rig.shapes import Block
+from hanoi_robot.rig.solids import plinths, rest_block, stations
 from hanoi_robot.simulator.physics.mjcf import ARM, BORE, DISK, add, metres
 
 WEDGES = 16
@@ -112,7 +114,12 @@ def _add_bore(
 def _peg_corners(rig: Rig) -> Floats:
     pegs, around = rig.pegs, np.linspace(0, 2 * np.pi, PEG_SIDES, endpoint=False)
     depths_mm = sorted({0.0, pegs.cone_mm, pegs.height_mm})
-    return np.vstack([_arc(peg_radius_mm(rig, d), pegs.height_mm - d, around) for d in depths_mm])
+    return np.vstack(
+        [
+            _arc(PegGuide(rig.disks, pegs).radius_mm(d), pegs.height_mm - d, around)
+            for d in depths_mm
+        ]
+    )
 
 
 def _arc(radius_mm: float, z_mm: float, angles_rad: Floats) -> Floats:

@@ -8,7 +8,8 @@ from itertools import pairwise
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.solids import Station, stations
+from hanoi_robot.rig.shapes import Station
+from hanoi_robot.rig.solids import stations
 from hanoi_robot.simulator.physics.state import EngineState
 from hanoi_robot.simulator.world import DiskPlace, World
 
@@ -53,7 +54,7 @@ class Referee:
             name: [disk for disk in upwards if self._is_on(peg, places[disk])]
             for name, peg in self._pegs.items()
         }
-        return World(seen.pose, seen.disks, stacks, held, disk_axes=seen.disk_axes)
+        return World(seen.pose, seen.disks, stacks, held, disk_axes=seen.disk_axes, pull=seen.pull)
 
     def _is_on(self, peg: Station, disk: DiskPlace) -> bool:
         disks = self._rig.disks

@@ -25,13 +25,14 @@ class Touch(NamedTuple):
     """Whether `one` is a part of the arm."""
 
 
-class ToolState(NamedTuple):
+class ToolReport(NamedTuple):
     grip_mm: float
     asked_gap_mm: float
     """The widest disk that the tool's commands would let go. A limp gripper asks for its gap."""
     held: int | None
     touches: tuple[Touch, ...]
     """Those that are left for the referee to judge."""
+    pull: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -49,3 +50,4 @@ class EngineState:
     """Those of the arm, and those of any disk that the arm touched."""
     penetration_mm: float
     disk_axes: tuple[tuple[float, float, float], ...]
+    pull: float

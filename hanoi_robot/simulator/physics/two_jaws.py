@@ -10,7 +10,7 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.tools import Jaws, TwoJaws
 from hanoi_robot.simulator.physics.drives import Drive
 from hanoi_robot.simulator.physics.mjcf import add, add_hand_box
-from hanoi_robot.simulator.physics.state import ToolState, Touch
+from hanoi_robot.simulator.physics.state import ToolReport, Touch
 
 
 class PinchingModel:
@@ -32,12 +32,12 @@ class PinchingModel:
     def act(self, data: Any, commands: tuple[float, ...]) -> None:
         self._asked_mm = float(data.ctrl[-1] * 1000)
 
-    def state(self, data: Any, touches: tuple[Touch, ...]) -> ToolState:
+    def state(self, data: Any, touches: tuple[Touch, ...]) -> ToolReport:
         gap_mm = sum(float(data.joint(name).qpos[0]) for name in self._joints) * 1000
         pinches = {(touch.pinch, touch.other) for touch in touches if touch.other[:5] == "disk "}
         held = [int(other[5:]) for way, other in pinches if way == 1 and (-1, other) in pinches]
         asked_mm = gap_mm if math.isnan(self._asked_mm) else self._asked_mm
-        return ToolState(gap_mm, asked_mm, min(held, default=None), touches)
+        return ToolReport(gap_mm, asked_mm, min(held, default=None), touches)
 
     def fumble(self) -> None:
         """The engine lets the disk through the pads."""

@@ -1,7 +1,6 @@
 """The twin's arm: from servo commands to a pose, and from the pose to where its parts are."""
 
 import math
-from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from hanoi_robot.rig import Pose, Rig
@@ -28,6 +27,8 @@ class Hand(NamedTuple):
     """How far a claw has drawn the grip centre back towards the palm."""
     side_mm: float
     """How far the middle of the opening is to the left of the hand's axis."""
+    pull: float
+    """The share of its full force with which a magnet or a cup holds."""
 
     @property
     def wrist(self) -> tuple[float, float]:
@@ -55,15 +56,22 @@ class Hand(NamedTuple):
 
 
 class ToolDrive(Protocol):
-    def step(self, commands: tuple[float, ...]) -> float:
-        """Let a frame pass, and return the opening that an empty tool would have."""
+    """What follows a tool's commands."""
+
+    gap_mm: float
+    """The gap that the jaws would have if they were empty."""
+    pull: float
+    """The share of its full force with which a magnet or a cup holds."""
+
+    def step(self, commands: tuple[float, ...]) -> None:
+        """Let a frame pass."""
 
 
 class ModelArm:
     """Starts still in a pose."""
 
     def __init__(self, rig: Rig, pose: Pose, tool: ToolDrive) -> None:
-        self._rig, self.pose, self._tool = rig, pose, tool
+        self._rig, self.pose, self.tool = rig, pose, tool
         self._joints = Joints(rig, driven_deg(rig, self.pose).tolist())
         self._command_path = CommandPath(rig)
         self._root_mm, self._lengths_mm = rig.arm.root_mm, [k.length_mm for k in rig.arm.links]
@@ -74,13 +82,14 @@ class ModelArm:
         """Let a frame pass. The arm may be `carried` by a person, or `lying` on its support."""
         arm = self._rig.arm
         commands = self._command_path.step(commands)
-        weights_nm = arm.gravity_nm([math.cos(slope) for slope in _slopes(self.pose)], load_g)
+        weights_nm = arm.gravity_nm(self.pose.angles_deg, load_g)
         if carried:
             weights_nm = (0.0,) * len(weights_nm)
         elif lying:
             weights_nm = self._joints.prop_up(weights_nm)
         angles_deg = arm.pose_deg(self._joints.step(commands, self.pose, weights_nm, load_g))
-        self.pose = Pose._make([*angles_deg, self._tool.step(commands)])
+        self.tool.step(commands)
+        self.pose = Pose(*angles_deg, self.tool.gap_mm)
 
     def hand(self, pose: Pose, least_gap_mm: float) -> Hand:
         """Locate the parts. A disk in the jaws keeps a claw from closing further."""
@@ -89,15 +98,22 @@ class ModelArm:
         setback_mm, side_mm = float(tool.setback_mm(gap_mm)), float(tool.side_mm(gap_mm))
         lengths_mm.append(hand_mm - setback_mm)
         (out_mm, up_mm), hinges = self._root_mm, []
-        up_mm += float(self._rig.arm.rise_mm(pose.hinges_deg[0]))
-        for length_mm, slope in zip(lengths_mm, _slopes(pose), strict=True):
+        up_mm = float(self._rig.arm.root_height_mm(pose.angles_deg))
+        slopes = map(math.radians, self._rig.arm.slopes_deg(pose.angles_deg))
+        for length_mm, slope in zip(lengths_mm, slopes, strict=True):
             hinges.append((out_mm, up_mm))
             out_mm += length_mm * math.cos(slope)
             up_mm += length_mm * math.sin(slope)
         base = math.radians(pose.base_deg)
         heading = math.cos(base), math.sin(base)
-        return Hand(*heading, hinges, out_mm, up_mm, slope, pose.grip_mm, setback_mm, side_mm)
-
-
-def _slopes(pose: Pose) -> list[float]:
-    return list(accumulate(map(math.radians, pose.hinges_deg)))
+        return Hand(
+            *heading,
+            hinges,
+            out_mm,
+            up_mm,
+            slope,
+            pose.grip_mm,
+            setback_mm,
+            side_mm,
+            self.tool.pull,
+        )

@@ -4,7 +4,7 @@ import math
 
 from hanoi_robot.errors import FaultCode
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.solids import peg_radius_mm
+from hanoi_robot.rig.guides import PegGuide
 from hanoi_robot.simulator.twin.arm import Hand
 from hanoi_robot.simulator.twin.table import BRUSH_MM, YIELD_MM, Disk, Stack, mishap
 
@@ -46,7 +46,7 @@ class Carried:
             off = f"{stack.distance_mm(disk.x_mm, disk.y_mm):.0f} mm from the middle of {name}"
             raise mishap(FaultCode.DISK_DROPPED, f"disk {disk.number} fell from the hand, {off}")
         if self._threaded:
-            stack.confine(disk, self._rig.hole_play_mm)
+            stack.confine(disk, self._rig.guide.play_mm)
         if self._rig.disks.nest:
             stack.confine(disk, 0.0)
         disk.drop_to(stack.top_mm)
@@ -68,14 +68,17 @@ class Carried:
         ):
             self._threaded = False
             return
-        tip_mm = peg_radius_mm(rig, 0.0)
+        tip_mm = PegGuide(rig.disks, rig.pegs).radius_mm(0.0)
         if not self._threaded and off_mm > hole_mm - max(
             tip_mm, min(BRUSH_MM, rig.pegs.diameter_mm / 2)
         ):
             what = f"disk {disk.number} struck peg {name}, {off_mm:.0f} mm off its axis"
             raise mishap(FaultCode.COLLISION, what)
         self._threaded = True
-        if stack.confine(disk, hole_mm - peg_radius_mm(rig, depth_mm)) > YIELD_MM:
+        if (
+            stack.confine(disk, hole_mm - PegGuide(rig.disks, rig.pegs).radius_mm(depth_mm))
+            > YIELD_MM
+        ):
             raise mishap(FaultCode.COLLISION, f"disk {disk.number} jammed on peg {name}")
 
     def _beneath(self, stack: Stack) -> tuple[str, float]:

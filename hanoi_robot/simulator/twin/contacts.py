@@ -136,7 +136,7 @@ class Contacts:
         """Points on the underside of the arm's parts that reach below a height."""
         for link, (out_mm, z_mm) in zip(self._links[1:], hand.hinges[1:], strict=True):
             if z_mm - self._link_mm < ceiling_mm:
-                yield link.hinge, out_mm * hand.cos, out_mm * hand.sin, z_mm - self._link_mm
+                yield link.root, out_mm * hand.cos, out_mm * hand.sin, z_mm - self._link_mm
         for box in boxes:
             for run_mm, z_mm in _outline(hand, box) if hand.steep else _underside(hand, box):
                 if z_mm >= ceiling_mm:

@@ -72,7 +72,7 @@ class TwinJaws:
             raise mishap(FaultCode.COLLISION, f"a jaw came down on {where}")
         left_mm -= math.copysign(min(push_mm, abs(left_mm)), left_mm)
         disk.x_mm, disk.y_mm = hand.placed(ahead_mm, left_mm)
-        if self._rig.pegs.height_mm and stack.confine(disk, self._rig.hole_play_mm) > YIELD_MM:
+        if self._rig.pegs.height_mm and stack.confine(disk, self._rig.guide.play_mm) > YIELD_MM:
             raise mishap(FaultCode.COLLISION, f"a jaw jammed {where} against its peg")
         return hand.gap_mm < 2 * half_mm - PINCH_MM
 

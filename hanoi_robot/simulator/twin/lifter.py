@@ -16,11 +16,12 @@ LEAVING_MM = 5.0
 
 
 class TwinLifter:
-    """A `TwinTool`. A hand's `gap_mm` is the strength of its hold."""
+    """A `TwinTool`."""
 
     def __init__(self, rig: Rig, tool: Lifter) -> None:
         self._rig, self._tool, self._disks = rig, tool, rig.disks
         self._switched_at_mm: float | None = None
+        self._guide = rig.guide
         self._why_not = ""
 
     @staticmethod
@@ -41,11 +42,11 @@ class TwinLifter:
                 self._switched_at_mm = None
                 return disk
             why_not = f"disk {disk.number} was too heavy for it"
-            if self._tool.pull_n(self._disks, disk.number, 0, gap_mm) < self._tool.hold_n / 2:
+            if self._tool.pull_n(self._guide, disk.number, 0, gap_mm) < self._tool.hold_n / 2:
                 why_not = f"it stayed {gap_mm:.1f} mm above disk {disk.number}"
-            elif self._tool.pull_n(self._disks, disk.number, off_mm, 0) < self._tool.hold_n:
+            elif self._tool.pull_n(self._guide, disk.number, off_mm, 0) < self._tool.hold_n:
                 why_not = f"it was {off_mm:.1f} mm off the middle of disk {disk.number}"
-        if self._has_left(hand, since=hand.gap_mm > 0.5, why_not=why_not):
+        if self._has_left(hand, since=hand.pull > 0.5, why_not=why_not):
             what = f"the tool came up empty at {stack.peg.name}: {self._why_not}"
             raise mishap(FaultCode.MISSED_GRIP, what)
         return None
@@ -58,7 +59,7 @@ class TwinLifter:
         if not self._bears(hand, disk, 1.0):
             self._switched_at_mm = None
             return True
-        if self._has_left(hand, since=hand.gap_mm < 1):
+        if self._has_left(hand, since=hand.pull < 1):
             what = f"disk {disk.number} stayed on the tool after it was switched off"
             raise mishap(FaultCode.DISK_MISPLACED, what)
         return False
@@ -71,8 +72,8 @@ class TwinLifter:
         return math.hypot(ahead_mm - hand.slope * drop_mm, left_mm), hand.z_mm - drop_mm - top_mm
 
     def _bears(self, hand: Hand, disk: Disk, times_its_weight: float) -> bool:
-        pull_n = self._tool.pull_n(self._disks, disk.number, *self._offset_mm(hand, disk))
-        return hand.gap_mm * pull_n > times_its_weight * self._disks.mass_g(disk.number) * N_PER_G
+        pull_n = self._tool.pull_n(self._guide, disk.number, *self._offset_mm(hand, disk))
+        return hand.pull * pull_n > times_its_weight * self._disks.mass_g(disk.number) * N_PER_G
 
     def _has_left(self, hand: Hand, *, since: bool, why_not: str = "") -> bool:
         """Say, once, that the hand has risen from its lowest point while `since` was true."""

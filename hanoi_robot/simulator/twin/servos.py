@@ -70,7 +70,7 @@ class Joints:
         self, commands: tuple[float, ...], pose: Pose, weights_nm: tuple[float, ...], load_g: float
     ) -> list[float]:
         """Follow the commands for a frame. A joint that gets none is taken to be held still."""
-        cell = tuple(round(angle_deg / INERTIA_GRID_DEG) for angle_deg in pose.hinges_deg)
+        cell = tuple(round(angle_deg / INERTIA_GRID_DEG) for angle_deg in pose.angles_deg[1:])
         gains, base_inertia = self._response(cell, load_g)
         joints, base = self._joints, self._joints[0]
         asked = [j.aim_deg(command) if (command := commands[j.channel]) else None for j in joints]
@@ -145,7 +145,7 @@ class Joints:
         self, cell: tuple[int, ...], load_g: float
     ) -> tuple[list[list[float]], float]:
         """Return each joint's gain of speed in a step, by torque, and the base's inertia."""
-        pose = Pose._make(steps * INERTIA_GRID_DEG for steps in (0, *cell, 0))
+        pose = Pose(*(float(steps * INERTIA_GRID_DEG) for steps in (0, *cell, 0)))
         inertia = np.radians(self._arm.inertia_kg_m2(pose, load_g))
         own = np.diag([joint.own_inertia for joint in self._joints])
         return (np.linalg.inv(inertia + own) * STEP_S).tolist(), float(inertia[0, 0])
@@ -154,16 +154,19 @@ class Joints:
 class ToolServo:
     """A tool weighs next to nothing, so it only lags, and stops short by its friction."""
 
+    pull = 0.0
+
     def __init__(self, rig: Rig, tool: Tool, pose: Pose) -> None:
         self._servo, self._channel = rig.servos["gripper"], list(rig.servos).index("gripper")
         self._tool = tool
+        self.gap_mm = pose.grip_mm
         self._angle_deg = self._shaft_deg = float(tool.servo_deg(pose.grip_mm))
         self._aim_deg = response("gripper", self._servo)
         self._closing = 1 - math.exp(-FRAME_S / self._servo.lag_s)
         self._most_deg = self._servo.speed_deg_s / self._servo.gear_ratio * FRAME_S
         self._sticks_deg = self._servo.friction_nm * self._servo.sag_deg_per_nm
 
-    def step(self, commands: tuple[float, ...]) -> float:
+    def step(self, commands: tuple[float, ...]) -> None:
         if command := commands[self._channel]:
             error_deg = self._aim_deg(command) - self._shaft_deg
             error_deg -= max(-self._sticks_deg, min(error_deg, self._sticks_deg))
@@ -172,4 +175,4 @@ class ToolServo:
         slack_deg = self._servo.play_deg / 2
         low_deg, high_deg = self._shaft_deg - slack_deg, self._shaft_deg + slack_deg
         self._angle_deg = max(low_deg, min(self._angle_deg, high_deg))
-        return max(float(self._tool.grip_mm(self._angle_deg)), 0.0)
+        self.gap_mm = max(float(self._tool.grip_mm(self._angle_deg)), 0.0)

@@ -7,7 +7,8 @@ from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import Fault, FaultCode, FaultError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.solids import Station, stations
+from hanoi_robot.rig.shapes import Station
+from hanoi_robot.rig.solids import stations
 
 GRAVITY_MM_S2 = 9810.0
 BRUSH_MM = 1.0

@@ -105,10 +105,11 @@ class Twin:
         with self._lock:
             pose, held = self._arm.pose, self._carried.disk.number if self._carried else None
             return World(
-                pose._replace(grip_mm=max(pose.grip_mm, self._held_mm)),
+                pose.with_grip(max(pose.grip_mm, self._held_mm)),
                 tuple(DiskPlace(disk.x_mm, disk.y_mm, disk.z_mm) for disk in self._disks),
                 {stack.peg.name: [disk.number for disk in stack.disks] for stack in self._stacks},
                 held,
+                pull=self._arm.tool.pull,
             )
 
     @contextmanager
@@ -126,7 +127,7 @@ class Twin:
             disks = [disk for stack in self._stacks for disk in stack.disks]
             self._disks = sorted(disks, key=lambda disk: disk.number)
             self._carried = self._fault = None
-            self._fumbled_mm = 0.0
+            self._fumbled_mm: float | None = None
 
     def guide(self, pose: Pose) -> None:
         with self._lock:
@@ -155,7 +156,7 @@ class Twin:
     @property
     def _held_mm(self) -> float:
         """What keeps the jaws apart: the disk that they hold, or that they are sliding off."""
-        return self._carried.holding_mm if self._carried else self._fumbled_mm
+        return self._carried.holding_mm if self._carried else self._fumbled_mm or 0.0
 
     def _nearest(self, x_mm: float, y_mm: float) -> Stack:
         return min(self._stacks, key=lambda stack: stack.distance_mm(x_mm, y_mm))
@@ -174,9 +175,10 @@ class Twin:
 
     def _judge(self, hand: Hand, aloft: bool) -> None:
         stack = self._nearest(*hand.placed(0.0, 0.0))
-        if self._fumbled_mm:
+        if self._fumbled_mm is not None:
             tool, top_mm = self._rig.gripper, stack.top_mm + self._rig.disks.cone_height_mm
-            self._fumbled_mm *= hand.z_mm - tool.below_mm < top_mm + tool.press_mm
+            if hand.z_mm - tool.below_mm >= top_mm + tool.press_mm:
+                self._fumbled_mm = None
         elif carried := self._carried:
             carried.follow(hand, stack)
             if self._tool.lets_go(hand, carried.disk):

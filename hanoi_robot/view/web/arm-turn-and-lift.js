@@ -10,7 +10,7 @@ import { UP, circle, cross } from "./vectors.js";
 const [MAST, CARRIAGE] = [0.6, 0.95];
 const TEETH = 20;
 
-export function crane(arm, [[, height], , [wrist]], { width, part, piece, outward, travel }) {
+export function crane(arm, [[, height], [wrist]], { width, part, piece, outward, travel }) {
   const [low, high] = travel;
   const [mast, half, plate] = [MAST * width, CARRIAGE * width, arm.base_plate_mm / 2];
   const deck = 0.6 * (low - half);

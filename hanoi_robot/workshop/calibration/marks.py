@@ -115,7 +115,7 @@ def gap_mm(rig: Rig, mark: Mark) -> float:
         return rig.disks.diameters_mm[-1 if mark.wide else 0]
     disk = min(rig.pegs.names.index(mark.peg) + 1, rig.disks.count)
     grasp = rig.grasp(disk)
-    return min(grasp.holding_mm + rig.motion.jaw_clearance_mm, grasp.open_mm)
+    return min(grasp.holding_mm + rig.motion.jaw_clearance_mm, grasp.open.gap_mm)
 
 
 def depths_mm(rig: Rig, mark: Mark) -> tuple[float, ...]:

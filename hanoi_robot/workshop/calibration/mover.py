@@ -28,6 +28,7 @@ from hanoi_robot.rig.kinematics import driven_deg, joint_margins_deg, pose_at, r
 from hanoi_robot.rig.mechanics import coasting_deg_s2
 from hanoi_robot.rig.pose import Floats, Spot
 from hanoi_robot.rig.solids import stack_top_mm, stations
+from hanoi_robot.rig.tools import Power, ToolState
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive, eased
 from hanoi_robot.workshop.calibration.run_up import Arrival, run_ups
 
@@ -75,6 +76,7 @@ def creep(rig: Rig, start: Stance, pose: Pose) -> Stretch:
         base_side=sides,
         load_g=0 * shares,
         directions=directions,
+        powers=[Power.OFF] * len(poses),
         at_rest=[False] * (len(poses) - 1) + [True],
         what=what,
     )
@@ -135,7 +137,7 @@ class Mover:
             for turn_deg in LIFTS_DEG:
                 angles_deg = driven_deg(rig, self.stance.pose)
                 angles_deg[rig.arm.joint_names.index(name)] += turn_deg
-                raised = Pose._make([*rig.arm.pose_deg(angles_deg.tolist()), start.grip_mm])
+                raised = Pose(*rig.arm.pose_deg(angles_deg.tolist()), start.grip_mm)
                 with suppress(InputError):  # It is near the end of its range.
                     self._follow(creep(rig, self.stance, raised))
                     break
@@ -176,7 +178,9 @@ class Mover:
         now = self.spot
         angle_deg = now.angle_deg + math.degrees(across_mm / now.radius_mm)
         spot = Spot(angle_deg, now.radius_mm + out_mm, now.height_mm + up_mm)
-        tilt_deg = self.stance.pose.tilt_deg + math.degrees(nose_mm / self.rig.arm.hand_mm)
+        tilt_deg = self.rig.arm.tilt_deg(self.stance.pose) + math.degrees(
+            nose_mm / self.rig.arm.hand_mm
+        )
         pose = pose_at(self.rig, spot, self.stance.pose.grip_mm, tilt_deg)
         joint_margin(self.rig, np.array([pose]), "go there")
         self._spare_the_palm(self.stance.pose, pose)
@@ -195,16 +199,17 @@ class Mover:
         """Rise clear of the pegs. An unknown arm may believe itself inside one, so it rises far."""
         pose, spot = self.stance.pose, self.spot
         above_mm = max(self._crossing_mm(spot, pose.grip_mm) - spot.height_mm, 0.0)
-        self._creep_to(self._clear_of(spot, above_mm, pose.grip_mm, pose.tilt_deg), pose.tilt_deg)
+        tilt_deg = self.rig.arm.tilt_deg(pose)
+        self._creep_to(self._clear_of(spot, above_mm, pose.grip_mm, tilt_deg), tilt_deg)
 
     def make(self, move: Move) -> None:
         """Move a disk, and lift the hand out of the way."""
         plan = self._motion.move(self.stance, self.arrangement, move)
         self._follow(plan.reach, plan.grip, plan.carry)
         self.arrangement = self.arrangement.after(move)
-        wider = self.stance.pose._replace(grip_mm=self.stance.open_to_mm)
+        wider = self.stance.pose.with_grip(self.stance.open_to_mm)
         over = spot_of(self.rig, wider)._replace(height_mm=self._over_the_pegs_mm)
-        command = Travel("a place over the pegs", over, wider.grip_mm)
+        command = Travel("a place over the pegs", over, ToolState(wider.grip_mm))
         self._follow(self._motion.travel(self.stance, self.arrangement, command))
 
     def go_home(self) -> bool:
@@ -213,7 +218,7 @@ class Mover:
         self._creep_to(self._within_reach(self.spot, self.stance.pose.grip_mm))
         if self.knows_the_arm:
             if self._belief.suspects or self._unseen_pegs:  # Parking passes close over the pegs.
-                beside = self.stance.pose._replace(base_deg=self.rig.rest.angle_deg)
+                beside = self.stance.pose.with_base(self.rig.rest.angle_deg)
                 self._follow(creep(self.rig, self.stance, beside))
             self._follow(self._motion.park(self.stance, self.arrangement))
         else:
@@ -321,9 +326,9 @@ class Mover:
         now = self.spot
         if spot.height_mm > now.height_mm:
             corner = pose_at(self.rig, spot._replace(angle_deg=now.angle_deg), gap_mm)
-            corner = corner._replace(grip_mm=self.stance.pose.grip_mm)  # Not yet clear of the peg.
+            corner = corner.with_grip(self.stance.pose.grip_mm)  # Not yet clear of the peg.
         else:
-            corner = self.stance.pose._replace(base_deg=spot.angle_deg)
+            corner = self.stance.pose.with_base(spot.angle_deg)
         first = creep(self.rig, self.stance, corner)
         self._follow(first, creep(self.rig, first.end, pose_at(self.rig, spot, gap_mm)))
 

@@ -82,7 +82,7 @@ def _allowances(measured: Rig) -> Iterator[str]:
             f"This arm cannot fold far enough to centre its pads on the pegs, so it grips disk 1 "
             f"{depth_mm:.1f} mm further back. Pegs that much further out would be better."
         )
-        if depth_mm + measured.hole_play_mm > measured.gripper.ahead_mm - 2:
+        if depth_mm + measured.guide.play_mm > measured.gripper.ahead_mm - 2:
             yield "As it is, the pads may miss a disk that has crept inward on its peg."
     if shift_mm := working.rest.radius_mm - measured.rest.radius_mm:
         way = "further out" if shift_mm > 0 else "further in"

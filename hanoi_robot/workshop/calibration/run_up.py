@@ -53,17 +53,19 @@ def run_ups(rig: Rig, start: Stance, end: Pose, arrival: Arrival) -> Iterator[Po
 
     spot = spot_of(rig, end)
     hop_mm = -HOP_MM if arrival.rising else HOP_MM
-    hop = pose_at(rig, spot._replace(height_mm=spot.height_mm + hop_mm), end.grip_mm, end.tilt_deg)
+    hop = pose_at(
+        rig, spot._replace(height_mm=spot.height_mm + hop_mm), end.grip_mm, rig.arm.tilt_deg(end)
+    )
     if wrong[0]:
-        hop = hop._replace(base_deg=end.base_deg - arrival.side * BASE_BACK_OFF_DEG)
+        hop = hop.with_base(end.base_deg - arrival.side * BASE_BACK_OFF_DEG)
     room_deg = np.maximum(joint_margins_deg(rig, hop) - SPARE_DEG, 0.0)
     further_deg = np.minimum(_doubt_deg(rig, end), room_deg)
     further_deg[0] = 0.0
     angles_deg = driven_deg(rig, hop) - wanted * further_deg
-    yield Pose._make([*rig.arm.pose_deg(angles_deg.tolist()), end.grip_mm])
+    yield Pose(*rig.arm.pose_deg(angles_deg.tolist()), end.grip_mm)
     yield hop
     if wrong[0]:
-        yield end._replace(base_deg=hop.base_deg)
+        yield end.with_base(hop.base_deg)
 
 
 def _doubt_deg(rig: Rig, pose: Pose) -> Floats:

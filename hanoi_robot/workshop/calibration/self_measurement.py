@@ -75,7 +75,7 @@ def _with_base_play(rig: Rig, drive: DirectDrive, pose: Pose) -> Rig:
     for way in (1, -1):
         turn = _turn(rig, drive, "base", way * swing_deg)
         leads_deg.append(way * (turn.commands_deg[-1, 0] - turn.readings_deg[-1, 0]))
-    poses = np.array([pose._replace(base_deg=angle_deg) for angle_deg in swing_deg.tolist()])
+    poses = np.array([pose.with_base(angle_deg) for angle_deg in swing_deg.tolist()])
     base = rig.servos["base"]
     gentle_lead_deg = base.play_deg / 2 + base.friction_nm * base.sag_deg_per_nm
 

@@ -67,7 +67,7 @@ class SimulatedView:
         assert isinstance(question, Aim)
         wanted = marks.spot(self._shapes, question.mark, question.depth_mm)
         hand = spot_of(self._shapes, pose)
-        tilt_mm = self._shapes.arm.hand_mm * math.radians(pose.tilt_deg)
+        tilt_mm = self._shapes.arm.hand_mm * math.radians(self._shapes.arm.tilt_deg(pose))
         return [
             *[(tilt_mm, Key.NOSE_DOWN, Key.NOSE_UP)] * question.mark.level,
             (math.radians(hand.angle_deg - wanted.angle_deg) * hand.radius_mm, Key.LEFT, Key.RIGHT),
@@ -116,7 +116,7 @@ class SimulatedView:
             pose = self._closed_on(Spot.at(x_mm, y_mm, z_mm + rig.grip_height_mm), gap_mm)
         else:
             pose = world.pose
-        return pose._replace(grip_mm=gap_mm)
+        return pose.with_grip(gap_mm)
 
     def _closed_on(self, place: Spot, width_mm: float) -> Pose:
         rig = self._shapes

@@ -52,7 +52,7 @@ def direction(rig: Rig, name: str) -> str:
 
 def _links(rig: Rig, name: str) -> list[str]:
     """Return the link that a servo turns, after the one that it turns against, if that moves."""
-    hinges, driven = [link.hinge for link in rig.arm.links], rig.arm.drives[name]
+    hinges, driven = rig.arm.pose_joints[1:], rig.arm.drives[name]
     first, last = hinges.index(driven[0]), hinges.index(driven[-1])
     return [rig.arm.links[index].name for index in (first - 1, last) if index >= 0]
 

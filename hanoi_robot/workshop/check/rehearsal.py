@@ -9,6 +9,7 @@ from hanoi_robot.motion import Stance
 from hanoi_robot.motion.commands import Travel
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.solids import stations
+from hanoi_robot.rig.tools import ToolState
 
 SPEED = 0.25
 LOOK_S = 3.0
@@ -32,9 +33,7 @@ def hovers(machine: Machine) -> list[Job]:
         top_mm += rig.disks.cone_height_mm
         height_mm = top_mm + hover_mm(machine) + rig.gripper.below_mm
         spot = Spot.at(peg.x_mm, peg.y_mm, height_mm)
-        command = Travel(
-            f"peg {peg.name}", spot, min(rig.grasp(1).holding_mm, rig.grasp(1).open_mm)
-        )
+        command = Travel(f"peg {peg.name}", spot, ToolState(rig.grasp(1).holding_mm))
         way = motion.travel(stance, scene.arrangement, command)
         jobs.append(Play(way.frames + way.frames[-1:] * round(LOOK_S / FRAME_S)))
         stance = way.end

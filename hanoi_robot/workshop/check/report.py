@@ -92,7 +92,7 @@ def examine(
         own_fault = mishap(rig, trials.own_arm, cues, trials.backend)
     joint = rig.arm.lift_joint
     load = steady_loads_nm(rig)[joint] / rig.servos[joint].joint_stall_nm, joint
-    contradictions = tuple(rig.gripper.contradictions(rig.disks, rig.hole_play_mm, rig.motion))
+    contradictions = tuple(rig.gripper.contradictions(rig.guide, rig.motion))
     return Report(*_reach(rig), load, contradictions, found, seconds, chance, own_fault)
 
 

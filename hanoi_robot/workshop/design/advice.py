@@ -72,7 +72,7 @@ def _starts(rig: Rig) -> Iterator[Rig | None]:
     yield rig
     rig = guide(rig).with_first_settings(capped(rig) or _drilled(sharpened(rig) or rig))
     yield rig
-    width_mm = float(math.ceil(rig.disks.diameters_mm[-1] + 2 * rig.hole_play_mm))
+    width_mm = float(math.ceil(rig.disks.diameters_mm[-1] + 2 * rig.guide.play_mm))
     one_board = rig.pegs.board or (row_spacings_mm(rig) and not unbuildable(rig))
     if width_mm < rig.pegs.plinth_width_mm and not one_board:
         rig = rig.but(pegs=rig.pegs.but(plinth_width_mm=width_mm))
@@ -88,7 +88,7 @@ def _starts(rig: Rig) -> Iterator[Rig | None]:
 def _drilled(rig: Rig) -> Rig:
     """Widen holes that are too tight even for a cap. More than half a disk's width splits it."""
     hole_mm = rig.disks.diameters_mm[0] // 2
-    tight = rig.pegs.height_mm and rig.hole_play_mm < CAP_PLAY_MM + CAP_WALL_MM
+    tight = rig.pegs.height_mm and rig.guide.play_mm < CAP_PLAY_MM + CAP_WALL_MM
     if not tight or rig.pegs.capped_mm or hole_mm <= rig.disks.hole_mm:
         return rig
     return rig.but(disks=rig.disks.but(hole_mm=hole_mm))

@@ -15,7 +15,8 @@ from hanoi_robot.rig.kinematics import inverse, joint_margins_deg
 from hanoi_robot.rig.mechanics import torques_nm
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.puzzle import Place
-from hanoi_robot.rig.solids import Block, stations, working_heights_mm
+from hanoi_robot.rig.shapes import Block
+from hanoi_robot.rig.solids import stations, working_heights_mm
 
 SPARE_DEG = 6.0
 """What a roomy layout leaves each joint, for a horn or a length that turns out to be off."""
@@ -200,7 +201,7 @@ def _with_rest_in_reach(rig: Rig, room: float) -> Rig | None:
 
 def _rest_angle_deg(rig: Rig, room: float) -> int:
     """Return the nearest angle, to the visitor's left, at which the hand is clear of the puzzle."""
-    arm, tool, widest_mm = rig.arm, rig.gripper, rig.disks.diameters_mm[-1] + 2 * rig.hole_play_mm
+    arm, tool, widest_mm = rig.arm, rig.gripper, rig.disks.diameters_mm[-1] + 2 * rig.guide.play_mm
     stacks = [Block("", p.x_mm, p.y_mm, widest_mm, widest_mm, 0) for p in stations(rig).values()]
     width_mm = max(arm.hand_width_mm, 2 * tool.aside_mm(tool.opening_mm))
     length_mm, things = arm.hand_mm + tool.ahead_mm, stacks + footprints(rig)

@@ -51,6 +51,6 @@ def sharpened(rig: Rig) -> Rig | None:
 
 def least_spacing_mm(rig: Rig) -> float:
     """Return the distance between pegs at which open jaws just miss the next stack."""
-    jaws_mm = rig.gripper.aside_mm(rig.grasp(rig.disks.count).open_mm)
-    stack_mm = rig.disks.diameters_mm[-1] / 2 + rig.hole_play_mm
+    jaws_mm = rig.gripper.aside_mm(rig.grasp(rig.disks.count).open.gap_mm)
+    stack_mm = rig.disks.diameters_mm[-1] / 2 + rig.guide.play_mm
     return max(jaws_mm + stack_mm, rig.pegs.plinth_width_mm, rig.disks.diameters_mm[-1])

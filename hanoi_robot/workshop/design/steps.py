@@ -21,7 +21,7 @@ def setting(key: str, by_mm: float) -> Step:
     def step(rig: Rig) -> Rig | None:
         value, (least, most) = getattr(rig.motion, key) + by_mm, SETTINGS[key]
         if key == "jaw_clearance_mm":  # In time a disk wanders as far as its hole lets it.
-            least = max(least, rig.hole_play_mm + 3)
+            least = max(least, rig.guide.play_mm + 3)
         return rig.but(motion=rig.motion.but(**{key: value})) if least <= value <= most else None
 
     return step
@@ -39,7 +39,7 @@ def moved(room: float, out_mm: float = 0, up_mm: float = 0, apart_mm: float = 0)
         radius_mm, floor_mm, spacing_mm = site_of(rig)
         # An angle is rounded up, which would otherwise part the pegs a little at every step.
         site = Site(radius_mm + out_mm, floor_mm + up_mm, spacing_mm + apart_mm - 1)
-        touching_mm = rig.disks.diameters_mm[-1] + max(2 * rig.hole_play_mm, LEAST_GAP_MM)
+        touching_mm = rig.disks.diameters_mm[-1] + max(2 * rig.guide.play_mm, LEAST_GAP_MM)
         after = None if apart_mm < 0 and site.spacing_mm < touching_mm else placed(rig, site, room)
         return after if after and after.pegs != rig.pegs else None
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.footprints import CRADLE_END_MM, CRADLE_SIDE_MM, overlaps
 from hanoi_robot.rig.puzzle import Nest
-from hanoi_robot.rig.solids import Block, plinths, rest_block, stations
+from hanoi_robot.rig.shapes import Block
+from hanoi_robot.rig.solids import plinths, rest_block, stations
 
 Point = tuple[float, float]
 

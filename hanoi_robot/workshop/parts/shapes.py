@@ -5,7 +5,8 @@ import math
 from manifold3d import CrossSection, Manifold
 
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.puzzle import NEST_PLAY_MM, Nest
+from hanoi_robot.rig.guides.cones import NEST_PLAY_MM
+from hanoi_robot.rig.puzzle import Nest
 from hanoi_robot.workshop.parts.fittings import cap_profile, sleeve_mm
 from hanoi_robot.workshop.parts.layout import (
     FOOT_MM,

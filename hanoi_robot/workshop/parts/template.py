@@ -4,7 +4,8 @@ import math
 from functools import partial
 
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.solids import Station, plinths, stations
+from hanoi_robot.rig.shapes import Station
+from hanoi_robot.rig.solids import plinths, stations
 from hanoi_robot.workshop.parts.layout import (
     SCREW_MM,
     Box,

@@ -68,7 +68,7 @@ def with_first_settings(rig: Rig) -> Rig:
         grip_height_mm=rig.gripper.below_mm + disks.thickness_mm / 2,
         grip_depth_mm=0.0,
         lift_clearance_mm=12.0,
-        jaw_clearance_mm=float(math.ceil(max(rig.hole_play_mm + 4, 8))),
+        jaw_clearance_mm=float(math.ceil(max(rig.guide.play_mm + 4, 8))),
         squeeze_mm=float(min(6, disks.diameters_mm[0] // 3)),
         set_down_mm=min(4.0, disks.thickness_mm // 3),
         let_go_below_tip_mm=pegs.cone_mm + disks.thickness_mm + 2 if pegs.height_mm else None,
@@ -83,7 +83,7 @@ def is_snug(rig: Rig) -> bool:
 
     The twin has no friction, so this is a rule: it is let go just past the tip, and not hurried.
     """
-    return bool(rig.pegs.height_mm) and rig.hole_play_mm < SNUG_MM
+    return bool(rig.pegs.height_mm) and rig.guide.play_mm < SNUG_MM
 
 
 def improvements(rig: Rig) -> Iterator[tuple[str, Rig]]:

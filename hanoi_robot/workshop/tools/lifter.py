@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.notes import Mark
+from hanoi_robot.rig.guides import guide_for
 from hanoi_robot.rig.puzzle import Disks, Nest
 from hanoi_robot.rig.tools import Lifter
 
@@ -30,7 +31,7 @@ def puzzles(rig: Rig, count: int) -> Iterator[Rig]:
         pegs = rig.pegs.but(
             diameter_mm=0.0, height_mm=0.0, cone_mm=0.0, capped_mm=None, plinth_width_mm=width_mm
         )
-        if not any(tool.misfits(disks, pegs, None)):
+        if not any(tool.misfits(guide_for(disks, pegs), None)):
             yield with_first_settings(rig.but(disks=disks, pegs=pegs))
 
 

@@ -46,7 +46,7 @@ class Puppet:
         goal = np.array([a if w is None else w for a, w in zip(self.at, wanted, strict=True)])
         for t in np.linspace(0, 1, round(seconds * 50) + 1)[1:]:
             now = self.at + (goal - self.at) * t * t * (3 - 2 * t)
-            pose = pose_at(self.rig, now[:3], self._centred_at_mm)._replace(grip_mm=now[3])
+            pose = pose_at(self.rig, now[:3], self._centred_at_mm).with_grip(now[3])
             self.physics.write(pulses(self.rig, pose))
         self.at = goal
         return self

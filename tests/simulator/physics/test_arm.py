@@ -59,7 +59,7 @@ def test_a_width_of_zero_leaves_only_that_servo_limp():
     base, shoulder, elbow, _, *others = pulses(rig, pose)
     # The hand's 0.11 N m barely outweighs the 0.07 of friction, so it sinks 9 degrees a second.
     after = hold(puppet.physics, (base, shoulder, elbow, 0, *others), frames=400)
-    assert after.wrist_deg < pose[3] - 30
+    assert after[3] < pose[3] - 30
     assert after[:3] == pytest.approx(pose[:3], abs=1)
 
 
@@ -68,7 +68,7 @@ def test_a_supported_arm_tries_one_servo_and_is_then_laid_at_rest(rig):
     physics, rest = puppet.physics, rest_pose(rig)
     base_alone = (round(rig.servos["base"].encoding.command(10)), *[0] * (len(rig.servos) - 1))
     with physics.supported():
-        assert hold(physics, base_alone) == pytest.approx(rest._replace(base_deg=10), abs=1)
+        assert hold(physics, base_alone) == pytest.approx(rest.with_base(10), abs=1)
         physics.end()
     assert physics.world().pose == pytest.approx(rest)
     assert puppet.pick(1, "A", 1).place("B", 0).code is None

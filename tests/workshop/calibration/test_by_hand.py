@@ -55,7 +55,7 @@ def with_the_roll_wrong(session, times):
         pose = closed_on(place, width_mm)
         if sum("Turn the wrist_roll" in question.text for question in session.eye.asked) > times:
             return pose
-        return pose._replace(base_deg=2 * place.angle_deg - pose.base_deg)
+        return pose.with_base(2 * place.angle_deg - pose.base_deg)
 
     view._closed_on = mirrored
     return session
@@ -102,7 +102,7 @@ def test_the_simulated_hand_does_only_what_it_is_asked():
     view.verdict(Guide(""))
     assert twin.world().pose == at_the_peg
     view.verdict(Guide("", to_rest=True))
-    assert twin.world().pose == rest_pose(SO101)._replace(grip_mm=at_the_peg.grip_mm)
+    assert twin.world().pose == rest_pose(SO101).with_grip(at_the_peg.grip_mm)
 
 
 def test_zeros_that_another_program_left_far_off_are_found_in_physics(tmp_path):

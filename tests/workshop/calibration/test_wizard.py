@@ -28,7 +28,7 @@ from hanoi_robot.workshop.calibration.simulated_operator import SimulatedOperato
 from hanoi_robot.workshop.calibration.wizard import run_wizard
 from testbed.dry_run import dry_run, tower
 from testbed.firmware.bench import Bench
-from testbed.rigs import pegless, shipped
+from testbed.rigs import changed, pegless, shipped
 from tests.workshop.calibration.workbench import Session, arm, assert_solves, with_arm, with_servo
 
 BRACCIO = shipped("braccio")
@@ -170,7 +170,7 @@ def test_coarse_pulses_do_not_bring_a_jaw_down_on_a_disk():
 
 def test_a_jog_at_the_edge_of_the_reach_does_without_a_run_up_that_is_beyond_it(mocker):
     mover = Mover(mocker.Mock(), fit(BRACCIO, Notes()), layout(BRACCIO))
-    beyond = mover.stance.pose._replace(shoulder_deg=math.nan, elbow_deg=math.nan)
+    beyond = changed(mover.rig, mover.stance.pose, shoulder_deg=math.nan, elbow_deg=math.nan)
     mocker.patch("hanoi_robot.workshop.calibration.mover.run_ups", return_value=[beyond])
     height_mm = mover.spot.height_mm
     mover.nudge(Arrival(1, rising=False), 0.0, 0.0, 2.0, 0.0)

@@ -1,0 +1,55 @@
+"""Disks that nest: a blunt cone on each disk and plinth fits a hollow under the next disk."""
+
+from collections.abc import Iterator
+
+from hanoi_robot.rig.guides.guide import Guide, TopFace
+from hanoi_robot.rig.puzzle import Disks, Pegs
+from hanoi_robot.rig.shapes import Column, Role, Station
+
+NEST_PLAY_MM = 0.15
+"""A hollow is this much wider than its cone on each side, so that a disk lies flat on its rim."""
+
+
+class ConeGuide(Guide):
+    """Nesting cones, as `[disks.nest]` describes them."""
+
+    def __init__(self, disks: Disks, pegs: Pegs) -> None:
+        super().__init__(disks, pegs)
+        assert disks.nest
+        self.nest = disks.nest
+
+    @staticmethod
+    def describes(disks: Disks, pegs: Pegs) -> bool:
+        return disks.nest is not None
+
+    @property
+    def capture_mm(self) -> float:
+        return self.nest.capture_mm
+
+    @property
+    def scatter_mm(self) -> float:
+        return NEST_PLAY_MM
+
+    def solids(self, station: Station) -> list[Column]:
+        return [self.cone(f"the cone at {station.name}", *station.foot_mm)]
+
+    def cone(self, name: str, x_mm: float, y_mm: float, bottom_mm: float) -> Column:
+        """Return the cone that stands on a plinth or a disk, whose top is at this place."""
+        return Column(
+            name,
+            Role.CONE,
+            x_mm,
+            y_mm,
+            bottom_mm,
+            bottom_mm + self.nest.height_mm,
+            self.nest.base_mm,
+            taper_mm=self.nest.height_mm,
+            tip_diameter_mm=self.nest.top_mm,
+        )
+
+    def top_face(self, disk: int) -> TopFace:
+        washer_mm = self.nest.washer_mm
+        return TopFace(self.nest.top_mm, steel_mm=washer_mm, airtight=not washer_mm)
+
+    def warnings_from_above(self) -> Iterator[str]:
+        yield from ()

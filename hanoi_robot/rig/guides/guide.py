@@ -1,0 +1,92 @@
+"""The interface of every way to centre a disk: pegs, nesting cones, or nothing."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar, NamedTuple
+
+from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs
+from hanoi_robot.rig.shapes import Column, Station
+
+
+class TopFace(NamedTuple):
+    """What a magnet or a suction cup meets on top of a disk."""
+
+    diameter_mm: float
+    steel_mm: float
+    """The diameter of what a magnet attracts."""
+    airtight: bool
+
+
+class Guide(ABC):
+    """How the disks of one puzzle are centred. The defaults are for a puzzle without pegs."""
+
+    release_wait_lags: ClassVar[float] = 2.0
+    """How long the arm waits before it lets go, in lags of its lifting servo.
+
+    Nothing steadies the disk, so the hand must first rise from its dip. Found in the simulators.
+    """
+    hover_landmark: ClassVar[str] = "full stack"
+    """The highest thing at a peg's place, as a message names it."""
+    unused_keys: ClassVar[dict[str, tuple[str, ...]]] = {
+        "pegs": ("diameter_mm", "cone_mm", "capped_mm"),
+        "motion": ("let_go_below_tip_mm",),
+    }
+    """The keys of the rig file that have no effect, by table."""
+
+    def __init__(self, disks: Disks, pegs: Pegs) -> None:
+        self.disks = disks
+        self.pegs = pegs
+
+    @staticmethod
+    @abstractmethod
+    def describes(disks: Disks, pegs: Pegs) -> bool:
+        """Say whether a rig file's tables ask for this kind."""
+
+    @property
+    def play_mm(self) -> float:
+        """How far off a peg's axis its hole lets a disk lie. Without a peg it is 0."""
+        return 0.0
+
+    @property
+    @abstractmethod
+    def capture_mm(self) -> float:
+        """How far off the axis a disk may come down, and still be centred."""
+
+    @property
+    @abstractmethod
+    def scatter_mm(self) -> float:
+        """How far off the axis a disk that is properly stacked may be found."""
+
+    @abstractmethod
+    def solids(self, station: Station) -> list[Column]:
+        """Return what stands on a plinth when it has no disks."""
+
+    def release_height_mm(
+        self, station: Station, lands_mm: float, motion: MotionSettings, dip_mm: float
+    ) -> float:
+        """Return the height of a disk's underside at which its descent ends.
+
+        The disk will lie at `lands_mm`. The hand dips `dip_mm` below the end of a descent.
+        """
+        return lands_mm + motion.set_down_mm
+
+    def top_face(self, disk: int) -> TopFace:
+        """Return what a tool that comes from above finds. A plain disk may be all steel."""
+        diameter_mm = self.disks.diameter_mm(disk)
+        return TopFace(diameter_mm, steel_mm=diameter_mm, airtight=True)
+
+    def misfits(self) -> Iterator[str]:
+        """Say why the disks cannot be stacked on this guide."""
+        yield from ()
+
+    def misfits_from_above(self, tool_kind: str) -> Iterator[str]:
+        """Say why a tool cannot take a disk by the middle of its top."""
+        if self.pegs.height_mm or self.disks.hole_mm:
+            yield (
+                f"pegs.height_mm: a {tool_kind} tool takes a disk by its middle, where a peg would "
+                "be. Set pegs.height_mm and disks.hole_mm to 0."
+            )
+
+    def warnings_from_above(self) -> Iterator[str]:
+        """Say what goes wrong in time with a tool that, unlike jaws, does not centre a disk."""
+        yield "disks.nest is missing, so nothing centres the disks, and they creep away."

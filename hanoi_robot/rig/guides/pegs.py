@@ -1,0 +1,75 @@
+"""The classic puzzle: each disk has a hole, and slides down a peg."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from hanoi_robot.rig.guides.guide import Guide
+from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs
+from hanoi_robot.rig.shapes import Column, Role, Station
+
+
+class PegGuide(Guide):
+    """Pegs, which may end in a cone that leads the hole on."""
+
+    release_wait_lags = 0.7  # The peg steadies the disk, so it is let go at the bottom of the dip.
+    hover_landmark = "tip"
+    unused_keys: ClassVar = {}
+
+    @staticmethod
+    def describes(disks: Disks, pegs: Pegs) -> bool:
+        return pegs.height_mm > 0
+
+    @property
+    def play_mm(self) -> float:
+        return (self.disks.hole_mm - self.pegs.diameter_mm) / 2
+
+    @property
+    def capture_mm(self) -> float:
+        return self.play_mm
+
+    @property
+    def scatter_mm(self) -> float:
+        return self.play_mm
+
+    def radius_mm(self, below_tip_mm: float) -> float:
+        """Return the peg's radius at some depth below its tip, which may be on the cone."""
+        if below_tip_mm >= self.pegs.cone_mm or not self.pegs.cone_mm:
+            return self.pegs.diameter_mm / 2
+        return self.pegs.diameter_mm / 2 * (below_tip_mm / self.pegs.cone_mm)
+
+    def solids(self, station: Station) -> list[Column]:
+        peg = Column(
+            f"peg {station.name}",
+            Role.PEG,
+            station.x_mm,
+            station.y_mm,
+            station.floor_mm,
+            station.tip_mm,
+            self.pegs.diameter_mm,
+            taper_mm=self.pegs.cone_mm,
+        )
+        return [peg]
+
+    def release_height_mm(
+        self, station: Station, lands_mm: float, motion: MotionSettings, dip_mm: float
+    ) -> float:
+        height_mm = lands_mm + motion.set_down_mm
+        if motion.let_go_below_tip_mm is not None:
+            # A disk that is let go on the cone can tip and jam, so its hole must be past it.
+            depth_mm = max(motion.let_go_below_tip_mm, self.pegs.cone_mm + self.disks.thickness_mm)
+            height_mm = max(height_mm, station.tip_mm - depth_mm)
+        return height_mm + dip_mm
+
+    def misfits(self) -> Iterator[str]:
+        stack_mm = self.disks.count * self.disks.thickness_mm
+        if self.pegs.height_mm < stack_mm:
+            yield (
+                f"pegs.height_mm: a stack of {self.disks.count} disks, {stack_mm:g} mm, is taller "
+                f"than its peg of {self.pegs.height_mm:g} mm. Use taller pegs, or fewer or thinner "
+                "disks."
+            )
+        if self.play_mm <= 0:
+            yield (
+                f"disks.hole_mm: a hole of {self.disks.hole_mm:g} mm does not go over a peg of "
+                f"{self.pegs.diameter_mm:g} mm. Widen the hole or thin the peg."
+            )
