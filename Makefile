@@ -11,7 +11,7 @@ demo: .venv/core
 # The matrices are small, and BLAS's own threads would only spin.
 test: .venv/dev
 	$(BIN)/python -m compileall -q hanoi_robot
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -rs -n 3
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -rs -n 3 --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

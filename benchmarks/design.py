@@ -17,7 +17,7 @@ import tomlkit
 from benchmarks.calibration import FIRST_SEED, calibrated, solve
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.rig import load_rig
-from hanoi_robot.rig.reading import parse_rig
+from hanoi_robot.rig.loading import parse_rig
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.workshop.design import design_for

@@ -8,7 +8,7 @@ import time
 
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.kinematics import forward
-from hanoi_robot.rig.reading import shipped_rigs
+from hanoi_robot.rig.loading import shipped_rigs
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.physics.simulator import SETTLING_S
 from testbed.dry_run import dry_run, tower

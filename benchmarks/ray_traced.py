@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from hanoi_robot.rig import kinematics, load_rig, solids
-from hanoi_robot.rig.reading import rig_path
+from hanoi_robot.rig.loading import rig_path
 
 RIG = load_rig("braccio")
 PEGS, THICK, REST = solids.stations(RIG), RIG.disks.thickness_mm, kinematics.rest_pose(RIG)

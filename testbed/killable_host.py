@@ -15,7 +15,7 @@ from pathlib import Path
 from smbus2 import smbus2
 
 from hanoi_robot.backends import BACKENDS
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.feetech import output
@@ -39,7 +39,7 @@ def shared_chip(folder):
 
 
 def _use_the_chip(folder):
-    system.ROOT = Path(folder)
+    operating_system.ROOT = Path(folder)
     smbus2.ioctl = shared_chip(folder).ioctl
 
 

@@ -8,7 +8,7 @@ import tomlkit
 from hanoi_robot.errors import InputError
 from hanoi_robot.rig import Pose, Rig, load_rig
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
-from hanoi_robot.rig.reading import parse_rig, read_rig_text, rig_path
+from hanoi_robot.rig.loading import parse_rig, read_rig_text, rig_path
 from hanoi_robot.workshop.design.arms import arm_of
 from hanoi_robot.workshop.design.designer import Designer
 

@@ -11,7 +11,7 @@ from hanoi_robot.backends import (
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.requests import Correct, Energise
-from hanoi_robot.control.scene import State
+from hanoi_robot.control.scene import ArmState
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.player import Player
@@ -25,10 +25,10 @@ SWITCH_OPEN = Fault(FaultCode.STOP_SWITCH, "The stop switch is open.")
 _motions = {}
 
 
-def shared_motion(rig, speed=1.0, wary=False):
+def shared_motion(rig, speed=1.0, stack_unconfirmed=False):
     """One cache of planned moves for all the tests of a process."""
-    if (key := (rig.model_dump_json(), speed, wary)) not in _motions:
-        _motions[key] = Choreographer(rig, speed, wary=wary)
+    if (key := (rig.model_dump_json(), speed, stack_unconfirmed)) not in _motions:
+        _motions[key] = Choreographer(rig, speed, stack_unconfirmed=stack_unconfirmed)
     return _motions[key]
 
 
@@ -137,7 +137,7 @@ def energised(start="A:2,1", *, rig=None, twin=None, clock=None, **options):
         controller = machine.controller
         controller.call(Correct(start, "a test"))
         controller.call(Energise())
-        until(controller, lambda scene: scene.state is State.IDLE)
+        until(controller, lambda scene: scene.state is ArmState.IDLE)
         yield controller, twin
 
 

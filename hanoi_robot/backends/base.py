@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from hanoi_robot.backends.lock import locked, node_locked
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.drivers.driver import Driver
 from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog, WatchdogProcess
@@ -93,7 +93,7 @@ class RealBackend(Backend, ABC):
             if self.driver_locks_device:
                 yield
             else:
-                with node_locked(system.path(device)):
+                with node_locked(operating_system.path(device)):
                     yield
 
 

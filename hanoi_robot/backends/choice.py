@@ -12,7 +12,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.files import real_arm_dir
 from hanoi_robot.rig import Rig, load_rig
 from hanoi_robot.rig.kinematics import rest_pose
-from hanoi_robot.rig.reading import read_rig
+from hanoi_robot.rig.loading import read_rig
 
 RigSource = Rig | str | PathLike[str]
 """A rig, a shipped rig's name or a rig file."""

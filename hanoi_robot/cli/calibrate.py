@@ -19,7 +19,7 @@ from hanoi_robot.control.assembly import Machine, assemble
 from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import InputError
-from hanoi_robot.rig.calibration.stored import UNFINISHED, load_calibration
+from hanoi_robot.rig.calibration.calibration_file import UNFINISHED, load_calibration
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from hanoi_robot.workshop.calibration.questions import Key, Operator, Question
 from hanoi_robot.workshop.calibration.report import report

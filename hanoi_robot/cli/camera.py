@@ -25,11 +25,11 @@ from hanoi_robot.drivers.camera import NoPictureError, Pixels, require_opencv
 from hanoi_robot.drivers.cameras import open_camera, read_picture
 from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.errors import InputError
-from hanoi_robot.vision.observation import Observation, Reason
-from hanoi_robot.vision.stored import TaughtCamera, load_camera
+from hanoi_robot.vision.camera_file import TaughtCamera, load_camera
+from hanoi_robot.vision.observation import Doubt, Observation
 
 if TYPE_CHECKING:
-    from hanoi_robot.vision.reader import Reader, Reading
+    from hanoi_robot.vision.reader import PictureReading, Reader
 
 camera = typer.Typer(
     help="Teach a camera to see the disks, or ask what it sees.", no_args_is_help=True
@@ -135,7 +135,7 @@ def read(
             if outputs:
                 _save(reading, outputs[index])
     except NoPictureError as error:
-        observations = [Observation(None, Reason.NO_PICTURE, str(error))]
+        observations = [Observation(None, Doubt.NO_PICTURE, str(error))]
     for label, seen in zip([f"{p}: " for p in pictures] or [""], observations, strict=True):
         stacks = seen.arrangement.to_dict() if seen.arrangement else None
         as_line = f"{label}{seen}".replace("\n", " ")
@@ -144,7 +144,7 @@ def read(
 
 def _readings(
     arm: ArmChoice, source: str | None, files: Sequence[Path], disks: int | None
-) -> Iterator["Reading"]:
+) -> Iterator["PictureReading"]:
     """Read each file by itself or, without any, the camera's present picture.
 
     A reading holds on to its picture, so each is made only when it is asked for.
@@ -211,7 +211,7 @@ def _outputs(save: Path, pictures: Sequence[Path], inputs: Sequence[Path]) -> li
     return paths
 
 
-def _save(reading: "Reading", path: Path) -> None:
+def _save(reading: "PictureReading", path: Path) -> None:
     import cv2
 
     from hanoi_robot.vision.overlay import annotated

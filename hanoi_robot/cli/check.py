@@ -29,7 +29,7 @@ from hanoi_robot.control.signals import INTERRUPTED
 from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.errors import SAME_ARM, FaultError
 from hanoi_robot.rig.footprints import unbuildable
-from hanoi_robot.rig.reading import load_rig_strictly
+from hanoi_robot.rig.loading import load_rig_strictly
 from hanoi_robot.workshop.check import Report, Trials, examine, rehearsal
 from hanoi_robot.workshop.design.advice import advised
 

@@ -14,7 +14,7 @@ from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.cli.reports import progress, report_rows, show_rows
 from hanoi_robot.cli.rig_options import DEFAULT_RIG
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.reading import read_rig_text, rig_path
+from hanoi_robot.rig.loading import read_rig_text, rig_path
 from hanoi_robot.workshop.check import Trials
 from hanoi_robot.workshop.design import MOST_DISKS, design_for
 from hanoi_robot.workshop.design.advice import advised

@@ -12,7 +12,7 @@ from hanoi_robot.cli.dialogue import say
 from hanoi_robot.cli.keyboard import person_present
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.progress import RunProgress
-from hanoi_robot.control.scene import GRIPPER_AT_RISK, Scene, State
+from hanoi_robot.control.scene import GRIPPER_AT_RISK, ArmState, Scene
 from hanoi_robot.control.signals import Interrupts
 from hanoi_robot.control.worker import Worker
 from hanoi_robot.planner import Move
@@ -100,16 +100,16 @@ class Display:
         )
 
     def _note(self, scene: Scene) -> str | None:
-        if scene.state is State.PAUSED:
+        if scene.state is ArmState.PAUSED:
             hot = f" {GRIPPER_AT_RISK} Press d to set the disk down." * scene.gripper_at_risk
             return f"Paused. Space goes on.{hot}"
         if scene.cooling:
             return scene.cooling
         if scene.camera and scene.camera.waiting:
             return f"Waiting to see the disks. {scene.camera.waiting}"
-        if scene.state is State.STARTING and self._machine.real:
+        if scene.state is ArmState.STARTING and self._machine.real:
             return "Switching the servos on."
-        return _WINDING_DOWN if self._interrupts and scene.state is State.MOVING else None
+        return _WINDING_DOWN if self._interrupts and scene.state is ArmState.MOVING else None
 
     def _held(self, scene: Scene) -> tuple[int, str] | None:
         if scene.held is None:

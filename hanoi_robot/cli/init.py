@@ -13,7 +13,7 @@ from hanoi_robot.cli.next_step import command_line
 from hanoi_robot.cli.outputs import require_new, write_rig
 from hanoi_robot.cli.rig_options import DEFAULT_RIG
 from hanoi_robot.errors import HanoiError
-from hanoi_robot.rig.reading import parse_rig, read_rig_text, rig_path, shipped_rigs
+from hanoi_robot.rig.loading import parse_rig, read_rig_text, rig_path, shipped_rigs
 
 
 def init(

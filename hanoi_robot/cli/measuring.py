@@ -8,7 +8,7 @@ import tomlkit
 
 from hanoi_robot.cli.dialogue import ask, say
 from hanoi_robot.errors import InputError
-from hanoi_robot.rig.reading import parse_rig, read_rig_text, shipped_rigs
+from hanoi_robot.rig.loading import parse_rig, read_rig_text, shipped_rigs
 
 MM_PER_UNIT = {"": 1.0, "mm": 1.0, "cm": 10.0, "in": 25.4, "inch": 25.4, "inches": 25.4, '"': 25.4}
 DOUBTFUL_RATIO = 3.0

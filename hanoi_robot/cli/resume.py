@@ -13,7 +13,7 @@ from hanoi_robot.cli.task import Task, perform, take_arm
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.journal import read_journal
-from hanoi_robot.control.rules import misfit, read_arrangement
+from hanoi_robot.control.request_rules import misfit, read_arrangement
 from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement

@@ -10,8 +10,8 @@ from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import TerminalPresenter, say
 from hanoi_robot.cli.task import Task, perform, take_arm
 from hanoi_robot.control.assembly import Machine
+from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.control.requests import SetGoal
-from hanoi_robot.control.rules import read_arrangement
 from hanoi_robot.control.start_up import StartUp, Stated
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement, Rule, default_goal
@@ -96,7 +96,7 @@ def _listed(
     pegs: str | None,
 ) -> Task:
     """Return the task of a move list. On a simulator, the list may imply its own start."""
-    from hanoi_robot.planner.verify import load_moves
+    from hanoi_robot.move_lists.verify import load_moves
 
     rig = machine.rig
     verdict = load_moves(

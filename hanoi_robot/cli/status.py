@@ -18,12 +18,12 @@ from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.journal import Journal, JournalEntry, first_belief, recall
 from hanoi_robot.control.log_file import FILE_NAME, LoggedFault, last_logged_fault, logging_to
 from hanoi_robot.control.presenter import RUN_RESUME
-from hanoi_robot.control.rules import read_arrangement
+from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.tool_watchdog import record
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit import figures
-from hanoi_robot.exhibit.stored import StoredFile
+from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.planner.formats import move_as_dict
 from hanoi_robot.rig import Rig
 

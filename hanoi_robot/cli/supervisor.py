@@ -9,8 +9,8 @@ from hanoi_robot.cli.dialogue import say, showing_warnings
 from hanoi_robot.cli.keyboard import Keys, keyboard, person_present
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
-from hanoi_robot.control.recovery import Step, steps
-from hanoi_robot.control.scene import GRIPPER_AT_RISK, Scene, State
+from hanoi_robot.control.recovery import RecoveryStep, steps
+from hanoi_robot.control.scene import GRIPPER_AT_RISK, ArmState, Scene
 from hanoi_robot.control.signals import Interrupts
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import Fault, FaultError, InputError
@@ -82,25 +82,25 @@ class Supervisor:
 
         def ended() -> bool:
             state = controller.scene.state
-            if state is State.IDLE:  # At the start, and when a disk has been set down.
+            if state is ArmState.IDLE:  # At the start, and when a disk has been set down.
                 if self._setting_down and not self.interrupts:
                     controller.post(ask.Pause())
                 jobs, self._setting_down = work() if work and not self.interrupts else [], False
                 self._answers += map(controller.post, jobs)
                 controller.post(ask.Park(release=True))
-            if state is State.PAUSED and not controller.clock.real_time:
+            if state is ArmState.PAUSED and not controller.clock.real_time:
                 time.sleep(FRAME_S)  # Or --fast would spin while it waits for a key.
             if key := keys():
                 self._obey(key.lower(), state)
-            return state in (State.OFF, State.STOPPED)
+            return state in (ArmState.OFF, ArmState.STOPPED)
 
         with self._showing():
             return controller.run_until(ended)
 
-    def _obey(self, key: str, state: State) -> None:
+    def _obey(self, key: str, state: ArmState) -> None:
         if key in (" ", "p"):
-            self._controller.post(ask.GoOn() if state is State.PAUSED else ask.Pause())
-        elif key == "d" and state is State.PAUSED:
+            self._controller.post(ask.GoOn() if state is ArmState.PAUSED else ask.Pause())
+        elif key == "d" and state is ArmState.PAUSED:
             self._setting_down = True
             self._controller.post(ask.Cancel())
             self._controller.post(ask.GoOn())
@@ -119,7 +119,7 @@ class Supervisor:
         return choice
 
     def _choice(self, fault: Fault, keys: Keys) -> str:
-        offered = "gplq" if steps(self._controller.scene)[0] is Step.CLEAR else "lq"
+        offered = "gplq" if steps(self._controller.scene)[0] is RecoveryStep.CLEAR else "lq"
         while keys():  # What was typed before the question is no answer to it.
             pass
         say(f"\nStopped ({fault.code}). {fault.message}")

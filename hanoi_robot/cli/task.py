@@ -18,7 +18,7 @@ from hanoi_robot.control.assembly import Machine, assemble
 from hanoi_robot.control.cameras import NONE
 from hanoi_robot.control.presenter import RUN_RESUME
 from hanoi_robot.control.progress import RunProgress
-from hanoi_robot.control.recovery import Step, steps
+from hanoi_robot.control.recovery import RecoveryStep, steps
 from hanoi_robot.control.requests import Clear, Correct, Job, Perform, Solve
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.signals import INTERRUPTED
@@ -126,7 +126,11 @@ def perform(
 def _helped(machine: Machine, task: Task, progress: RunProgress) -> bool:
     """If the parked arm asks for help and a person is there, return True once it is given."""
     controller, scene = machine.controller, machine.controller.scene
-    asks = scene.fault and scene.camera and steps(scene) == [Step.PLACE_DISKS, Step.CLEAR]
+    asks = (
+        scene.fault
+        and scene.camera
+        and steps(scene) == [RecoveryStep.PLACE_DISKS, RecoveryStep.CLEAR]
+    )
     if not (scene.fault and asks and person_present()):
         return False
     say(f"\nThe arm needs help, and its servos are off. {scene.fault.message}")

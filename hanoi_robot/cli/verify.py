@@ -15,12 +15,12 @@ from hanoi_robot.cli.puzzle_options import (
     RuleOption,
     StartOption,
 )
+from hanoi_robot.move_lists.playthrough import Given
+from hanoi_robot.move_lists.verify import Verdict, judge_file
 from hanoi_robot.planner import Rule
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.planner.notation import read_pegs
-from hanoi_robot.planner.replay import Given
 from hanoi_robot.planner.solving import is_proved_shortest
-from hanoi_robot.planner.verify import Verdict, judge_file
 
 
 def verify(

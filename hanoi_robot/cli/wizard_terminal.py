@@ -12,7 +12,7 @@ from hanoi_robot.cli.dialogue import say
 from hanoi_robot.cli.keyboard import Keys, keyboard
 from hanoi_robot.control.controller import Controller
 from hanoi_robot.control.requests import Stop
-from hanoi_robot.control.scene import Scene, State
+from hanoi_robot.control.scene import ArmState, Scene
 from hanoi_robot.control.signals import ENDING, SUSPENDING
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import FaultError
@@ -56,9 +56,9 @@ class Terminal:
 
     def watch(self, scene: Scene) -> None:
         """Stop a moving arm at once for a person. It may be about to hit something."""
-        if self._asking or scene.state not in (State.MOVING, State.STARTING):
+        if self._asking or scene.state not in (ArmState.MOVING, ArmState.STARTING):
             return
-        if scene.state is State.STARTING:  # A soft start takes seconds.
+        if scene.state is ArmState.STARTING:  # A soft start takes seconds.
             _redraw("  powering up")
         if self._keys() in _STOPPING or (self._interrupted and not self._terminated):
             self._interrupted = self._terminated

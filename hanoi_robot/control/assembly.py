@@ -21,8 +21,8 @@ from hanoi_robot.drivers.player import Player
 from hanoi_robot.errors import SAME_ARM, InputError, MachineError, Part, blaming
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig import Rig
+from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.rig.calibration.reach import within_reach
-from hanoi_robot.rig.calibration.stored import load_calibration
 from hanoi_robot.simulator.mishaps import Mishaps
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.world import SURVIVABLE, Simulator
@@ -101,7 +101,7 @@ def assemble(
         speed = rig.motion.hardware_speed if real else 1.0
     (camera, taught), seed = choose_camera(arm, camera), world_seed or arm.seed or 0
     require_mishaps_possible(arm, mishaps)
-    motion = Choreographer(rig, speed, wary=camera != NONE)
+    motion = Choreographer(rig, speed, stack_unconfirmed=camera != NONE)
     with ExitStack() as stack:
         if isinstance(backend, RealBackend) and driver is None:
             stack.enter_context(backend.device_locked(rig, arm.port))

@@ -16,7 +16,7 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.simulator.world import Simulator
-from hanoi_robot.vision.stored import TaughtCamera, load_camera
+from hanoi_robot.vision.camera_file import TaughtCamera, load_camera
 
 if TYPE_CHECKING:
     from hanoi_robot.simulator.camera import SimulatedCamera
@@ -125,8 +125,8 @@ def taught_by_script(
     show: Callable[[Arrangement], Pixels],
 ) -> "Reader":
     """Teach as an owner would: `click` finds points' pixels, and `show` takes a picture."""
+    from hanoi_robot.vision.puzzle_view import PegMarks, marked_mm
     from hanoi_robot.vision.teaching import Sample, syllabus, teach
-    from hanoi_robot.vision.view import PegMarks, marked_mm
 
     marks = {}
     for name, points_mm in marked_mm(true_rig).items():

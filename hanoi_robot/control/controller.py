@@ -11,22 +11,22 @@ from hanoi_robot.control.events import (
     Finished,
     Landed,
     Missed,
+    MovePhase,
     NeedsHelp,
     NoWayHome,
-    Phase,
     Replanned,
 )
 from hanoi_robot.control.feel import Feel
+from hanoi_robot.control.homing_plan import WayHome, no_way_home, plan_way_home
 from hanoi_robot.control.journal import JournalError
 from hanoi_robot.control.observers import CameraObserver, Observer, TruthObserver
 from hanoi_robot.control.request_queue import Outcome, RequestQueue, Ticket
+from hanoi_robot.control.request_rules import is_rest, objection
 from hanoi_robot.control.requests import Answer, NoPathError, RefusedError, Request, WithdrawnError
 from hanoi_robot.control.retries import RetryTally
-from hanoi_robot.control.rules import is_rest, objection
-from hanoi_robot.control.scene import SQUEEZE_LIMIT_S, Scene, State, believed_world
+from hanoi_robot.control.scene import SQUEEZE_LIMIT_S, ArmState, Scene, believed_world
 from hanoi_robot.control.sequencer import Sequencer, Steps
 from hanoi_robot.control.timeline import Timeline
-from hanoi_robot.control.way_home import WayHome, no_way_home, plan_way_home
 from hanoi_robot.control.worker import Worker
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.drivers.driver import FRAME_S, Driver, DriverStatus, Feedback, Frame, Sample
@@ -211,7 +211,7 @@ class Controller:
         self._frame = sequencer.timeline.last_executed
         if self.feel and self._feeling and status.feedback and not self._fault:
             active = sequencer.active
-            carrying = active and active.phase is Phase.CARRYING and not self.camera
+            carrying = active and active.phase is MovePhase.CARRYING and not self.camera
             carried = active.move if active and carrying else None
             self.feel.take_in(status.feedback, self._frame.pose, carried)
         for sample in status.samples:
@@ -257,9 +257,9 @@ class Controller:
     def _scene(self) -> Scene:
         belief, now_s, on = self._store.belief, self.clock.now(), self._sequencer is not None
         active, moving = self._sequencer and self._sequencer.active, on and self._status.moving
-        if moving or not active or active.phase is Phase.REACHING:
+        if moving or not active or active.phase is MovePhase.REACHING:
             self._moved_s = now_s
-        held = active.move.disk if active and active.phase is Phase.CARRYING else None
+        held = active.move.disk if active and active.phase is MovePhase.CARRYING else None
         world = (
             self._simulator.world()
             if self._simulator
@@ -290,16 +290,16 @@ class Controller:
             cooling=self.feel.hot if self.feel and on else None,
         )
 
-    def _state(self) -> State:
+    def _state(self) -> ArmState:
         if self._fault:
-            return State.STOPPED
+            return ArmState.STOPPED
         if self._sequencer is None:
-            return State.OFF
+            return ArmState.OFF
         if self._paused:
-            return State.PAUSED
+            return ArmState.PAUSED
         if self._starting:
-            return State.STARTING
-        return State.MOVING if self._sequencer.busy else State.IDLE
+            return ArmState.STARTING
+        return ArmState.MOVING if self._sequencer.busy else ArmState.IDLE
 
     # The requests.
 
@@ -342,7 +342,9 @@ class Controller:
             case ask.PowerOff():
                 return self._power_off()
             case ask.SetSpeed(fraction) if fraction != self.motion.speed:
-                self.motion = Choreographer(self.motion.rig, fraction, wary=self.motion.wary)
+                self.motion = Choreographer(
+                    self.motion.rig, fraction, stack_unconfirmed=self.motion.stack_unconfirmed
+                )
                 if self._sequencer:
                     self._sequencer.motion = self.motion
             case ask.SetGoal(goal, rule):

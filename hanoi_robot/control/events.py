@@ -10,7 +10,7 @@ from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.planner import Arrangement, Move
 
 
-class Phase(Enum):
+class MovePhase(Enum):
     REACHING = auto()
     """The journal names the move, and no frame that touches its disk is on the timeline."""
     GRIPPING = auto()
@@ -27,7 +27,7 @@ class ActiveMove:
     count: str
     retry: int = 0
     ends_job: bool = False
-    phase: Phase = field(default=Phase.REACHING, init=False)
+    phase: MovePhase = field(default=MovePhase.REACHING, init=False)
     grips_after: int = field(default=0, init=False)
     """The number of the last frame before the grip."""
 

@@ -13,7 +13,7 @@ from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import held_disk_mm, pose_from_servos
 from hanoi_robot.rig.solids import stations
-from hanoi_robot.vision.observation import Observation, Reason
+from hanoi_robot.vision.observation import Doubt, Observation
 
 HOT_C = 60.0
 COOL_C = 50.0
@@ -80,7 +80,7 @@ class Feel(Sensor):
         if math.hypot(x_mm - target.x_mm, y_mm - target.y_mm) < 1 and z_mm < target.tip_mm:
             return None
         text = f"Disk {move.disk} slipped out of the jaws on its way to {move.target}. Find it."
-        return Observation(None, Reason.OFF_PEG, text, move.disk)
+        return Observation(None, Doubt.OFF_PEG, text, move.disk)
 
     def _take_in_heat(self, heat_c: tuple[float, ...]) -> None:
         if heat_c:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hanoi_robot.control.belief import Belief
-from hanoi_robot.control.rules import misfit
+from hanoi_robot.control.request_rules import misfit
 from hanoi_robot.errors import SAME_ARM, InputError, MachineError
 from hanoi_robot.planner import Arrangement, Move, Rule
 from hanoi_robot.rig import Rig

@@ -19,10 +19,10 @@ from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose
 from hanoi_robot.simulator.world import Simulator
-from hanoi_robot.vision.observation import Observation, Reason
+from hanoi_robot.vision.observation import Doubt, Observation
 
 if TYPE_CHECKING:
-    from hanoi_robot.vision.reader import Reader, Reading
+    from hanoi_robot.vision.reader import PictureReading, Reader
 
 INTERVAL_S, STALE_S = 0.1, 1.0
 LAG_S = 0.3
@@ -91,7 +91,7 @@ class CameraObserver(Sensor):
     def __init__(self, camera: Camera, reader: "Reader", clock: Clock, pictures: Path) -> None:
         self.camera, self.reader, self.pictures = camera, reader, pictures
         self.looks = 0
-        self.reading: Reading | None = None
+        self.reading: PictureReading | None = None
         """The latest, for a person to see."""
         self._waiting: Observation | None = None
         self._clock, self._worker = clock, Worker("camera", clock)
@@ -137,7 +137,7 @@ class CameraObserver(Sensor):
     def watch(self, disks: int, give_up: Callable[[], bool]) -> Generator[None, None, Observation]:
         self._false_alarms += self._alarmed
         self.forget()
-        last = first = Observation(None, Reason.NO_PICTURE, "The camera has given no picture yet.")
+        last = first = Observation(None, Doubt.NO_PICTURE, "The camera has given no picture yet.")
         try:
             while not (self._agreed or give_up()):
                 if seen := self._poll(disks):
@@ -155,7 +155,7 @@ class CameraObserver(Sensor):
                 yield
         finally:
             self._waiting = None
-        unsure = Observation(None, Reason.HIDDEN, "No two pictures agree. Keep the puzzle still.")
+        unsure = Observation(None, Doubt.HIDDEN, "No two pictures agree. Keep the puzzle still.")
         return self._agreed or (last if last.reason else unsure)
 
     def keep_picture(self) -> str:
@@ -194,7 +194,7 @@ class CameraObserver(Sensor):
             if self._clock.now() - picture.time_s > STALE_S:
                 raise NoPictureError("The camera gives no picture that is new. Check its lead.")
         except NoPictureError as error:
-            return Observation(None, Reason.NO_PICTURE, str(error), time_s=self._clock.now())
+            return Observation(None, Doubt.NO_PICTURE, str(error), time_s=self._clock.now())
         if picture.time_s == self._picture_s:  # One picture cannot agree with itself.
             return None
         self._picture_s, self.looks = picture.time_s, self.looks + 1
@@ -211,4 +211,4 @@ class CameraObserver(Sensor):
 
 
 def _cause(seen: Observation) -> Observation:
-    return Observation(None, Reason.HIDDEN, HAND_IN_VIEW, None, True) if seen.intruder else seen
+    return Observation(None, Doubt.HIDDEN, HAND_IN_VIEW, None, True) if seen.intruder else seen

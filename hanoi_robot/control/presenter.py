@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from hanoi_robot.control.recovery import Step
+from hanoi_robot.control.homing_plan import resting_place
+from hanoi_robot.control.recovery import RecoveryStep
 from hanoi_robot.control.requests import CannotSeeError
 from hanoi_robot.control.scene import Scene
-from hanoi_robot.control.way_home import resting_place
 from hanoi_robot.errors import SAME_ARM, InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
@@ -63,19 +63,19 @@ def require_somebody(presenter: Presenter) -> None:
         )
 
 
-def question_before(step: Step, scene: Scene, rig: Rig) -> tuple[str, str] | None:
+def question_before(step: RecoveryStep, scene: Scene, rig: Rig) -> tuple[str, str] | None:
     """Return what to tell a person before a step of recovery, and what they must say yes to."""
-    if step is Step.POWER_OFF and not scene.belief.parked:
+    if step is RecoveryStep.POWER_OFF and not scene.belief.parked:
         return (
             "The arm was not parked. Its servos may still hold it, and are about to let go.",
             "Are you supporting the arm, and any disk in its hand?",
         )
-    if step is Step.PARK:
+    if step is RecoveryStep.PARK:
         return (
             "The arm was not parked. It will go slowly to its rest pose, from where it is.",
             "Is everybody clear?",
         )
-    if step is Step.LAY_AT_REST:
+    if step is RecoveryStep.LAY_AT_REST:
         return (
             "The servos are off. Put any disk from the hand on a peg. Lay the hand on "
             f"its resting place: {resting_place(rig)}.",

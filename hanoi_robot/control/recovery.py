@@ -9,7 +9,7 @@ from hanoi_robot.control.scene import Scene
 from hanoi_robot.errors import FaultError
 
 
-class Step(StrEnum):
+class RecoveryStep(StrEnum):
     """What a person does, or agrees to. The values are those of the exhibit's API."""
 
     POWER_OFF = "release"
@@ -22,7 +22,7 @@ class Step(StrEnum):
 
 def steps(
     scene: Scene, *, check_arm: bool = False, check_disks: bool = False, may_park: bool = True
-) -> list[Step]:
+) -> list[RecoveryStep]:
     """Return, in order, what must be done before the arm can work. The checks add a person's look.
 
     A step leaves the list only when the scene shows its effect. No hand is asked near the arm
@@ -36,36 +36,44 @@ def steps(
     place = check_disks or not (belief.known if steerable else belief.certain)
     at_risk = scene.energised or grave or lay or place
     needed = (
-        (Step.POWER_OFF, belief.powered and at_risk and not steerable),
-        (Step.CLEAR, fault is not None and not grave),
-        (Step.PARK, steerable and (lay or place or homing)),
-        (Step.LAY_AT_REST, lay),
-        (Step.PLACE_DISKS, place),
-        (Step.CLEAR, grave),
+        (RecoveryStep.POWER_OFF, belief.powered and at_risk and not steerable),
+        (RecoveryStep.CLEAR, fault is not None and not grave),
+        (RecoveryStep.PARK, steerable and (lay or place or homing)),
+        (RecoveryStep.LAY_AT_REST, lay),
+        (RecoveryStep.PLACE_DISKS, place),
+        (RecoveryStep.CLEAR, grave),
     )
     return [step for step, is_needed in needed if is_needed]
 
 
-def request_for(step: Step, source: str) -> ask.Request:
+def request_for(step: RecoveryStep, source: str) -> ask.Request:
     """Return what carries out a step other than `PLACE_DISKS`, on the word of `source`."""
-    requests: dict[Step, ask.Request] = {
-        Step.POWER_OFF: ask.PowerOff(supported=True),
-        Step.CLEAR: ask.Clear(),
-        Step.PARK: ask.Park(release=True),
-        Step.LAY_AT_REST: ask.LaidAtRest(source),
+    requests: dict[RecoveryStep, ask.Request] = {
+        RecoveryStep.POWER_OFF: ask.PowerOff(supported=True),
+        RecoveryStep.CLEAR: ask.Clear(),
+        RecoveryStep.PARK: ask.Park(release=True),
+        RecoveryStep.LAY_AT_REST: ask.LaidAtRest(source),
     }
     return requests[step]
 
 
 def recover_arm(
-    controller: Controller, source: str, present: Callable[[Step], object], *, may_park: bool = True
+    controller: Controller,
+    source: str,
+    present: Callable[[RecoveryStep], object],
+    *,
+    may_park: bool = True,
 ) -> None:
     """Take the steps that come before placing the disks. `present` returns once one is agreed."""
-    while (left := steps(controller.scene, may_park=may_park)) and left[0] is not Step.PLACE_DISKS:
+    while (left := steps(controller.scene, may_park=may_park)) and left[
+        0
+    ] is not RecoveryStep.PLACE_DISKS:
         present(left[0])
         try:
             controller.call(request_for(left[0], source))
         except FaultError:
             # If the arm cannot park itself, the next steps have a person take it.
-            if left[0] is not Step.PARK or Step.PARK in steps(controller.scene, may_park=may_park):
+            if left[0] is not RecoveryStep.PARK or RecoveryStep.PARK in steps(
+                controller.scene, may_park=may_park
+            ):
                 raise

@@ -20,7 +20,7 @@ SQUEEZE_LIMIT_S = 30.0
 GRIPPER_AT_RISK = f"The hand has held a disk for over {SQUEEZE_LIMIT_S:g} s, and may overheat."
 
 
-class State(StrEnum):
+class ArmState(StrEnum):
     """The controller's states. docs/development.md shows what leads from one to another."""
 
     OFF = "off"
@@ -48,7 +48,7 @@ class Scene:
 
     time_s: float
     """On the controller's clock, since it was made."""
-    state: State
+    state: ArmState
     pose: Pose
     disks: tuple[DiskPlace, ...]
     """Disk 1 first."""

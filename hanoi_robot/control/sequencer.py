@@ -21,17 +21,17 @@ from hanoi_robot.control.events import (
     Finished,
     Landed,
     Missed,
+    MovePhase,
     NeedsHelp,
     NoWayHome,
-    Phase,
     Replanned,
 )
 from hanoi_robot.control.feel import Feel
 from hanoi_robot.control.observers import Observer, Sensor
 from hanoi_robot.control.request_queue import Ticket
+from hanoi_robot.control.request_rules import is_rest
 from hanoi_robot.control.requests import NoPathError, Park, Perform, Play, RearrangedError, Solve
 from hanoi_robot.control.retries import RETRIES
-from hanoi_robot.control.rules import is_rest
 from hanoi_robot.control.timeline import Timeline
 from hanoi_robot.control.worker import Worker
 from hanoi_robot.drivers.driver import FRAME_S, Frame
@@ -40,7 +40,7 @@ from hanoi_robot.motion import Choreographer, MovePlan, Stance
 from hanoi_robot.motion.homing import HOMING_SPEED
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, solve
 from hanoi_robot.planner.puzzle import default_goal
-from hanoi_robot.vision.observation import Observation, Reason
+from hanoi_robot.vision.observation import Doubt, Observation
 
 T = TypeVar("T")
 Steps = Generator[None, None, T]
@@ -55,11 +55,11 @@ LEAD_FRAMES = 5
 GLANCE_S = 0.5
 """How long the arm waits at a peg for the camera, before it gets out of the way."""
 _HELP = {
-    Reason.DISK_MISSING: FaultCode.DISK_DROPPED,
-    Reason.OFF_PEG: FaultCode.DISK_DROPPED,
-    Reason.ILLEGAL_STACK: FaultCode.LARGER_ON_SMALLER,
-    Reason.EXTRA_DISK: FaultCode.DISK_MISPLACED,
-    Reason.WRONG_SIZE: FaultCode.DISK_MISPLACED,
+    Doubt.DISK_MISSING: FaultCode.DISK_DROPPED,
+    Doubt.OFF_PEG: FaultCode.DISK_DROPPED,
+    Doubt.ILLEGAL_STACK: FaultCode.LARGER_ON_SMALLER,
+    Doubt.EXTRA_DISK: FaultCode.DISK_MISPLACED,
+    Doubt.WRONG_SIZE: FaultCode.DISK_MISPLACED,
 }
 
 
@@ -220,9 +220,9 @@ class Sequencer:
         return False
 
     def _grip(self, active: ActiveMove, plan: MovePlan) -> None:
-        active.phase, active.grips_after = Phase.GRIPPING, self.timeline.length
+        active.phase, active.grips_after = MovePhase.GRIPPING, self.timeline.length
         self.timeline.add(plan.grip.frames)
-        self.timeline.then(partial(setattr, active, "phase", Phase.CARRYING))
+        self.timeline.then(partial(setattr, active, "phase", MovePhase.CARRYING))
         self.timeline.add(plan.carry.frames)
         self._stance, self._unconfirmed, self._ends_with_release = plan.end, active, True
 
@@ -421,7 +421,7 @@ class Sequencer:
 
     @property
     def _in_hand(self) -> ActiveMove | None:
-        return self.active if self.active and self.active.phase is not Phase.REACHING else None
+        return self.active if self.active and self.active.phase is not MovePhase.REACHING else None
 
     @property
     def _arrangement(self) -> Arrangement:

@@ -15,8 +15,8 @@ from hanoi_robot.control.presenter import (
     question_before,
     require_somebody,
 )
-from hanoi_robot.control.recovery import Step, recover_arm, steps
-from hanoi_robot.control.rules import misfit, read_arrangement
+from hanoi_robot.control.recovery import RecoveryStep, recover_arm, steps
+from hanoi_robot.control.request_rules import misfit, read_arrangement
 from hanoi_robot.errors import SAME_ARM, Fault, InputError, MachineError
 from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.planner.notation import is_bare_peg
@@ -263,17 +263,17 @@ class StartUp:
 
     def _require_parked(self) -> None:
         unseen = self._machine.real and not self._presenter.confirms
-        if unseen and Step.LAY_AT_REST in steps(self._controller.scene):
+        if unseen and RecoveryStep.LAY_AT_REST in steps(self._controller.scene):
             raise InputError(
                 "The arm was not parked when it was last used, so its servos could jump. "
                 f"{self._presenter.spelling.recover}."
             )
 
-    def _present(self, step: Step) -> None:
+    def _present(self, step: RecoveryStep) -> None:
         scene = self._controller.scene
         if not self._machine.real:
             return
-        stuck = scene.fault if scene.finds_itself and step is not Step.CLEAR else None
+        stuck = scene.fault if scene.finds_itself and step is not RecoveryStep.CLEAR else None
         if scene.no_way_home:
             stuck = scene.fault
         if self._presenter.confirms:

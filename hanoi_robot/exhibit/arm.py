@@ -8,13 +8,13 @@ from statistics import fmean
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.controller import Controller
 from hanoi_robot.control.observers import SCENERY_S
-from hanoi_robot.control.scene import Scene, State
+from hanoi_robot.control.scene import ArmState, Scene
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import FaultCode
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.sequence import plan_sequence
 from hanoi_robot.planner import Arrangement, Move, count_moves, solve
-from hanoi_robot.planner.explain import Reason, why_next
+from hanoi_robot.planner.explain import MoveReason, why_next
 from hanoi_robot.vision.observation import Observation
 
 TIMED_MOVES = 15
@@ -40,7 +40,7 @@ class QueuedMove:
     move: Move
     after: Arrangement
     route: TowerJob | None
-    why: Reason | None
+    why: MoveReason | None
     answer: ask.Answer
 
 
@@ -87,7 +87,7 @@ class ShowArm:
     @property
     def ready(self) -> bool:
         """Whether it takes a move now."""
-        if self._parking or self.scene.state not in (State.IDLE, State.MOVING):
+        if self._parking or self.scene.state not in (ArmState.IDLE, ArmState.MOVING):
             return False
         return not self.steps or (len(self.steps) == 1 and self.holding)
 
@@ -113,7 +113,7 @@ class ShowArm:
     @property
     def view_is_live(self) -> bool:
         """Whether pictures are coming. None is read while a disk is carried."""
-        carrying_s = 2 * self.seconds_per_move * (self.scene.state is State.MOVING)
+        carrying_s = 2 * self.seconds_per_move * (self.scene.state is ArmState.MOVING)
         return self._controller.clock.now() - self._looked_s < STALE_VIEW_S + carrying_s
 
     @property
@@ -123,7 +123,7 @@ class ShowArm:
     def tick(self, seconds: float) -> None:
         scene, self.rearranged = self._controller.tick(), False
         if scene.camera:
-            held_up = scene.state is State.MOVING and scene.belief.parked
+            held_up = scene.state is ArmState.MOVING and scene.belief.parked
             self.waited_s = self.waited_s + seconds if held_up else 0.0
             if scene.camera.looks != self._looks:
                 self._looks, self._looked_s = scene.camera.looks, self._controller.clock.now()
@@ -176,7 +176,7 @@ class ShowArm:
 
     def refresh_view(self) -> None:
         """Have the camera's thread read a picture, unless the controller is using the camera."""
-        working = self.scene.state is State.MOVING and self.scene.held is None
+        working = self.scene.state is ArmState.MOVING and self.scene.held is None
         if self.camera and not (working or (self._look and not self._look.done())):
             self.camera.refresh(self.scene.arrangement.disks)
 
@@ -211,7 +211,7 @@ class ShowArm:
     def _stop_after(self, parking: ask.Answer, reason: str) -> None:
         parking.add_done_callback(lambda _: self.post(ask.Stop(reason, FaultCode.PULSE_REFUSED)))
 
-    def _hand_over(self, move: Move, why: Reason | None) -> None:
+    def _hand_over(self, move: Move, why: MoveReason | None) -> None:
         answer = self.post(ask.Perform([move], goal=self.route.goal if self.route else None))
         self.steps.append(QueuedMove(move, self.ahead.after(move), self.route, why, answer))
 

@@ -9,7 +9,7 @@ from hanoi_robot.errors import FaultCode, Part
 from hanoi_robot.exhibit.settings import Language
 from hanoi_robot.exhibit.turn import Mode, Phase, Result
 from hanoi_robot.planner import Move
-from hanoi_robot.vision.observation import Observation, Reason
+from hanoi_robot.vision.observation import Doubt, Observation
 
 Stacks = Annotated[
     dict[str, list[Annotated[int, Strict()]]],
@@ -20,7 +20,7 @@ Stacks = Annotated[
 WarningKey = Literal[
     "uncalibrated", "settings_unreadable", "figures_unreadable", "gripper_at_risk", "cannot_save"
 ]
-Cause = Reason | Literal["hand"]
+Cause = Doubt | Literal["hand"]
 
 
 def cause_of(seen: Observation | None) -> Cause | None:

@@ -12,7 +12,7 @@ from pydantic import PlainSerializer
 
 from hanoi_robot.errors import Fault
 from hanoi_robot.exhibit.hours import Calendar
-from hanoi_robot.exhibit.stored import Record, StoredFile
+from hanoi_robot.exhibit.json_store import Record, StoredFile
 
 DAYS_KEPT = 800
 FAULTS_KEPT = 50

@@ -17,7 +17,7 @@ from hanoi_robot.exhibit.hours import Calendar, SystemCalendar
 from hanoi_robot.exhibit.show import Show, require_quick_planning
 from hanoi_robot.exhibit.turn import Timeouts
 from hanoi_robot.exhibit.unattended import start_up
-from hanoi_robot.rig.calibration.stored import load_calibration
+from hanoi_robot.rig.calibration.calibration_file import load_calibration
 
 _DEVICES = {Part.PORT, Part.CAMERA}
 """These can come late by themselves. Any other part takes a person to mend it."""

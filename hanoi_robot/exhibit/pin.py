@@ -12,8 +12,8 @@ from pydantic import Field
 
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.errors import InputError, Part, blaming
+from hanoi_robot.exhibit.json_store import Record, StoredFile
 from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
-from hanoi_robot.exhibit.stored import Record, StoredFile
 from hanoi_robot.files import state_dir
 
 FREE_GUESSES = 2

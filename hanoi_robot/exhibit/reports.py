@@ -3,17 +3,17 @@
 import math
 
 from hanoi_robot.control.scene import GRIPPER_AT_RISK
-from hanoi_robot.control.scene import State as ArmState
+from hanoi_robot.control.scene import ArmState as ArmState
 from hanoi_robot.control.start_up import UNCALIBRATED
 from hanoi_robot.exhibit import documents as doc
 from hanoi_robot.exhibit.figures import Figures
 from hanoi_robot.exhibit.hours import next_opening
+from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.staff import Staff
-from hanoi_robot.exhibit.stored import StoredFile
 from hanoi_robot.exhibit.turn import Turn
-from hanoi_robot.planner.explain import Reason
+from hanoi_robot.planner.explain import MoveReason
 
 TAG_LENGTH = 8
 
@@ -123,7 +123,7 @@ def _turn(turn: Turn, *, paused: bool) -> doc.TurnState:
     )
 
 
-def _purpose(reason: Reason) -> doc.Purpose:
+def _purpose(reason: MoveReason) -> doc.Purpose:
     so_that = doc.DiskMove(**reason.so_that._asdict())
     return doc.Purpose(disks=reason.disks, peg=reason.peg, so_that=so_that)
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, Strict, StringConstraints, ValidationInfo, field_validator
 
-from hanoi_robot.exhibit.stored import Record
+from hanoi_robot.exhibit.json_store import Record
 from hanoi_robot.rig import Rig
 
 FILE_NAME = "exhibit-settings.json"

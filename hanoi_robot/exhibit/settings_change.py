@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
+from hanoi_robot.exhibit.json_store import StoredFile, first_problem
 from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.exhibit.settings import Settings
-from hanoi_robot.exhibit.stored import StoredFile, first_problem
 
 log = logging.getLogger(__name__)
 

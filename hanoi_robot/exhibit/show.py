@@ -5,14 +5,14 @@ from datetime import datetime
 
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
-from hanoi_robot.control.scene import State
+from hanoi_robot.control.scene import ArmState
 from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.exhibit.arm import HELD_UP_S, QueuedMove, ShowArm
 from hanoi_robot.exhibit.documents import Hold, Status
 from hanoi_robot.exhibit.figures import Figures
 from hanoi_robot.exhibit.hours import Calendar, is_open, show_day
+from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.exhibit.settings import FILE_NAME, Settings, default_settings
-from hanoi_robot.exhibit.stored import StoredFile
 from hanoi_robot.exhibit.turn import Phase, Timeouts, Turn
 from hanoi_robot.planner import default_goal
 from hanoi_robot.rig import Rig
@@ -141,7 +141,7 @@ class Show:
         self.pause_left_s = seconds
         if self.turn:
             self.turn.pause()
-        if self.arm.scene.state is not State.PAUSED:
+        if self.arm.scene.state is not ArmState.PAUSED:
             self.arm.post(ask.Pause())
 
     def end_turn(self) -> None:
@@ -232,7 +232,7 @@ class Show:
         if self.pause_left_s is not None or self._cleared:
             arm.stop_waking()
             return
-        if arm.scene.state is State.PAUSED:
+        if arm.scene.state is ArmState.PAUSED:
             arm.post(ask.GoOn())
         if self.status is not Status.OPEN or self.hands_in:
             arm.park()

@@ -4,7 +4,7 @@ from hanoi_robot.control import requests as ask
 from hanoi_robot.exhibit.arm import ShowArm
 from hanoi_robot.exhibit.turn import COUNTDOWN_S, Mode, Phase, Timeouts, Turn
 from hanoi_robot.planner import Arrangement, count_moves, default_goal
-from hanoi_robot.vision.observation import Observation, Reason
+from hanoi_robot.vision.observation import Doubt, Observation
 
 GO_AFTER_S = 1.0
 """Go is refused for this long after it appears, so that no second tap lands on it."""
@@ -65,13 +65,13 @@ class StackingTurn(Turn):
         if isinstance(error, ask.CannotSeeError):
             self._invite(error.observation)
         elif error:
-            self._invite(Observation(None, Reason.NO_PICTURE))
+            self._invite(Observation(None, Doubt.NO_PICTURE))
         elif self.phase is Phase.LOOKING:
             self.board, self.goal = table, default_goal(table)
             self.fewest = count_moves(table, self.goal)
             self._enter(Phase.COUNTDOWN)
         elif table != self.board:  # Only a hand can have done that.
-            self._invite(Observation(None, Reason.HIDDEN, intruder=True))
+            self._invite(Observation(None, Doubt.HIDDEN, intruder=True))
         else:
             self._arm.energise()
             self._age_s = 0.0

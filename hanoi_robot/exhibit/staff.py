@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable, Mapping
 
 from hanoi_robot.control import requests as ask
-from hanoi_robot.control.recovery import Step, request_for, steps
-from hanoi_robot.control.scene import State
+from hanoi_robot.control.recovery import RecoveryStep, request_for, steps
+from hanoi_robot.control.scene import ArmState
 from hanoi_robot.exhibit.documents import Action, Hold
 from hanoi_robot.exhibit.hours import show_day
 from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
@@ -34,22 +34,24 @@ class Staff:
         scene, hold = self._arm.scene, self._show.hold
         if hold is None:
             return []
-        may_fall = Step.LAY_AT_REST in steps(
+        may_fall = RecoveryStep.LAY_AT_REST in steps(
             scene, may_park=scene.energised
         )  # A falling arm can knock disks over.
         look = self._disks_unseen or may_fall or self._show.check_due
         left = steps(scene, check_arm=self._arm_unseen, check_disks=look, may_park=scene.energised)
-        if hold is not Hold.FAULT and Step.PARK in left:  # The show parks the arm by itself.
-            left.remove(Step.PARK)
+        if (
+            hold is not Hold.FAULT and RecoveryStep.PARK in left
+        ):  # The show parks the arm by itself.
+            left.remove(RecoveryStep.PARK)
         if scene.fault and not scene.fault.code.can_go_on:  # It stays on the page until `start`.
-            left.remove(Step.CLEAR)
+            left.remove(RecoveryStep.CLEAR)
         return [*map(Action, left), Action.START]
 
     @property
     def actions(self) -> list[Action]:
         """Hands belong near the disks only while the show is held and the servos are off."""
         scene, needs, held = self._arm.scene, self.needs, self._show.hold is not None
-        halted, limp = scene.state is State.PAUSED, held and self._arm.off
+        halted, limp = scene.state is ArmState.PAUSED, held and self._arm.off
         settled = all(answer.done() for answer in self._before_start)
         allowed = {
             Action.STOP: True,
@@ -76,15 +78,15 @@ class Staff:
 
     def clear(self) -> ask.Answer:
         """The arm then holds still until `start`, `park` or `release`."""
-        return self._take(Step.CLEAR)
+        return self._take(RecoveryStep.CLEAR)
 
     def release(self) -> ask.Answer:
-        answer = self._take(Step.POWER_OFF)
+        answer = self._take(RecoveryStep.POWER_OFF)
         self._disks_unseen, self._show.pause_left_s = True, None
         return answer
 
     def rest(self) -> ask.Answer:
-        return self._take(Step.LAY_AT_REST, lambda: setattr(self, "_arm_unseen", False))
+        return self._take(RecoveryStep.LAY_AT_REST, lambda: setattr(self, "_arm_unseen", False))
 
     def set_disks(self, arrangement: Arrangement) -> ask.Answer:
         self._require(Action.DISKS)
@@ -124,7 +126,7 @@ class Staff:
         self._show.figures.note_check(show_day(self._show.settings, self._show.calendar.now()))
         self._disks_unseen, self._show.checked_since_start = False, True
 
-    def _take(self, step: Step, when_done: Callable[[], None] = lambda: None) -> ask.Answer:
+    def _take(self, step: RecoveryStep, when_done: Callable[[], None] = lambda: None) -> ask.Answer:
         self._require(Action(step))
         return self._post(request_for(step, SOURCE), when_done)
 

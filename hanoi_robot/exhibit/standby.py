@@ -19,13 +19,13 @@ from hanoi_robot.exhibit.arm import mean_move_s
 from hanoi_robot.exhibit.documents import Action, Hold, Obstacle, StaffStatus, State, Status
 from hanoi_robot.exhibit.health import Health, Need
 from hanoi_robot.exhibit.host import Snapshot, T
+from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.exhibit.notifier import Notifier
 from hanoi_robot.exhibit.opener import Opener
 from hanoi_robot.exhibit.reports import file_warnings
 from hanoi_robot.exhibit.settings import FILE_NAME, Settings, default_settings
 from hanoi_robot.exhibit.settings_change import store_changes
 from hanoi_robot.exhibit.show import Show
-from hanoi_robot.exhibit.stored import StoredFile
 from hanoi_robot.exhibit.watchdog import Watchdog
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig.kinematics import rest_pose

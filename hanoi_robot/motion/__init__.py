@@ -2,6 +2,6 @@
 
 from hanoi_robot.motion.choreographer import Choreographer
 from hanoi_robot.motion.frames import Stance
-from hanoi_robot.motion.stretch import MovePlan, Stretch
+from hanoi_robot.motion.segment import MovePlan, Segment
 
-__all__ = ["Choreographer", "MovePlan", "Stance", "Stretch"]
+__all__ = ["Choreographer", "MovePlan", "Segment", "Stance"]

@@ -21,7 +21,7 @@ from hanoi_robot.motion.frames import (
 )
 from hanoi_robot.motion.paths import Route, direct, line, on_one_axis, route
 from hanoi_robot.motion.sampler import RAMP_S, Sampler
-from hanoi_robot.motion.stretch import MovePlan, Stretch, blended, gated, joined, require_clear
+from hanoi_robot.motion.segment import MovePlan, Segment, blended, gated, joined, require_clear
 from hanoi_robot.motion.timing import Limits, quickest
 from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig import Pose, Rig
@@ -47,15 +47,20 @@ GATE_BELOW_ARCH_MM = 0.5
 class Choreographer:
     """The motion of one rig at one speed. It keeps no state but caches of what it planned.
 
-    A `wary` one reaches for a disk before a camera has confirmed what lies there.
+    A `stack_unconfirmed` one reaches for a disk before a camera has confirmed what lies there.
     """
 
-    def __init__(self, rig: Rig, speed: float = 1.0, *, wary: bool = False) -> None:
+    def __init__(self, rig: Rig, speed: float = 1.0, *, stack_unconfirmed: bool = False) -> None:
         if not SLOWEST <= speed <= 1:
             raise InputError(
                 f"The speed {speed:g} will not do. Give a fraction of full speed, {SLOWEST} to 1."
             )
-        self.rig, self.speed, self.wary, self.limits = rig, speed, wary, Limits.of(rig)
+        self.rig, self.speed, self.stack_unconfirmed, self.limits = (
+            rig,
+            speed,
+            stack_unconfirmed,
+            Limits.of(rig),
+        )
         self.overshoot_mm = overshoot_mm(self.limits, speed)
         self.rest = Stance(rest_pose(rig))
         self._sampler = Sampler(rig, speed)
@@ -74,12 +79,14 @@ class Choreographer:
         """Plan a move again, as the tool would have it changed, if the arm can make that."""
         rig, changed = self.rig, self._tool.retried(self.rig.disks, self.rig.motion, number)
         try:
-            other = Choreographer(rig.but(motion=changed), self.speed, wary=self.wary)
+            other = Choreographer(
+                rig.but(motion=changed), self.speed, stack_unconfirmed=self.stack_unconfirmed
+            )
             return other.move(stance, arrangement, move)
         except InputError:
             return self.move(stance, arrangement, move)
 
-    def set_down(self, stance: Stance, arrangement: Arrangement, move: Move) -> Stretch:
+    def set_down(self, stance: Stance, arrangement: Arrangement, move: Move) -> Segment:
         """Return the rest of a move whose disk is in the jaws."""
         commands = pick_and_place(self.rig, arrangement, move, self.overshoot_mm)
         return self._let_go(self.travel(stance, arrangement, commands.carry), commands.release)
@@ -91,7 +98,7 @@ class Choreographer:
         lying = [bare.get(n, deg) for n, deg in zip(rig.servos, holding.targets_deg, strict=True)]
         return blended(holding, replace(holding, targets_deg=tuple(lying)), RELAX_S)
 
-    def park(self, stance: Stance, arrangement: Arrangement) -> Stretch:
+    def park(self, stance: Stance, arrangement: Arrangement) -> Segment:
         rig, what, over = self.rig, "its resting place", rest_spot(self.rig)
         end = over._replace(radius_mm=over.radius_mm + self._tool.setback_mm(rig.rest.grip_mm))
         way = self._travel(
@@ -101,14 +108,14 @@ class Choreographer:
             way = joined(way, self._shift(way.end, self.rest.pose, f"lie in {what}"))
         return self._come_to_rest(way) if way.end.directions else way
 
-    def _come_to_rest(self, way: Stretch) -> Stretch:
+    def _come_to_rest(self, way: Segment) -> Segment:
         """Wait for the joints to arrive, then stop allowing for friction, as a start does."""
         arrived = way.frames[-1]
         waiting = (arrived,) * round(PARKING_WAIT_LAGS * self._lift_servo.lateness_s / FRAME_S)
         easing = blended(arrived, self.frame(self.rest), RAMP_S)
         return replace(way, frames=way.frames + waiting + easing, end=self.rest)
 
-    def travel(self, stance: Stance, arrangement: Arrangement, command: Travel) -> Stretch:
+    def travel(self, stance: Stance, arrangement: Arrangement, command: Travel) -> Segment:
         """Take the level hand up, across and down, setting the jaws on the way."""
         centred_at_mm = command.centred_at_mm or command.tool.gap_mm
         gap_mm = centred_at_mm if command.disk else command.tool.gap_mm
@@ -117,7 +124,7 @@ class Choreographer:
 
     def _travel(
         self, stance: Stance, arrangement: Arrangement, command: Travel, end: Spot
-    ) -> Stretch:
+    ) -> Segment:
         rig, what = self.rig, str(command)
         if abs(rig.arm.tilt_deg(stance.pose)) > 1e-6:
             levelling = self._level(stance, what)
@@ -135,12 +142,12 @@ class Choreographer:
 
     def _plan_way(
         self, stance: Stance, command: Travel, end: Spot, clear_mm: float
-    ) -> tuple[Stretch, Sweep]:
+    ) -> tuple[Segment, Sweep]:
         """Plan a travel apart from the stacks, since many arrangements share one."""
         what = str(command)
         load_g = self.rig.disks.mass_g(command.disk) if command.disk else 0.0
 
-        def leg(start: Stance, to: Spot, tool: ToolState) -> tuple[Stretch, Floats]:
+        def leg(start: Stance, to: Spot, tool: ToolState) -> tuple[Segment, Floats]:
             way = route(self.limits, self._spot(start), to, clear_mm, what)
             stretch, poses = self._sampler.follow(start, way, tool, load_g, what)
             return replace(stretch, route=way), poses
@@ -156,7 +163,7 @@ class Choreographer:
             stretch, poses = leg(stance, end, command.tool)
         return stretch, Sweep(self.rig, np.vstack([stance.pose, poses]), command.disk)
 
-    def _level(self, stance: Stance, what: str) -> Stretch:
+    def _level(self, stance: Stance, what: str) -> Segment:
         """Level the hand where it is, and raise it off the table if it lies there."""
         rig, pose, here = self.rig, stance.pose, spot_of(self.rig, stance.pose)
         if not (rig.rest.tilt_deg or rig.reports):
@@ -165,7 +172,7 @@ class Choreographer:
         level = pose_at(rig, rest_spot(rig) if stance == self.rest else spot, pose.grip_mm)
         return self._shift(stance, level, what)
 
-    def _shift(self, stance: Stance, to: Pose, what: str) -> Stretch:
+    def _shift(self, stance: Stance, to: Pose, what: str) -> Segment:
         way = direct(self.limits, stance.pose, to, what)
         stretch, _ = self._sampler.follow(
             stance, way, ToolState(to.grip_mm, stance.power), stance.load_g, what
@@ -174,13 +181,15 @@ class Choreographer:
 
     def _move(self, stance: Stance, arrangement: Arrangement, move: Move) -> MovePlan:
         """Plan a legal move. `move` is this, cached."""
-        commands = pick_and_place(self.rig, arrangement, move, self.overshoot_mm, self.wary)
+        commands = pick_and_place(
+            self.rig, arrangement, move, self.overshoot_mm, self.stack_unconfirmed
+        )
         reach = self.travel(stance, arrangement, commands.reach)
         grip = self._grip(reach.end, arrangement, commands.grip)
         carry = self.travel(grip.end, arrangement, commands.carry)
         return MovePlan(commands, reach, grip, self._let_go(carry, commands.release))
 
-    def _grip(self, stance: Stance, arrangement: Arrangement, command: Grip) -> Stretch:
+    def _grip(self, stance: Stance, arrangement: Arrangement, command: Grip) -> Segment:
         """Return the frames that sink to a disk and close on it.
 
         It waits afterwards only if the tool's servo lags more than the one that lifts.
@@ -215,7 +224,7 @@ class Choreographer:
         """Return where the neutral grip centre is."""
         return spot_of(self.rig, stance.pose.with_grip(self._tool.neutral_mm))
 
-    def _let_go(self, carry: Stretch, command: LetGo) -> Stretch:
+    def _let_go(self, carry: Segment, command: LetGo) -> Segment:
         """Return a carry with the release added.
 
         The wait makes the lagging jaws open at the bottom of the hand's dip. Opened sooner, they

@@ -81,19 +81,23 @@ class PickAndPlace(NamedTuple):
 
 
 def pick_and_place(
-    rig: Rig, arrangement: Arrangement, move: Move, overshoot_mm: float, wary: bool = False
+    rig: Rig,
+    arrangement: Arrangement,
+    move: Move,
+    overshoot_mm: float,
+    stack_unconfirmed: bool = False,
 ) -> PickAndPlace:
     """Return the commands for a legal move.
 
     Both descents stop `overshoot_mm` short, so that the hand dips to where it is wanted. A
-    `wary` reach keeps clear of any disk that a person could have put on that peg.
+    `stack_unconfirmed` reach keeps clear of any disk that a person could have put on that peg.
     """
     settings, pegs = rig.motion, stations(rig)
     source, target = pegs[move.source], pegs[move.target]
     grasp = rig.grasp(move.disk)
     reaching = grasp.open
     above_mm = overshoot_mm
-    if wary:
+    if stack_unconfirmed:
         elsewhere = arrangement.disks - len(arrangement.stack(move.source))
         reaching = reaching._replace(
             gap_mm=max(reaching.gap_mm, rig.grasp(elsewhere + 1).loose.gap_mm)

@@ -15,7 +15,7 @@ from hanoi_robot.motion.frames import (
     refusal,
 )
 from hanoi_robot.motion.paths import Route
-from hanoi_robot.motion.stretch import Stretch
+from hanoi_robot.motion.segment import Segment
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import (
     rest_pose,
@@ -39,7 +39,7 @@ class Sampler:
 
     def follow(
         self, stance: Stance, way: Route, tool: ToolState, load_g: float, what: str
-    ) -> tuple[Stretch, Floats]:
+    ) -> tuple[Segment, Floats]:
         """Return the stretch along a route that ends with the tool in a state, and its poses."""
         if not 0 <= tool.gap_mm <= self._tool.opening_mm:
             raise refusal(what, f"its jaws open 0 to {self._tool.opening_mm:g} mm")
@@ -74,7 +74,7 @@ class Sampler:
         under_way: np.typing.ArrayLike,
         what: str,
         base_direction: float | None = None,
-    ) -> Stretch:
+    ) -> Segment:
         """Return the frames for some poses. `base_direction` overrides the base's own travel."""
         margin = joint_margin(self._rig, poses, what)
         ramp_frames = min(RAMP_S / self._speed / FRAME_S, len(poses))
@@ -96,7 +96,7 @@ class Sampler:
             powers=powers,
             what=what,
         )
-        return Stretch(frames, end._replace(directions=last_directions(directions)), margin)
+        return Segment(frames, end._replace(directions=last_directions(directions)), margin)
 
     def ticks(self, duration_s: float) -> Floats:
         """Return the times, on the clock of full speed, of the frames that cover a duration."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import InputError
 from hanoi_robot.motion.choreographer import CACHED_MOVES, Choreographer
-from hanoi_robot.motion.stretch import MovePlan
+from hanoi_robot.motion.segment import MovePlan
 from hanoi_robot.planner import Arrangement, Move
 
 

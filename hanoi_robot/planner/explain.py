@@ -9,7 +9,7 @@ from hanoi_robot.planner.solving import whole_task
 from hanoi_robot.planner.subgoals import Part, SubGoal, length, split
 
 
-class Reason(NamedTuple):
+class MoveReason(NamedTuple):
     """Disks 1 to `disks` go to `peg`, so that a larger disk can make the move `so_that`."""
 
     disks: int
@@ -19,7 +19,7 @@ class Reason(NamedTuple):
 
 def why_next(
     start: Arrangement, goal: Arrangement | None = None, *, rule: str = "free"
-) -> tuple[Reason, ...]:
+) -> tuple[MoveReason, ...]:
     """Return the sub-goals that the next move of a shortest solution serves, outermost first.
 
     The result is empty when the puzzle is solved, when the way is clear for the largest misplaced
@@ -42,13 +42,13 @@ def explain(
     return _lines(task, (), 0, "", "") if length(task) else iter(())
 
 
-def _reason(task: SubGoal, later: tuple[Part, ...]) -> Reason | None:
+def _reason(task: SubGoal, later: tuple[Part, ...]) -> MoveReason | None:
     if not later or task.smallest > 1:
         return None
     waiting = later[0]
     if isinstance(waiting, SubGoal):  # The lower part of a tower, on four or five pegs.
         waiting = Move(waiting.largest, waiting.start[-1], waiting.goal[-1])
-    return Reason(task.largest, task.goal[0], waiting)
+    return MoveReason(task.largest, task.goal[0], waiting)
 
 
 def _lines(part: Part, later: tuple[Part, ...], done: int, twig: str, stem: str) -> Iterator[str]:
@@ -65,7 +65,7 @@ def _lines(part: Part, later: tuple[Part, ...], done: int, twig: str, stem: str)
         done += length(smaller)
 
 
-def _words(task: SubGoal, reason: Reason | None) -> str:
+def _words(task: SubGoal, reason: MoveReason | None) -> str:
     span = f"{task.smallest} to {task.largest}"
     disks = f"disks {span}" if task.largest > task.smallest else "the smallest disk"
     if task.is_tower:

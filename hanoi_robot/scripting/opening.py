@@ -13,8 +13,8 @@ from types import UnionType
 from hanoi_robot.backends import RealBackend
 from hanoi_robot.backends.choice import ArmChoice, choose_arm
 from hanoi_robot.control.assembly import Machine, assemble
+from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.control.requests import Energise
-from hanoi_robot.control.rules import read_arrangement
 from hanoi_robot.control.start_up import StartUp, Stated
 from hanoi_robot.drivers.clock import ManualClock, WallClock
 from hanoi_robot.errors import InputError

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Self, SupportsIndex
 
 from hanoi_robot.control import requests as ask
-from hanoi_robot.control.rules import read_arrangement
+from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.errors import Fault, FaultError
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, default_goal
 from hanoi_robot.planner.formats import counted

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.presenter import RUN_RESUME
-from hanoi_robot.control.scene import GRIPPER_AT_RISK, State
+from hanoi_robot.control.scene import GRIPPER_AT_RISK, ArmState
 from hanoi_robot.control.signals import Interrupts, wind_down
 from hanoi_robot.errors import Fault, FaultError, InputError, MachineError
 from hanoi_robot.scripting.exit_status import fail_unless_recovered
@@ -74,8 +74,10 @@ class Session:
             if controller.scene.gripper_at_risk and not warned:
                 warnings.warn(f"{GRIPPER_AT_RISK} Call go_on().", stacklevel=1)
             state, warned = controller.scene.state, controller.scene.gripper_at_risk
-            resting = state is State.OFF or (not interrupts and (state is State.IDLE or not waits))
-            return state is State.STOPPED or (resting and (answer is None or answer.done()))
+            resting = state is ArmState.OFF or (
+                not interrupts and (state is ArmState.IDLE or not waits)
+            )
+            return state is ArmState.STOPPED or (resting and (answer is None or answer.done()))
 
         self.require_open()  # A forked child must not wait for the lock.
         with self._ticking:
@@ -85,7 +87,7 @@ class Session:
                 answer = controller.post(request) if request else None
                 scene = controller.run_until(over)
             if interrupts:
-                self._dozing |= scene.state is State.OFF
+                self._dozing |= scene.state is ArmState.OFF
                 if self.in_block or interrupts.terminated:
                     self.refusal = CLOSED
                 interrupts.pass_on()
@@ -142,7 +144,7 @@ class Session:
             if controller.scene.energised:
                 wind_down(controller)
             scene = controller.run_until(
-                lambda: controller.scene.state in (State.OFF, State.STOPPED)
+                lambda: controller.scene.state in (ArmState.OFF, ArmState.STOPPED)
             )
         if scene.energised and scene.belief.parked:
             controller.call(ask.PowerOff())

@@ -15,7 +15,7 @@ from hanoi_robot.control.worker import Worker
 from hanoi_robot.drivers.driver import Frame, Sample
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.rig.reading import rig_path
+from hanoi_robot.rig.loading import rig_path
 from hanoi_robot.view.replay import Replay
 from hanoi_robot.view.trace import Trace
 

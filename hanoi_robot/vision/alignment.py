@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.vision.view import View
+from hanoi_robot.vision.puzzle_view import View
 
 Edges = NDArray[np.float32]
 

@@ -18,7 +18,7 @@ from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.viewpoint import puzzle_centre_mm
 from hanoi_robot.vision import colours
-from hanoi_robot.vision.view import (
+from hanoi_robot.vision.puzzle_view import (
     WORST_MARK_MM,
     Mask,
     PegMarks,

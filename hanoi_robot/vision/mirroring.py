@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.vision.alignment import LARGEST_BUMP_DEG
-from hanoi_robot.vision.view import View
+from hanoi_robot.vision.puzzle_view import View
 
 Grey = NDArray[np.uint8]
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from hanoi_robot.planner import Arrangement
 
 
-class Reason(StrEnum):
+class Doubt(StrEnum):
     """Why an observer cannot tell. The values are stable; docs/camera.md lists them."""
 
     HIDDEN = "hidden"
@@ -24,11 +24,11 @@ class Reason(StrEnum):
     def about_a_disk(self) -> bool:
         """Whether the view is good, and a person must put a disk right."""
         return self in (
-            Reason.DISK_MISSING,
-            Reason.OFF_PEG,
-            Reason.ILLEGAL_STACK,
-            Reason.EXTRA_DISK,
-            Reason.WRONG_SIZE,
+            Doubt.DISK_MISSING,
+            Doubt.OFF_PEG,
+            Doubt.ILLEGAL_STACK,
+            Doubt.EXTRA_DISK,
+            Doubt.WRONG_SIZE,
         )
 
 
@@ -37,7 +37,7 @@ class Observation:
     """It has either an `arrangement`, or a `reason` and a `message` that says what to do."""
 
     arrangement: Arrangement | None = None
-    reason: Reason | None = None
+    reason: Doubt | None = None
     message: str = ""
     disk: int | None = None
     """The disk that the reason is about."""

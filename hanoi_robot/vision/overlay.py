@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hanoi_robot.drivers.camera import Pixels
-from hanoi_robot.vision.reader import Reading
+from hanoi_robot.vision.reader import PictureReading
 
 WIDTH_PX = 800
 KEPT_PICTURES = 20
@@ -15,7 +15,7 @@ _WHITE, _RED, _AMBER, _INK = (255, 255, 255), (60, 60, 255), (0, 190, 255), (40,
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
-def annotated(reading: Reading) -> Pixels:
+def annotated(reading: PictureReading) -> Pixels:
     """Return the crop with each disk outlined and numbered, red if it is amiss, and a caption."""
     zoom = WIDTH_PX / reading.crop.shape[1]
     picture = cv2.resize(reading.crop, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
@@ -42,7 +42,7 @@ def jpeg(picture: Pixels) -> bytes:
     return bytes(cv2.imencode(".jpg", picture)[1])
 
 
-def keep(reading: Reading, path: Path) -> None:
+def keep(reading: PictureReading, path: Path) -> None:
     """Write a fault's picture and delete the oldest beyond `KEPT_PICTURES`, or raise OSError."""
     path.parent.mkdir(parents=True, exist_ok=True)
     older = sorted(path.parent.glob("*.jpg"), key=lambda each: each.stat().st_mtime_ns)

@@ -10,8 +10,8 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.planner.notation import peg_named
 from hanoi_robot.rig import Rig
+from hanoi_robot.vision.puzzle_view import PegMarks
 from hanoi_robot.vision.teaching import Sample
-from hanoi_robot.vision.view import PegMarks
 
 FILE_NAME = "teach.json"
 MAX_FOLDER_MEGAPIXELS = 200

@@ -19,11 +19,11 @@ from hanoi_robot.vision import colours
 from hanoi_robot.vision.alignment import Aligner
 from hanoi_robot.vision.colours import Cells, Paint
 from hanoi_robot.vision.mirroring import MirrorCheck
-from hanoi_robot.vision.observation import Observation, Reason
+from hanoi_robot.vision.observation import Doubt, Observation
+from hanoi_robot.vision.puzzle_view import ARM_MARGIN_MM, Mask, Slot, View, grown, without_specks
 from hanoi_robot.vision.rims import Measurement, Rim
 from hanoi_robot.vision.seating import is_seated
 from hanoi_robot.vision.sizes import SizeTrouble, size_trouble
-from hanoi_robot.vision.view import ARM_MARGIN_MM, Mask, Slot, View, grown, without_specks
 
 LEAST_COVER = 0.4
 """Of what would be visible of a disk, this share must have its colour."""
@@ -66,7 +66,7 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class PictureReading:
     """An observation, with what is needed to draw it."""
 
     observation: Observation
@@ -103,39 +103,39 @@ class Reader:
         self._rest = rest_pose(view.rig)
         self._arm_at_rest = view.arm([self._rest], ARM_MARGIN_MM / 2)
 
-    def accept_as_scenery(self, reading: Reading) -> None:
+    def accept_as_scenery(self, reading: PictureReading) -> None:
         """Stop reporting what was foreign in a reading."""
         if reading.foreign is not None:
             self._scenery = self._scenery | grown(reading.foreign, 4)
 
-    def read(self, picture: Pixels, disks: int, poses: Sequence[Pose] = ()) -> Reading:
+    def read(self, picture: Pixels, disks: int, poses: Sequence[Pose] = ()) -> PictureReading:
         """Look for disks 1 to `disks`. Without the arm's `poses`, no intruder is reported."""
         view, (width, height) = self.view, self.view.viewpoint.size_px
         shrunk = view.shrunk(picture)
         crop = view.crop(shrunk, self.bump)
         if abs(picture.shape[1] / picture.shape[0] * height / width - 1) > 0.02:
             shape = f"{picture.shape[1]} by {picture.shape[0]}, not {width} by {height} as taught"
-            return _none(crop, Reason.CAMERA_MOVED, f"The picture is {shape}. {_TEACH}")
+            return _none(crop, Doubt.CAMERA_MOVED, f"The picture is {shape}. {_TEACH}")
         if cv2.mean(self.background)[1] > DARKEST_GAIN * cv2.mean(crop)[1]:
-            return _none(crop, Reason.TOO_DARK, "It is too dark. Put the light on.")
+            return _none(crop, Doubt.TOO_DARK, "It is too dark. Put the light on.")
         matches = self._mirror_check.matches(shrunk)
         if matches.surely_flipped:
-            return _none(crop, Reason.CAMERA_MOVED, _FLIPPED)
+            return _none(crop, Doubt.CAMERA_MOVED, _FLIPPED)
         reading = self._read_aligned(shrunk, crop, disks, poses)
         if reading.observation.arrangement and not matches.surely_straight:
-            return _none(crop, Reason.CAMERA_MOVED, _MAYBE_FLIPPED)
+            return _none(crop, Doubt.CAMERA_MOVED, _MAYBE_FLIPPED)
         return reading
 
     def _read_aligned(
         self, shrunk: Pixels, crop: Pixels, disks: int, poses: Sequence[Pose]
-    ) -> Reading:
+    ) -> PictureReading:
         """Read the crop or, if that fails, look for the pegs in the whole picture first."""
         reading = self._read(crop, disks, poses) if self._aligner.is_steady(crop) else None
         if reading and reading.observation.arrangement:
             return reading
         if (bump := self._aligner.find(shrunk)) is None:
             message = f"The camera has moved, or is covered. Put it back. If it stays: {_TEACH}"
-            return self._dazzled(crop) or _none(crop, Reason.CAMERA_MOVED, message)
+            return self._dazzled(crop) or _none(crop, Doubt.CAMERA_MOVED, message)
         readings = []
         if self._aligner.shift_px(self.bump, bump) > 1:
             turned = self._read(self.view.crop(shrunk, bump), disks, poses)
@@ -149,12 +149,12 @@ class Reader:
             return readings[-1]
         return self._dazzled(crop) or max(readings, key=_fitting_disks)
 
-    def _dazzled(self, crop: Pixels) -> Reading | None:
+    def _dazzled(self, crop: Pixels) -> PictureReading | None:
         if colours.balanced(crop, self.background)[1] > BRIGHTEST_GAIN:
             return None
-        return _none(crop, Reason.TOO_BRIGHT, f"It is too bright. Shade the puzzle. Or: {_TEACH}")
+        return _none(crop, Doubt.TOO_BRIGHT, f"It is too bright. Shade the puzzle. Or: {_TEACH}")
 
-    def _read(self, crop: Pixels, disks: int, poses: Sequence[Pose]) -> Reading:
+    def _read(self, crop: Pixels, disks: int, poses: Sequence[Pose]) -> PictureReading:
         view = self.view
         balanced = colours.balanced(crop, self.background)[0]
         cells = colours.cells_of(balanced)
@@ -177,7 +177,7 @@ class Reader:
             ratio = colours.VALUES[cells] / colours.VALUES[self._cells]
             other = without_specks(((changed | (ratio < 0.35)) & (labels == 0)) & ~arm, 5)
             seen = self._diagnosis(disks, stacks, found, trouble, labels, other)
-        return Reading(replace(seen, intruder=intruder), crop, found, foreign)
+        return PictureReading(replace(seen, intruder=intruder), crop, found, foreign)
 
     def _stacks(self, labels: Mask, cells: Cells) -> dict[str, list[int]]:
         """Give each disk to the peg that shows most of its colour, and stack them legally."""
@@ -269,7 +269,7 @@ class Reader:
         """Name the likeliest cause. `other` is what is neither the background nor a disk."""
         px_per_mm2 = self.view.px_per_mm**2
 
-        def about(disk: int, reason: Reason, text: str) -> Observation:
+        def about(disk: int, reason: Doubt, text: str) -> Observation:
             return Observation(None, reason, f"Disk {disk} {text}", disk)
 
         hidden = "is hidden. Take away what is between it and the camera."
@@ -279,36 +279,36 @@ class Reader:
         for disk in sorted(set(range(1, disks + 1)) - set(found)):
             shown = cv2.countNonZero(without_specks((labels == disk).view(np.uint8), 3))
             if shown > 4 * LEAST_SHOWN_MM2 * px_per_mm2:
-                return about(disk, Reason.OFF_PEG, off_peg)
+                return about(disk, Doubt.OFF_PEG, off_peg)
             if in_the_way:
-                return about(disk, Reason.HIDDEN, hidden)
+                return about(disk, Doubt.HIDDEN, hidden)
             text = "is nowhere in view. Put it on a peg, under any smaller disk."
             text += " If it is not in play, give fewer --disks." * (disk == disks)
-            return about(disk, Reason.DISK_MISSING, text)
+            return about(disk, Doubt.DISK_MISSING, text)
         for name, stack in stacks.items():
             for lower, upper in itertools.combinations(stack, 2):
                 if self._lies_above(labels, name, lower, upper):
                     text = f"lies above the smaller disk {upper} on {name}. Stack them in order."
                     text += f" If they are in order, their paint has changed. {_TEACH}"
-                    return about(lower, Reason.ILLEGAL_STACK, text)
+                    return about(lower, Doubt.ILLEGAL_STACK, text)
         if trouble and trouble.exchanged and not in_the_way:
             text = f"has the size of disk {trouble.smaller + 1}. Is its paint new? {_TEACH}"
-            return about(trouble.smaller, Reason.WRONG_SIZE, text)
+            return about(trouble.smaller, Doubt.WRONG_SIZE, text)
         if misfits := [disk for disk, each in found.items() if disk <= disks and not each.fits]:
             if astray := [disk for disk in misfits if found[disk].astray]:
-                return about(max(astray), Reason.OFF_PEG, off_peg)
+                return about(max(astray), Doubt.OFF_PEG, off_peg)
             if in_the_way:
-                return about(max(misfits), Reason.HIDDEN, hidden)
-            return about(max(misfits), Reason.OFF_PEG, off_peg)
+                return about(max(misfits), Doubt.HIDDEN, hidden)
+            return about(max(misfits), Doubt.OFF_PEG, off_peg)
         if max(found) > disks:
             text = f"is on a peg, but only {disks} are in play. Take it off, or give more --disks."
-            return about(max(found), Reason.EXTRA_DISK, text)
+            return about(max(found), Doubt.EXTRA_DISK, text)
         assert trouble is not None
         if in_the_way:
-            return about(trouble.smaller, Reason.HIDDEN, hidden)
+            return about(trouble.smaller, Doubt.HIDDEN, hidden)
         text = f"cannot be told from disk {trouble.smaller + 1} by its size."
         text += f" Centre both on their pegs. If either is new: {_TEACH}"
-        return about(trouble.smaller, Reason.WRONG_SIZE, text)
+        return about(trouble.smaller, Doubt.WRONG_SIZE, text)
 
     def _lies_above(self, labels: Mask, name: str, one: int, other: int) -> bool:
         """Say whether two disks are both on a peg's axis, and `one` is clearly the higher."""
@@ -332,7 +332,7 @@ _MAYBE_FLIPPED = (
 )
 
 
-def _fitting_disks(reading: Reading) -> int:
+def _fitting_disks(reading: PictureReading) -> int:
     return len([found for found in reading.disks.values() if found.fits])
 
 
@@ -340,5 +340,5 @@ def _measurements(found: dict[int, Found]) -> dict[int, Measurement]:
     return {disk: each.measurement for disk, each in found.items()}
 
 
-def _none(crop: Pixels, reason: Reason, message: str) -> Reading:
-    return Reading(Observation(None, reason, message), crop)
+def _none(crop: Pixels, reason: Doubt, message: str) -> PictureReading:
+    return PictureReading(Observation(None, reason, message), crop)

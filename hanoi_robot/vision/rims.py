@@ -14,7 +14,7 @@ from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.hulls import SIDES
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.shapes import UP
-from hanoi_robot.vision.view import Mask, View
+from hanoi_robot.vision.puzzle_view import Mask, View
 
 SHIFT = slice(0, 2)
 OVERSIZE = 2

@@ -10,8 +10,8 @@ import numpy as np
 
 from hanoi_robot.rig.hulls import SIDES
 from hanoi_robot.rig.shapes import UP
+from hanoi_robot.vision.puzzle_view import View
 from hanoi_robot.vision.rims import OVERSIZE, SHIFT, TILT, Measurement
-from hanoi_robot.vision.view import View
 
 _OFF_CONE_MM = 3.0
 _OFF_LEVEL_DEG = 7.0

@@ -17,9 +17,7 @@ from hanoi_robot.vision import colours
 from hanoi_robot.vision.colours import Paint
 from hanoi_robot.vision.mark_faults import fault_in_marks, how_to_mark, look_reversed
 from hanoi_robot.vision.mirroring import thumbnail_of
-from hanoi_robot.vision.reader import LEAST_SHOWN_MM2, Reader
-from hanoi_robot.vision.rims import SHIFT
-from hanoi_robot.vision.view import (
+from hanoi_robot.vision.puzzle_view import (
     LEAST_PX_PER_MM,
     WORST_MARK_MM,
     PegMarks,
@@ -30,6 +28,8 @@ from hanoi_robot.vision.view import (
     marked_mm,
     without_specks,
 )
+from hanoi_robot.vision.reader import LEAST_SHOWN_MM2, Reader
+from hanoi_robot.vision.rims import SHIFT
 
 MOST_DISKS = len(DISK_COLOURS)
 LEAST_APART = 2.0

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.pi import GpioOutput, Pca9685Output, PwmOutput
 from hanoi_robot.drivers.pi.pwm_channels import overlay_lines
 from hanoi_robot.rig import load_rig
@@ -86,7 +86,7 @@ class FakePi:
         return self.lgpio.lines[pin].level if self.lgpio.lines[pin].output else None
 
     def _install(self, monkeypatch):
-        monkeypatch.setattr(system, "ROOT", self.root)
+        monkeypatch.setattr(operating_system, "ROOT", self.root)
         monkeypatch.delenv("GPIOZERO_PIN_FACTORY", raising=False)
         monkeypatch.setattr("gpiozero.pins.local.get_pi_revision", lambda: self.revision)
         monkeypatch.setattr("smbus2.smbus2.ioctl", self.pca9685.ioctl)

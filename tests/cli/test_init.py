@@ -1,7 +1,7 @@
 import pytest
 
 from hanoi_robot.rig import load_rig
-from hanoi_robot.rig.reading import shipped_rigs
+from hanoi_robot.rig.loading import shipped_rigs
 from testbed.rigs import shipped
 
 

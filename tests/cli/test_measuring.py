@@ -9,7 +9,7 @@ import pytest
 from hanoi_robot.cli.measuring import millimetres
 from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.rig.linkages import LINKAGES
-from hanoi_robot.rig.reading import parse_rig, read_rig, read_rig_text, rig_path, shipped_rigs
+from hanoi_robot.rig.loading import parse_rig, read_rig, read_rig_text, rig_path, shipped_rigs
 from tests.cli.test_terminal import PATIENCE_S, at_a_terminal
 
 KEEP = [""] * 5

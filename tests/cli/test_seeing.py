@@ -9,7 +9,7 @@ from hanoi_robot.backends.choice import real_arm_folder
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.camera import SimulatedCamera
-from hanoi_robot.vision.stored import TaughtCamera
+from hanoi_robot.vision.camera_file import TaughtCamera
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
 from tests.sights import braccio_reader

@@ -15,7 +15,7 @@ from hanoi_robot import Arrangement, InputError, MachineError, open_robot
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.journal import read_journal
-from hanoi_robot.control.recovery import Step, steps
+from hanoi_robot.control.recovery import RecoveryStep, steps
 from hanoi_robot.exhibit import pin
 from hanoi_robot.exhibit.unattended import start_up
 from hanoi_robot.motion import Choreographer, Stance
@@ -169,7 +169,7 @@ def test_a_first_start_asks_the_servos_whether_they_are_on():
         with assemble(choose_arm(rig, "feetech", arm.bus.device)) as machine:
             start_up(machine, uncalibrated=True)
             left = steps(machine.controller.scene, check_arm=True, may_park=False)
-    assert left[:2] == [Step.POWER_OFF, Step.LAY_AT_REST]
+    assert left[:2] == [RecoveryStep.POWER_OFF, RecoveryStep.LAY_AT_REST]
 
 
 @pytest.mark.parametrize(("rig", "backend"), [("braccio", "serial"), ("so101", "feetech")])

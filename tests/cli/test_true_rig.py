@@ -8,7 +8,7 @@ import tomlkit
 from hanoi_robot import FaultError, InputError, open_robot
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
-from hanoi_robot.rig.reading import read_rig
+from hanoi_robot.rig.loading import read_rig
 from hanoi_robot.simulator.scatter import unboxed
 from testbed.rigs import edited_text, shipped
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hanoi_robot.planner.verify import MAX_BYTES
+from hanoi_robot.move_lists.verify import MAX_BYTES
 
 LISTS = Path(__file__).parents[1] / "planner/cases/move-lists"
 FAULTY = {

@@ -11,8 +11,8 @@ from hanoi_robot.control.assembly import assemble
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.rig.calibration.notes import Notes
-from hanoi_robot.rig.calibration.stored import Calibration, save_calibration
+from hanoi_robot.rig.calibration.calibration_file import Calibration, save_calibration
+from hanoi_robot.rig.calibration.measurements import Notes
 from hanoi_robot.simulator.scatter import unboxed
 from testbed.rigs import edited, shipped
 from testbed.stand_ins import energised, until
@@ -22,7 +22,7 @@ RIG = shipped("braccio")
 
 @pytest.fixture(autouse=True)
 def no_devices(tmp_path, monkeypatch):
-    monkeypatch.setattr("hanoi_robot.drivers.system.ROOT", tmp_path)
+    monkeypatch.setattr("hanoi_robot.drivers.operating_system.ROOT", tmp_path)
 
 
 def test_an_arm_cannot_be_taken_twice():

@@ -12,15 +12,15 @@ from hanoi_robot import MachineError, open_robot
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
-from hanoi_robot.control.recovery import Step, steps
+from hanoi_robot.control.recovery import RecoveryStep, steps
 from hanoi_robot.control.retries import RETRIES
-from hanoi_robot.control.scene import State
+from hanoi_robot.control.scene import ArmState
 from hanoi_robot.drivers.camera import NoPictureError, Picture
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import FaultCode, FaultError
 from hanoi_robot.planner import Arrangement, Move, solve
 from hanoi_robot.simulator.drawing import Conditions, Painter
-from hanoi_robot.vision.observation import Reason
+from hanoi_robot.vision.observation import Doubt
 from testbed.rigs import shipped
 from tests.sights import braccio_reader
 
@@ -124,12 +124,12 @@ def test_a_dropped_disk_parks_the_arm_which_goes_on_only_once_it_is_seen_put_rig
         with pytest.raises(FaultError, match="disk_dropped: Disk 2 ") as raised:
             arm.call(ask.Solve())
         assert len(arm.grips) == 2
-        assert steps(arm.scene) == [Step.PLACE_DISKS, Step.CLEAR]
+        assert steps(arm.scene) == [RecoveryStep.PLACE_DISKS, RecoveryStep.CLEAR]
         assert Path(raised.value.fault.message.rpartition(" is in ")[2]).stat().st_size
         with pytest.raises(ask.CannotSeeError, match="Disk 2 "):
             arm.call(ask.Look())
         arm.world.arrange(Arrangement.parse("A:2 C:1"))
-        assert steps(arm.call(ask.Look())) == [Step.CLEAR]
+        assert steps(arm.call(ask.Look())) == [RecoveryStep.CLEAR]
         for request in (ask.Clear(), ask.Energise(), ask.Solve(GOAL)):
             scene = arm.call(request)
     assert scene.stacks == GOAL.to_dict()
@@ -211,7 +211,7 @@ def test_a_wait_can_be_cancelled():
         arm.controller.post(ask.Solve())
         arm.wait(4)
         arm.call(ask.Cancel())
-        assert arm.call(ask.Park(release=True)).state is State.OFF
+        assert arm.call(ask.Park(release=True)).state is ArmState.OFF
 
 
 def test_a_thing_that_is_left_in_view_and_hides_nothing_stops_holding_the_arm_back():
@@ -332,7 +332,7 @@ def test_a_script_looks_and_goes_on_after_giving_help():
         robot._controller.on_scene.remove(drop)
         with pytest.raises(MachineError, match="cannot tell") as raised:
             robot.look()
-        assert raised.value.observation.reason is Reason.OFF_PEG
+        assert raised.value.observation.reason is Doubt.OFF_PEG
         robot.correct("A:1 C:2")
         assert str(robot.look()) == "A:1 C:2"
         assert robot.solve("C") == 1

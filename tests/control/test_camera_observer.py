@@ -8,12 +8,12 @@ from hanoi_robot.control import observers
 from hanoi_robot.drivers.camera import Picture
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.vision.observation import Observation, Reason
+from hanoi_robot.vision.observation import Doubt, Observation
 
 TOWER = Arrangement.tower(2)
 CLEAR = Observation(TOWER)
 HAND_BESIDE = Observation(TOWER, intruder=True)
-HAND_IN_FRONT = Observation(None, Reason.HIDDEN, "Disk 1 is hidden.", 1, intruder=True)
+HAND_IN_FRONT = Observation(None, Doubt.HIDDEN, "Disk 1 is hidden.", 1, intruder=True)
 
 
 class Script:

@@ -7,7 +7,7 @@ from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.requests import NoPathError, RefusedError, WithdrawnError
-from hanoi_robot.control.scene import State, believed_world
+from hanoi_robot.control.scene import ArmState, believed_world
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import Fault, FaultCode, FaultError, InputError
 from hanoi_robot.motion import Stance
@@ -34,7 +34,7 @@ def test_a_solve_makes_the_planners_moves_and_ends_released_at_rest():
         controller.post(ask.Solve())
         scene = controller.call(ask.Park(release=True))
     assert made == list(solve(parse("A:3,2,1")))
-    assert list(dict.fromkeys(states)) == [State.MOVING, State.OFF]
+    assert list(dict.fromkeys(states)) == [ArmState.MOVING, ArmState.OFF]
     assert (scene.belief.parked, scene.belief.powered) == (True, False)
     assert scene.stacks == scene.arrangement.to_dict() == {"A": [], "B": [], "C": [3, 2, 1]}
     assert twin.ended_at == twin.starts
@@ -102,10 +102,10 @@ def test_a_pause_at_every_frame_of_a_move_comes_to_rest_and_the_solve_finishes()
             ticks(controller, frame)
             controller.post(ask.Pause())
             scene = ticks(controller, 27)
-            assert (scene.state, scene.moving) == (State.PAUSED, False)
+            assert (scene.state, scene.moving) == (ArmState.PAUSED, False)
             assert len(set(twin.written[-3:])) == 1
             controller.post(ask.GoOn())
-            scene = until(controller, lambda scene: scene.state is State.IDLE)
+            scene = until(controller, lambda scene: scene.state is ArmState.IDLE)
             assert (solved.exception(), scene.stacks["B"]) == (None, [1]), frame
 
 
@@ -118,7 +118,7 @@ def test_a_stop_latches_until_cleared_and_then_waits_to_go_on():
         for request in (ask.GoOn(), ask.Park(), ask.Solve(), ask.PowerOff()):
             with pytest.raises(RefusedError):
                 controller.call(request)
-        assert controller.call(ask.Clear()).state is State.PAUSED
+        assert controller.call(ask.Clear()).state is ArmState.PAUSED
         ticks(controller, 100)
         assert len(set(twin.written)) == 1
         controller.call(ask.GoOn())
@@ -208,7 +208,7 @@ def test_a_move_without_a_path_parks_the_arm(monkeypatch):
         monkeypatch.setattr(controller.motion, "move", fussy)
         solved = controller.post(ask.Solve())
         controller.post(ask.Park(release=True))
-        scene = until(controller, lambda scene: scene.state is State.OFF)
+        scene = until(controller, lambda scene: scene.state is ArmState.OFF)
     assert isinstance(solved.exception(), NoPathError)
     assert (scene.stacks["B"], scene.belief.parked, twin.ended_at) == ([1], True, twin.starts)
 

@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import hanoi_robot
-from hanoi_robot.control.scene import State
+from hanoi_robot.control.scene import ArmState
 from hanoi_robot.errors import FaultCode
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -19,7 +19,7 @@ def test_every_fault_has_a_row_that_agrees_with_the_code():
 
 def test_every_state_has_a_row():
     text = (DOCS / "development.md").read_text(encoding="utf-8")
-    assert [state for state in State if f"\n| `{state}` |" not in text] == []
+    assert [state for state in ArmState if f"\n| `{state}` |" not in text] == []
 
 
 def test_the_python_page_names_all_that_is_public_and_its_examples_run():

@@ -9,8 +9,8 @@ from benchmarks.feel import RIG, awake, in_a_descent, in_a_swing, obstacle_s, so
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
-from hanoi_robot.control.recovery import Step, recover_arm
-from hanoi_robot.control.scene import State
+from hanoi_robot.control.recovery import RecoveryStep, recover_arm
+from hanoi_robot.control.scene import ArmState
 from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.player import Player
@@ -116,7 +116,12 @@ def test_after_a_crash_it_parks_with_nobody_to_hold_it(kind, crash_s):
         asked = []
         recover_arm(machine.controller, "a test", asked.append)
         belief = machine.controller.scene.belief
-    assert (asked, belief.parked, belief.powered, world.sense()) == ([Step.PARK], True, False, None)
+    assert (asked, belief.parked, belief.powered, world.sense()) == (
+        [RecoveryStep.PARK],
+        True,
+        False,
+        None,
+    )
     assert belief.contradiction(world.world().stacks) is None
     assert sum(map(len, world.world().stacks.values())) == 2
 
@@ -127,7 +132,7 @@ def test_it_starts_slowly_from_wherever_it_lies_though_the_journal_says_parked()
     with taken(twin, clock) as machine:
         machine.controller.on_frame.append(frames.append)
         machine.controller.call(ask.Energise())
-        scene = until(machine.controller, lambda scene: scene.state is State.IDLE)
+        scene = until(machine.controller, lambda scene: scene.state is ArmState.IDLE)
     assert np.allclose(frames[0].pose, lying, atol=0.2)
     assert np.abs(np.diff([frame.pose[:4] for frame in frames], axis=0)).max() < 45 * 0.02
     assert (scene.belief.parked, scene.frame.pose, twin.sense()) == (True, rest_pose(RIG), None)
@@ -156,4 +161,9 @@ def test_with_no_clear_way_home_a_person_is_asked_to_take_the_arm():
         StartUp(machine, Nobody()).recover_arm()
     with taken(twin, clock) as machine:
         recover_arm(machine.controller, "a test", (asked := []).append)
-    assert asked == [Step.PARK, Step.POWER_OFF, Step.CLEAR, Step.LAY_AT_REST]
+    assert asked == [
+        RecoveryStep.PARK,
+        RecoveryStep.POWER_OFF,
+        RecoveryStep.CLEAR,
+        RecoveryStep.LAY_AT_REST,
+    ]

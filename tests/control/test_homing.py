@@ -10,8 +10,8 @@ from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.belief import Belief
-from hanoi_robot.control.recovery import Step, steps
-from hanoi_robot.control.way_home import plan_way_home
+from hanoi_robot.control.homing_plan import plan_way_home
+from hanoi_robot.control.recovery import RecoveryStep, steps
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import Feedback
 from hanoi_robot.drivers.player import Player
@@ -134,7 +134,7 @@ def test_a_limp_arm_with_no_way_home_stays_limp_and_its_steps_of_recovery_work(m
             controller.call(ask.Energise())
         assert not start.called
         assert not controller.scene.belief.powered
-        assert steps(controller.scene) == [Step.LAY_AT_REST, Step.CLEAR]
+        assert steps(controller.scene) == [RecoveryStep.LAY_AT_REST, RecoveryStep.CLEAR]
         twin.guide(rest_pose(RIG))
         for request in (ask.LaidAtRest("a test"), ask.Clear(), ask.Energise()):
             scene = controller.call(request)

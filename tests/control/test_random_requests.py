@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
-from hanoi_robot.control.scene import State
+from hanoi_robot.control.scene import ArmState
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.pulses import PulseMap
 from hanoi_robot.errors import FaultCode, HanoiError
@@ -58,13 +58,13 @@ class OnThePlayer(RuleBasedStateMachine):
     def watch(self, scene):
         # A release may come in the middle of a round of pulses, and so cut it short.
         self.twin.written[:] = filter(all, self.twin.written)
-        self.stopped_for = self.stopped_for + 1 if scene.state is State.STOPPED else 0
+        self.stopped_for = self.stopped_for + 1 if scene.state is ArmState.STOPPED else 0
         if self.stopped_for > self.late_ticks + (1 if scene.fault and self.froze(scene) else 26):
             assert len(set(self.twin.written)) <= 1, "it moved while stopped"
         del self.twin.written[:-1]
         if not self.may_drop:
             assert set(self.twin.ended_at) <= {self.rest_us, None}, "it dropped the arm"
-        if scene.belief.known and scene.state is not State.STOPPED:
+        if scene.belief.known and scene.state is not ArmState.STOPPED:
             doubted = scene.belief.in_doubt and scene.belief.in_doubt.disk
             for disk, peg in enumerate(scene.arrangement.places, start=1):
                 assert disk == doubted or disk in scene.stacks[peg], "it lost track of a disk"
@@ -129,7 +129,9 @@ class OnThePlayer(RuleBasedStateMachine):
         with self.stack:
             ticks(self.controller, 5)
             self.carry_on(0)
-            scene = until(self.controller, lambda scene: scene.state in (State.IDLE, State.OFF))
+            scene = until(
+                self.controller, lambda scene: scene.state in (ArmState.IDLE, ArmState.OFF)
+            )
             assert scene.belief.certain
             assert scene.stacks == scene.arrangement.to_dict()
             for answer in self.answers:

@@ -7,7 +7,7 @@ import pytest
 
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.journal import Journal, JournalError, read_journal
-from hanoi_robot.control.scene import State
+from hanoi_robot.control.scene import ArmState
 from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.errors import FaultCode
 from hanoi_robot.planner import Move
@@ -83,7 +83,7 @@ def test_a_card_that_fills_up_stops_the_arm_before_its_next_grip(monkeypatch, st
             )
             controller.post(ask.Clear())
             controller.post(ask.GoOn())
-            assert ticks(controller, 3).state is State.STOPPED
+            assert ticks(controller, 3).state is ArmState.STOPPED
         controller.post(ask.Clear())
         controller.post(ask.GoOn())
         assert until(controller, lambda _: solved.done()).stacks["C"] == [2, 1]

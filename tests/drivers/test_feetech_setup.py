@@ -14,8 +14,8 @@ from hanoi_robot.control.assembly import assemble
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import FaultError, InputError, MachineError
 from hanoi_robot.rig import load_rig
-from hanoi_robot.rig.calibration import stored
-from hanoi_robot.rig.calibration.notes import Notes
+from hanoi_robot.rig.calibration import calibration_file
+from hanoi_robot.rig.calibration.measurements import Notes
 from hanoi_robot.rig.calibration.offsets import NOTED_OFFSETS
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.workshop.calibration import marks
@@ -51,8 +51,10 @@ def store_calibration(offsets_ticks):
     """Leave a journal, and a calibration that finds the arm to be as its rig file says."""
     with assemble(choose_arm(RIG, "feetech", "unopened")) as machine:
         machine.controller.call(ask.Correct(tower(RIG, 1), "a test"))
-    exact = stored.Calibration.of(RIG, "feetech", RIG, Notes()).with_offsets(offsets_ticks)
-    return stored.save_calibration(real_arm_folder(RIG), exact)
+    exact = calibration_file.Calibration.of(RIG, "feetech", RIG, Notes()).with_offsets(
+        offsets_ticks
+    )
+    return calibration_file.save_calibration(real_arm_folder(RIG), exact)
 
 
 def flags(bus):
@@ -181,15 +183,15 @@ def test_a_calibration_without_offsets_gets_them_noted_beside_it(cli, bus, first
     noted = offsets(bus)
     bus.calibrate_in_lerobot("base", by_ticks=-200)
     assert list(doctor(cli, bus)) == ["note offsets_changed"]
-    measured = stored.load_calibration(path.parent).apply(RIG)
+    measured = calibration_file.load_calibration(path.parent).apply(RIG)
     assert {name: servo.offset_ticks for name, servo in measured.servos.items()} == noted
     assert path.read_bytes() == text
 
     path.write_bytes(text.replace(b"2048.0", b"2050.0"))  # Another calibration is not given them.
-    assert stored.load_calibration(path.parent).notes.offsets_ticks == {}
+    assert calibration_file.load_calibration(path.parent).notes.offsets_ticks == {}
     path.with_name(NOTED_OFFSETS).write_text("{", encoding="utf-8")
     with pytest.raises(InputError, match=r"offsets\.json cannot be read\. Move it away"):
-        stored.load_calibration(path.parent)
+        calibration_file.load_calibration(path.parent)
 
 
 def test_sittings_at_different_offsets_make_one_fit_which_is_judged_against_the_limits(bus):

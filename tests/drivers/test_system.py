@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 
 
 @pytest.mark.parametrize(
@@ -23,17 +23,17 @@ def test_the_way_into_a_device_depends_on_its_group(
     mocker.patch("getpass.getuser", return_value="ada")
     mocker.patch("os.getgroups", return_value=session_groups)
     device = SimpleNamespace(stat=lambda: SimpleNamespace(st_gid=gid, st_mode=mode))
-    assert remedy in system.no_permission(device).remedy
+    assert remedy in operating_system.no_permission(device).remedy
 
 
 def test_a_device_that_cannot_even_be_looked_at_still_gets_a_remedy(tmp_path):
-    assert "folder" in system.no_permission(tmp_path / "hidden" / "port").remedy
+    assert "folder" in operating_system.no_permission(tmp_path / "hidden" / "port").remedy
 
 
 def test_the_udev_rules_that_remedies_name_are_shipped():
-    assert "ID_MM_DEVICE_IGNORE" in system.UDEV_RULES.read_text()
+    assert "ID_MM_DEVICE_IGNORE" in operating_system.UDEV_RULES.read_text()
 
 
 def test_the_exhibits_unit_starts_after_pigpiod():
-    unit = system.UDEV_RULES.with_name("hanoi-robot.service").read_text(encoding="utf-8")
+    unit = operating_system.UDEV_RULES.with_name("hanoi-robot.service").read_text(encoding="utf-8")
     assert any("pigpiod.service" in line for line in unit.splitlines() if line.startswith("After="))

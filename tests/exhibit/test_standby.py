@@ -17,16 +17,16 @@ from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit.api.server import LOOPBACK, listen, serving, url_of
 from hanoi_robot.exhibit.documents import Obstacle
+from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.exhibit.opener import Opener
 from hanoi_robot.exhibit.pin import set_pin
 from hanoi_robot.exhibit.runner import Runner
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.exhibit.standby import Standby
-from hanoi_robot.exhibit.stored import StoredFile
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.rig.calibration.stored import Calibration, Notes, save_calibration
+from hanoi_robot.rig.calibration.calibration_file import Calibration, Notes, save_calibration
 from hanoi_robot.simulator.camera import SimulatedCamera
-from hanoi_robot.vision.stored import TaughtCamera
+from hanoi_robot.vision.camera_file import TaughtCamera
 from testbed.exhibit.rigging import ClockCalendar
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware

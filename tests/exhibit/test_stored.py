@@ -12,10 +12,10 @@ import pytest
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit.figures import Figures
+from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.exhibit.pin import StaffLogin, has_pin, set_pin
 from hanoi_robot.exhibit.refusals import ExhibitRefusedError
 from hanoi_robot.exhibit.settings import Settings
-from hanoi_robot.exhibit.stored import StoredFile
 from testbed.exhibit.hall import Hall
 from testbed.exhibit.rigging import ClockCalendar
 
@@ -79,7 +79,7 @@ def test_without_its_settings_the_show_waits_for_staff():
 
 def test_what_cannot_be_saved_is_reported_and_settings_then_stay_as_they_were(mocker):
     with Hall() as hall:
-        mocker.patch("hanoi_robot.exhibit.stored.write_atomically", side_effect=OSError("full"))
+        mocker.patch("hanoi_robot.exhibit.json_store.write_atomically", side_effect=OSError("full"))
         with pytest.raises(ExhibitRefusedError, match="cannot be saved"):
             hall.staff.change_settings({"speed": 0.3})
         hall.visitors.pause()

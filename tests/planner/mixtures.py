@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from hanoi_robot.errors import InputError
+from hanoi_robot.move_lists.playthrough import Given
+from hanoi_robot.move_lists.verify import judge
 from hanoi_robot.planner import Arrangement, IllegalMoveError, solve
-from hanoi_robot.planner.replay import Given
-from hanoi_robot.planner.verify import judge
 from tests.planner.spellings import LETTERS, ONE, SPELLINGS, ZERO
 
 

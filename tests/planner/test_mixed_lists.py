@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.planner.replay import Given
-from hanoi_robot.planner.verify import judge
+from hanoi_robot.move_lists.playthrough import Given
+from hanoi_robot.move_lists.verify import judge
 from tests.planner.mixtures import mixture, outcome
 from tests.planner.spellings import ONE, lines, text
 

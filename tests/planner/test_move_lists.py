@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.files import decoded
+from hanoi_robot.move_lists.playthrough import Given
+from hanoi_robot.move_lists.verify import judge
 from hanoi_robot.planner import Arrangement, solve
-from hanoi_robot.planner.replay import Given
-from hanoi_robot.planner.verify import judge
 from tests.planner.spellings import LETTER_SPELLINGS, LETTERS, ONE, SPELLINGS, ZERO, lines, text
 
 SOLUTION = list(solve(Arrangement.tower(3)))

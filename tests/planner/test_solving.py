@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hanoi_robot.errors import InputError
+from hanoi_robot.move_lists.playthrough import Given
+from hanoi_robot.move_lists.verify import judge
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, solve
-from hanoi_robot.planner.explain import Reason, explain, why_next
+from hanoi_robot.planner.explain import MoveReason, explain, why_next
 from hanoi_robot.planner.formats import Format, write_moves
-from hanoi_robot.planner.replay import Given
 from hanoi_robot.planner.solving import move_at
-from hanoi_robot.planner.verify import judge
 
 CASES = json.loads((Path(__file__).parent / "cases" / "planner.json").read_text())
 ALGORITHMS = [None, "recursive", "alternating", "binary"]
@@ -206,8 +206,8 @@ def test_every_output_reads_back(puzzle, form):
 
 def test_the_next_move_has_its_reasons():
     assert why_next(tower(3)) == (
-        Reason(2, "B", so_that=Move(3, "A", "C")),
-        Reason(1, "C", so_that=Move(2, "A", "B")),
+        MoveReason(2, "B", so_that=Move(3, "A", "C")),
+        MoveReason(1, "C", so_that=Move(2, "A", "B")),
     )
     assert why_next(Arrangement.parse("A:3 B:2,1")) == ()
     assert why_next(tower(3), tower(3)) == ()

@@ -3,9 +3,9 @@
 import pytest
 
 from hanoi_robot.errors import InputError
+from hanoi_robot.move_lists.playthrough import Given
+from hanoi_robot.move_lists.verify import IllegalListError, judge, load_moves
 from hanoi_robot.planner import Arrangement, Rule, solve
-from hanoi_robot.planner.replay import Given
-from hanoi_robot.planner.verify import IllegalListError, judge, load_moves
 from tests.planner.spellings import ONE, ZERO, lines, text
 
 ARROW = "{s} -> {t}"

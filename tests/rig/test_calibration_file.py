@@ -13,9 +13,13 @@ from hanoi_robot.backends import (
 )
 from hanoi_robot.errors import InputError, MachineError
 from hanoi_robot.rig import load_rig
+from hanoi_robot.rig.calibration.calibration_file import (
+    Calibration,
+    load_calibration,
+    save_calibration,
+)
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
-from hanoi_robot.rig.calibration.notes import Notes
-from hanoi_robot.rig.calibration.stored import Calibration, load_calibration, save_calibration
+from hanoi_robot.rig.calibration.measurements import Notes
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from testbed.rigs import SHIPPED, edited, shipped

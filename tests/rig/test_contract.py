@@ -7,8 +7,8 @@ import pytest
 
 from hanoi_robot.rig.kinematics import rest_pose, rest_spot
 from hanoi_robot.rig.linkages import LINKAGES
+from hanoi_robot.rig.loading import parse_rig, shipped_rigs
 from hanoi_robot.rig.pose import Pose, Spot
-from hanoi_robot.rig.reading import parse_rig, shipped_rigs
 from hanoi_robot.rig.servos import SERVOS
 from hanoi_robot.rig.tools import TOOLS, Jaws, ToolState
 from hanoi_robot.simulator.physics.arm_model import TOOL_MODELS

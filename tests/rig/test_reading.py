@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.rig import Rig, linkages, load_rig, model, puzzle, servos, tools, wiring
-from hanoi_robot.rig.reading import parse_rig
+from hanoi_robot.rig.loading import parse_rig
 from testbed.rigs import SHIPPED, edited, edited_text, shipped
 
 PEG_C = "C = { radius_mm = 360, angle_deg = 16 }"

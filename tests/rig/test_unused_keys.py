@@ -6,7 +6,7 @@ import pytest
 import tomlkit
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.rig.reading import parse_rig, read_rig, shipped_rigs
+from hanoi_robot.rig.loading import parse_rig, read_rig, shipped_rigs
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.unused_keys import unused_keys
 from testbed.rigs import edited_text, pegless, suction

@@ -8,7 +8,7 @@ from hanoi_robot.errors import FaultCode, InputError
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig.kinematics import spot_of
-from hanoi_robot.rig.reading import parse_rig
+from hanoi_robot.rig.loading import parse_rig
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.twin import Twin
@@ -106,7 +106,7 @@ def test_the_outputs_switch_only_while_the_arm_stands_still_and_are_off_at_rest(
 
 
 def test_until_a_camera_has_looked_the_tool_stays_above_any_stack_that_could_be_there():
-    start, motion = Arrangement.parse("A:5 B:4,3,2,1"), Choreographer(CRANE, wary=True)
+    start, motion = Arrangement.parse("A:5 B:4,3,2,1"), Choreographer(CRANE, stack_unconfirmed=True)
     waiting = motion.move(motion.rest, start, Move(5, "A", "C")).reach.end.pose
     assert spot_of(CRANE, waiting).height_mm - 25 >= 12 + 5 * 8 + 4
 

@@ -15,7 +15,7 @@ from hanoi_robot.rig.pose import Spot
 from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.simulator.drawing import Conditions, Painter
 from hanoi_robot.simulator.world import DiskPlace
-from hanoi_robot.vision.observation import Reason
+from hanoi_robot.vision.observation import Doubt
 from hanoi_robot.vision.overlay import KEPT_PICTURES, keep
 from hanoi_robot.vision.reader import Reader
 from testbed.rigs import shipped
@@ -65,18 +65,18 @@ def test_from_above_a_disk_over_its_own_peg_is_too_large_to_have_landed():
     hovering = world(Arrangement.parse("A:5,4,2,1 B:3"), moved={3: (360, 0, 107)})
     painter = Painter(RIG, setup.viewpoint, setup.conditions, 0)
     assert reader.read(painter.paint(lying), 5).observation.arrangement
-    assert reader.read(painter.paint(hovering), 5).observation.reason is Reason.OFF_PEG
+    assert reader.read(painter.paint(hovering), 5).observation.reason is Doubt.OFF_PEG
 
 
 @pytest.mark.parametrize(
     ("scene", "reason", "disk"),
     [
-        (world(moved={1: (900, 900, 0)}), Reason.DISK_MISSING, 1),
-        (world(moved={2: (400, 55, 20)}), Reason.OFF_PEG, 2),
-        (world(moved={1: (360, 0, 100)}), Reason.OFF_PEG, 1),
-        (world(moved={1: (360, 0, 62)}), Reason.OFF_PEG, 1),
-        (world(moved={3: (360, 0, 48), 1: (360, 0, 34)}), Reason.ILLEGAL_STACK, 3),
-        (world(visitor_mm=(435, -95, 62)), Reason.HIDDEN, 2),
+        (world(moved={1: (900, 900, 0)}), Doubt.DISK_MISSING, 1),
+        (world(moved={2: (400, 55, 20)}), Doubt.OFF_PEG, 2),
+        (world(moved={1: (360, 0, 100)}), Doubt.OFF_PEG, 1),
+        (world(moved={1: (360, 0, 62)}), Doubt.OFF_PEG, 1),
+        (world(moved={3: (360, 0, 48), 1: (360, 0, 34)}), Doubt.ILLEGAL_STACK, 3),
+        (world(visitor_mm=(435, -95, 62)), Doubt.HIDDEN, 2),
     ],
     ids=["gone", "dropped", "hung", "one level up", "misordered", "behind a hand"],
 )
@@ -93,7 +93,7 @@ def test_swapped_paint_is_named_even_when_the_colours_look_legal(smaller):
     paints.insert(smaller - 1, paints.pop(smaller))
     painter = Painter(RIG, CAMERA.viewpoint, Conditions(disks=tuple(paints)), 0)
     observation = seen(painter.paint(world(apart)))
-    assert (observation.reason, observation.disk) == (Reason.WRONG_SIZE, smaller)
+    assert (observation.reason, observation.disk) == (Doubt.WRONG_SIZE, smaller)
     assert "Is its paint new?" in observation.message
     assert "their paint has changed" in seen(painter.paint(world(Arrangement.tower(5)))).message
 
@@ -101,7 +101,7 @@ def test_swapped_paint_is_named_even_when_the_colours_look_legal(smaller):
 @pytest.mark.parametrize("flip", [1, 0, -1], ids=["mirrored", "upside down", "turned round"])
 def test_a_flipped_picture_is_named(flip):
     observation = seen(cv2.flip(CAMERA.painter.paint(world()), flip))
-    assert observation.reason is Reason.CAMERA_MOVED
+    assert observation.reason is Doubt.CAMERA_MOVED
     assert "mirrored or upside down" in observation.message
 
 
@@ -117,13 +117,13 @@ def test_the_count_of_disks_must_be_as_stated():
     three = CAMERA.painter.paint(world(Arrangement.parse("A:3 C:2,1")))
     assert str(seen(three, 3)) == "A:3 C:2,1"
     assert "give fewer --disks" in seen(three, 4).message
-    assert seen(three, 2).reason is Reason.EXTRA_DISK
+    assert seen(three, 2).reason is Doubt.EXTRA_DISK
 
 
 def test_darkness_dazzle_and_another_size_are_named():
     picture = CAMERA.painter.paint(world())
-    assert seen(picture // 10).reason is Reason.TOO_DARK
-    assert seen(cv2.multiply(picture, (5.0,) * 4)).reason is Reason.TOO_BRIGHT
+    assert seen(picture // 10).reason is Doubt.TOO_DARK
+    assert seen(cv2.multiply(picture, (5.0,) * 4)).reason is Doubt.TOO_BRIGHT
     assert "640 by 360, not 640 by 480" in seen(picture[:360]).message
     assert seen(cv2.resize(picture, (1280, 960))).arrangement == DISKS
 
@@ -133,10 +133,10 @@ def test_a_small_bump_is_followed_and_one_of_a_whole_peg_is_not_taken_for_other_
     on_b = CAMERA.painter.paint(world(Arrangement.tower(5, "B")))
     marks = braccio_reader().view.marks
     shifted = np.roll(on_b, np.subtract(marks["C"].base, marks["B"].base)[::-1].astype(int), (0, 1))
-    assert seen(shifted).reason is Reason.CAMERA_MOVED
+    assert seen(shifted).reason is Doubt.CAMERA_MOVED
     for by_deg in (7, 11.6, -11.6):
-        assert seen(turned(by_deg, Arrangement.tower(5, "B"))).reason is Reason.CAMERA_MOVED
-    assert seen(np.full((480, 640, 3), 120, np.uint8)).reason is Reason.CAMERA_MOVED
+        assert seen(turned(by_deg, Arrangement.tower(5, "B"))).reason is Doubt.CAMERA_MOVED
+    assert seen(np.full((480, 640, 3), 120, np.uint8)).reason is Doubt.CAMERA_MOVED
 
 
 def test_a_hand_is_an_intruder_and_the_arm_is_not():

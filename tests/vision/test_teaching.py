@@ -10,9 +10,9 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.puzzle import DISK_COLOURS
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
-from hanoi_robot.vision.observation import Reason
+from hanoi_robot.vision.camera_file import TaughtCamera, load_camera
+from hanoi_robot.vision.observation import Doubt
 from hanoi_robot.vision.picture_folder import read_folder
-from hanoi_robot.vision.stored import TaughtCamera, load_camera
 from hanoi_robot.vision.teaching import Sample, syllabus, teach, view_from
 from testbed.rigs import edited, four_pegs, shipped
 from tests.sights import braccio_reader
@@ -100,7 +100,7 @@ def test_each_format_is_loaded_whole_and_reads_its_picture_but_not_the_mirror_im
     reader = taught.reader(RIG)
     picture = cv2.imread(str(folder / "picture.jpg"))
     assert reader.read(picture, 5).observation.arrangement == DISKS
-    assert reader.read(cv2.flip(picture, 1), 5).observation.reason is Reason.CAMERA_MOVED
+    assert reader.read(cv2.flip(picture, 1), 5).observation.reason is Doubt.CAMERA_MOVED
 
 
 @pytest.mark.parametrize(

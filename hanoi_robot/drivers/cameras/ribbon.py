@@ -9,7 +9,7 @@ from typing import Any
 
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.drivers.cameras.live import REOPEN_S, SIZE
-from hanoi_robot.drivers.system import SetupError
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.errors import InputError
 
 SOURCE = re.compile(r"picamera(?::([0-9]{1,3}))?")

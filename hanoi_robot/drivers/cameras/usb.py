@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import cast
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.drivers.cameras.live import SIZE
 from hanoi_robot.errors import InputError
@@ -20,7 +20,7 @@ _AUTO, _MANUAL, _APERTURE_PRIORITY = 0, 1, 3
 
 def node(name: str) -> Path:
     """Return the device file that a name leads to now."""
-    return Path(os.path.realpath(system.path(name)))
+    return Path(os.path.realpath(operating_system.path(name)))
 
 
 def stable_name(source: str) -> str:
@@ -28,7 +28,7 @@ def stable_name(source: str) -> str:
         return source
     name = f"/dev/video{int(source)}" if source.isdigit() else source
     for folder in ("/dev/v4l/by-id", "/dev/v4l/by-path"):
-        for link in sorted(system.path(folder).glob("*")):
+        for link in sorted(operating_system.path(folder).glob("*")):
             if link.resolve() == node(name):
                 return f"{folder}/{link.name}"
     return name
@@ -38,8 +38,9 @@ def plugged_in() -> list[str]:
     """Return each USB camera's first node. That leaves out metadata nodes and a Pi's codecs."""
     return [
         stable_name(f"/dev/{folder.name}")
-        for folder in sorted(system.path("/sys/class/video4linux").glob("video*"))
-        if "/usb" in folder.resolve().as_posix() and system.read_text(folder / "index") == "0"
+        for folder in sorted(operating_system.path("/sys/class/video4linux").glob("video*"))
+        if "/usb" in folder.resolve().as_posix()
+        and operating_system.read_text(folder / "index") == "0"
     ]
 
 
@@ -53,7 +54,7 @@ class UsbDevice:
             if not (file := node(name)).exists():
                 raise InputError(f"The camera {name} is not plugged in. Check its cable.")
             if not os.access(file, os.R_OK | os.W_OK):
-                raise system.no_permission(file)
+                raise operating_system.no_permission(file)
             self._capture = cv2.VideoCapture(str(file), cv2.CAP_V4L2)
         elif name.isdigit():
             self._capture = cv2.VideoCapture(int(name))
@@ -66,7 +67,7 @@ class UsbDevice:
                     "that use it, and allow cameras in the system's privacy settings. If the "
                     "system has just asked for permission, give it and run this again."
                 )
-            raise system.SetupError(
+            raise operating_system.SetupError(
                 "camera_busy",
                 f"The camera {name} does not open: it is busy, or this node gives no video.",
                 "Close the program that uses it, or choose one that `hanoi-robot doctor` lists.",

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from hanoi_robot.drivers.operating_system import SetupError, no_permission
 from hanoi_robot.drivers.serial.ports import Candidate, PortBusyError, SeveralPortsError
-from hanoi_robot.drivers.system import SetupError, no_permission
 from hanoi_robot.errors import Fault, FaultCode, FaultError
 from hanoi_robot.rig.servos import ServoSetup
 

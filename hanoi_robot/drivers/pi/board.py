@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from hanoi_robot.drivers import system
-from hanoi_robot.drivers.system import SetupError
+from hanoi_robot.drivers import operating_system
+from hanoi_robot.drivers.operating_system import SetupError
 
 DEVICE_TREE = "/sys/firmware/devicetree/base"
 
 
 def model() -> str | None:
     """Return a name like "Raspberry Pi 5 Model B Rev 1.0", or None on any other computer."""
-    name = system.read_text(system.path(DEVICE_TREE) / "model")
+    name = operating_system.read_text(operating_system.path(DEVICE_TREE) / "model")
     return name if name.startswith("Raspberry Pi") else None
 
 
@@ -26,10 +26,12 @@ def require_pi() -> str:
 
 def has_rp1() -> bool:
     """Whether the pins belong to the RP1 chip, as on a Pi 5, a Pi 500 and a Compute Module 5."""
-    return b"brcm,bcm2712" in system.read(system.path(DEVICE_TREE) / "compatible")
+    return b"brcm,bcm2712" in operating_system.read(
+        operating_system.path(DEVICE_TREE) / "compatible"
+    )
 
 
 def boot_folder() -> Path:
     """Return the folder of config.txt and the overlays. It moved with Pi OS Bookworm."""
-    newer = system.path("/boot/firmware")
+    newer = operating_system.path("/boot/firmware")
     return newer if newer.is_dir() else newer.parent

@@ -8,8 +8,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.pi import board
-from hanoi_robot.drivers.system import SetupError
 
 CHOICE = "GPIOZERO_PIN_FACTORY"
 START_PIGPIO = "    sudo apt install pigpio python3-pigpio && sudo systemctl enable --now pigpiod"

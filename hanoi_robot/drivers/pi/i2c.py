@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.pi import board
-from hanoi_robot.drivers.system import SetupError
 
 _RETRIES = 2
 Result = TypeVar("Result")
@@ -18,11 +18,11 @@ class I2cChip:
     """Servo current puts noise on the bus, so a failed transfer is tried again."""
 
     def __init__(self, bus: int, address: int) -> None:
-        node = system.path(f"/dev/i2c-{bus}")
+        node = operating_system.path(f"/dev/i2c-{bus}")
         if not node.exists():
             raise _bus_off(bus)
         if not os.access(node, os.R_OK | os.W_OK):
-            raise system.no_permission(node)
+            raise operating_system.no_permission(node)
         from smbus2 import SMBus  # It needs fcntl, which Windows lacks.
 
         self._bus = SMBus(str(node))

@@ -5,8 +5,8 @@ from pathlib import Path
 import lgpio
 from gpiozero.pins.lgpio import LGPIOFactory, LGPIOPin
 
-from hanoi_robot.drivers import system
-from hanoi_robot.drivers.system import SetupError
+from hanoi_robot.drivers import operating_system
+from hanoi_robot.drivers.operating_system import SetupError
 
 _HEADER_LABELS = ("pinctrl-rp1", "pinctrl-bcm2711", "pinctrl-bcm2835")
 _LINE_IN_USE = 1
@@ -44,7 +44,7 @@ class LgpioFactory(LGPIOFactory):  # type: ignore[misc]
 
 def _header_chip() -> int:
     denied: list[Path] = []
-    nodes = system.path("/dev").glob("gpiochip[0-9]*")
+    nodes = operating_system.path("/dev").glob("gpiochip[0-9]*")
     for number, node in sorted((int(node.name.removeprefix("gpiochip")), node) for node in nodes):
         try:
             handle = lgpio.gpiochip_open(number)
@@ -56,7 +56,7 @@ def _header_chip() -> int:
         if label in _HEADER_LABELS:
             return number
     if denied:
-        raise system.no_permission(denied[0])
+        raise operating_system.no_permission(denied[0])
     raise SetupError(
         "no_gpio_chip",
         "No /dev/gpiochip device belongs to the Pi's header.",

@@ -4,10 +4,10 @@ import time
 from itertools import groupby
 
 from hanoi_robot.drivers.driver import FRAME_S
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.pi.i2c import I2cChip
 from hanoi_robot.drivers.pi.output import HIGH, PiOutput, wired
 from hanoi_robot.drivers.pulses import OFF
-from hanoi_robot.drivers.system import SetupError
 from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog
 from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.rig import Rig

@@ -5,11 +5,11 @@ import os
 import time
 from pathlib import Path
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.driver import FRAME_S
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.pi.output import PiOutput, wired
 from hanoi_robot.drivers.pi.pwm_channels import PwmChannel, find_channels
-from hanoi_robot.drivers.system import SetupError
 from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog
 from hanoi_robot.rig import Rig
 
@@ -40,7 +40,9 @@ class PwmOutput(PiOutput):
             (self._channels[place].folder / "duty_cycle").write_text(str(width_us * 1000))
 
     def _pulsing(self) -> bool:
-        return any(system.read_text(each.folder / "duty_cycle") != "0" for each in self._channels)
+        return any(
+            operating_system.read_text(each.folder / "duty_cycle") != "0" for each in self._channels
+        )
 
 
 def timing_warning(channels: dict[str, PwmChannel]) -> tuple[str, ...]:
@@ -78,14 +80,14 @@ def _export(channel: PwmChannel) -> None:
             if forbidden_file(channel):
                 time.sleep(FRAME_S)
     if file := forbidden_file(channel):
-        raise system.no_permission(file)
+        raise operating_system.no_permission(file)
 
 
 def _set_up(folder: Path) -> None:
     """Change only what is wrong, so that a channel which holds an arm keeps its pulses."""
 
     def differs(name: str, value: object) -> bool:
-        return system.read_text(folder / name) != str(value)
+        return operating_system.read_text(folder / name) != str(value)
 
     def ensure(**settings: object) -> None:
         for name, value in settings.items():

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.pi import board
-from hanoi_robot.drivers.system import SetupError
 
 # The PWM block's channel for each pin that it can reach.
 _BLOCKS = {
@@ -49,7 +49,7 @@ def find_channels(pins: dict[str, int]) -> dict[str, PwmChannel]:
     It writes nothing, and returns no channel that would crash this kernel.
     """
     board.require_pi()
-    chips = sorted(system.path("/sys/class/pwm").glob("pwmchip*"))
+    chips = sorted(operating_system.path("/sys/class/pwm").glob("pwmchip*"))
     by_pin = dict(pair for chip in chips for pair in _channels_of(chip))
     found: dict[str, PwmChannel] = {}
     for name, pin in pins.items():
@@ -105,14 +105,17 @@ def overlay_remedy(pins: Iterable[int]) -> str:
 
 def _kernel_that_pio_crashes() -> str | None:
     """Return the running kernel's name, if pwm-pio must not be used on it."""
-    name = system.read_text(system.path("/proc/sys/kernel/osrelease")) or platform.release()
+    name = (
+        operating_system.read_text(operating_system.path("/proc/sys/kernel/osrelease"))
+        or platform.release()
+    )
     version = tuple(map(int, re.findall(r"\d+", name)[:3]))
     return name if any(first <= version <= last for first, last in _PIO_CRASHES) else None
 
 
 def _channels_of(chip: Path) -> Iterator[tuple[int, PwmChannel]]:
     node = chip / "device" / "of_node"
-    for kind in system.read(node / "compatible").split(b"\0"):
+    for kind in operating_system.read(node / "compatible").split(b"\0"):
         if kind in (_PIO, _TIMER):
             for pin in _cells(node / "gpios")[1:2]:  # The controller, the pin, then flags.
                 yield pin, PwmChannel(chip, 0, kind)
@@ -124,13 +127,15 @@ def _channels_of(chip: Path) -> Iterator[tuple[int, PwmChannel]]:
 def _routed(node: Path) -> set[int]:
     """Return the pins that are switched over to a PWM block. There are two ways to list them."""
     groups, pins = _cells(node / "pinctrl-0"), set[int]()
-    for handle in system.path(board.DEVICE_TREE).rglob("phandle"):
+    for handle in operating_system.path(board.DEVICE_TREE).rglob("phandle"):
         if set(_cells(handle)).intersection(groups):
             pins.update(_cells(handle.with_name("brcm,pins")))
-            pins.update(map(int, re.findall(rb"gpio(\d+)", system.read(handle.with_name("pins")))))
+            pins.update(
+                map(int, re.findall(rb"gpio(\d+)", operating_system.read(handle.with_name("pins"))))
+            )
     return pins
 
 
 def _cells(file: Path) -> tuple[int, ...]:
-    data = system.read(file)
+    data = operating_system.read(file)
     return struct.unpack_from(f">{len(data) // 4}I", data)

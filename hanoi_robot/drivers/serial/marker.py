@@ -12,7 +12,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +57,9 @@ def _folder() -> Path:
     if os.name != "posix":
         return Path(os.environ.get("PUBLIC") or tempfile.gettempdir())
     with suppress(OSError):
-        if (locks := system.path("/run/lock")).stat().st_mode & stat.S_IWOTH:
+        if (locks := operating_system.path("/run/lock")).stat().st_mode & stat.S_IWOTH:
             return locks
-    return system.path("/tmp")
+    return operating_system.path("/tmp")
 
 
 def plugging(device: str) -> str | None:
@@ -77,7 +77,7 @@ def plugging(device: str) -> str | None:
         # Plugging in makes a new inode, but a pseudo-terminal's number is used again. A real
         # port's change time is no guide: udev changes its permissions while it is in use.
         made_ns = node.st_ctime_ns if port.startswith("/dev/pts/") else 0
-        boot = system.read_text(system.path("/proc/sys/kernel/random/boot_id"))
+        boot = operating_system.read_text(operating_system.path("/proc/sys/kernel/random/boot_id"))
         instance = f"{boot} {node.st_ino} {made_ns}"
     digests = (hashlib.sha256(os.fsencode(each)).hexdigest()[:16] for each in (port, instance))
     return f"hanoi-robot-{'-'.join(digests)}-"

@@ -12,7 +12,7 @@ from hanoi_robot.exhibit.api.staff_routes import admit
 from hanoi_robot.exhibit.documents import CameraReport, cause_of
 from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.exhibit.runner import Runner
-from hanoi_robot.vision.observation import Reason
+from hanoi_robot.vision.observation import Doubt
 
 JPEG = "image/jpeg"
 READING_S = 0.15
@@ -30,7 +30,7 @@ async def get_camera(runner: TheRunner) -> CameraReport:
     assert status is not None
     live = runner.show.arm.view_is_live
     return CameraReport(
-        problem=cause_of(reading.observation) if reading and live else Reason.NO_PICTURE,
+        problem=cause_of(reading.observation) if reading and live else Doubt.NO_PICTURE,
         retries={peg: status.retries.get(peg, 0) for peg in runner.show.machine.rig.pegs.names},
         advice=status.advice,
         pictures=sorted(await asyncio.to_thread(_kept, camera), reverse=True),

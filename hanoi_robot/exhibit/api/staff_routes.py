@@ -15,10 +15,10 @@ from hanoi_robot.exhibit.api.errors import answering_in
 from hanoi_robot.exhibit.documents import Document, Stacks, StaffStatus
 from hanoi_robot.exhibit.figures import Day, PastFault
 from hanoi_robot.exhibit.host import Host
+from hanoi_robot.exhibit.json_store import Record
 from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.exhibit.senders import check_addresses
 from hanoi_robot.exhibit.settings import Settings
-from hanoi_robot.exhibit.stored import Record
 
 
 async def admit(request: Request, token: Token) -> None:

@@ -12,8 +12,8 @@ from hanoi_robot.exhibit.api.errors import answering_in
 from hanoi_robot.exhibit.api.stream import EventStream
 from hanoi_robot.exhibit.documents import DiskMove, Document, Stacks, State
 from hanoi_robot.exhibit.health import Health
+from hanoi_robot.exhibit.json_store import Record
 from hanoi_robot.exhibit.runner import Runner
-from hanoi_robot.exhibit.stored import Record
 from hanoi_robot.exhibit.turn import Mode
 from hanoi_robot.planner import Illegal, IllegalMoveError
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hanoi_robot.rig.calibration.least_squares import Prior, figures_at, solve
-from hanoi_robot.rig.calibration.notes import Mark, Notes, Reading, ServoNotes, Sighting
+from hanoi_robot.rig.calibration.measurements import Mark, Notes, ServoNotes, ServoReading, Sighting
 from hanoi_robot.rig.kinematics import driven_directions, forward
 from hanoi_robot.rig.mechanics import targets_deg
 from hanoi_robot.rig.model import Rig
@@ -223,7 +223,7 @@ def _with_figures(rough: Rig, figures: Mapping[str, float]) -> Rig:
 def _reading_misses(rig: Rig, notes: Notes) -> list[float]:
     """Return, in sigmas, how far this rig's servos would have been from each reading."""
 
-    def miss(name: str, seen: Reading) -> float:
+    def miss(name: str, seen: ServoReading) -> float:
         angle_deg = rig.servos[name].encoding.angle_deg(seen.command)
         if seen.grip_mm is None:
             return (angle_deg - seen.angle_deg) / ANGLE_SIGMA_DEG

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.files import write_atomically
-from hanoi_robot.rig.calibration.notes import Notes
+from hanoi_robot.rig.calibration.measurements import Notes
 from hanoi_robot.rig.servos import TICKS_A_TURN
 from hanoi_robot.rig.table import Table
 

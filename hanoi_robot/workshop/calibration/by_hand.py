@@ -5,7 +5,7 @@ import math
 from hanoi_robot.errors import InputError, MachineError
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.fit import Fit
-from hanoi_robot.rig.calibration.notes import Mark, Reading, ServoNotes, Sighting
+from hanoi_robot.rig.calibration.measurements import Mark, ServoNotes, ServoReading, Sighting
 from hanoi_robot.workshop.calibration import marks
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
 from hanoi_robot.workshop.calibration.mark_stage import teach_marks
@@ -83,7 +83,7 @@ def _teach_gripper(rig: Rig, name: str, drive: DirectDrive, operator: Operator) 
         )
         operator.ask(Guide(text, gap_mm=grip_mm))
         command = drive.positions()[name]
-        readings.append(Reading(angle_deg=angle_deg, command=command, grip_mm=grip_mm))
+        readings.append(ServoReading(angle_deg=angle_deg, command=command, grip_mm=grip_mm))
     first = readings[0]
     last = readings[-1]
     direction = rig.servos[name].direction
@@ -101,7 +101,7 @@ def _teach_roll(rig: Rig, name: str, drive: DirectDrive, operator: Operator) -> 
     )
     for _ in range(ROLL_TRIES):
         operator.ask(Guide(text))
-        reading = Reading(angle_deg=servo.centre_deg, command=drive.positions()[name])
+        reading = ServoReading(angle_deg=servo.centre_deg, command=drive.positions()[name])
         if _fingers_are_the_right_way_round(rig, drive, operator):
             return ServoNotes(direction=servo.direction, readings=(reading,))
         operator.tell(f"The moving finger is on the arm's right. Give the {name} half a turn.")

@@ -13,7 +13,7 @@ import numpy as np
 
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
-from hanoi_robot.control.recovery import Step, recover_arm
+from hanoi_robot.control.recovery import RecoveryStep, recover_arm
 from hanoi_robot.drivers.driver import FRAME_S, Frame, Sample
 from hanoi_robot.errors import FaultError
 from hanoi_robot.motion.frames import require_commands
@@ -120,7 +120,7 @@ class DirectDrive:
         require_commands(self._machine.rig, targets, "go there")
         self._play(rewritten)
 
-    def put_away(self, present: Callable[[Step], object]) -> None:
+    def put_away(self, present: Callable[[RecoveryStep], object]) -> None:
         """Switch the servos off and have the arm laid at rest. `present` has each step agreed."""
         # The controller cannot park this arm, since it knows only the rig file.
         recover_arm(self._controller, SOURCE, present, may_park=False)

@@ -2,7 +2,7 @@
 
 from hanoi_robot.errors import InputError, MachineError
 from hanoi_robot.rig.calibration.fit import Fit
-from hanoi_robot.rig.calibration.notes import Mark, Sighting
+from hanoi_robot.rig.calibration.measurements import Mark, Sighting
 from hanoi_robot.rig.calibration.reach import shortfalls
 from hanoi_robot.workshop.calibration import marks, words
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from hanoi_robot.errors import MachineError
 from hanoi_robot.rig.calibration.fit import Fit
-from hanoi_robot.rig.calibration.notes import Mark, Sighting
+from hanoi_robot.rig.calibration.measurements import Mark, Sighting
 from hanoi_robot.workshop.calibration import words
 from hanoi_robot.workshop.calibration.notebook import Notebook
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration.notes import Mark
+from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.calibration.reach import working_poses
 from hanoi_robot.rig.kinematics import driven_deg
 from hanoi_robot.rig.pose import Spot

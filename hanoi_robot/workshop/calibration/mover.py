@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from hanoi_robot.control.way_home import no_way_home
+from hanoi_robot.control.homing_plan import no_way_home
 from hanoi_robot.drivers.driver import FRAME_S, Feedback
 from hanoi_robot.errors import InputError, MachineError
-from hanoi_robot.motion import Choreographer, Stance, Stretch
+from hanoi_robot.motion import Choreographer, Segment, Stance
 from hanoi_robot.motion.clearance import Sweep
 from hanoi_robot.motion.commands import Travel
 from hanoi_robot.motion.frames import (
@@ -53,7 +53,7 @@ ACCEL_SHARE = 0.1
 """Of a joint's acceleration limit, for a creep."""
 
 
-def creep(rig: Rig, start: Stance, pose: Pose) -> Stretch:
+def creep(rig: Rig, start: Stance, pose: Pose) -> Segment:
     """Return a move so gentle that the base ends on a known side of its play.
 
     It goes straight in joint space, so it stays in range if its ends do. Clearance is not checked.
@@ -80,7 +80,7 @@ def creep(rig: Rig, start: Stance, pose: Pose) -> Stretch:
         at_rest=[False] * (len(poses) - 1) + [True],
         what=what,
     )
-    return Stretch(frames, Stance(pose, side, directions=last_directions(directions)), margin)
+    return Segment(frames, Stance(pose, side, directions=last_directions(directions)), margin)
 
 
 class Mover:
@@ -336,6 +336,6 @@ class Mover:
         pose = pose_at(self.rig, spot, self.stance.pose.grip_mm, tilt_deg)
         self._follow(creep(self.rig, self.stance, pose))
 
-    def _follow(self, *stretches: Stretch) -> None:
+    def _follow(self, *stretches: Segment) -> None:
         self._drive.play(self.rig, [frame for stretch in stretches for frame in stretch.frames])
         self.stance = stretches[-1].end

@@ -8,12 +8,12 @@ from hanoi_robot.backends import Backend
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner.notation import peg_named
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration import stored
+from hanoi_robot.rig.calibration import calibration_file
+from hanoi_robot.rig.calibration.calibration_file import Calibration
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.calibration.fit import Fit, fit, poses_of, rough_rig
-from hanoi_robot.rig.calibration.notes import Mark, Notes, ServoNotes, Sighting
+from hanoi_robot.rig.calibration.measurements import Mark, Notes, ServoNotes, Sighting
 from hanoi_robot.rig.calibration.offsets import at_offsets
-from hanoi_robot.rig.calibration.stored import Calibration
 from hanoi_robot.rig.kinematics import driven_deg
 from hanoi_robot.rig.pose import columns
 from hanoi_robot.rig.servos import ServoSetup
@@ -45,9 +45,9 @@ class Notebook:
     ) -> "Notebook":
         """Go on with an unfinished calibration, redo some pegs or servos, or start a new one."""
         parts = _parts(rig, pegs, servos)
-        unfinished = None if restart else _up_to_date(stored.load_unfinished(folder), rig)
+        unfinished = None if restart else _up_to_date(calibration_file.load_unfinished(folder), rig)
         if parts:
-            earlier = unfinished or _up_to_date(stored.load_calibration(folder), rig)
+            earlier = unfinished or _up_to_date(calibration_file.load_calibration(folder), rig)
             notes = _to_redo(rig, backend, earlier, parts)
             named = ", ".join(parts).replace("pegs.at.", "peg ").replace("servos.", "the ")
             return cls(rig, backend, folder, notes, f"Teaching {named} again.")
@@ -124,12 +124,12 @@ class Notebook:
     def finish(self, measured: Rig) -> Path:
         notes = self.notes.but(redoing=())
         calibration = Calibration.of(self.rig, self.backend.pulse_source(self.rig), measured, notes)
-        return stored.save_calibration(self._folder, calibration)
+        return calibration_file.save_calibration(self._folder, calibration)
 
     def _keep(self, notes: Notes) -> None:
         self.notes = notes
         so_far = Calibration.of(self.rig, self.backend.pulse_source(self.rig), self.rough, notes)
-        stored.save_unfinished(self._folder, so_far)
+        calibration_file.save_unfinished(self._folder, so_far)
 
 
 def _up_to_date(calibration: Calibration | None, rig: Rig) -> Calibration | None:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import ClassVar, Protocol
 
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.rig.calibration.notes import Mark
+from hanoi_robot.rig.calibration.measurements import Mark
 
 
 class Key(StrEnum):

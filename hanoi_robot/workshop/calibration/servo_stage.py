@@ -3,7 +3,7 @@
 from typing import Literal
 
 from hanoi_robot.errors import SAME_ARM, MachineError
-from hanoi_robot.rig.calibration.notes import Reading, ServoNotes
+from hanoi_robot.rig.calibration.measurements import ServoNotes, ServoReading
 from hanoi_robot.rig.calibration.reach import shortfalls
 from hanoi_robot.workshop.calibration import words
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
@@ -94,7 +94,7 @@ class ServoStage:
             if key is Key.CANNOT and seen.readings and target.grip_mm is None:
                 raise MachineError(words.too_little_travel(self._rig, name, target.angle_deg))
             if key is not Key.BACK:  # A horn that keeps it from its first target shows later.
-                reading = Reading(command=self._drive.given[name], **target._asdict())
+                reading = ServoReading(command=self._drive.given[name], **target._asdict())
                 seen = seen.but(readings=(*seen.readings, reading))
             elif seen.readings:
                 seen = seen.but(readings=seen.readings[:-1])

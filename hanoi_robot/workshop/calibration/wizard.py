@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from hanoi_robot.control.assembly import Machine
-from hanoi_robot.control.recovery import Step
+from hanoi_robot.control.recovery import RecoveryStep
 from hanoi_robot.errors import SAME_ARM, FaultError, InputError, MachineError
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.sequence import plan_sequence
@@ -173,6 +173,9 @@ def _put_away(drive: DirectDrive, operator: Operator, mover: Mover) -> None:
 def _hand_over(drive: DirectDrive, operator: Operator, why: BaseException | None = None) -> None:
     """Have a person take an arm that is still up. If nobody answers, it is left holding."""
     stopped = f"Stopped. {why.fault.message} " if isinstance(why, FaultError) else ""
-    texts = {Step.POWER_OFF: stopped + words.SUPPORT, Step.LAY_AT_REST: words.LAY_AT_REST}
+    texts = {
+        RecoveryStep.POWER_OFF: stopped + words.SUPPORT,
+        RecoveryStep.LAY_AT_REST: words.LAY_AT_REST,
+    }
     if drive.energised:
         drive.put_away(lambda step: step in texts and operator.ask(Question(texts[step])))

@@ -7,7 +7,7 @@ from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.fit import Fit, Miss
-from hanoi_robot.rig.calibration.notes import Mark
+from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.kinematics import reach_mm
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.solids import working_heights_mm

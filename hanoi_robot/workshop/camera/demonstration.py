@@ -11,7 +11,7 @@ from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.journal import Journal, recall
 from hanoi_robot.control.presenter import RUN_RESUME, question_before
-from hanoi_robot.control.recovery import Step, recover_arm, steps
+from hanoi_robot.control.recovery import RecoveryStep, recover_arm, steps
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.signals import Interrupts, wind_down
 from hanoi_robot.control.start_up import UNCALIBRATED
@@ -55,12 +55,12 @@ class Demonstration:
     def recover(self) -> None:
         """Ask for whatever it takes to have the arm lie limp at rest."""
 
-        def present(step: Step) -> None:
+        def present(step: RecoveryStep) -> None:
             scene = self._controller.scene
             words = question_before(step, scene, self._machine.rig)
-            if step is Step.POWER_OFF and not scene.belief.parked:
+            if step is RecoveryStep.POWER_OFF and not scene.belief.parked:
                 self._ask("The arm was not parked", _SUPPORT, {"release": "I hold it: let go"})
-            elif step is Step.LAY_AT_REST and words:
+            elif step is RecoveryStep.LAY_AT_REST and words:
                 self._ask("Lay the arm at rest", words[0], {"rest": "It lies at rest"})
 
         recover_arm(self._controller, OWNER, present, may_park=False)
@@ -128,7 +128,7 @@ class Demonstration:
         while controller.scene.energised:
             if fault := controller.scene.fault:
                 buttons = {"release": "I hold it: let go"}
-                if steps(controller.scene)[0] is Step.CLEAR:
+                if steps(controller.scene)[0] is RecoveryStep.CLEAR:
                     buttons = {"park": "Finish the move and park"} | buttons
                 text = f"It holds still. {_SUPPORT}"
                 if controller.scene.held:

@@ -24,12 +24,12 @@ from hanoi_robot.errors import HanoiError, InputError, MachineError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.hulls import peg_hull
 from hanoi_robot.simulator.world import World
+from hanoi_robot.vision.camera_file import TaughtCamera
 from hanoi_robot.vision.mark_faults import how_to_mark
 from hanoi_robot.vision.overlay import annotated, jpeg
+from hanoi_robot.vision.puzzle_view import PegMarks, View
 from hanoi_robot.vision.reader import Reader
-from hanoi_robot.vision.stored import TaughtCamera
 from hanoi_robot.vision.teaching import Sample, syllabus, teach, view_from
-from hanoi_robot.vision.view import PegMarks, View
 from hanoi_robot.workshop.camera.demonstration import Demonstration, forget_disks
 from hanoi_robot.workshop.camera.server import Document, Page
 from hanoi_robot.workshop.camera.sources import SimulatedTable

@@ -13,7 +13,7 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.simulator.world import World
-from hanoi_robot.vision.stored import load_camera
+from hanoi_robot.vision.camera_file import load_camera
 
 
 def named_source(arm: ArmChoice, source: str) -> str:

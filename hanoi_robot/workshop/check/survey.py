@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations, product
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.motion import Choreographer, Stretch
+from hanoi_robot.motion import Choreographer, Segment
 from hanoi_robot.motion.clearance import Clearance
 from hanoi_robot.motion.commands import pick_and_place
 from hanoi_robot.planner import Arrangement, Move
@@ -60,7 +60,7 @@ def kinds_of_move(rig: Rig, *, every_level: bool) -> Iterator[tuple[Arrangement,
                 yield Arrangement.from_dict(stacks), Move(disk, source, target)
 
 
-def stretches_around(motion: Choreographer, before: Arrangement, move: Move) -> Iterator[Stretch]:
+def stretches_around(motion: Choreographer, before: Arrangement, move: Move) -> Iterator[Segment]:
     """Yield the way from rest to a move, the move, and every way on from it."""
     plan, after = motion.move(motion.rest, before, move), before.after(move)
     yield from (plan.reach, plan.grip, plan.carry, motion.park(plan.end, after))

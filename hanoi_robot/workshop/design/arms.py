@@ -4,7 +4,7 @@ import tomllib
 from typing import Any
 
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.reading import parse_tables, rig_from
+from hanoi_robot.rig.loading import parse_tables, rig_from
 
 _STAND_INS = tomllib.loads("""
 rest = { radius_mm = 200, angle_deg = -45, grip_mm = 0 }

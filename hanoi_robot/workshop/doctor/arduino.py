@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hanoi_robot.backends.choice import ArmChoice
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.serial import ports, probe
 from hanoi_robot.drivers.serial.driver import board_setup
 from hanoi_robot.drivers.serial.messages import PROTOCOL_VERSION, SWITCHES_VERSION
@@ -17,7 +17,8 @@ from hanoi_robot.workshop.flash import candidate_at
 
 _MODEM_MANAGER = "ModemManager"
 _KEEP_MODEM_MANAGER_OFF = (
-    f"Tell it to leave the board alone, then plug the board in again:\n{system.INSTALL_UDEV_RULES}"
+    "Tell it to leave the board alone, then plug the board in again:\n"
+    f"{operating_system.INSTALL_UDEV_RULES}"
 )
 _CLOSE_THE_OTHER = (
     "Close the Arduino IDE's serial monitor, any terminal program or 3D printer host."
@@ -127,7 +128,7 @@ def _firmware(port: str, found: list[ports.Candidate], has_switches: bool) -> Fi
     except ports.NoPortError:
         return _no_port(port, found)
     except ports.PortDeniedError:
-        return Finding.of(system.no_permission(Path(port)))
+        return Finding.of(operating_system.no_permission(Path(port)))
     except ports.PortBusyError:
         return taken(port, linux.holders(port))
     except MachineError as error:
@@ -191,4 +192,6 @@ def _find_the_holder(port: str) -> str:
 
 
 def _modem_manager_meddles() -> bool:
-    return linux.is_running(_MODEM_MANAGER) and not linux.udev_rule(system.UDEV_RULES.name)
+    return linux.is_running(_MODEM_MANAGER) and not linux.udev_rule(
+        operating_system.UDEV_RULES.name
+    )

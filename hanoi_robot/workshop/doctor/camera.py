@@ -7,9 +7,9 @@ from pathlib import Path
 from hanoi_robot.drivers.camera import NoPictureError, require_opencv
 from hanoi_robot.drivers.cameras import is_file, list_cameras, open_camera, stable_name, usb
 from hanoi_robot.drivers.clock import WallClock
-from hanoi_robot.drivers.system import SetupError
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.errors import HanoiError, InputError
-from hanoi_robot.vision.stored import load_camera
+from hanoi_robot.vision.camera_file import load_camera
 from hanoi_robot.workshop.doctor import linux
 from hanoi_robot.workshop.doctor.finding import Finding, Level
 

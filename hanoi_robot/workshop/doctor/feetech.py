@@ -8,13 +8,13 @@ from hanoi_robot.backends.feetech import FEETECH
 from hanoi_robot.drivers.feetech import bus as reg
 from hanoi_robot.drivers.feetech.bus import Bus, Reply
 from hanoi_robot.drivers.feetech.gripper import GRIPPER, is_squeezing
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.serial.ports import PortBusyError, SeveralPortsError
-from hanoi_robot.drivers.system import SetupError
 from hanoi_robot.errors import SAME_ARM, FaultError, InputError
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration import sweep
+from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.rig.calibration.reach import within_reach
-from hanoi_robot.rig.calibration.stored import load_calibration
 from hanoi_robot.workshop.doctor import arduino, linux
 from hanoi_robot.workshop.doctor.finding import Finding, Level
 

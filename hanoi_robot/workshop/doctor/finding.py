@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
-from hanoi_robot.drivers.system import SetupError
+from hanoi_robot.drivers.operating_system import SetupError
 
 
 class Level(StrEnum):

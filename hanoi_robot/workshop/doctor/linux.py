@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.serial.ports import Candidate, identify
 
 
@@ -22,16 +22,16 @@ class Process:
         """Return the paths that it has open. Another user's process shows none."""
         files = set()
         with suppress(OSError):
-            for link in system.path(f"/proc/{self.pid}/fd").iterdir():
+            for link in operating_system.path(f"/proc/{self.pid}/fd").iterdir():
                 with suppress(OSError):
                     files.add(str(link.readlink()))
         return files
 
 
 def processes() -> Iterator[Process]:
-    for folder in system.path("/proc").glob("[0-9]*"):
+    for folder in operating_system.path("/proc").glob("[0-9]*"):
         if int(folder.name) != os.getpid():
-            yield Process(int(folder.name), system.read_text(folder / "comm"))
+            yield Process(int(folder.name), operating_system.read_text(folder / "comm"))
 
 
 def is_running(name: str) -> bool:
@@ -47,17 +47,17 @@ def holders(device: str) -> list[Process]:
 def udev_rule(name: str) -> Path | None:
     """Return the rules file of that name that is in force. An empty one in /etc masks the rest."""
     for folder in ("/etc", "/usr/lib", "/lib"):
-        if (file := system.path(f"{folder}/udev/rules.d/{name}")).exists():
-            return file if system.read(file) else None
+        if (file := operating_system.path(f"{folder}/udev/rules.d/{name}")).exists():
+            return file if operating_system.read(file) else None
     return None
 
 
 def boards_on_usb() -> list[Candidate]:
     """Return the boards that are plugged in, whether or not they were given a port."""
     found = []
-    for vendor in sorted(system.path("/sys/bus/usb/devices").glob("*/idVendor")):
+    for vendor in sorted(operating_system.path("/sys/bus/usb/devices").glob("*/idVendor")):
         ids = [
-            int(system.read_text(file) or "0", 16)
+            int(operating_system.read_text(file) or "0", 16)
             for file in (vendor, vendor.with_name("idProduct"))
         ]
         if board := identify(vendor.parent.name, *ids):

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from hanoi_robot.backends.choice import ArmChoice
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.pi import board, gpio, pwm
 from hanoi_robot.drivers.pi.header import Header, pin_taken
 from hanoi_robot.drivers.pi.i2c import I2cChip
 from hanoi_robot.drivers.pi.output import wired
 from hanoi_robot.drivers.pi.pwm_channels import find_channels
 from hanoi_robot.drivers.pi.switches import Switches
-from hanoi_robot.drivers.system import SetupError
 from hanoi_robot.rig.wiring import Pca9685Wiring, PiSwitches
 from hanoi_robot.workshop.doctor.finding import Finding, Level
 
@@ -63,7 +63,7 @@ def _pwm(pins: dict[str, int]) -> Iterator[Finding]:
     yield from _timing(pwm.timing_warning(channels))
     for channel in channels.values():
         if file := pwm.forbidden_file(channel):
-            raise system.no_permission(file)
+            raise operating_system.no_permission(file)
 
 
 def _pca9685(wiring: Pca9685Wiring) -> Iterator[Finding]:

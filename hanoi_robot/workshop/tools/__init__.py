@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration.notes import Mark
+from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.tools import Magnet, SuctionCup, SwingingFinger, Tool, TwoJaws
 from hanoi_robot.workshop.tools import jaws, lifter
 

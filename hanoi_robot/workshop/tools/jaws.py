@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration.notes import Mark
+from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.puzzle import Disks
 from hanoi_robot.rig.tools.jaws import SNUG_MM
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration.notes import Mark
+from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.guides import guide_for
 from hanoi_robot.rig.puzzle import Disks, Nest
 from hanoi_robot.rig.tools import Lifter

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 
 BY_ID = "/dev/v4l/by-id/usb-Acme-video-index0"
 AUTO, EXPOSURE = cv2.CAP_PROP_AUTO_EXPOSURE, cv2.CAP_PROP_EXPOSURE
@@ -90,7 +90,7 @@ class Capture:
 class Computer:
     def __init__(self, monkeypatch, root):
         self.root, self.nodes, self._patch = root, {}, monkeypatch
-        monkeypatch.setattr(system, "ROOT", root)
+        monkeypatch.setattr(operating_system, "ROOT", root)
         monkeypatch.setattr("hanoi_robot.drivers.cameras.usb.LINUX", True)
         monkeypatch.setitem(sys.modules, "picamera2", None)
         real = cv2.VideoCapture
@@ -117,7 +117,7 @@ class Computer:
         return self.nodes[node]
 
     def _made(self, name):
-        (file := system.path(name)).parent.mkdir(parents=True, exist_ok=True)
+        (file := operating_system.path(name)).parent.mkdir(parents=True, exist_ok=True)
         file.unlink(missing_ok=True)
         return file
 

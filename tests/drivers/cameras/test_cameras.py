@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hanoi_robot.drivers import system
+from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.camera import HARDWARE_TRANSFORMS, NoPictureError, require_opencv
 from hanoi_robot.drivers.cameras import list_cameras, open_camera, read_picture, stable_name
 from hanoi_robot.drivers.clock import ManualClock
@@ -116,7 +116,7 @@ def test_a_camera_that_swaps_its_number_is_found_with_its_settings(computer, clo
     assert clock.now() > 2
     assert camera.settings == {"exposure": 156, "gain": 0, "white_balance": 4600}
     sensor.state = "silent"
-    system.path(BY_ID).unlink()
+    operating_system.path(BY_ID).unlink()
     other = computer.plug(0, links=())
     run(camera, clock, 4)
     with pytest.raises(NoPictureError, match="not plugged in"):
@@ -342,9 +342,9 @@ def test_doctor_finds_each_trouble(cli, computer, monkeypatch, tmp_path):
     sensor.state = "black"
     assert "black" in found()["no_picture"].message
     sensor.busy = True
-    system.path("/proc/7/fd").mkdir(parents=True)
-    system.path("/proc/7/comm").write_text("motion")
-    system.path("/proc/7/fd/3").symlink_to(system.path("/dev/video0"))
+    operating_system.path("/proc/7/fd").mkdir(parents=True)
+    operating_system.path("/proc/7/comm").write_text("motion")
+    operating_system.path("/proc/7/fd/3").symlink_to(operating_system.path("/dev/video0"))
     assert "motion (process 7)" in found()["camera_busy"].message
     computer.ribbon().busy = True
     assert [*found("picamera")] == ["camera_busy"]

@@ -3,7 +3,7 @@ from types import ModuleType
 
 import pytest
 
-from hanoi_robot.drivers.system import SetupError
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.errors import FaultCode, FaultError
 from testbed.pi.fake_pi import POWER_PIN, REST_US, on
 

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
+from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.pi import Pca9685Output
-from hanoi_robot.drivers.system import SetupError
 from hanoi_robot.errors import FaultCode
 from testbed.pi.fake_pi import ENABLE_PIN, POWER_PIN, REST_US, on, rewired
 

@@ -10,7 +10,7 @@ from hanoi_robot.drivers.serial.messages import Hello
 @pytest.fixture
 def port(monkeypatch, tmp_path):
     """A marked port, on a computer of the test's own making."""
-    monkeypatch.setattr("hanoi_robot.drivers.system.ROOT", tmp_path)
+    monkeypatch.setattr("hanoi_robot.drivers.operating_system.ROOT", tmp_path)
     (tmp_path / "run/lock").mkdir(parents=True)
     (tmp_path / "run/lock").chmod(0o1777)
     (tmp_path / "ttyACM0").touch()

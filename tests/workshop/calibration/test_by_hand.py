@@ -4,7 +4,7 @@ import pytest
 from benchmarks.calibration import aiming_errors_mm, soft, solve
 from hanoi_robot.errors import MachineError
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
-from hanoi_robot.rig.calibration.notes import Mark
+from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.calibration.reach import working_poses
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.rig.mechanics import offsets

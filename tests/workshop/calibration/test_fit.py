@@ -9,7 +9,7 @@ from hanoi_robot.motion import Choreographer, Stance
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.calibration.fit import fit
 from hanoi_robot.rig.calibration.least_squares import Prior, solve
-from hanoi_robot.rig.calibration.notes import Notes, Reading, ServoNotes, Sighting
+from hanoi_robot.rig.calibration.measurements import Notes, ServoNotes, ServoReading, Sighting
 from hanoi_robot.rig.calibration.reach import shortfalls, within_reach, working_poses
 from hanoi_robot.rig.kinematics import driven_directions, pose_at
 from hanoi_robot.rig.mechanics import offsets
@@ -50,7 +50,7 @@ def sticking(rig):
 def pinched(true_rig, rig):
     line, tool = true_rig.servos["gripper"].encoding, true_rig.gripper
     readings = tuple(
-        Reading(command=line.command(tool.servo_deg(target.grip_mm)), **target._asdict())
+        ServoReading(command=line.command(tool.servo_deg(target.grip_mm)), **target._asdict())
         for target in marks.targets(rig, "gripper")
     )
     return ServoNotes(direction=true_rig.servos["gripper"].direction, readings=readings)

@@ -9,7 +9,7 @@ from hanoi_robot.backends import (
     BACKENDS,
 )
 from hanoi_robot.errors import InputError, MachineError
-from hanoi_robot.rig.calibration.stored import load_calibration, load_unfinished
+from hanoi_robot.rig.calibration.calibration_file import load_calibration, load_unfinished
 from hanoi_robot.rig.puzzle import Place
 from hanoi_robot.workshop.calibration import words
 from hanoi_robot.workshop.calibration.notebook import Notebook

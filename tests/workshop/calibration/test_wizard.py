@@ -12,9 +12,9 @@ from hanoi_robot.backends import (
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.errors import InputError, MachineError
+from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.rig.calibration.fit import fit
-from hanoi_robot.rig.calibration.notes import Notes
-from hanoi_robot.rig.calibration.stored import load_calibration
+from hanoi_robot.rig.calibration.measurements import Notes
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.twin import Twin

@@ -21,10 +21,10 @@ from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.viewpoint import advised_viewpoint
+from hanoi_robot.vision.camera_file import load_camera
 from hanoi_robot.vision.overlay import jpeg
-from hanoi_robot.vision.stored import load_camera
+from hanoi_robot.vision.puzzle_view import marked_mm
 from hanoi_robot.vision.teaching import syllabus
-from hanoi_robot.vision.view import marked_mm
 from hanoi_robot.workshop.camera.server import Page, serving
 from hanoi_robot.workshop.camera.session import TeachingSession
 from hanoi_robot.workshop.camera.sources import SimulatedTable

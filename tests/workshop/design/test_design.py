@@ -13,7 +13,7 @@ from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.calibration.reach import working_poses
 from hanoi_robot.rig.footprints import overlaps
 from hanoi_robot.rig.kinematics import joint_margins_deg
-from hanoi_robot.rig.reading import parse_rig, shipped_rigs
+from hanoi_robot.rig.loading import parse_rig, shipped_rigs
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.workshop.check.odds import Odds
 from hanoi_robot.workshop.design import design_for

@@ -25,7 +25,7 @@ def nothing_plugged_in(monkeypatch):
 @pytest.fixture
 def write(monkeypatch, tmp_path):
     """Give the computer a /proc, /sys and /etc of the test's own making."""
-    monkeypatch.setattr("hanoi_robot.drivers.system.ROOT", tmp_path)
+    monkeypatch.setattr("hanoi_robot.drivers.operating_system.ROOT", tmp_path)
 
     def write(name, text):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from hanoi_robot.rig.reading import rig_path
+from hanoi_robot.rig.loading import rig_path
 from testbed.pi.fake_pi import OUTPUTS, POWER_PIN, REST_US, FakePi, Route
 from tests.workshop.computer import troubles
 
@@ -36,7 +36,7 @@ def test_a_sound_pi_passes_and_a_held_arm_is_not_disturbed(
 
 @pytest.mark.parametrize("backend", OUTPUTS)
 def test_another_computer_is_told_so_once(cli, backend, switched, pi, monkeypatch, tmp_path):
-    monkeypatch.setattr("hanoi_robot.drivers.system.ROOT", tmp_path / "laptop")
+    monkeypatch.setattr("hanoi_robot.drivers.operating_system.ROOT", tmp_path / "laptop")
     result = cli("doctor", *switched, "--backend", backend)
     assert (result.status, result.out.count("no Raspberry Pi")) == (1, 1)
 

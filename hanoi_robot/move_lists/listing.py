@@ -6,11 +6,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.planner.move_lists.grammar import NO_SOURCE, NO_TARGET, Form, Style
-from hanoi_robot.planner.move_lists.scanning import Entry, scan
-from hanoi_robot.planner.move_lists.tables import Columns
-from hanoi_robot.planner.move_lists.templates import REPEATED, counts_steps
-from hanoi_robot.planner.move_lists.text import plain, quote, refuse_other_forms
+from hanoi_robot.move_lists.grammar import NO_SOURCE, NO_TARGET, Form, Style
+from hanoi_robot.move_lists.scanning import Entry, scan
+from hanoi_robot.move_lists.tables import Columns
+from hanoi_robot.move_lists.templates import REPEATED, counts_steps
+from hanoi_robot.move_lists.text import plain, quote, refuse_other_forms
 
 Places = dict[Style, list[int]]  # The indices of the entries of each style.
 

@@ -11,7 +11,7 @@ from hanoi_robot.errors import SAME_ARM, InputError, MachineError
 from hanoi_robot.files import write_atomically
 from hanoi_robot.rig.calibration.earlier_rigs import before_corrections, before_friction
 from hanoi_robot.rig.calibration.fit import fit
-from hanoi_robot.rig.calibration.notes import Notes
+from hanoi_robot.rig.calibration.measurements import Notes
 from hanoi_robot.rig.calibration.offsets import note_offsets, noted_offsets
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.puzzle import Place

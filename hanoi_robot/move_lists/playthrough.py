@@ -6,11 +6,11 @@ from itertools import accumulate, permutations
 from typing import NamedTuple
 
 from hanoi_robot.errors import InputError
+from hanoi_robot.move_lists.listing import Listing
+from hanoi_robot.move_lists.readings import DiskReading, PegReading
+from hanoi_robot.move_lists.scanning import Entry
 from hanoi_robot.planner.arrangement import Arrangement
 from hanoi_robot.planner.formats import counted
-from hanoi_robot.planner.move_lists.listing import Listing
-from hanoi_robot.planner.move_lists.readings import DiskReading, PegReading
-from hanoi_robot.planner.move_lists.scanning import Entry
 from hanoi_robot.planner.moves import Move, Rule
 from hanoi_robot.planner.notation import MAX_DISKS, fold
 from hanoi_robot.planner.puzzle import default_goal, stated_disks
@@ -32,7 +32,7 @@ class Given:
     """The first and last line of the list, like `8-14`."""
 
 
-class Step(NamedTuple):
+class PlayedMove(NamedTuple):
     """A move as a list gives it: the disk or the source may be left to the arrangement."""
 
     disk: int | None
@@ -109,12 +109,12 @@ class PlayedList:
             return f"{error} Give the list's names with --pegs." if is_stranger else str(error)
         raise AssertionError("The replay stopped at a legal move.")
 
-    def _step(self, entry: Entry) -> Step:
+    def _step(self, entry: Entry) -> PlayedMove:
         source, target = (
             name and self._pegs.peg_of.get(name, name.upper() if len(name) == 1 else name)
             for name in (entry.source, entry.target)
         )
-        return Step(self._disks.disk_of.get(entry), source, str(target))
+        return PlayedMove(self._disks.disk_of.get(entry), source, str(target))
 
     def _typed_pegs(self, text: str) -> tuple[str, ...]:
         """Return the pegs to read an option with: A, B, C serve for a list with other names."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hanoi_robot.planner.move_lists.scanning import Entry
-from hanoi_robot.planner.move_lists.templates import counts_steps
-from hanoi_robot.planner.move_lists.vocabulary import FAMILIES
+from hanoi_robot.move_lists.scanning import Entry
+from hanoi_robot.move_lists.templates import counts_steps
+from hanoi_robot.move_lists.vocabulary import FAMILIES
 from hanoi_robot.planner.notation import PEGS, fold
 
 Family = tuple[tuple[str, ...], ...]  # The names of each peg, from the left.

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from hanoi_robot.planner.move_lists import vocabulary as v
-from hanoi_robot.planner.move_lists.tokens import Slot, Token, kinds_of, tokenise
+from hanoi_robot.move_lists import vocabulary as v
+from hanoi_robot.move_lists.tokens import Slot, Token, kinds_of, tokenise
 
 
 class Form(IntEnum):

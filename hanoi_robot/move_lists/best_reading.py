@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.planner.move_lists import readings
-from hanoi_robot.planner.move_lists.grammar import Form
-from hanoi_robot.planner.move_lists.listing import Listing
-from hanoi_robot.planner.move_lists.scanning import Entry
-from hanoi_robot.planner.move_lists.vocabulary import KINDS
+from hanoi_robot.move_lists import readings
+from hanoi_robot.move_lists.grammar import Form
+from hanoi_robot.move_lists.listing import Listing
+from hanoi_robot.move_lists.playthrough import Given, PlayedList
+from hanoi_robot.move_lists.scanning import Entry
+from hanoi_robot.move_lists.vocabulary import KINDS
 from hanoi_robot.planner.notation import fold
-from hanoi_robot.planner.replay import Given, PlayedList
 
 CONVINCING = 3
 """So many legal moves in a row do not happen by chance under a wrong reading."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from hanoi_robot.planner.move_lists import vocabulary as v
+from hanoi_robot.move_lists import vocabulary as v
 
 _HAN = "\u3400-\u9fff"
 _CHINESE_WORDS = sorted((w for w in {*v.KINDS, *v.PEG_NAMES} if not w.isascii()), key=len)[::-1]

@@ -17,7 +17,7 @@ from hanoi_robot.motion.paths import Route
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Segment:
     """Frames from just after one stance up to the next, where the arm is at rest."""
 
     frames: tuple[Frame, ...]
@@ -33,9 +33,9 @@ class MovePlan:
     """The four commands of a move, and the stretches that carry them out."""
 
     commands: PickAndPlace
-    reach: Stretch
-    grip: Stretch
-    carry: Stretch
+    reach: Segment
+    grip: Segment
+    carry: Segment
     """It ends with the release."""
 
     @property
@@ -48,7 +48,7 @@ class MovePlan:
         return self.carry.end
 
 
-def joined(first: Stretch, second: Stretch) -> Stretch:
+def joined(first: Segment, second: Segment) -> Segment:
     """Return two stretches as one. It has the clearance and the route of whichever has them."""
     margin, main = min(first.joint_margin, second.joint_margin), first if first.route else second
     return replace(main, frames=first.frames + second.frames, end=second.end, joint_margin=margin)
@@ -65,7 +65,7 @@ def blended(start: Frame, end: Frame, seconds: float) -> tuple[Frame, ...]:
     )
 
 
-def gated(stretch: Stretch, gate: Gate) -> Stretch:
+def gated(stretch: Segment, gate: Gate) -> Segment:
     """Return a stretch that begins only once the hand is measured to be at its start."""
     first, *others = stretch.frames
     return replace(stretch, frames=(replace(first, gate=gate), *others))

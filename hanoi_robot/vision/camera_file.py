@@ -18,8 +18,8 @@ from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
+    from hanoi_robot.vision.puzzle_view import View
     from hanoi_robot.vision.reader import Reader
-    from hanoi_robot.vision.view import View
 
 FILE_NAME = "camera.json"
 VERSION = 2
@@ -116,7 +116,7 @@ class TaughtCamera(BaseModel):
 
     def _view(self, rig: Rig) -> "View":
         """Return its view, or raise InputError if no teaching could have given it."""
-        from hanoi_robot.vision.view import LEAST_PX_PER_MM, WORST_MARK_MM, PegMarks, View
+        from hanoi_robot.vision.puzzle_view import LEAST_PX_PER_MM, WORST_MARK_MM, PegMarks, View
 
         if self.marks.keys() != set(rig.pegs.names):
             raise _damaged("its marks are not those of the rig's pegs")

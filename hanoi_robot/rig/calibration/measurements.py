@@ -7,7 +7,7 @@ from pydantic import Field
 from hanoi_robot.rig.table import Table
 
 
-class Reading(Table):
+class ServoReading(Table):
     """A servo's angle, as it was judged, at one command."""
 
     angle_deg: float
@@ -20,7 +20,7 @@ class ServoNotes(Table):
     """What was seen of one servo while it alone had power."""
 
     direction: Literal[1, -1]
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[ServoReading, ...] = ()
 
 
 class Mark(Table):

@@ -16,7 +16,8 @@ from hanoi_robot.errors import InputError, UnusedKeyWarning
 from hanoi_robot.files import decoded, shipped
 from hanoi_robot.rig.feasibility import misfits
 from hanoi_robot.rig.model import FORMAT_VERSION, Rig
-from hanoi_robot.rig.problems import (
+from hanoi_robot.rig.unused_keys import unused_keys
+from hanoi_robot.rig.validation import (
     hand_problems,
     joint_problems,
     rest_problems,
@@ -24,7 +25,6 @@ from hanoi_robot.rig.problems import (
     value_problems,
     wiring_problems,
 )
-from hanoi_robot.rig.unused_keys import unused_keys
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 8

@@ -8,12 +8,16 @@ from functools import partial
 from itertools import pairwise
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.planner.best_reading import CONVINCING, best_reading, refuse_if_pegs_are_ambiguous
-from hanoi_robot.planner.move_lists.listing import Listing, Parts, list_moves
-from hanoi_robot.planner.move_lists.scanning import Entry
-from hanoi_robot.planner.move_lists.tables import Columns
-from hanoi_robot.planner.move_lists.text import ADVICE, quote
-from hanoi_robot.planner.replay import Given, PlayedList
+from hanoi_robot.move_lists.best_reading import (
+    CONVINCING,
+    best_reading,
+    refuse_if_pegs_are_ambiguous,
+)
+from hanoi_robot.move_lists.listing import Listing, Parts, list_moves
+from hanoi_robot.move_lists.playthrough import Given, PlayedList
+from hanoi_robot.move_lists.scanning import Entry
+from hanoi_robot.move_lists.tables import Columns
+from hanoi_robot.move_lists.text import ADVICE, quote
 
 _ELLIPSIS = re.compile(r"\W*(\.\.\.|…|⋮)")
 _MOST_RESTARTS = 8

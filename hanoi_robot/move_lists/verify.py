@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.files import decoded
+from hanoi_robot.move_lists.choosing import choose
+from hanoi_robot.move_lists.playthrough import Given
 from hanoi_robot.planner.arrangement import Arrangement
-from hanoi_robot.planner.choosing import choose
 from hanoi_robot.planner.moves import Move, Rule
 from hanoi_robot.planner.notation import check_disk_count, check_pegs
-from hanoi_robot.planner.replay import Given
 from hanoi_robot.planner.search import TooLargeToSearchError
 from hanoi_robot.planner.solving import count_moves
 

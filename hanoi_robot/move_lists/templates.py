@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, combinations, islice, pairwise
 
-from hanoi_robot.planner.move_lists.tokens import tokenise
+from hanoi_robot.move_lists.tokens import tokenise
 from hanoi_robot.planner.notation import MAX_PEGS
 
 REPEATED = 3  # So many records make a template.

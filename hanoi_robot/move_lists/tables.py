@@ -6,9 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.planner.move_lists import vocabulary as v
-from hanoi_robot.planner.move_lists.grammar import NO_SOURCE, NO_TARGET, Form, Phrase, Style, parse
-from hanoi_robot.planner.move_lists.tokens import Slot, kinds_of, tokenise
+from hanoi_robot.move_lists import vocabulary as v
+from hanoi_robot.move_lists.grammar import NO_SOURCE, NO_TARGET, Form, Phrase, Style, parse
+from hanoi_robot.move_lists.tokens import Slot, kinds_of, tokenise
 from hanoi_robot.planner.notation import fold
 
 _ROLES = {"disk": v.DISK, "from": v.FROM, "to": v.TO, "step": "", "skip": ""}

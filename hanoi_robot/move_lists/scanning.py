@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, repeat
 
-from hanoi_robot.planner.move_lists import templates
-from hanoi_robot.planner.move_lists.grammar import NO_SOURCE, Form, Phrase, Style, parse
-from hanoi_robot.planner.move_lists.tables import Columns
-from hanoi_robot.planner.move_lists.text import records
-from hanoi_robot.planner.move_lists.tokens import Slot, kinds_of, tokenise
+from hanoi_robot.move_lists import templates
+from hanoi_robot.move_lists.grammar import NO_SOURCE, Form, Phrase, Style, parse
+from hanoi_robot.move_lists.tables import Columns
+from hanoi_robot.move_lists.text import records
+from hanoi_robot.move_lists.tokens import Slot, kinds_of, tokenise
 from hanoi_robot.planner.notation import fold
 
 _NUMBER = re.compile(r"(\d+)")
