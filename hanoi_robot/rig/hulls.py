@@ -10,7 +10,7 @@ from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats, Pose
 from hanoi_robot.rig.puzzle import Nest
-from hanoi_robot.rig.shapes import UP, Block, Station
+from hanoi_robot.rig.shapes import UP, Block, Column, Station
 from hanoi_robot.rig.solids import arm_solids
 
 SIDES = 24
@@ -25,6 +25,19 @@ def cylinder(foot_mm: ArrayLike, diameter_mm: float, height_mm: float) -> Floats
     """Return the lower ring and then the upper ring of an upright cylinder."""
     ring = np.asarray(foot_mm) + RING * diameter_mm / 2
     return np.vstack([ring, ring + UP * height_mm])
+
+
+def column_hull(column: Column) -> Floats:
+    """Return a column's rings from the bottom up: two, or three if it has a shaft and a taper."""
+    rings = [(column.diameter_mm, column.bottom_mm)]
+    shoulder_mm = column.top_mm - column.taper_mm
+    if not column.taper_mm or shoulder_mm > column.bottom_mm + 1e-9:
+        rings.append((column.diameter_mm, shoulder_mm))
+    if column.taper_mm:
+        rings.append((column.tip_diameter_mm, column.top_mm))
+    return np.vstack(
+        [RING * across_mm / 2 + (column.x_mm, column.y_mm, z_mm) for across_mm, z_mm in rings]
+    )
 
 
 def cone_hull(nest: Nest, foot_mm: ArrayLike) -> Floats:

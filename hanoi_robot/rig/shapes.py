@@ -82,6 +82,11 @@ class Column(NamedTuple):
     """The height over which it narrows to `tip_diameter_mm`."""
     tip_diameter_mm: float = 0.0
 
+    def between(self, bottom_mm: float, top_mm: float) -> "Column":
+        """Return the part between two heights. If that ends on the taper, it gets the whole tip."""
+        shoulder_mm = min(max(self.top_mm - self.taper_mm, bottom_mm), top_mm)
+        return self._replace(bottom_mm=bottom_mm, top_mm=top_mm, taper_mm=top_mm - shoulder_mm)
+
 
 class Beam(NamedTuple):
     """A box round an axis: a part of the arm. Each array holds x, y, z for every pose."""

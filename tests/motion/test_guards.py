@@ -56,7 +56,9 @@ def test_a_tilted_hand_does_not_travel():
 
 def test_a_grip_that_would_sink_too_far_is_refused():
     with pytest.raises(InputError, match=r"cannot sink 14 mm.*would strike"):
-        Choreographer(RIG)._grip(first_move(RIG).reach.end, ONE_DISK, Grip(1, 26, sink_mm=14))
+        Choreographer(RIG)._grip(
+            first_move(RIG).reach.end, ONE_DISK, Grip(1, ToolState(26), sink_mm=14)
+        )
 
 
 def test_the_jaws_cannot_close_past_shut():

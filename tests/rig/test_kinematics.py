@@ -126,5 +126,4 @@ def test_torque_is_the_slope_of_potential_energy(name):
     driven = driven_deg(rig, pose)[1:]
     nudges = np.eye(len(driven)) * 1e-4
     slopes = [(energy_j(driven + n) - energy_j(driven - n)) / math.radians(2e-4) for n in nudges]
-    cosines = np.cos(np.radians(np.cumsum(pose[1:4])))
-    assert arm.gravity_nm(cosines, load_g) == pytest.approx(slopes, rel=1e-5)
+    assert arm.gravity_nm(pose.angles_deg, load_g) == pytest.approx(slopes, rel=1e-5)
