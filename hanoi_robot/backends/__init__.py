@@ -1,6 +1,6 @@
-"""The backends: what plays an arm's frames, and all that differs from one to the next.
+"""The backends: the simulators and real devices that can play an arm's frames.
 
-A new one is a `Backend` in a file here and a row in `BACKENDS`. It also needs its name in
+A new one is a `Backend` in a file here and an entry in `BACKENDS`. It also needs its name in
 `rig.model.BackendName`, a table in `rig.wiring.Wiring` and a row in `workshop.doctor`.
 `choice` reads the options that choose an arm, and `lock` keeps a second process away from it.
 """
@@ -15,6 +15,7 @@ from hanoi_robot.errors import InputError
 __all__ = [
     "BACKENDS",
     "FEETECH",
+    "REAL_BACKENDS",
     "SERIAL",
     "TWIN",
     "Backend",
@@ -23,13 +24,13 @@ __all__ = [
     "backend_named",
 ]
 
-BACKENDS: dict[str, Backend] = {
-    backend.name: backend for backend in (TWIN, PHYSICS, SERIAL, GPIO, PWM, PCA9685, FEETECH)
-}
+REAL_BACKENDS = (SERIAL, GPIO, PWM, PCA9685, FEETECH)
+BACKENDS: dict[str, Backend] = {each.name: each for each in (TWIN, PHYSICS, *REAL_BACKENDS)}
 
 
 def backend_named(name: str) -> Backend:
-    """Return the backend of this name, in any case, or raise InputError."""
-    if (name := name.lower()) not in BACKENDS:
+    """Return the backend of this name, in upper or lower case, or raise InputError."""
+    name = name.lower()
+    if name not in BACKENDS:
         raise InputError(f"There is no backend {name!r}. Choose from {', '.join(BACKENDS)}.")
     return BACKENDS[name]

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from hanoi_robot.backends import BACKENDS, FEETECH, SERIAL, Backend, RealBackend, backend_named
+from hanoi_robot.backends import FEETECH, SERIAL, Backend, backend_named
+from hanoi_robot.backends.base import PortBackend
 from hanoi_robot.errors import InputError
 from hanoi_robot.files import real_arm_dir
 from hanoi_robot.rig import Rig, load_rig
@@ -23,7 +24,7 @@ class ArmChoice:
     """The options that choose an arm. `choose_arm` reads and checks them."""
 
     rig: Rig
-    """As its file has it, with no calibration applied. It is all that the controller is told."""
+    """As its file has it, with no calibration applied. The controller knows nothing more."""
     backend: Backend
     port: str | None = None
     seed: int | None = None
@@ -32,18 +33,21 @@ class ArmChoice:
 
     @property
     def has_hidden_errors(self) -> bool:
-        """Whether it is a simulated arm in its own right. Any other mirrors the real one."""
+        """Whether the simulated arm differs from the rig file, through a seed or a true rig.
+
+        Such an arm has its own calibration. Any other simulated arm shares the real arm's.
+        """
         return self.seed is not None or self.true_rig is not None
 
     @property
     def folder(self) -> Path:
-        """Where this arm's state is kept. No two arms share a folder."""
-        real = real_arm_folder(self.rig)
-        if self.backend.real:
-            return real
-        parts = [f"true-{_digest(self.true_rig)}"] if self.true_rig else []
-        parts += [] if self.seed is None else [f"seed-{self.seed}"]
-        return real.with_name("-".join(parts) or "simulated")
+        """The folder of this arm's journal and calibration. No two arms share a folder."""
+        parts = []
+        if self.true_rig:
+            parts.append(f"true-{_digest(self.true_rig)}")
+        if self.seed is not None:
+            parts.append(f"seed-{self.seed}")
+        return real_arm_folder(self.rig).with_name("-".join(parts) or self.backend.folder_name)
 
 
 def choose_arm(
@@ -53,43 +57,31 @@ def choose_arm(
     arm_seed: int | None = None,
     true_rig: RigSource | None = None,
 ) -> ArmChoice:
-    """Read the options, or raise InputError if they do not fit. `backend` overrides the rig's."""
+    """Return the arm that a command's options choose, or raise InputError if they conflict.
+
+    `backend` overrides the one in the rig file.
+    """
     rig = rig if isinstance(rig, Rig) else load_rig(rig)
     chosen = backend_named(backend or rig.backend)
     if port is not None and not chosen.takes_port:
-        device = "a servo bus" if rig.reports else "an Arduino"
+        meant = port_backend(rig)
         raise InputError(
-            f"--port names {device}, but the backend is {chosen.name}. "
-            f"Add --backend {port_backend(rig).name}."
+            f"--port names {meant.device_description}, but the backend is {chosen.name}. "
+            f"Add --backend {meant.name}."
         )
-    if isinstance(chosen, RealBackend):
-        for flag, given in (("--arm-seed", arm_seed), ("--true-rig", true_rig)):
-            if given is not None:
-                raise InputError(f"{flag} makes a simulated arm. Leave it out for {chosen.name}.")
-        _require_servos_fit(rig, chosen)
-        if chosen.wiring(rig) is None:
-            raise InputError(f"The rig {rig.name} has no [wiring.{chosen.name}] table. Add one.")
+    for option, value in (("--arm-seed", arm_seed), ("--true-rig", true_rig)):
+        if value is not None:
+            chosen.require_simulator(option)
+    chosen.require_compatible(rig)
     if arm_seed is not None and not 0 <= arm_seed < 2**64:
-        raise InputError(f"The arm seed {arm_seed} will not do. Give 0 to 2**64 - 1.")
+        raise InputError(f"The arm seed {arm_seed} is out of range. Give 0 to 2**64 - 1.")
     truth = None if true_rig is None else _read_true_rig(true_rig, rig)
     return ArmChoice(rig, chosen, port, arm_seed, truth)
 
 
-def port_backend(rig: Rig) -> Backend:
+def port_backend(rig: Rig) -> PortBackend:
     """Return the backend that drives this rig's servos through a serial port."""
-    return FEETECH if rig.reports else SERIAL
-
-
-def _require_servos_fit(rig: Rig, backend: RealBackend) -> None:
-    for name, servo in rig.servos.items():
-        if servo.command_kind != backend.servo_kind:
-            real = [each for each in BACKENDS.values() if isinstance(each, RealBackend)]
-            fit = " or ".join(each.name for each in real if each.servo_kind == servo.command_kind)
-            raise InputError(
-                f"The backend {backend.name} drives {backend.servo_kind} servos, but the {name} "
-                f"servo of the rig {rig.name} is a {servo.kind} servo. Use --backend {fit}, or "
-                "another --rig."
-            )
+    return next((each for each in (SERIAL, FEETECH) if each.can_drive(rig)), SERIAL)
 
 
 def real_arm_folder(rig: Rig) -> Path:
@@ -98,8 +90,12 @@ def real_arm_folder(rig: Rig) -> Path:
 
 
 def _read_true_rig(source: RigSource, rig: Rig) -> Rig:
-    """Return the true rig with its servos and pegs in `rig`'s order, as the pulses are."""
-    true, called = (source, source.name) if isinstance(source, Rig) else (read_rig(source), source)
+    """Load the rig that a simulator is built from, with its servos and pegs in `rig`'s order.
+
+    Raise InputError if it has other parts than `rig`, or cannot reach its own rest pose.
+    """
+    true = source if isinstance(source, Rig) else read_rig(source)
+    called = source.name if isinstance(source, Rig) else source
     for what, its, ours in (
         ("an arm of kind {}", [true.arm.kind], [rig.arm.kind]),
         ("a tool of kind {}", [true.gripper.kind], [rig.gripper.kind]),
@@ -115,7 +111,7 @@ def _read_true_rig(source: RigSource, rig: Rig) -> Rig:
             )
     if not all(map(math.isfinite, rest_pose(true))):
         raise InputError(
-            f"--true-rig {called}: its links cannot span the way to its resting place, at "
+            f"--true-rig {called}: the arm cannot reach its rest position, at "
             f"rest.radius_mm = {true.rest.radius_mm:g}, so the simulated arm has no pose to start "
             "in. Change that radius in the true rig, or its links' lengths."
         )
@@ -124,6 +120,6 @@ def _read_true_rig(source: RigSource, rig: Rig) -> Rig:
 
 
 def _digest(rig: Rig) -> str:
-    """Digest a rig's values. Defaults are left out, so a new optional key changes nothing."""
+    """Return a short hash of a rig. Defaults are left out, so a new key does not change it."""
     values = json.dumps(rig.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
     return hashlib.sha256(values.encode()).hexdigest()[:12]

@@ -1,73 +1,74 @@
 """The backends `gpio`, `pwm` and `pca9685`: a Raspberry Pi plays the frames itself."""
 
+from collections.abc import Callable
+
 from hanoi_robot.backends.base import Oscillator, RealBackend, tool_watchdog
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.drivers.driver import Driver
+from hanoi_robot.drivers.pi import GpioOutput, Pca9685Output, PwmOutput, board
+from hanoi_robot.drivers.pi.output import PiOutput
+from hanoi_robot.drivers.pi.pca9685 import count_us
 from hanoi_robot.drivers.player import Player
+from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog
+from hanoi_robot.drivers.wiring import require_wiring
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.wiring import Pca9685Wiring
 
-PCA9685_COUNTS = 4096
 PCA9685_RANGE_MHZ = (23.0, 27.0)
-"""What these chips have been seen to run at."""
+"""The oscillator frequencies that have been measured on these chips."""
 
 
-class HeaderBackend(RealBackend):
-    """Servos on the Pi's own pins. Both such backends lock one device, as they share the pins."""
+class PiBackend(RealBackend):
+    """A backend in which the Pi plays the frames on one of its pulse outputs."""
 
-    needs_pi = True
+    output_class: Callable[[Rig, ToolWatchdog], PiOutput]
+
+    def make_driver(self, rig: Rig, port: str | None, clock: Clock) -> Driver:
+        return Player(rig, self.output_class(rig, tool_watchdog(rig, clock)), clock)
+
+    def can_run_here(self) -> bool:
+        return board.model() is not None
 
     def device(self, rig: Rig, port: str | None) -> str:
+        """Return the header's GPIO chip. `gpio` and `pwm` share the pins, and so share a lock."""
         return "/dev/gpiochip0"
 
 
-class GpioBackend(HeaderBackend):
+class GpioBackend(PiBackend):
+    """Servos on the Pi's own pins, pulsed by a pin library."""
+
     name = "gpio"
+    output_class = GpioOutput
     pulses_end_with_process = True  # lgpio's do. Only pigpio's daemon keeps them up.
 
-    def make_driver(self, rig: Rig, port: str | None, clock: Clock) -> Driver:
-        from hanoi_robot.drivers.pi import GpioOutput
 
-        return Player(rig, GpioOutput(rig, tool_watchdog(rig, clock)), clock)
+class PwmBackend(PiBackend):
+    """Servos on the Pi's own pins, pulsed by the kernel."""
 
-
-class PwmBackend(HeaderBackend):
     name = "pwm"
-
-    def make_driver(self, rig: Rig, port: str | None, clock: Clock) -> Driver:
-        from hanoi_robot.drivers.pi import PwmOutput
-
-        return Player(rig, PwmOutput(rig, tool_watchdog(rig, clock)), clock)
+    output_class = PwmOutput
 
 
-class Pca9685Backend(RealBackend):
+class Pca9685Backend(PiBackend):
+    """Servos on a PCA9685 board, on the Pi's I2C bus."""
+
     name = "pca9685"
-    needs_pi = True
-
-    def make_driver(self, rig: Rig, port: str | None, clock: Clock) -> Driver:
-        from hanoi_robot.drivers.pi import Pca9685Output
-
-        return Player(rig, Pca9685Output(rig, tool_watchdog(rig, clock)), clock)
+    output_class = Pca9685Output
 
     def device(self, rig: Rig, port: str | None) -> str:
-        return f"/dev/i2c-{_board(rig).bus}"
+        return f"/dev/i2c-{require_wiring(rig.wiring.pca9685, self.name).bus}"
 
     def pulse_source(self, rig: Rig) -> str:
-        board = _board(rig)
-        return f"pca9685 {board.address:#x} on bus {board.bus} at {board.oscillator_mhz:g} MHz"
+        chip = require_wiring(rig.wiring.pca9685, self.name)
+        return f"pca9685 {chip.address:#x} on bus {chip.bus} at {chip.oscillator_mhz:g} MHz"
 
     def command_step(self, rig: Rig) -> float:
-        """Return one count of the 20 ms period, as a whole number of the oscillator's ticks."""
-        mhz = _board(rig).oscillator_mhz
-        return round(mhz * 20_000 / PCA9685_COUNTS) / mhz
+        return count_us(self.oscillator(rig).stated_mhz)
 
     def oscillator(self, rig: Rig) -> Oscillator:
-        return Oscillator(_board(rig).oscillator_mhz, *PCA9685_RANGE_MHZ)
+        stated_mhz = require_wiring(rig.wiring.pca9685, self.name).oscillator_mhz
+        return Oscillator(stated_mhz, *PCA9685_RANGE_MHZ)
 
 
-def _board(rig: Rig) -> Pca9685Wiring:
-    assert rig.wiring.pca9685 is not None  # `choose_arm` refuses a backend without its table.
-    return rig.wiring.pca9685
-
-
-GPIO, PWM, PCA9685 = GpioBackend(), PwmBackend(), Pca9685Backend()
+GPIO = GpioBackend()
+PWM = PwmBackend()
+PCA9685 = Pca9685Backend()

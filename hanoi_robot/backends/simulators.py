@@ -7,15 +7,14 @@ from hanoi_robot.simulator.world import Simulator
 
 
 class TwinBackend(SimulatedBackend):
+    """The twin: a quick model of the servos and the disks that needs no extra library."""
+
     name = "sim"
-
-    def make_simulator(self, rig: Rig, arrangement: Arrangement) -> Simulator:
-        from hanoi_robot.simulator.twin import Twin
-
-        return Twin(rig, arrangement)
 
 
 class PhysicsBackend(SimulatedBackend):
+    """A rigid-body simulation in MuJoCo."""
+
     name = "physics"
 
     def make_simulator(self, rig: Rig, arrangement: Arrangement) -> Simulator:
@@ -24,4 +23,5 @@ class PhysicsBackend(SimulatedBackend):
         return Physics(rig, arrangement)
 
 
-TWIN, PHYSICS = TwinBackend(), PhysicsBackend()
+TWIN = TwinBackend()
+PHYSICS = PhysicsBackend()

@@ -92,7 +92,7 @@ def test_only_its_values_count_not_its_path_comments_order_or_stated_defaults(tm
     [
         (("C = {", "D = {"), "the pegs A, B, D, but the rig braccio has the pegs A, B, C"),
         (("[32, 38, 44, 50, 56]", "[32, 38]"), "count of 2, but the rig braccio has a disk count"),
-        (("forearm_mm = 125", "forearm_mm = 900"), "cannot span the way to its resting place"),
+        (("forearm_mm = 125", "forearm_mm = 900"), "cannot reach its rest position"),
         (("forearm_mm = 125", "forearm_mm = -1"), "arm.forearm_mm"),
     ],
 )
@@ -115,7 +115,7 @@ def test_so_is_another_kind_of_arm_or_other_servos():
 def test_a_real_backend_refuses_it(cli, command):
     result = cli(command, "--backend", "gpio", "--true-rig", "braccio")
     assert result.status == 2
-    assert result.err == "--true-rig makes a simulated arm. Leave it out for gpio.\n"
+    assert result.err == "--true-rig is for simulators. Leave it out for gpio.\n"
 
 
 @pytest.mark.parametrize("command", ["run", "resume"])

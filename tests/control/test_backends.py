@@ -24,7 +24,7 @@ def test_every_table_has_every_backend():
 @pytest.mark.parametrize("name", REAL)
 def test_a_real_backend_wires_every_servo_and_keeps_the_real_arms_state(name, state_dir):
     rig = shipped("so101") if name == "feetech" else RIG
-    assert set(BACKENDS[name].wiring(rig).wired_servos) == set(rig.servos)
+    assert set(getattr(rig.wiring, name).wired_servos) == set(rig.servos)
     assert choose_arm(rig, name.upper()).folder == state_dir / rig.name / "real"
 
 

@@ -20,6 +20,11 @@ COUNTS = 4096
 _WAKING_S = 0.001
 
 
+def count_us(oscillator_mhz: float) -> float:
+    """Return the length of one of the period's 4096 counts: a whole number of oscillator ticks."""
+    return round(oscillator_mhz * 1e6 * FRAME_S / COUNTS) / oscillator_mhz
+
+
 class Pca9685Output(PiOutput):
     """The chip pulses by itself, in steps of about 4.9 us, until it is told otherwise."""
 

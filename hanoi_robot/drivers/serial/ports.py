@@ -9,6 +9,7 @@ from typing import Protocol
 
 from hanoi_robot.drivers.serial.messages import BAUD
 from hanoi_robot.errors import InputError, MachineError, NotReachedError
+from hanoi_robot.rig import Rig
 
 try:
     import termios
@@ -132,10 +133,19 @@ def unfit_board(port: str | None = None) -> str | None:
     return None
 
 
+def canonical_port(name: str) -> str:
+    """Return the one name of a port that may also be named by a link, or as com3 for COM3."""
+    return os.path.realpath(name) if os.name == "posix" else name.upper()
+
+
 def same_port(one: str, other: str) -> bool:
-    """Whether two names mean one port. It may be named by a link, or as com3 for COM3."""
-    spell = os.path.realpath if os.name == "posix" else str.upper
-    return spell(one) == spell(other)
+    """Return whether two names mean the same serial port."""
+    return canonical_port(one) == canonical_port(other)
+
+
+def named_port(rig: Rig, port: str | None) -> str | None:
+    """Return the Arduino's port as the command line names it, or else as the rig file does."""
+    return port or (rig.wiring.serial.port if rig.wiring.serial else None)
 
 
 def find_port() -> str:

@@ -4,9 +4,8 @@ import platform
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 
-from hanoi_robot.backends import BACKENDS, RealBackend
+from hanoi_robot.backends import REAL_BACKENDS
 from hanoi_robot.backends.choice import ArmChoice
-from hanoi_robot.drivers.pi import board
 from hanoi_robot.drivers.serial.ports import candidates, unfit_board
 from hanoi_robot.rig import Rig
 from hanoi_robot.workshop.doctor import arduino, camera, feetech, held_arm, raspberry_pi
@@ -52,13 +51,8 @@ def _no_real_backend(rig: Rig) -> Finding:
     seen = "".join(f" {port} could be an arm's." for port in candidates())
     if unfit := unfit_board():
         seen += f" {unfit}"
-    commands = [
-        f"hanoi-robot doctor --backend {name}"
-        for name in EXAMINATIONS
-        if isinstance(backend := BACKENDS[name], RealBackend)
-        and backend.servo_kind == rig.servos["gripper"].command_kind
-        and (board.model() or not backend.needs_pi)
-    ]
+    usable = [each.name for each in REAL_BACKENDS if each.can_drive(rig) and each.can_run_here()]
+    commands = [f"hanoi-robot doctor --backend {name}" for name in EXAMINATIONS if name in usable]
     remedy = "\n    ".join(["To examine one, name its backend:", *commands])
     return Finding(Level.NOTE, "no_real_backend", f"No real arm was examined.{seen}", remedy)
 
