@@ -2,12 +2,10 @@
 
 from collections import deque
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from unittest.mock import patch
 
-from hanoi_robot.backends import (
-    BACKENDS,
-)
+from hanoi_robot.backends import REAL_BACKENDS
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.requests import Correct, Energise
@@ -158,15 +156,24 @@ def ticks(controller, count):
 
 
 @contextmanager
+def as_the_wall_clock(clock):
+    """Make commands and `open_robot` run on this clock where they would run in real time."""
+    with ExitStack() as stack:
+        for module in ("backends.base", "cli.task", "scripting.opening"):
+            with suppress(AttributeError):
+                stack.enter_context(patch(f"hanoi_robot.{module}.WallClock", lambda: clock))
+        yield
+
+
+@contextmanager
 def standing_in_for_hardware(twin, clock=None):
     """Make every real backend play on this twin, at full tilt. The controller cannot see it."""
     clock = clock or ManualClock()
     with ExitStack() as stack:
         stack.enter_context(sharing_plans())
-        for module in ("cli.task", "scripting.opening"):
-            stack.enter_context(patch(f"hanoi_robot.{module}.WallClock", lambda: clock))
+        stack.enter_context(as_the_wall_clock(clock))
         stack.enter_context(patch("hanoi_robot.backends.base.node_locked", nullcontext))
-        for backend in (backend for backend in BACKENDS.values() if backend.real):
+        for backend in REAL_BACKENDS:
             stack.enter_context(
                 patch.object(backend, "make_driver", lambda rig, *_: Player(rig, twin, clock))
             )

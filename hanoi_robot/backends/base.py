@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from hanoi_robot.backends.lock import locked, node_locked
 from hanoi_robot.drivers import operating_system
-from hanoi_robot.drivers.clock import Clock
+from hanoi_robot.drivers.clock import Clock, ManualClock, WallClock
 from hanoi_robot.drivers.driver import Driver
 from hanoi_robot.drivers.serial.ports import canonical_port
 from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog, WatchdogProcess
@@ -47,11 +47,18 @@ class Backend:
     pulses_end_with_process = False
     """Whether the arm may fall when the process ends, with no board or chip to hold it."""
 
-    def require_simulator(self, option: str, advice: str = "") -> None:
-        """Raise InputError on a real arm, saying that `option` is for simulators only.
+    def require_simulator(self, option: str) -> None:
+        """Raise InputError on a real arm, saying that `option` is for simulators only."""
 
-        `advice` is a sentence to end the message with, in place of "Leave it out".
+    def make_clock(self, *, fast: bool, flag: str = "--fast") -> Clock:
+        """Return the wall clock, or with `fast` a clock that skips all waiting.
+
+        Raise InputError if `fast` is asked of a real arm. `flag` is the option that asked for it.
         """
+        if fast:
+            self.require_simulator(flag)
+            return ManualClock()
+        return WallClock()
 
     def require_compatible(self, rig: Rig) -> None:
         """Raise InputError unless this backend can drive the rig as its file describes it."""
@@ -130,9 +137,8 @@ class RealBackend(Backend, ABC):
         """Return whether all of the rig's servos take the kind of command that it gives."""
         return all(servo.command_kind == self.servo_kind for servo in rig.servos.values())
 
-    def require_simulator(self, option: str, advice: str = "") -> None:
-        advice = advice or f"Leave it out for {self.name}."
-        raise InputError(f"{option} is for simulators. {advice}")
+    def require_simulator(self, option: str) -> None:
+        raise InputError(f"{option} is for simulators. Leave it out for {self.name}.")
 
     def require_compatible(self, rig: Rig) -> None:
         from hanoi_robot.backends import REAL_BACKENDS

@@ -49,6 +49,11 @@ class ArmChoice:
             parts.append(f"seed-{self.seed}")
         return real_arm_folder(self.rig).with_name("-".join(parts) or self.backend.folder_name)
 
+    def claims(self) -> set[object]:
+        """Return what two robots cannot use at once: a real arm's folder and its device."""
+        device = self.backend.device(self.rig, self.port)
+        return {self.folder, device} if device else set()
+
 
 def choose_arm(
     rig: RigSource,

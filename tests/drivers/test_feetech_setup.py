@@ -24,16 +24,15 @@ from hanoi_robot.workshop.calibration.simulated_operator import SimulatedOperato
 from hanoi_robot.workshop.calibration.wizard import run_wizard
 from testbed.arms import BusArm
 from testbed.dry_run import tower
+from testbed.stand_ins import as_the_wall_clock
 
 RIG = load_rig("so101")
 CASES = Path(__file__).parent / "lerobot"
 
 
 @pytest.fixture
-def bus(monkeypatch):
-    with closing(BusArm(RIG, 1)) as arm:
-        for module in ("cli.task", "scripting.opening"):
-            monkeypatch.setattr(f"hanoi_robot.{module}.WallClock", lambda: arm.clock)
+def bus():
+    with closing(BusArm(RIG, 1)) as arm, as_the_wall_clock(arm.clock):
         yield arm.bus
 
 
