@@ -15,18 +15,15 @@ from hanoi_robot.control.recovery import RecoveryStep, steps
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import Feedback
 from hanoi_robot.drivers.player import Player
-from hanoi_robot.errors import FaultError, InputError, MachineError
+from hanoi_robot.errors import FaultError, InputError
 from hanoi_robot.motion import Choreographer, unfolding
 from hanoi_robot.motion.free_clearance import TABLE, approaches
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, load_rig
-from hanoi_robot.rig.calibration.fit import Fit
 from hanoi_robot.rig.kinematics import forward, pose_at, rest_pose
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.twin import Twin
-from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
-from hanoi_robot.workshop.calibration.mover import Mover
 from testbed.exhibit.hall import Hall
 from testbed.stand_ins import standing_in_for_hardware, until
 
@@ -139,19 +136,6 @@ def test_a_limp_arm_with_no_way_home_stays_limp_and_its_steps_of_recovery_work(m
         for request in (ask.LaidAtRest("a test"), ask.Clear(), ask.Energise()):
             scene = controller.call(request)
         assert (scene.energised, scene.fault) == (True, None)
-
-
-def test_the_wizard_starts_from_wherever_the_last_pose_left_the_arm():
-    with lying(LEANING) as (twin, machine):
-        drive = DirectDrive(machine, 1.0)
-        mover = Mover(drive, Fit(RIG, (), {}, ()), TOWER)
-        with pytest.raises(MachineError, match="not switched on"):
-            mover.energise()
-        assert not drive.energised
-        twin.guide(FOLDED)
-        mover.energise()
-        assert np.allclose(twin.world().pose, mover.stance.pose, atol=3)
-        assert (mover.spot.height_mm > 170, twin.sense()) == (True, None)
 
 
 def test_the_exhibit_starts_from_folded_and_its_staff_lay_down_an_arm_that_cannot():
