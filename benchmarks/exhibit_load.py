@@ -33,13 +33,14 @@ from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.playback import ONE_FRAME, RUNWAYS
 from hanoi_robot.drivers.player import Player
-from hanoi_robot.exhibit.api.server import LOOPBACK, listen, serving
+from hanoi_robot.exhibit.api.app import serving_exhibit
 from hanoi_robot.exhibit.hours import SystemCalendar
 from hanoi_robot.exhibit.pin import set_pin
 from hanoi_robot.exhibit.runner import Runner
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.turn import Timeouts
 from hanoi_robot.rig import load_rig
+from hanoi_robot.web.server import LOOPBACK, listen
 from testbed.exhibit.rigging import FaultyTwin
 
 SCREENS, DEAD_SCREENS, ASKERS, REQUESTS_PER_S = 50, 5, 20, 200
@@ -212,7 +213,7 @@ def under_load(seconds, idle):
         ProcessPoolExecutor(2, get_context("spawn")) as others,
     ):
         runner = Runner(Show(machine, SystemCalendar(), Timeouts()))
-        with serving(runner, listener):
+        with serving_exhibit(runner, listener):
             port, descriptors = listener.getsockname()[1], []
             outcome = others.submit(crowd, port, seconds)
             idled = others.submit(idlers, port, seconds, idle) if idle else None

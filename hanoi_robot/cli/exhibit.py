@@ -64,11 +64,12 @@ def exhibit(
     """Run a show for visitors all day, with a touch-screen page and staff functions."""
     if set_pin:
         return _set_pin()
-    from hanoi_robot.exhibit.api import server
+    from hanoi_robot.exhibit.api.app import serving_exhibit
     from hanoi_robot.exhibit.documents import Obstacle
     from hanoi_robot.exhibit.opener import Opener
     from hanoi_robot.exhibit.runner import Runner
     from hanoi_robot.exhibit.standby import Standby
+    from hanoi_robot.web import server
 
     host, number = server.parse_address(listen)
     names = [host, *(allow_host or ())]
@@ -80,14 +81,14 @@ def exhibit(
         with showing_warnings(), logging_through(_News()), ExitStack() as web:
             if isinstance(outcome, Obstacle):
                 standby = Standby(opener, outcome, watch_only=watch_only)
-                serve = web.enter_context(server.serving(standby, listener, names))
+                serve = web.enter_context(serving_exhibit(standby, listener, names))
                 show = _stand_by(standby, outcome, url, machine)
                 runner = Runner(show, watch_only=watch_only, notifier=standby.notifier)
                 serve(runner)
                 standby.hand_over(show)
             else:
                 runner = Runner(outcome, watch_only=watch_only)
-                web.enter_context(server.serving(runner, listener, names))
+                web.enter_context(serving_exhibit(runner, listener, names))
             with _ending_on_signals(runner) as signals:
                 _greet(runner, url)
                 runner.run()

@@ -48,7 +48,7 @@ class Host(Protocol):
         """The days' figures."""
 
     def change_settings(self, changes: Mapping[str, object]) -> Settings:
-        """Store and apply all the changes, or raise ExhibitRefusedError. It waits for the disk."""
+        """Store and apply all the changes, or raise ApiError. It waits for the disk."""
 
     def submit(self, command: Callable[[], T]) -> Future[T]:
         """Run a command where it is safe to, and return its outcome."""

@@ -13,8 +13,8 @@ from pydantic import Field
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.errors import InputError, Part, blaming
 from hanoi_robot.exhibit.json_store import Record, StoredFile
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.files import state_dir
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 FREE_GUESSES = 2
 """The third wrong PIN is the first to be followed by a wait."""
@@ -72,7 +72,7 @@ class StaffLogin:
     def log_in(self, typed: str) -> str:
         """Return a session's token. Hashing is slow by design, so keep it off the event loop."""
         if not self._guessing.acquire(blocking=False):
-            raise ExhibitRefusedError(Why.SLOW_DOWN, "Another PIN is being checked.", retry_in_s=1)
+            raise ApiError(ApiErrorCode.SLOW_DOWN, "Another PIN is being checked.", retry_in_s=1)
         try:
             self._judge(_digits(typed))
         finally:
@@ -85,7 +85,7 @@ class StaffLogin:
     def admit(self, token: str, *, renew: bool) -> None:
         now_s = self._clock.now()
         if self._lapses_s.get(token, -math.inf) <= now_s or self._pin_has_changed():
-            raise ExhibitRefusedError(Why.NOT_STAFF, "Open a session with the staff's PIN first.")
+            raise ApiError(ApiErrorCode.NOT_STAFF, "Open a session with the staff's PIN first.")
         if renew:
             self._lapses_s[token] = now_s + SESSION_S
 
@@ -100,19 +100,17 @@ class StaffLogin:
     def _judge(self, pin: str) -> None:
         if (early_s := self._shut_until_s - self._clock.now()) > 0:
             message = "Too many wrong PINs. Wait, then try again."
-            raise ExhibitRefusedError(Why.SLOW_DOWN, message, retry_in_s=math.ceil(early_s))
+            raise ApiError(ApiErrorCode.SLOW_DOWN, message, retry_in_s=math.ceil(early_s))
         file = _file()
         if (stored := file.load()) is None:
-            raise ExhibitRefusedError(
-                Why.NO_PIN, f"{file.damage or 'There is no PIN yet.'} {HOW_TO_SET}"
+            raise ApiError(
+                ApiErrorCode.NO_PIN, f"{file.damage or 'There is no PIN yet.'} {HOW_TO_SET}"
             )
         right = secrets.compare_digest(_hashed(pin, stored.salt), stored.scrypt)
         if right or -early_s > FORGIVEN_AFTER_S:
             self._wrong_guesses = 0
         if not right:
-            raise ExhibitRefusedError(
-                Why.WRONG_PIN, "That is not the PIN.", retry_in_s=self._shut()
-            )
+            raise ApiError(ApiErrorCode.WRONG_PIN, "That is not the PIN.", retry_in_s=self._shut())
         if stored != self._pin:
             self._lapses_s = {}
             self._pin = stored

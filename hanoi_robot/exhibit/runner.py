@@ -18,13 +18,13 @@ from hanoi_robot.exhibit.health import Health
 from hanoi_robot.exhibit.host import Snapshot
 from hanoi_robot.exhibit.monitor import Monitor
 from hanoi_robot.exhibit.notifier import Notifier
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.staff import Staff
 from hanoi_robot.exhibit.visitors import Visitors
 from hanoi_robot.exhibit.watchdog import Watchdog
 from hanoi_robot.view import scene_json
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 T = TypeVar("T")
 PICTURE_S = 0.035
@@ -145,7 +145,7 @@ class Runner:
     def _turn_away(self) -> None:
         while not self._inbox.empty():
             self._inbox.get()[1].set_exception(
-                ExhibitRefusedError(Why.UNAVAILABLE, "The show is over.")
+                ApiError(ApiErrorCode.UNAVAILABLE, "The show is over.")
             )
 
     @contextmanager

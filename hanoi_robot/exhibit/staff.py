@@ -9,11 +9,11 @@ from hanoi_robot.control.recovery import RecoveryStep, request_for, steps
 from hanoi_robot.control.scene import ArmState
 from hanoi_robot.exhibit.documents import Action, Hold
 from hanoi_robot.exhibit.hours import show_day
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.exhibit.settings_change import store_changes
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 SOURCE = "the exhibit's staff"
 log = logging.getLogger(__name__)
@@ -93,7 +93,7 @@ class Staff:
         rig = self._show.machine.rig
         if arrangement.disks > rig.disks.count:
             message = f"arrangement: place at most {rig.disks.count} disks."
-            raise ExhibitRefusedError(Why.BAD_REQUEST, message, field="arrangement")
+            raise ApiError(ApiErrorCode.BAD_REQUEST, message, field="arrangement")
         self._show.end_turn()
         return self._post(ask.Correct(arrangement, SOURCE), self._checked)
 
@@ -144,5 +144,5 @@ class Staff:
     def _require(self, action: Action) -> None:
         if action not in (actions := self.actions):
             message = f"{action} cannot be done now. These can: {', '.join(actions)}."
-            raise ExhibitRefusedError(Why.NOT_NOW, message)
+            raise ApiError(ApiErrorCode.NOT_NOW, message)
         log.info("staff: %s", action)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Self
 
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.planner import Arrangement, Move, count_moves, default_goal, solve
 from hanoi_robot.vision.observation import Observation
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 COUNTDOWN_S = 3
 MOVES_AHEAD = 3
@@ -183,7 +183,7 @@ class Turn:
     def undo(self) -> None:
         self._attend(self.can_move)
         if not self.history:
-            raise ExhibitRefusedError(Why.NOTHING_TO_UNDO, "No move has been made yet.")
+            raise ApiError(ApiErrorCode.NOTHING_TO_UNDO, "No move has been made yet.")
         last = self.history.pop()
         self._make(Move(last.disk, last.target, last.source))
 
@@ -208,9 +208,7 @@ class Turn:
 
     def _attend(self, allowed: bool) -> None:
         if not allowed:
-            raise ExhibitRefusedError(
-                Why.BUSY, f"That cannot be done now: the turn is {self.phase}."
-            )
+            raise ApiError(ApiErrorCode.BUSY, f"That cannot be done now: the turn is {self.phase}.")
         self._waited_s = 0.0
 
     def _enter(self, phase: Phase) -> None:

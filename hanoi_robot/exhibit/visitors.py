@@ -5,12 +5,12 @@ from itertools import count
 
 from hanoi_robot.exhibit.documents import Hold, Status
 from hanoi_robot.exhibit.figures import Event
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.stacking import StackingTurn
 from hanoi_robot.exhibit.turn import Mode, Turn
 from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.planner.notation import unknown_peg
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 _EVENTS: dict[Mode, Event] = {Mode.PLAY: "plays", Mode.CHALLENGE: "challenges", Mode.RACE: "races"}
 
@@ -24,7 +24,7 @@ class Visitors:
     def pause(self) -> None:
         show = self._show
         if show.pause_budget_s <= 0:
-            raise ExhibitRefusedError(Why.NOT_NOW, "The servos need relief, so the arm goes on.")
+            raise ApiError(ApiErrorCode.NOT_NOW, "The servos need relief, so the arm goes on.")
         if show.pause_left_s is None:
             show.figures.count("pauses")
         show.pause(show.timeouts.pause_s)
@@ -38,14 +38,14 @@ class Visitors:
         disks = table.disks if disks is None else disks
         if not 1 <= disks <= table.disks:
             message = f"disks: choose 1 to {table.disks}, the number on the table."
-            raise ExhibitRefusedError(Why.BAD_REQUEST, message, field="disks")
+            raise ApiError(ApiErrorCode.BAD_REQUEST, message, field="disks")
         return self._begin(mode, table, Arrangement.tower(disks, table.peg_of(disks), table.pegs))
 
     def challenge(self, goal: Arrangement, token: str) -> Turn:
         table = self._table_for(token)
         if goal.disks != table.disks:
             message = f"goal: place disks 1 to {table.disks} on the pegs {', '.join(table.pegs)}."
-            raise ExhibitRefusedError(Why.BAD_REQUEST, message, field="goal")
+            raise ApiError(ApiErrorCode.BAD_REQUEST, message, field="goal")
         return self._begin(Mode.CHALLENGE, table, goal)
 
     def stack(self, token: str) -> Turn:
@@ -65,7 +65,7 @@ class Visitors:
     def move(self, token: str, source: str, target: str) -> Move:
         turn = self._unpaused(token)
         if message := unknown_peg((source, target), turn.board.pegs):
-            raise ExhibitRefusedError(Why.BAD_REQUEST, message)
+            raise ApiError(ApiErrorCode.BAD_REQUEST, message)
         return turn.move(source, target)
 
     def undo(self, token: str) -> None:
@@ -89,9 +89,9 @@ class Visitors:
 
     def _require_free(self, token: str, *, offered: bool) -> None:
         if self._show.mid_turn and not self._holds_turn(token):
-            raise ExhibitRefusedError(Why.TAKEN, "Another visitor has the arm.")
+            raise ApiError(ApiErrorCode.TAKEN, "Another visitor has the arm.")
         if not offered:
-            raise ExhibitRefusedError(Why.UNAVAILABLE, "The exhibit takes no new turn just now.")
+            raise ApiError(ApiErrorCode.UNAVAILABLE, "The exhibit takes no new turn just now.")
 
     def _begin(self, mode: Mode, table: Arrangement, board: Arrangement) -> Turn:
         show = self._show
@@ -104,12 +104,12 @@ class Visitors:
     def _unpaused(self, token: str) -> Turn:
         turn = self._theirs(token)
         if self._show.pause_left_s is not None:
-            raise ExhibitRefusedError(Why.BUSY, "The game is paused with the arm.")
+            raise ApiError(ApiErrorCode.BUSY, "The game is paused with the arm.")
         return turn
 
     def _theirs(self, token: str) -> Turn:
         if self._show.turn is None or not self._holds_turn(token):
-            raise ExhibitRefusedError(Why.NOT_YOUR_TURN, "That turn is over, or somebody else's.")
+            raise ApiError(ApiErrorCode.NOT_YOUR_TURN, "That turn is over, or somebody else's.")
         return self._show.turn
 
     def _holds_turn(self, token: str) -> bool:

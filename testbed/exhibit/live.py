@@ -11,7 +11,7 @@ from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.drivers.clock import ManualClock
-from hanoi_robot.exhibit.api.server import LOOPBACK, listen, serving, url_of
+from hanoi_robot.exhibit.api.app import serving_exhibit
 from hanoi_robot.exhibit.pin import set_pin
 from hanoi_robot.exhibit.runner import Runner
 from hanoi_robot.exhibit.show import Show
@@ -19,6 +19,7 @@ from hanoi_robot.exhibit.turn import Timeouts
 from hanoi_robot.exhibit.unattended import start_up
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import load_rig
+from hanoi_robot.web.server import LOOPBACK, listen, url_of
 from testbed.exhibit.rigging import ClockCalendar, FaultyTwin
 
 PIN = "4711"
@@ -88,7 +89,7 @@ class LiveExhibit:
                 )
             )
             self.runner = self._set_up(machine)
-            stack.enter_context(serving(self.runner, listener))
+            stack.enter_context(serving_exhibit(self.runner, listener))
             self._thread = threading.Thread(target=self.runner.run, name="show")
             self._thread.start()
             self.client = stack.enter_context(

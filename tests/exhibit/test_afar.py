@@ -16,10 +16,10 @@ from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.exhibit.api import watch_only
 from hanoi_robot.exhibit.api.app import build_app
 from hanoi_robot.exhibit.pin import StaffLogin, set_pin
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError
 from hanoi_robot.exhibit.runner import Runner
 from hanoi_robot.exhibit.watchdog import Watchdog
 from hanoi_robot.files import shipped
+from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
 from testbed.exhibit.live import PIN, LiveExhibit
 from tests.exhibit.mailbox import SECRET, Mailbox, soon
@@ -128,7 +128,7 @@ def test_a_session_ends_with_its_pin_but_not_with_a_file_that_cannot_be_read(sta
     old = login.log_in("4711")
     set_pin("4712")
     for _ in "before anybody has used the new PIN", "and after":
-        with pytest.raises(ExhibitRefusedError):
+        with pytest.raises(ApiError):
             login.admit(old, renew=True)
         new = login.log_in("4712")
     (state_dir / "exhibit-pin.json").write_text("{")

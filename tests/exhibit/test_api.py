@@ -1,18 +1,15 @@
 """The API as a client meets it, on a real loopback port."""
 
-import asyncio
 import json
 import re
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
 import pytest
 
-from hanoi_robot.exhibit.api import guard
-from hanoi_robot.exhibit.refusals import Why
 from hanoi_robot.exhibit.settings import Settings
+from hanoi_robot.web.errors import ApiErrorCode
 from testbed.exhibit.live import PIN, LiveExhibit
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -47,15 +44,6 @@ def events(response):
             name = line.removeprefix("event: ")
         elif line.startswith("data: "):
             yield name, json.loads(line.removeprefix("data: "))
-
-
-def connect(exhibit, request):
-    line = socket.socket()
-    line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
-    line.settimeout(30)
-    line.connect(("127.0.0.1", httpx.URL(exhibit.url).port))
-    line.sendall(request.encode())
-    return line
 
 
 def test_a_game(exhibit):
@@ -181,39 +169,6 @@ def test_a_body_that_is_not_labelled_as_json_is_told_so(exhibit):
     assert "Content-Type: application/json" in response.json()["message"]
 
 
-def test_a_body_that_is_too_large_or_never_comes_is_not_waited_for(exhibit, monkeypatch):
-    head = "POST /api/v1/turn HTTP/1.1\r\nHost: localhost\r\n"
-    chunks = "Transfer-Encoding: chunked\r\n\r\n" + f"800\r\n{'x' * 0x800}\r\n" * 3
-    for rest in "Content-Length: 1000000000\r\n\r\n", chunks:
-        with connect(exhibit, head + rest) as line:
-            assert line.recv(12) == b"HTTP/1.1 413"
-    monkeypatch.setattr(guard, "BODY_S", 0.05)
-    with connect(exhibit, head + "Content-Length: 9\r\n\r\n{") as line:
-        assert line.recv(12) == b"HTTP/1.1 422"
-
-
-def test_a_request_that_is_cut_short_reaches_no_route():
-    reached, sent = [], []
-    messages = [
-        {"type": "http.request", "body": b"{", "more_body": True},
-        {"type": "http.disconnect"},
-    ]
-
-    async def route(scope, *_):
-        reached.append(scope)
-
-    async def receive():
-        return messages.pop(0)
-
-    async def send(message):
-        sent.append(message)
-
-    scope = {"type": "http", "headers": [(b"host", b"localhost")]}
-    with ThreadPoolExecutor(1) as thread:  # A browser test may have left a loop on this one.
-        thread.submit(asyncio.run, guard.Guard(route, [])(scope, receive, send)).result()
-    assert (reached, sent[0]["status"]) == ([], 422)
-
-
 def test_only_the_pages_files_are_served_and_under_the_policy(exhibit):
     script = exhibit.client.get(f"{exhibit.url}/view/stage.js")
     assert script.headers["content-type"].startswith("text/javascript")
@@ -235,6 +190,6 @@ def test_the_stream_follows_the_arm_and_ends_with_the_show(exhibit):
 
 def test_the_docs_name_every_route_key_and_setting(exhibit):
     api, manual = ((DOCS / name).read_text("utf-8") for name in ("api.md", "exhibit.md"))
-    names = [f"{verb} {path}" for verb, path in routes(exhibit)] + [*Why, *exhibit.state()]
+    names = [f"{verb} {path}" for verb, path in routes(exhibit)] + [*ApiErrorCode, *exhibit.state()]
     assert [name for name in names if f"`{name}`" not in api] == []
     assert [name for name in Settings.model_fields if f"`{name}`" not in manual] == []

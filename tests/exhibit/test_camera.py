@@ -3,9 +3,9 @@
 import pytest
 
 from hanoi_robot.control.requests import CannotSeeError
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError
 from hanoi_robot.exhibit.turn import Mode, Timeouts
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
 
 SPREAD = Arrangement.from_dict({"A": [], "B": [2], "C": [1]})
@@ -100,14 +100,14 @@ def test_a_disk_too_many_at_waking_calls_staff():
         hall.twin.arrange(SPREAD)
         stays_off(hall, 1)
         assert (hall.staff_status.reason, hall.staff.needs) == ("disks", ["disks", "start"])
-        with pytest.raises(ExhibitRefusedError):  # The setting is off.
+        with pytest.raises(ApiError):  # The setting is off.
             hall.visitors.stack("")
 
 
 def test_stacking_needs_the_setting_and_the_setting_needs_a_camera():
-    with Hall() as hall, pytest.raises(ExhibitRefusedError, match="needs a camera"):
+    with Hall() as hall, pytest.raises(ApiError, match="needs a camera"):
         hall.staff.change_settings({"supervised": True})
-    with Hall(camera="sim") as hall, pytest.raises(ExhibitRefusedError, match="no new turn"):
+    with Hall(camera="sim") as hall, pytest.raises(ApiError, match="no new turn"):
         hall.visitors.stack("")
 
 
@@ -117,7 +117,7 @@ def test_a_visitor_stacks_the_disks_and_the_robot_solves(hall):
     hall.until(lambda: turn.phase == "stacking")
     assert not hall.scene.belief.powered
     hall.run(0.35)
-    with pytest.raises(ExhibitRefusedError):
+    with pytest.raises(ApiError):
         hall.visitors.go(turn.token)
     hall.twin.arrange(SPREAD)
     hall.twin.hand = True
@@ -150,7 +150,7 @@ def test_an_upset_in_the_countdown_needs_another_go(hall, upset):
 
 def test_an_abandoned_turn_leaves_the_arm_off_until_go_or_staff(hall):
     turn = invited(hall)
-    with pytest.raises(ExhibitRefusedError):
+    with pytest.raises(ApiError):
         hall.visitors.play(Mode.PLAY, 2, turn.token)
     stays_off(hall, 10)
     assert (hall.state.turn, hall.state.status, hall.state.can_stack) == (None, "waiting", True)
@@ -176,7 +176,7 @@ def test_switching_the_mode_off_ends_a_turn_unless_the_arm_has_started(hall):
         hall.tick()
         assert hall.state.turn is None, moment
         assert not hall.state.can_stack
-        with pytest.raises(ExhibitRefusedError):
+        with pytest.raises(ApiError):
             hall.visitors.go(turn.token)
         stays_off(hall, 4)
         assert hall.staff_status.reason == "hands"

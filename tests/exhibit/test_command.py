@@ -12,9 +12,9 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from hanoi_robot.exhibit.api.server import listen, parse_address
 from hanoi_robot.exhibit.pin import has_pin, set_pin
 from hanoi_robot.files import real_arm_dir, shipped
+from hanoi_robot.web.server import listen, parse_address
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs POSIX signals.")
 

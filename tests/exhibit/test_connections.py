@@ -9,8 +9,9 @@ import httpx
 import pytest
 
 from benchmarks.exhibit_load import IDLE, dropped, open_descriptors
-from hanoi_robot.exhibit.api import connections, doorway, guard, server, stream
-from hanoi_robot.exhibit.api.server import LOOPBACK, listen
+from hanoi_robot.exhibit.api import stream
+from hanoi_robot.web import accept_queue, connections, security, server
+from hanoi_robot.web.server import LOOPBACK, listen
 from testbed.browser import browse, chromium  # noqa: F401
 from testbed.exhibit.live import PIN, LiveExhibit
 
@@ -20,11 +21,11 @@ STREAM, OK = IDLE["unread stream"], b"HTTP/1.1 200"
 
 @pytest.fixture
 def exhibit(monkeypatch):
-    monkeypatch.setattr(connections, "CONNECTIONS", 16)
-    monkeypatch.setattr(connections, "SCREENS", 4)
-    monkeypatch.setattr(connections, "IDLE_S", 3600)
-    monkeypatch.setattr(guard, "BODY_S", 3600)
-    monkeypatch.setattr(server, "FIRST_WORD_S", 0)
+    monkeypatch.setattr(connections, "MAX_CONNECTIONS", 16)
+    monkeypatch.setattr(connections, "MAX_STREAMS", 4)
+    monkeypatch.setattr(connections, "IDLE_TIMEOUT_S", 3600)
+    monkeypatch.setattr(security, "BODY_TIMEOUT_S", 3600)
+    monkeypatch.setattr(server, "DEFER_ACCEPT_S", 0)
     with LiveExhibit(pace=5, disks=2, patient=True) as exhibit:
         yield exhibit
 
@@ -77,7 +78,7 @@ def test_idle_connections_are_dropped_and_a_screen_that_reads_is_not(exhibit, ca
     monkeypatch.setattr(stream, "REPEAT_S", 0)
     unread, before = watching(call), open_descriptors()
     idle = [call(text) for text in IDLE.values() if text != STREAM]
-    monkeypatch.setattr(connections, "IDLE_S", 2)
+    monkeypatch.setattr(connections, "IDLE_TIMEOUT_S", 2)
     with exhibit.client.stream("GET", "/stream") as live:
         for _ in zip(range(100_000), live.iter_lines(), strict=True):
             # This end of each new line is left, and both of the screen's. The unread one's is not.
@@ -110,18 +111,19 @@ def test_a_screen_that_stops_reading_holds_up_nothing_and_loses_its_place(exhibi
 
 
 def test_a_stop_in_the_midst_of_a_crowd_is_served_first(dial, monkeypatch):
-    class Caller(asyncio.Protocol):
-        def connection_made(self, transport):
-            served.put_nowait(transport.get_extra_info("peername"))
-            transport.abort()
+    async def serve(client):
+        served.put_nowait(client.getpeername())
+        client.close()
 
     async def first_served():
-        door = asyncio.create_task(doorway.let_in(listener, Caller))
+        door = asyncio.create_task(
+            accept_queue.accept_forever(listener, serve, (b"POST /api/v1/staff/stop ",))
+        )
         callers = [await served.get() for _ in range(2)]
         door.cancel()
         return callers
 
-    monkeypatch.setattr(doorway, "WAITING", 4)
+    monkeypatch.setattr(accept_queue, "MAX_WAITING", 4)
     with listen(LOOPBACK, 0) as listener:
         texts = [*IDLE.values()] * 3 + ["POST /api/v1/staff/stop HTTP/1.1"] + [*IDLE.values()] * 3
         lines, served = [dial(listener.getsockname()[1], text) for text in texts], asyncio.Queue()

@@ -10,10 +10,10 @@ from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.journal import Journal, JournalError
 from hanoi_robot.drivers.player import Player
 from hanoi_robot.errors import FaultCode, InputError, MachineError
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError
 from hanoi_robot.exhibit.turn import Mode, Timeouts
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
 from testbed.rigs import shipped
 
@@ -66,7 +66,7 @@ def test_an_open_door_cannot_be_cleared_and_ends_the_turn():
         hall.run(0.2)
         assert (hall.staff.needs, hall.state.turn) == (["clear", "start"], None)
         assert hall.show.figures.today.faults == 1
-        with pytest.raises(ExhibitRefusedError, match="start cannot be done now"):
+        with pytest.raises(ApiError, match="start cannot be done now"):
             hall.staff.start()
 
 
@@ -74,7 +74,7 @@ def test_a_stop_is_not_undone_by_a_start_in_the_same_tick():
     with Hall() as hall:
         hall.staff.park()
         hall.staff.stop()
-        with pytest.raises(ExhibitRefusedError):
+        with pytest.raises(ApiError):
             hall.staff.start()
         hall.tick()
         assert hall.staff.needs == ["start"]
@@ -104,11 +104,11 @@ def test_a_cleared_arm_stays_still_until_it_is_asked_to_park(asked_by):
 def test_the_disk_count_changes_only_with_the_arm_parked():
     with Hall(rig=shipped("braccio")) as hall:
         hall.until(lambda: hall.scene.held)
-        with pytest.raises(ExhibitRefusedError, match="stop, park"):
+        with pytest.raises(ApiError, match="stop, park"):
             hall.staff.set_disks(Arrangement.tower(4))
         hall.staff.park()
         hall.until(lambda: "disks" in hall.staff.actions)
-        with pytest.raises(ExhibitRefusedError, match="at most 5 disks"):
+        with pytest.raises(ApiError, match="at most 5 disks"):
             hall.staff.set_disks(Arrangement.tower(6))
         hall.staff.set_disks(Arrangement.tower(4, "B"))
         assert "start" not in hall.staff.actions  # Not before the controller knows of them.
@@ -238,7 +238,7 @@ def test_renewed_pauses_cannot_keep_the_servos_under_load_for_ever(rest_due):
             hall.tire_after(1)
         began_s = hall.clock.now()
         while hall.scene.energised if rest_due else hall.scene.held:
-            with suppress(ExhibitRefusedError):
+            with suppress(ApiError):
                 hall.visitors.pause()
             hall.run(0.5)
             assert hall.clock.now() - began_s < (70 if rest_due else 100)

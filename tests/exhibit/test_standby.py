@@ -15,7 +15,7 @@ from hanoi_robot.control.assembly import assemble
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import InputError
-from hanoi_robot.exhibit.api.server import LOOPBACK, listen, serving, url_of
+from hanoi_robot.exhibit.api.app import serving_exhibit
 from hanoi_robot.exhibit.documents import Obstacle
 from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.exhibit.opener import Opener
@@ -27,6 +27,7 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.calibration.calibration_file import Calibration, Notes, save_calibration
 from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.vision.camera_file import TaughtCamera
+from hanoi_robot.web.server import LOOPBACK, listen, url_of
 from testbed.exhibit.rigging import ClockCalendar
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
@@ -243,7 +244,7 @@ def test_the_api_answers_while_it_waits_and_what_staff_did_reaches_the_show(muse
     standby = museum.standby
     with (
         listen(LOOPBACK, 0) as listener,
-        serving(standby, listener) as serve,
+        serving_exhibit(standby, listener) as serve,
         httpx.Client(base_url=f"{url_of(listener)}/api/v1", trust_env=False) as client,
     ):
         assert client.get("/state").json()["status"] == "out_of_order"

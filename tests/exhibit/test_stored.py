@@ -14,8 +14,8 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit.figures import Figures
 from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.exhibit.pin import StaffLogin, has_pin, set_pin
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError
 from hanoi_robot.exhibit.settings import Settings
+from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
 from testbed.exhibit.rigging import ClockCalendar
 
@@ -80,7 +80,7 @@ def test_without_its_settings_the_show_waits_for_staff():
 def test_what_cannot_be_saved_is_reported_and_settings_then_stay_as_they_were(mocker):
     with Hall() as hall:
         mocker.patch("hanoi_robot.exhibit.json_store.write_atomically", side_effect=OSError("full"))
-        with pytest.raises(ExhibitRefusedError, match="cannot be saved"):
+        with pytest.raises(ApiError, match="cannot be saved"):
             hall.staff.change_settings({"speed": 0.3})
         hall.visitors.pause()
         hall.show.figures.save()
@@ -116,9 +116,9 @@ def test_a_title_stays_text_in_a_spreadsheet(figures, title, cell):
 
 
 def guess(login, pin):
-    with pytest.raises(ExhibitRefusedError) as caught:
+    with pytest.raises(ApiError) as caught:
         login.log_in(pin)
-    return caught.value.why, caught.value.retry_in_s
+    return caught.value.code, caught.value.retry_in_s
 
 
 def test_there_is_no_default_pin_and_a_set_one_is_hashed(state_dir):
@@ -153,5 +153,5 @@ def test_a_session_lapses_though_its_page_keeps_polling():
         clock.sleep(500)
         login.admit(token, renew=renew)
     clock.sleep(101)
-    with pytest.raises(ExhibitRefusedError, match="PIN"):
+    with pytest.raises(ApiError, match="PIN"):
         login.admit(token, renew=True)

@@ -1,8 +1,8 @@
 import pytest
 
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError
 from hanoi_robot.exhibit.turn import Mode, Timeouts
 from hanoi_robot.planner import Arrangement, IllegalMoveError
+from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
 
 
@@ -19,9 +19,9 @@ def begin(hall, mode, disks=None):
 
 
 def refusal(action, *arguments):
-    with pytest.raises(ExhibitRefusedError) as caught:
+    with pytest.raises(ApiError) as caught:
         action(*arguments)
-    return caught.value.why
+    return caught.value.code
 
 
 def follow_hints(hall, token):

@@ -1,75 +1,63 @@
-"""The web application: the API, and the files of the page and of the drawing."""
+"""The exhibit's web application: the API, the page and the drawing's scripts."""
 
-from collections.abc import Iterable
+import socket
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from fastapi import FastAPI, HTTPException, Request
-from fastapi.responses import FileResponse
+from fastapi import FastAPI
+from starlette.middleware import Middleware
 
 from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.exhibit.api import camera_routes, staff_routes, visitor_routes
-from hanoi_robot.exhibit.api.errors import DOCUMENTED, handle_errors
-from hanoi_robot.exhibit.api.guard import Guard
 from hanoi_robot.exhibit.api.stream import Broadcast
 from hanoi_robot.exhibit.api.watch_only import WatchOnly
 from hanoi_robot.exhibit.host import Host
 from hanoi_robot.exhibit.pin import StaffLogin
 from hanoi_robot.view import SCRIPTS, geometry_json
+from hanoi_robot.web.app import add_static_files, create_app
+from hanoi_robot.web.security import SitePolicy
+from hanoi_robot.web.server import serving
 
 API = "/api/v1"
 PAGE = Path(__file__).parents[1] / "page"
-_MEDIA_TYPES = {  # Spelt out, since Windows may call a script text/plain, which browsers refuse.
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".json": "application/json",
-    ".svg": "image/svg+xml",
-    ".png": "image/png",
-}
+URGENT_PATHS = (f"{API}/staff/stop", f"{API}/pause")
+
+
+@contextmanager
+def serving_exhibit(
+    host: Host, listener: socket.socket, host_names: Iterable[str] = ()
+) -> Iterator[Callable[[Host], None]]:
+    """Serve the exhibit until the block ends. Yield a function that switches to another service.
+
+    The server answers to this computer's own name, and to `host_names`.
+    """
+    own_name = socket.gethostname()
+    app = build_app(host, [own_name, f"{own_name}.local", *host_names])
+    with serving(app, listener, URGENT_PATHS):
+        yield partial(_attach, app)
 
 
 def build_app(host: Host, host_names: Iterable[str] = ()) -> FastAPI:
-    app = FastAPI(
-        title="hanoi-robot exhibit",
-        version="1",
+    """Return the exhibit's application, with all its routes and static files."""
+    app = create_app(
+        "hanoi-robot exhibit",
+        SitePolicy(tuple(host_names)),
         openapi_url=f"{API}/openapi.json",
-        docs_url=None,  # Both kinds of docs page load their scripts from the internet.
-        redoc_url=None,
-        generate_unique_id_function=lambda route: route.name,
+        middleware=[Middleware(WatchOnly, api=API)] if host.watch_only else [],
     )
-    attach(app, host)
-    app.include_router(visitor_routes.routes, prefix=API, responses=DOCUMENTED)
+    _attach(app, host)
+    app.include_router(visitor_routes.routes, prefix=API)
     for routes in staff_routes.login_routes, staff_routes.routes, camera_routes.routes:
-        app.include_router(routes, prefix=f"{API}/staff", responses=DOCUMENTED)
-    _serve_files(app)
-    handle_errors(app)
-    if host.watch_only:
-        app.add_middleware(WatchOnly, api=API)
-    app.add_middleware(Guard, names=host_names)
+        app.include_router(routes, prefix=f"{API}/staff")
+    add_static_files(app, PAGE / "index.html", {"/page/": PAGE, "/view/": SCRIPTS})
     return app
 
 
-def attach(app: FastAPI, host: Host) -> None:
+def _attach(app: FastAPI, host: Host) -> None:
     """Send all further requests to `host`. As after a restart, staff must sign in again."""
     app.state.geometry = geometry_json(host.drawn_rig)
     app.state.host = host
     app.state.broadcast = Broadcast(host)
     app.state.login = StaffLogin(WallClock())
-
-
-def _serve_files(app: FastAPI) -> None:
-    """Serve the files that are there at the start, so that no path can lead elsewhere."""
-    files = {
-        f"{prefix}/{path.relative_to(folder).as_posix()}": path
-        for prefix, folder in (("page", PAGE), ("view", SCRIPTS))
-        for path in folder.rglob("*")
-        if path.suffix in _MEDIA_TYPES
-    }
-
-    async def get_file(request: Request) -> FileResponse:
-        if (path := files.get(request.scope["path"][1:] or "page/index.html")) is None:
-            raise HTTPException(404)
-        return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
-
-    for pattern in "/", "/page/{name:path}", "/view/{name:path}":
-        app.add_route(pattern, get_file)

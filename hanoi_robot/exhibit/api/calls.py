@@ -9,10 +9,10 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit.host import Host
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.exhibit.runner import Runner
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.planner.notation import unknown_peg
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 T = TypeVar("T")
 _BEARER = HTTPBearer(auto_error=False, description="The token of a turn or of a staff session.")
@@ -31,8 +31,8 @@ async def _runner(request: Request) -> Runner:
     """Return the running show, or refuse a route that needs one."""
     if isinstance(host := request.app.state.host, Runner):
         return host
-    why = Why.NOT_NOW if "/staff/" in request.url.path else Why.UNAVAILABLE
-    raise ExhibitRefusedError(why, "The show could not start. The staff's status says why.")
+    why = ApiErrorCode.NOT_NOW if "/staff/" in request.url.path else ApiErrorCode.UNAVAILABLE
+    raise ApiError(why, "The show could not start. The staff's status says why.")
 
 
 Token = Annotated[str, Depends(_token)]
@@ -48,7 +48,7 @@ def on_the_table(runner: Runner, stacks: Mapping[str, Sequence[int]], field: str
             raise InputError(message)
         return Arrangement.from_dict({peg: stacks.get(peg, []) for peg in pegs})
     except InputError as error:
-        raise ExhibitRefusedError(Why.BAD_REQUEST, f"{field}: {error}", field=field) from None
+        raise ApiError(ApiErrorCode.BAD_REQUEST, f"{field}: {error}", field=field) from None
 
 
 async def in_show(host: Host, command: Callable[[], T]) -> T:

@@ -7,12 +7,12 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 
 from hanoi_robot.control.observers import CameraObserver
 from hanoi_robot.exhibit.api.calls import TheRunner, in_show
-from hanoi_robot.exhibit.api.errors import answering_in
 from hanoi_robot.exhibit.api.staff_routes import admit
 from hanoi_robot.exhibit.documents import CameraReport, cause_of
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.exhibit.runner import Runner
 from hanoi_robot.vision.observation import Doubt
+from hanoi_robot.web.app import responding_with
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 JPEG = "image/jpeg"
 READING_S = 0.15
@@ -37,17 +37,17 @@ async def get_camera(runner: TheRunner) -> CameraReport:
     )
 
 
-@routes.get("/camera/view", **answering_in(JPEG))
+@routes.get("/camera/view", **responding_with(JPEG))
 def get_view(runner: TheRunner) -> Response:
     """The latest picture that was read, with the disks outlined. `GET /camera` has one read."""
     if (reading := _camera(runner).reading) is None:
-        raise ExhibitRefusedError(Why.CANNOT_SEE, "The camera has given no picture yet.")
+        raise ApiError(ApiErrorCode.CANNOT_SEE, "The camera has given no picture yet.")
     from hanoi_robot.vision.overlay import annotated, jpeg
 
     return Response(jpeg(annotated(reading)), media_type=JPEG)
 
 
-@routes.get("/camera/pictures/{name}", **answering_in(JPEG))
+@routes.get("/camera/pictures/{name}", **responding_with(JPEG))
 def get_picture(name: str, runner: TheRunner) -> Response:
     """A picture that was kept of a fault."""
     try:
@@ -58,7 +58,7 @@ def get_picture(name: str, runner: TheRunner) -> Response:
 
 def _camera(runner: Runner) -> CameraObserver:
     if (camera := runner.show.arm.camera) is None:
-        raise ExhibitRefusedError(Why.NOT_NOW, "The exhibit runs without a camera.")
+        raise ApiError(ApiErrorCode.NOT_NOW, "The exhibit runs without a camera.")
     return camera
 
 

@@ -11,14 +11,14 @@ from hanoi_robot.control import requests as ask
 from hanoi_robot.errors import FaultError, InputError, MachineError
 from hanoi_robot.exhibit.alerts import Outcomes, try_addresses
 from hanoi_robot.exhibit.api.calls import TheHost, TheRunner, Token, in_show, on_the_table
-from hanoi_robot.exhibit.api.errors import answering_in
 from hanoi_robot.exhibit.documents import Document, Stacks, StaffStatus
 from hanoi_robot.exhibit.figures import Day, PastFault
 from hanoi_robot.exhibit.host import Host
 from hanoi_robot.exhibit.json_store import Record
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
 from hanoi_robot.exhibit.senders import check_addresses
 from hanoi_robot.exhibit.settings import Settings
+from hanoi_robot.web.app import responding_with
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 
 async def admit(request: Request, token: Token) -> None:
@@ -130,8 +130,8 @@ def change_settings(changes: Annotated[dict[str, Any], Body()], host: TheHost) -
         try:  # Not part of `Settings`, whose file must open even if apprise has gone.
             check_addresses((str(url).strip() for url in urls), known=host.settings.alert_urls)
         except InputError as error:
-            raise ExhibitRefusedError(
-                Why.BAD_REQUEST, f"alert_urls: {error}", field="alert_urls"
+            raise ApiError(
+                ApiErrorCode.BAD_REQUEST, f"alert_urls: {error}", field="alert_urls"
             ) from None
     return host.change_settings(changes)
 
@@ -149,7 +149,7 @@ async def get_figures(host: TheHost) -> DailyFigures:
     return DailyFigures(today=figures.today, days=figures.days, faults=figures.tally.faults)
 
 
-@routes.get("/figures.csv", **answering_in("text/csv"))
+@routes.get("/figures.csv", **responding_with("text/csv"))
 async def get_figures_csv(host: TheHost) -> Response:
     """A row for each day, oldest first."""
     headers = {"Content-Disposition": 'attachment; filename="figures.csv"'}
@@ -162,9 +162,9 @@ async def _status_after(host: Host, command: Callable[[], ask.Answer | None]) ->
         try:
             await asyncio.wrap_future(answer)
         except ask.CannotSeeError as error:
-            raise ExhibitRefusedError(Why.CANNOT_SEE, error.observation.message) from None
+            raise ApiError(ApiErrorCode.CANNOT_SEE, error.observation.message) from None
         except (ask.RefusedError, ask.WithdrawnError, FaultError) as error:
-            raise ExhibitRefusedError(Why.NOT_NOW, str(error)) from None
+            raise ApiError(ApiErrorCode.NOT_NOW, str(error)) from None
         except MachineError as error:
-            raise ExhibitRefusedError(Why.CANNOT_SAVE, str(error)) from None
+            raise ApiError(ApiErrorCode.CANNOT_SAVE, str(error)) from None
     return await get_status(host)

@@ -7,6 +7,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from hanoi_robot.exhibit.host import Host
+from hanoi_robot.web.connections import claim_stream
 
 REPEAT_S = 5.0
 """The state is repeated this often, so that a page can tell a quiet show from a dead link."""
@@ -38,7 +39,7 @@ class EventStream(Response):
         self.init_headers()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope["state"]["connection"].watch()
+        claim_stream(scope)
         leaving = asyncio.create_task(_until_gone(receive))
         try:
             await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})

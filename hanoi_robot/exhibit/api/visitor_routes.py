@@ -8,7 +8,6 @@ from fastapi import APIRouter, Request, Response
 from pydantic import Field, Strict
 
 from hanoi_robot.exhibit.api.calls import TheHost, TheRunner, Token, in_show, on_the_table
-from hanoi_robot.exhibit.api.errors import answering_in
 from hanoi_robot.exhibit.api.stream import EventStream
 from hanoi_robot.exhibit.documents import DiskMove, Document, Stacks, State
 from hanoi_robot.exhibit.health import Health
@@ -16,6 +15,7 @@ from hanoi_robot.exhibit.json_store import Record
 from hanoi_robot.exhibit.runner import Runner
 from hanoi_robot.exhibit.turn import Mode
 from hanoi_robot.planner import Illegal, IllegalMoveError
+from hanoi_robot.web.app import responding_with
 
 routes = APIRouter(tags=["visitors"])
 Source = Annotated[str, Field(alias="from")]
@@ -85,7 +85,7 @@ async def get_rig(request: Request) -> dict[str, Any]:
     return geometry
 
 
-@routes.get("/stream", **answering_in(EventStream.media_type))
+@routes.get("/stream", **responding_with(EventStream.media_type))
 async def get_stream(request: Request) -> Response:
     """Server-sent events: `state` on each change, and `scene` while anything moves."""
     return EventStream(request.app.state.broadcast)

@@ -4,8 +4,8 @@ from ipaddress import ip_address
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hanoi_robot.exhibit.api.errors import refusal
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError, Why
+from hanoi_robot.web.error_responses import error_response
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 # The state is encoded once for all screens. The space keeps its Content-Length right, and no text
 # of the staff's can match, since its quotes are escaped.
@@ -31,7 +31,9 @@ class WatchOnly:
         if scope["method"] in ("GET", "HEAD") or scope["path"].startswith(f"{self._api}/staff/"):
             return await self._app(scope, receive, send)
         message = "This screen may only watch. Play at the exhibit's own."
-        return await refusal(ExhibitRefusedError(Why.WATCH_ONLY, message))(scope, receive, send)
+        return await error_response(ApiError(ApiErrorCode.WATCH_ONLY, message))(
+            scope, receive, send
+        )
 
 
 def _is_local(scope: Scope) -> bool:
