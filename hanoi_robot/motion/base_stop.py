@@ -1,4 +1,4 @@
-"""Where the base comes to rest within its play and its friction. No weight settles that."""
+"""Predicts where the base comes to rest within its play and friction, as no weight settles it."""
 
 import math
 from statistics import fmean
@@ -10,9 +10,6 @@ from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.mechanics import coasting_deg_s2
 from hanoi_robot.rig.pose import Floats, columns
-
-UNMEASURED_SHARE = 0.25
-"""How far off the base's sag and lag may be. No mark shows either."""
 
 
 class BaseStop(NamedTuple):
@@ -43,7 +40,7 @@ def base_stop(rig: Rig, poses: Floats) -> BaseStop:
     direction = 0.0
     if friction_deg:
         # Aim midway between what the springiest and the deadest servo of its kind would do.
-        doubt = 0.0 if servo.reports else UNMEASURED_SHARE
+        doubt = servo.dynamics_doubt
         overshoots_deg = [
             _overshoot_deg(rig, end, braking_deg_s2, springier) for springier in (doubt, -doubt)
         ]
@@ -68,7 +65,8 @@ def _overshoot_deg(rig: Rig, pose: Pose, braking_deg_s2: float, springier: float
     inertia_kg_m2 = rig.arm.inertia_kg_m2(pose, 0.0)[0, 0]
     square_s2 = math.radians(servo.sag_deg_per_nm) * inertia_kg_m2  # One over omega squared.
     decay_per_s = servo.lag_s / square_s2 / 2
-    if (ringing := 1 / square_s2 - decay_per_s**2) <= 0:
+    ringing = 1 / square_s2 - decay_per_s**2
+    if ringing <= 0:  # It is overdamped.
         return 0.0
     omega = math.sqrt(ringing)
     # As the command stops, inertia has carried the arm ahead, and lag has kept it moving.

@@ -1,6 +1,6 @@
 """A move as four pick-and-place commands: reach for the disk, grip it, carry it, let it go."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from hanoi_robot.rig.tools import ToolState
 
 BIAS_PLAY_SHARE = 0.08
 LADEN_BIAS_PLAY_SHARE = 0.23
-"""Of a disk's play on its peg. Both were found in physics."""
+"""The outward bias as a share of a disk's play on its peg. Both were found in physics."""
 LADEN_STALL_SHARE = 0.5
 """A shoulder that holds more of its stall torque than this bows the hand in three times as far."""
 MOST_BIAS_MM = 1.4
@@ -29,51 +29,61 @@ FINEST_GATE_MM = 1.5
 
 @dataclass(frozen=True)
 class Travel:
-    """Go straight up, across, and straight down."""
+    """Go straight up, across, and straight down to a spot."""
 
     place: str
+    """The destination, as a message names it."""
     spot: Spot
     tool: ToolState
+    """What the tool is told by the time that the hand arrives."""
     disk: int | None = None
-    """The disk in the jaws."""
+    """The disk that is carried."""
     centred_at_mm: float | None = None
     """The gap at which the grip centre is to be on the spot, if not the gap on arrival."""
     gate: Gate | None = None
     """If given, the hand stops overhead, and comes down once it is measured to be there."""
 
     def __str__(self) -> str:
+        """Describe it in words that complete "The arm cannot ..."."""
         where = f"{self.place}, {self.spot.height_mm:.0f} mm up"
         if self.disk:
             return f"carry disk {self.disk} to {where}"
-        return f"reach to {where}, jaws {self.tool.gap_mm:.0f} mm apart"
+        if self.tool.gap_mm:
+            return f"reach to {where}, jaws {self.tool.gap_mm:.0f} mm apart"
+        return f"reach to {where}"
 
 
 @dataclass(frozen=True)
 class Grip:
+    """Finish the descent gently, while the tool takes hold of a disk."""
+
     disk: int
     tool: ToolState
     sink_mm: float
-    """What is left of the descent. It is made gently, while the jaws close."""
     gate: Gate | None = None
 
     def __str__(self) -> str:
-        return (
-            f"sink {self.sink_mm:.0f} mm, closing to {self.tool.gap_mm:.0f} mm on disk {self.disk}"
-        )
+        """Describe it in words that complete "The arm cannot ..."."""
+        return f"sink {self.sink_mm:.0f} mm to grip disk {self.disk}"
 
 
 @dataclass(frozen=True)
 class LetGo:
+    """Release a disk, which then drops by `fall_mm`."""
+
     disk: int
     tool: ToolState
-    """Wide enough to miss the disk wherever it settles, so that the hand may leave."""
+    """Jaws open wide enough to miss the disk wherever it settles, so that the hand may leave."""
     fall_mm: float
 
     def __str__(self) -> str:
-        return f"open to {self.tool.gap_mm:.0f} mm; disk {self.disk} drops {self.fall_mm:.0f} mm"
+        """Describe it in words that complete "The arm cannot ..."."""
+        return f"let disk {self.disk} drop {self.fall_mm:.0f} mm"
 
 
 class PickAndPlace(NamedTuple):
+    """The commands of one move, in order."""
+
     reach: Travel
     grip: Grip
     carry: Travel
@@ -89,40 +99,43 @@ def pick_and_place(
 ) -> PickAndPlace:
     """Return the commands for a legal move.
 
-    Both descents stop `overshoot_mm` short, so that the hand dips to where it is wanted. A
-    `stack_unconfirmed` reach keeps clear of any disk that a person could have put on that peg.
+    Both descents stop `overshoot_mm` short, so that the hand dips to where it is wanted. With
+    `stack_unconfirmed`, the reach keeps clear of any disk that a person could have put on its peg.
     """
-    settings, pegs = rig.motion, stations(rig)
-    source, target = pegs[move.source], pegs[move.target]
+    settings = rig.motion
+    source = stations(rig)[move.source]
+    target = stations(rig)[move.target]
     grasp = rig.grasp(move.disk)
+
+    def holding(peg: Station, underside_mm: float) -> Spot:
+        """Return the grip centre's place, for the disk to be on a peg's axis at a height."""
+        spot = Spot.at(peg.x_mm, peg.y_mm, underside_mm + rig.grip_height_mm)
+        return spot.moved(out_mm=rig.grip_depth_mm(move.disk))
+
     reaching = grasp.open
     above_mm = overshoot_mm
     if stack_unconfirmed:
         elsewhere = arrangement.disks - len(arrangement.stack(move.source))
-        reaching = reaching._replace(
-            gap_mm=max(reaching.gap_mm, rig.grasp(elsewhere + 1).loose.gap_mm)
-        )
+        widest = rig.grasp(elsewhere + 1)  # A wider disk could not be on top of this stack.
+        reaching = reaching._replace(gap_mm=max(reaching.gap_mm, widest.loose.gap_mm))
         above_mm += rig.gripper.standoff_mm(elsewhere * rig.disks.thickness_mm)
-
     lies_mm = stack_top_mm(rig, arrangement, move.source) - rig.disks.thickness_mm
+    pick = holding(source, lies_mm + above_mm)
+
     lands_mm = stack_top_mm(rig, arrangement, move.target)
     let_go_mm = rig.guide.release_height_mm(target, lands_mm, settings, overshoot_mm)
+    place = holding(target, let_go_mm).moved(out_mm=settings.let_go_out_mm + outward_bias_mm(rig))
 
-    def holding(peg: Station, underside_mm: float) -> Spot:
-        spot = Spot.at(peg.x_mm, peg.y_mm, underside_mm + rig.grip_height_mm)
-        return spot._replace(radius_mm=spot.radius_mm + rig.grip_depth_mm(move.disk))
-
-    pick, place = holding(source, lies_mm + above_mm), holding(target, let_go_mm)
-    place = place._replace(
-        radius_mm=place.radius_mm + settings.let_go_out_mm + outward_bias_mm(rig)
-    )
-    commands = PickAndPlace(
-        Travel(f"peg {source.name}", pick, reaching, None, grasp.holding_mm),
-        Grip(move.disk, grasp.closed, above_mm + rig.gripper.press_mm),
-        Travel(f"peg {target.name}", place, grasp.closed, move.disk, grasp.holding_mm),
+    capture_mm = rig.guide.capture_mm
+    reach_gate = _gate(rig, max(settings.jaw_clearance_mm, capture_mm), settings.lift_clearance_mm)
+    grip_gate = _gate(rig, capture_mm, rig.disks.thickness_mm / 3)
+    carry_gate = _gate(rig, capture_mm, settings.lift_clearance_mm)
+    return PickAndPlace(
+        Travel(f"peg {source.name}", pick, reaching, None, grasp.holding_mm, reach_gate),
+        Grip(move.disk, grasp.closed, above_mm + rig.gripper.press_mm, grip_gate),
+        Travel(f"peg {target.name}", place, grasp.closed, move.disk, grasp.holding_mm, carry_gate),
         LetGo(move.disk, grasp.loose, let_go_mm - lands_mm),
     )
-    return _with_gates(rig, commands) if rig.closed_loop else commands
 
 
 def outward_bias_mm(rig: Rig) -> float:
@@ -140,26 +153,15 @@ def outward_bias_mm(rig: Rig) -> float:
     return min(BIAS_PLAY_SHARE * rig.guide.play_mm, MOST_OUT_MM)
 
 
-def _with_gates(rig: Rig, commands: PickAndPlace) -> PickAndPlace:
-    """Have both descents and the grip wait for the hand.
+def _gate(rig: Rig, level_room_mm: float, upright_room_mm: float) -> Gate | None:
+    """Return how near its place the hand must be measured to be, or None in open loop.
 
-    Each gate takes up to half of the room that the puzzle gives. The rest is for the errors that
-    no encoder sees, such as the calibration's.
+    The gate takes half of the room that the puzzle gives. The other half is for errors that no
+    encoder sees, such as the calibration's.
     """
-
-    def gate(level_room_mm: float, upright_room_mm: float) -> Gate:
-        return Gate(
-            max(level_room_mm / 2, FINEST_GATE_MM), max(upright_room_mm / 2, FINEST_GATE_MM)
-        )
-
-    settings = rig.motion
-    capture_mm = rig.guide.capture_mm
-    round_the_disk_mm = max(settings.jaw_clearance_mm, capture_mm)
-    return commands._replace(
-        reach=replace(commands.reach, gate=gate(round_the_disk_mm, settings.lift_clearance_mm)),
-        grip=replace(commands.grip, gate=gate(capture_mm, rig.disks.thickness_mm / 3)),
-        carry=replace(commands.carry, gate=gate(capture_mm, settings.lift_clearance_mm)),
-    )
+    if not rig.closed_loop:
+        return None
+    return Gate(max(level_room_mm / 2, FINEST_GATE_MM), max(upright_room_mm / 2, FINEST_GATE_MM))
 
 
 def overshoot_mm(limits: Limits, speed: float) -> float:
@@ -167,15 +169,17 @@ def overshoot_mm(limits: Limits, speed: float) -> float:
 
     This is the dip at the lowest disk, under the hardest braking that the limits allow.
     """
-    rig, arm = limits.rig, limits.rig.arm
+    rig = limits.rig
     peg = next(iter(stations(rig).values()))
     low = Spot.at(peg.x_mm, peg.y_mm, peg.floor_mm + rig.grip_height_mm)
-    poses = inverse(rig, [low, low._replace(height_mm=low.height_mm + 1)], rig.gripper.neutral_mm)
-    braking_mm_s2 = (
-        speed**2 / np.abs(np.diff(limits.angles(poses), axis=0) / limits.accel_deg_s2).max()
-    )
-    pose, rad_per_mm = Pose(*poses[0]), np.radians(np.diff(arm.driven_deg(poses), axis=0)[0])
-    _, *torques_nm = arm.inertia_kg_m2(pose, 0.0) @ rad_per_mm * braking_mm_s2
-    give_deg = np.multiply(torques_nm, [rig.servos[n].sag_deg_per_nm for n in arm.loaded_joints])
-    dip_mm = float(np.nan_to_num(np.radians(give_deg) @ arm.levers_mm(pose)))
+    poses = inverse(rig, [low, low.moved(up_mm=1)], rig.gripper.neutral_mm)
+    pose = Pose(*poses[0])
+
+    seconds2_per_mm = np.abs(np.diff(limits.angles(poses), axis=0) / limits.accel_deg_s2).max()
+    braking_mm_s2 = speed**2 / seconds2_per_mm
+    rad_per_mm = np.radians(np.diff(rig.arm.driven_deg(poses), axis=0)[0])
+    _, *torques_nm = rig.arm.inertia_kg_m2(pose, 0.0) @ rad_per_mm * braking_mm_s2
+    sags_deg_per_nm = [rig.servos[name].sag_deg_per_nm for name in rig.arm.loaded_joints]
+    give_rad = np.radians(np.multiply(torques_nm, sags_deg_per_nm))
+    dip_mm = float(np.nan_to_num(give_rad @ rig.arm.levers_mm(pose)))
     return min(max(round(dip_mm, 1), 0.0), rig.disks.thickness_mm / 2)

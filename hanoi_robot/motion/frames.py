@@ -19,7 +19,7 @@ TURNING_BACK_FRAMES = 4
 
 
 class Stance(NamedTuple):
-    """How the arm stands between two stretches of motion."""
+    """How the arm stands between two segments of motion."""
 
     pose: Pose
     base_side: float = 0.0
@@ -39,7 +39,10 @@ class Stance(NamedTuple):
 
 
 def directions_along(rig: Rig, start: Stance, poses: Floats) -> Floats:
-    """Return the way that each joint turns, or last turned, at each pose after a stance."""
+    """Return each joint's direction of travel, from -1 to 1, at each pose after a stance.
+
+    A joint that stops keeps its direction. One that turns back changes over gradually.
+    """
     directions = np.zeros((len(poses), len(rig.arm.joint_names)))
     if not rig.has_friction:
         return directions
@@ -54,7 +57,7 @@ def directions_along(rig: Rig, start: Stance, poses: Floats) -> Floats:
 
 
 def last_directions(directions: Floats) -> tuple[float, ...]:
-    """Return the last row as `Stance.directions`. It is rounded, so that plans can be shared."""
+    """Return the last row of joint directions, rounded so that similar stances share a plan."""
     last = directions[-1].round(1)
     return tuple(last.tolist()) if last.any() else ()
 
@@ -70,7 +73,11 @@ def make_frames(
     powers: list[Power],
     what: str,
 ) -> tuple[Frame, ...]:
-    """Return a frame for each pose, or refuse if a servo cannot be given its command."""
+    """Return a frame for each pose, with the servos' targets corrected for sag, play and friction.
+
+    The other arguments have an entry for each pose. Raise InputError, naming the motion as `what`,
+    if a target is outside its servo's range of commands.
+    """
     targets = targets_deg(rig, poses, base_side, load_g, directions, powers)
     require_commands(rig, targets, what)
     allowances: list[tuple[Allowance, ...]] = [()] * len(poses)
@@ -85,9 +92,13 @@ def make_frames(
 
 
 def joint_margin(rig: Rig, poses: Floats, what: str) -> tuple[float, str]:
-    """Return the least margin and its joint, or refuse poses that leave a joint's range."""
+    """Return how near any joint comes to its limit in these poses, in degrees, and its name.
+
+    Raise InputError, naming the motion as `what`, if a pose is out of reach or past a limit.
+    """
     margins = joint_margins_deg(rig, poses).min(axis=0)
-    least, name = float(margins.min()), rig.arm.joint_names[int(margins.argmin())]
+    least = float(margins.min())
+    name = rig.arm.joint_names[int(margins.argmin())]
     if least == -np.inf:
         raise refusal(what, "the links cannot span that distance")
     if least < -1e-9:
@@ -96,7 +107,7 @@ def joint_margin(rig: Rig, poses: Floats, what: str) -> tuple[float, str]:
 
 
 def require_commands(rig: Rig, targets: Floats, what: str) -> None:
-    """Refuse targets that the corrections have pushed out of a servo's range of commands."""
+    """Raise InputError if any target angle needs a command outside its servo's range."""
     for (name, servo), column in zip(rig.servos.items(), targets.T, strict=True):
         encoding = servo.encoding
         for command in (round(encoding.command(end)) for end in (column.min(), column.max())):
@@ -106,4 +117,5 @@ def require_commands(rig: Rig, targets: Floats, what: str) -> None:
 
 
 def refusal(what: str, why: str) -> InputError:
+    """Return the error for a motion that the arm cannot make, with its reason and a next step."""
     return InputError(f"The arm cannot {what}: {why}. `hanoi-robot check` shows what would help.")

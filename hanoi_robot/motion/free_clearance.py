@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanoi_robot.motion.clearance import FAR_MM, Prism, distance_mm, obstacles
+from hanoi_robot.motion.clearance import REST_BLOCK, TABLE, obstacles
+from hanoi_robot.motion.prisms import FAR_MM, Prism, distance_mm
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.pose import Floats
@@ -20,9 +21,9 @@ POINT_SPACING_MM = 7.0
 """Less than a peg is thick, so that none passes between two points."""
 IN_SIGHT_MM = 25.0
 """Distances are exact up to this, and any greater one is given as this."""
-TABLE = "the table"
-REST_BLOCK = "the rest block"
 OWN_BASE = "its own base"
+SUPPORTS = (TABLE, REST_BLOCK)
+"""What an arm without power may be lying on."""
 
 
 class PointCloud(NamedTuple):
@@ -60,6 +61,7 @@ def approaches(
 
 
 def _distances_mm(part: PointCloud, obstacle: Prism) -> Floats:
+    """Return a part's distance from an obstacle in each pose, up to `IN_SIGHT_MM`."""
     x_mm, y_mm, z_mm = np.moveaxis(part.points_mm, -1, 0)
     low = z_mm < obstacle.top + part.radius_mm + IN_SIGHT_MM
     distances_mm = np.full(low.shape, IN_SIGHT_MM)
@@ -94,4 +96,5 @@ def _points_in(beam: Beam) -> Floats:
 
 
 def _spread(low_mm: float, high_mm: float) -> Floats:
+    """Return even steps from one value to another, at most `POINT_SPACING_MM` apart."""
     return np.linspace(low_mm, high_mm, math.ceil((high_mm - low_mm) / POINT_SPACING_MM) + 1)

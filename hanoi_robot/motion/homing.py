@@ -1,4 +1,4 @@
-"""How an arm whose servos report starts from wherever it is. All is planned before it moves."""
+"""Homing: how an arm whose servos report starts from any pose. It is planned before it moves."""
 
 import math
 from dataclasses import dataclass, replace
@@ -38,8 +38,8 @@ class Homing:
 
 def lies_at_rest(motion: Choreographer, feedback: Feedback) -> bool:
     """Say whether every servo, with the jaws and the roll, is near its angle at rest."""
-    rest = motion.rest.pose
-    return bool(np.abs(feedback.angles_deg - _unloaded_deg(motion.rig, rest)).max() < NEAR_DEG)
+    off_deg = feedback.angles_deg - _unloaded_deg(motion.rig, motion.rest.pose)
+    return bool(np.abs(off_deg).max() < NEAR_DEG)
 
 
 def unfold(motion: Choreographer, feedback: Feedback, arrangement: Arrangement) -> Homing:
@@ -91,7 +91,7 @@ def unfold(motion: Choreographer, feedback: Feedback, arrangement: Arrangement) 
     targets_deg = np.array([frame.targets_deg for frame in plain])
     targets_deg += extra_shares[:, None] * extras_deg
     # At a stop, neither the joint's own angle nor its allowance for sag is a goal that it takes.
-    targets_deg = np.clip(targets_deg, *_goal_ranges_deg(rig, feedback))
+    targets_deg = np.clip(targets_deg, *np.transpose(_goal_ranges_deg(rig, feedback)))
     first, *frames = (
         replace(frame, targets_deg=tuple(targets))
         for frame, targets in zip(plain, targets_deg.tolist(), strict=True)
@@ -117,19 +117,19 @@ def carrying_stance(rig: Rig, feedback: Feedback, disk: int) -> Stance | None:
             y_mm = peg.y_mm
             z_mm += rig.motion.set_down_mm
     held = Spot.at(x_mm, y_mm, z_mm + rig.grip_height_mm)
-    held = held._replace(radius_mm=held.radius_mm + rig.grip_depth_mm(disk))
+    held = held.moved(out_mm=rig.grip_depth_mm(disk))
     level = pose_at(rig, rig.gripper.neutral_spot(held, grasp.holding_mm), rig.gripper.neutral_mm)
     return Stance(level.with_grip(grasp.closed.gap_mm))
 
 
 def _require_plausible(rig: Rig, feedback: Feedback) -> None:
-    """Refuse readings that no start should trust, or that a servo would jump from."""
+    """Raise NoWayError if a reading is too far out of range to trust, or to energise from."""
     pose = np.array(pose_from_servos(rig, feedback.angles_deg))
     margins_deg = rig.arm.margins_deg(rig.joints, pose).tolist()
     for name, margin_deg in zip(rig.arm.joint_names, margins_deg, strict=True):
         if margin_deg < -MOST_BEYOND_JOINT_DEG:
             raise NoWayError(f"its {name} reads {-margin_deg:.0f} degrees past its limit")
-    ranges_deg = zip(*_goal_ranges_deg(rig, feedback), strict=True)
+    ranges_deg = _goal_ranges_deg(rig, feedback)
     readings = zip(rig.servos.items(), feedback.angles_deg, ranges_deg, strict=True)
     for (name, servo), angle_deg, (low_deg, high_deg) in readings:
         beyond_deg = max(low_deg - angle_deg, angle_deg - high_deg)
@@ -141,18 +141,13 @@ def _require_plausible(rig: Rig, feedback: Feedback) -> None:
             raise NoWayError(f"its {name} is turned past the place where its reading wraps")
 
 
-def _goal_ranges_deg(rig: Rig, feedback: Feedback) -> tuple[list[float], list[float]]:
+def _goal_ranges_deg(rig: Rig, feedback: Feedback) -> list[tuple[float, float]]:
     """Return the least and the greatest target of each servo, by the rig and by its own limits."""
-    setups = feedback.setups_by_name(rig)
-    lows_deg = []
-    highs_deg = []
-    for name, servo in rig.servos.items():
-        ranges_deg = [servo.encoding.range_deg]
-        if name in setups:
-            ranges_deg.append(setups[name].range_deg(servo))
-        lows_deg.append(max(low_deg for low_deg, _ in ranges_deg))
-        highs_deg.append(min(high_deg for _, high_deg in ranges_deg))
-    return lows_deg, highs_deg
+    ranges_deg = {name: servo.encoding.range_deg for name, servo in rig.servos.items()}
+    for name, setup in feedback.setups_by_name(rig).items():
+        lows_deg, highs_deg = zip(ranges_deg[name], setup.range_deg(rig.servos[name]), strict=True)
+        ranges_deg[name] = max(lows_deg), min(highs_deg)
+    return list(ranges_deg.values())
 
 
 def _unloaded_deg(rig: Rig, pose: Pose) -> Floats:
@@ -164,7 +159,7 @@ def _unloaded_deg(rig: Rig, pose: Pose) -> Floats:
 
 
 def _others(rig: Rig) -> list[int]:
-    """Return the places of the servos that turn no joint of the arm."""
+    """Return the indices of the servos that turn no joint of the arm, such as the gripper's."""
     return [place for place, name in enumerate(rig.servos) if name not in rig.arm.joint_names]
 
 
@@ -175,13 +170,13 @@ def _roll_deg(rig: Rig, feedback: Feedback) -> float:
 
 
 def _turns_deg(limits: Limits, leg: Floats) -> Floats:
-    """Return how far along a leg each pose is, by the joint that turns most in each step."""
+    """Return the running total along a row of poses of the largest joint turn in each step."""
     steps_deg = np.abs(np.diff(limits.angles(leg), axis=0)).max(axis=1)
     return np.append(0.0, np.cumsum(steps_deg + 1e-9))
 
 
 def _eased(limits: Limits, turn_deg: float) -> Floats:
-    """Return the share of a turn that is done at each frame, at the slowest joint's pace."""
+    """Return the share of a turn that is done at each frame, easing in and out at homing speed."""
     speed_deg_s = HOMING_SPEED * limits.speed_deg_s.min()
     accel_deg_s2 = HOMING_SPEED**2 * limits.accel_deg_s2.min()
     seconds = math.pi * max(turn_deg / speed_deg_s / 2, math.sqrt(turn_deg / accel_deg_s2 / 2))
@@ -191,5 +186,6 @@ def _eased(limits: Limits, turn_deg: float) -> Floats:
 
 
 def _along(leg: Floats, shares: Floats, limits: Limits) -> Floats:
+    """Return the poses at some shares of the way along a row of poses, by the joints' turning."""
     turns_deg = _turns_deg(limits, leg)
     return np.column_stack([np.interp(shares * turns_deg[-1], turns_deg, each) for each in leg.T])

@@ -17,6 +17,9 @@ from hanoi_robot.rig.pose import Floats, Pose, Spot
 
 STEPS = 24
 """Grid steps in each smooth piece of a path."""
+THROWS = (1.0, 0.7, 0.4, 0.15, 0.02)
+"""The shares of the highest arch that are tried, until one is within the joints' ranges."""
+ARCH_MARGIN_DEG = 2.0
 
 
 class Route(NamedTuple):
@@ -45,16 +48,15 @@ def on_one_axis(start: Spot, end: Spot) -> bool:
 
 
 def direct(limits: Limits, start: Pose, end: Pose, what: str) -> Route:
-    """Return the way between two poses that are near each other, with the joints in step."""
-    first, change = np.array(start), np.subtract(end, start)
-    path = Path(_grid(0.0, 0.5, 1.0), lambda u: first + u[:, None] * change)
+    """Return the timed way between two nearby poses, in a straight line in joint space."""
+    path = Path(_grid(0.0, 0.5, 1.0), lambda u: _between(start, end, u))
     joint_margin(limits.rig, path.poses(path.grid), what)
     return Route(quickest(path, limits))
 
 
 def line(rig: Rig, start: Spot, end: Spot) -> Path:
-    first, change = np.array(start), np.subtract(end, start)
-    return Path(_grid(0.0, 0.5, 1.0), lambda u: _poses(rig, first + u[:, None] * change))
+    """Return the path of a level hand that goes straight from one spot to another."""
+    return Path(_grid(0.0, 0.5, 1.0), lambda u: _poses(rig, _between(start, end, u)))
 
 
 def arch(limits: Limits, start: Spot, end: Spot, clear_mm: float) -> Path:
@@ -65,17 +67,20 @@ def arch(limits: Limits, start: Spot, end: Spot, clear_mm: float) -> Path:
     """
     top = start._replace(height_mm=clear_mm)
     swing_s, ramp = _swing(limits, top, end._replace(height_mm=clear_mm))
-    speed, accel = _limits_along(limits, top, top._replace(height_mm=clear_mm + 1))
-    rise_mm, descent_mm = clear_mm - start.height_mm, clear_mm - end.height_mm
-    up, down = (
-        min(speed, math.sqrt(2 * accel * run_up_mm), accel * swing_s / 2)
-        for run_up_mm in (rise_mm, descent_mm)
-    )
-    for throw in (1.0, 0.7, 0.4, 0.15, 0.02):
-        path = _arch(
-            limits.rig, start, end, clear_mm, throw * up * swing_s, throw * down * swing_s, ramp
-        )
-        if joint_margins_deg(limits.rig, path.poses(path.grid[STEPS:-STEPS])).min() > 2.0:
+    speed, accel = _limits_along(limits, top, top.moved(up_mm=1))
+
+    def passing_mm_s(foot: Spot) -> float:
+        """Return the upright speed at `clear_mm`, on the leg that stands on a spot."""
+        return min(speed, math.sqrt(2 * accel * (clear_mm - foot.height_mm)), accel * swing_s / 2)
+
+    for throw in THROWS:
+        up_mm = throw * passing_mm_s(start) * swing_s
+        down_mm = throw * passing_mm_s(end) * swing_s
+        path = _arch(limits.rig, start, end, clear_mm, up_mm, down_mm, ramp)
+        if (
+            joint_margins_deg(limits.rig, path.poses(path.grid[STEPS:-STEPS])).min()
+            > ARCH_MARGIN_DEG
+        ):
             break
     return path
 
@@ -83,19 +88,28 @@ def arch(limits: Limits, start: Spot, end: Spot, clear_mm: float) -> Path:
 def _arch(
     rig: Rig, start: Spot, end: Spot, clear_mm: float, up_mm: float, down_mm: float, ramp: float
 ) -> Path:
-    """The swing takes u from 0 to 1. `up_mm` and `down_mm` are the legs' heights per unit of u."""
+    """Return an arch from one spot to another, as a path with a parameter u.
+
+    The hand rises to `clear_mm` while u < 0, swings across from 0 to 1, and then descends. `up_mm`
+    and `down_mm` are its upright travel for a unit of u on the two legs. `ramp` is the share of
+    the swing that is spent speeding up, and again slowing down.
+    """
 
     def poses(u: Floats) -> Floats:
+        """Return the poses at some values of the parameter."""
         w = np.clip(u, 0, 1)
+        # A cubic over the swing joins the two straight legs without a corner.
         height_mm = clear_mm + w * (1 - w) * (up_mm * (1 - w) + down_mm * w)
         height_mm += up_mm * np.minimum(u, 0) - down_mm * np.maximum(u - 1, 0)
-        speeding, slowing = np.minimum(w, ramp), np.maximum(w - 1 + ramp, 0)
+        speeding = np.minimum(w, ramp)
+        slowing = np.maximum(w - 1 + ramp, 0)
         across = (w - speeding + (speeding**2 - slowing**2) / (2 * ramp)) / (1 - ramp)
-        spots = np.array(start) + across[:, None] * np.subtract(end, start)
+        spots = _between(start, end, across)
         spots[:, 2] = height_mm
         return _poses(rig, spots)
 
-    before, after = (clear_mm - start.height_mm) / up_mm, (clear_mm - end.height_mm) / down_mm
+    before = (clear_mm - start.height_mm) / up_mm
+    after = (clear_mm - end.height_mm) / down_mm
     cruise = (ramp, 1 - ramp) if ramp < 0.5 else (ramp,)
     return Path(_grid(-before, 0.0, *cruise, 1.0, 1 + after), poses)
 
@@ -103,23 +117,34 @@ def _arch(
 def _swing(limits: Limits, start: Spot, end: Spot) -> tuple[float, float]:
     """Return roughly how long a level swing takes, and the share of that spent speeding up."""
     speed, accel = _limits_along(limits, start, end)
-    if speed * speed > 0.96 * accel:
+    if speed * speed > 0.96 * accel:  # It would hardly reach its top speed, so it does not cruise.
         return 2 / math.sqrt(accel), 0.5
     duration_s = 1 / speed + speed / accel
     return duration_s, speed / accel / duration_s
 
 
 def _limits_along(limits: Limits, start: Spot, end: Spot) -> tuple[float, float]:
-    """Return the top speed and acceleration from one spot to another, in such distances."""
+    """Return the top speed and acceleration that the joints allow from one spot to another.
+
+    The unit of length is the distance between the two spots.
+    """
     angles = limits.angles(_poses(limits.rig, np.array([start, end])))
     change = np.maximum(np.nan_to_num(np.abs(angles[1] - angles[0]), nan=1.0), 1e-9)
     return float((limits.speed_deg_s / change).min()), float((limits.accel_deg_s2 / change).min())
 
 
+def _between(start: Spot | Pose, end: Spot | Pose, shares: Floats) -> Floats:
+    """Return a row for each share of the way from `start` to `end`, interpolated linearly."""
+    rows: Floats = np.array(start) + shares[:, None] * np.subtract(end, start)
+    return rows
+
+
 def _poses(rig: Rig, spots: Floats) -> Floats:
+    """Return the poses that put the level hand on some spots, with the tool at its neutral gap."""
     return inverse(rig, spots, rig.gripper.neutral_mm)
 
 
 def _grid(*knots: float) -> Floats:
+    """Return values of a path's parameter, with `STEPS` even steps from each knot to the next."""
     pieces = [np.linspace(low, high, STEPS, endpoint=False) for low, high in pairwise(knots)]
     return np.append(np.concatenate(pieces), knots[-1])

@@ -6,13 +6,8 @@ import numpy as np
 
 from hanoi_robot.drivers.driver import FRAME_S, Allowance, Frame, Gate
 from hanoi_robot.motion.clearance import Clearance
-from hanoi_robot.motion.commands import (
-    PickAndPlace,
-)
-from hanoi_robot.motion.frames import (
-    Stance,
-    refusal,
-)
+from hanoi_robot.motion.commands import PickAndPlace
+from hanoi_robot.motion.frames import Stance, refusal
 from hanoi_robot.motion.paths import Route
 
 
@@ -30,7 +25,7 @@ class Segment:
 
 @dataclass(frozen=True)
 class MovePlan:
-    """The four commands of a move, and the stretches that carry them out."""
+    """The four commands of a move, and the segments that carry them out."""
 
     commands: PickAndPlace
     reach: Segment
@@ -45,12 +40,14 @@ class MovePlan:
 
     @property
     def end(self) -> Stance:
+        """How the arm stands after the release."""
         return self.carry.end
 
 
 def joined(first: Segment, second: Segment) -> Segment:
-    """Return two stretches as one. It has the clearance and the route of whichever has them."""
-    margin, main = min(first.joint_margin, second.joint_margin), first if first.route else second
+    """Return two segments as one. It has the clearance and the route of whichever has a route."""
+    margin = min(first.joint_margin, second.joint_margin)
+    main = first if first.route else second
     return replace(main, frames=first.frames + second.frames, end=second.end, joint_margin=margin)
 
 
@@ -65,13 +62,14 @@ def blended(start: Frame, end: Frame, seconds: float) -> tuple[Frame, ...]:
     )
 
 
-def gated(stretch: Segment, gate: Gate) -> Segment:
-    """Return a stretch that begins only once the hand is measured to be at its start."""
-    first, *others = stretch.frames
-    return replace(stretch, frames=(replace(first, gate=gate), *others))
+def gated(segment: Segment, gate: Gate) -> Segment:
+    """Return a segment that begins only once the hand is measured to be at its start."""
+    first, *others = segment.frames
+    return replace(segment, frames=(replace(first, gate=gate), *others))
 
 
 def require_clear(nearest: Clearance, what: str) -> Clearance:
+    """Return a motion's nearest approach, or raise InputError if that is a collision."""
     if nearest.distance_mm <= 0:
         part = "the disk" if nearest.part.startswith("disk") else f"its {nearest.part}"
         raise refusal(what, f"{part} would strike {nearest.obstacle}")

@@ -12,12 +12,14 @@ from hanoi_robot.planner import Arrangement, Move
 
 
 class PlannedMove(NamedTuple):
+    """A move's plan, and the arrangement that it leaves."""
+
     plan: MovePlan
     after: Arrangement
 
     @property
     def frame_count(self) -> int:
-        """From the end of the move before, or from rest, to the end of this one."""
+        """The number of frames from the end of the move before, or from rest, to its own end."""
         return len(self.plan.reach.frames) + len(self.plan.handling)
 
 
@@ -25,15 +27,17 @@ def plan_sequence(
     motion: Choreographer, start: Arrangement, moves: Iterable[Move]
 ) -> Iterator[PlannedMove]:
     """Yield each move's plan, begun where the last ended. One with no path raises InputError."""
-    stance, arrangement = motion.rest, start
+    stance = motion.rest
+    arrangement = start
     for move in moves:
         plan = motion.move(stance, arrangement, move)
-        stance, arrangement = plan.end, arrangement.after(move)
+        stance = plan.end
+        arrangement = arrangement.after(move)
         yield PlannedMove(plan, arrangement)
 
 
 def mean_seconds(planned: Sequence[PlannedMove]) -> float:
-    """Return the seconds a move, from the first grip to the last release."""
+    """Return the mean time of a move, counted from the first grip to the last release."""
     frames = sum(each.frame_count for each in planned) - len(planned[0].plan.reach.frames)
     return frames * FRAME_S / len(planned)
 
@@ -41,11 +45,13 @@ def mean_seconds(planned: Sequence[PlannedMove]) -> float:
 def forecast_s(
     motion: Choreographer, start: Arrangement, moves: Iterable[Move], total: int
 ) -> float:
-    """Return the time that `total` moves take from rest to rest, judged by the first of them.
+    """Estimate how long `total` moves take from rest to rest, by planning the first of them.
 
-    Their plans stay in the cache, ready for the arm. A refusal names its move.
+    Their plans stay in the cache, ready for the arm. If one cannot be planned, raise InputError
+    with that move's number.
     """
-    first, planned = list(islice(moves, CACHED_MOVES)), list[PlannedMove]()
+    first = list(islice(moves, CACHED_MOVES))
+    planned: list[PlannedMove] = []
     try:
         for each in plan_sequence(motion, start, first):
             planned.append(each)
@@ -53,6 +59,6 @@ def forecast_s(
         raise InputError(f"{first[len(planned)]} (move {len(planned) + 1}): {refusal}") from None
     if not planned:
         return 0.0
-    frames, last = sum(each.frame_count for each in planned), planned[-1]
-    parking = motion.park(last.plan.end, last.after)
+    frames = sum(each.frame_count for each in planned)
+    parking = motion.park(planned[-1].plan.end, planned[-1].after)
     return (frames * total / len(planned) + len(parking.frames)) * FRAME_S

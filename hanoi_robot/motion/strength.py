@@ -20,7 +20,7 @@ LEAST_SPARE = 0.05
 
 
 class Lift(NamedTuple):
-    """One joint that rises during one step of a path, in newton metres."""
+    """The torque budget of one joint that rises during one step of a path, in newton metres."""
 
     spare_nm: float
     per_speed: float
@@ -30,13 +30,16 @@ class Lift(NamedTuple):
     per_accel: float
 
     def most_accel(self, square: float) -> float:
-        """Return the greatest acceleration along the path, at a squared speed."""
+        """Return the greatest acceleration along the path that the motor has torque left for.
+
+        `square` is the squared speed along the path.
+        """
         used_nm = self.per_speed * math.sqrt(square) + self.per_square * square
         return (self.spare_nm - used_nm) / self.per_accel
 
 
 def lifts_along(rig: Rig, poses: Floats, slopes: Floats, bends: Floats) -> list[list[Lift]]:
-    """Return the joints that lift in each step of a path.
+    """Return, for each step of a path, the torque budget of each joint that lifts against friction.
 
     `slopes` and `bends` are the first and second derivatives of the driven angles, in degrees.
     The load is the largest disk.

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hanoi_robot.motion.strength import Lift, lifts_along
+from hanoi_robot.motion.strength import lifts_along
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.servos import BRAKING_HEADROOM_S
@@ -35,19 +35,20 @@ class Limits:
 
     @classmethod
     def of(cls, rig: Rig) -> "Limits":
+        """Return a rig's limits: those of its joints and servos, scaled by its pace."""
         names = rig.arm.limited_joints
-        joints, servos = [rig.joints[n] for n in names], [rig.servos[n] for n in names]
         speeds = [
-            min(joint.top_speed_deg_s, servo.usable_speed_deg_s)
-            for joint, servo in zip(joints, servos, strict=True)
+            min(rig.joints[name].top_speed_deg_s, rig.servos[name].usable_speed_deg_s)
+            for name in names
         ]
-        accels = np.array([joint.accel_deg_s2 for joint in joints])
+        accels = np.array([rig.joints[name].accel_deg_s2 for name in names])
         if meant_for := rig.motion.accel_for_sag_deg_per_nm:  # A soft arm swings wide of its path.
             accels *= min(meant_for / rig.servos[rig.arm.lift_joint].sag_deg_per_nm, 1.0)
-        pace, top_speeds = rig.motion.pace, np.minimum(speeds, accels * BRAKING_HEADROOM_S)
-        return cls(rig, top_speeds * pace, accels * pace**2)
+        top_speeds = np.minimum(speeds, accels * BRAKING_HEADROOM_S)
+        return cls(rig, top_speeds * rig.motion.pace, accels * rig.motion.pace**2)
 
     def angles(self, poses: Floats) -> Floats:
+        """Return the angles of some poses to which the limits apply, in the limits' order."""
         return self.rig.arm.limited_deg(poses)
 
 
@@ -64,6 +65,7 @@ class Timing:
         return float(self.times_s[-1])
 
     def poses(self, times_s: Floats) -> Floats:
+        """Return the poses at some times since the start. After the end the arm stays there."""
         grid = self.path.grid
         step = np.clip(np.searchsorted(self.times_s, times_s) - 1, 0, len(grid) - 2)
         since_s = np.clip(times_s, 0, self.duration_s) - self.times_s[step]
@@ -72,23 +74,30 @@ class Timing:
 
 
 def quickest(path: Path, limits: Limits, *, stop_at_end: bool = True) -> Timing:
-    """Time a path that starts from rest."""
+    """Return the quickest timing of a path that starts from rest, within the limits."""
     steps = np.diff(path.grid)[:, None]
-    slopes, bends, passing = _derivatives(path, limits)
-    # Over a step, x becomes keep * x, give or take slack. There is a pair for each limit.
+    slopes, bends, steepest = _derivatives(path, limits)
+
+    # Over a step, the squared speed x becomes keep * x, give or take slack. Each limit has a pair.
     slack = 2 * steps * np.tile(limits.accel_deg_s2, 2) / np.abs(slopes)
     keep = 1 - 2 * steps * bends / slopes
-    ceiling = np.minimum(_ceiling(keep, slack), ((limits.speed_deg_s / passing) ** 2).min(axis=1))
-    ceilings = np.minimum(np.append(ceiling, ceiling[-1]), np.append(ceiling[0], ceiling)).tolist()
     rows = [list(zip(*row, strict=True)) for row in zip(keep.tolist(), slack.tolist(), strict=True)]
 
+    # Each grid point takes the lower ceiling of the two steps that meet there.
+    ceiling = np.minimum(_ceiling(keep, slack), ((limits.speed_deg_s / steepest) ** 2).min(axis=1))
+    ceilings = np.minimum(np.append(ceiling, ceiling[-1]), np.append(ceiling[0], ceiling)).tolist()
     if stop_at_end:
         ceilings[-1] = 0.0
+
+    # The backward pass: from each point, the next one's ceiling must be within reach.
     for index in reversed(range(len(rows))):
         reachable = [(ceilings[index + 1] + s) / k for k, s in rows[index] if k > 0]
         ceilings[index] = min([ceilings[index], *reachable])
+
+    # The forward pass: speed up as hard as the ceilings, the limits and the servos' torque allow.
     squares = [0.0]
-    lifts = _lifts(path, limits, slopes, bends)
+    driven = slice(len(limits.rig.arm.joint_names))
+    lifts = lifts_along(limits.rig, path.poses(path.grid[:-1]), slopes[:, driven], bends[:, driven])
     for row, most, step, lifting in zip(rows, ceilings[1:], steps.flat, lifts, strict=True):
         square = squares[-1]
         for lift in lifting:
@@ -101,23 +110,19 @@ def quickest(path: Path, limits: Limits, *, stop_at_end: bool = True) -> Timing:
     return Timing(path, np.append(0.0, np.cumsum(durations_s)), speeds)
 
 
-def _lifts(path: Path, limits: Limits, slopes: Floats, bends: Floats) -> list[list[Lift]]:
-    """Return the joints that lift against friction in each step."""
-    rig = limits.rig
-    if not rig.has_friction:
-        return [[] for _ in slopes]
-    driven = slice(len(rig.arm.joint_names))
-    return lifts_along(rig, path.poses(path.grid[:-1]), slopes[:, driven], bends[:, driven])
-
-
 def _derivatives(path: Path, limits: Limits) -> tuple[Floats, Floats, Floats]:
-    """Fit a parabola to each step. Return what multiplies the path's acceleration and its x in
-    each joint's acceleration at the step's two ends, and each joint's steepest slope."""
-    grid, steps = path.grid, np.diff(path.grid)[:, None]
+    """Return how the joints' angles change along a path, from a parabola fitted to each step.
+
+    A joint's acceleration is slope * the path's acceleration + bend * the path's squared speed.
+    The results are those slopes and bends, at both ends of each step, and each joint's steepest
+    slope in the step.
+    """
+    grid = path.grid
+    steps = np.diff(grid)[:, None]
     angles = limits.angles(path.poses(np.concatenate([grid, (grid[:-1] + grid[1:]) / 2])))
-    first, last, middle = angles[: len(grid) - 1], angles[1 : len(grid)], angles[len(grid) :]
-    bend = 4 * (first - 2 * middle + last) / steps**2
-    entering = (last - first) / steps - bend * steps / 2
+    at_points, middle = np.split(angles, [len(grid)])
+    bend = 4 * (at_points[:-1] - 2 * middle + at_points[1:]) / steps**2
+    entering = np.diff(at_points, axis=0) / steps - bend * steps / 2
     leaving = entering + bend * steps
     slopes = np.hstack([entering, leaving + 2 * steps * bend])  # x has grown by the far end.
     slopes[np.abs(slopes) < 1e-9] = 1e-9
@@ -126,7 +131,11 @@ def _derivatives(path: Path, limits: Limits) -> tuple[Floats, Floats, Floats]:
 
 
 def _ceiling(keep: Floats, slack: Floats) -> Floats:
-    """Return the greatest x at which a step's limits agree with each other and with going on."""
+    """Return the greatest squared speed x at which each step of a path may be entered.
+
+    Each limit lets x become keep * x, give or take slack. Above the result, those intervals have
+    no value in common, or the only one left would halt the arm.
+    """
     apart = np.maximum(keep[:, :, None] - keep[:, None, :], 1e-30)
     agreeing = ((slack[:, :, None] + slack[:, None, :]) / apart).min(axis=(1, 2))
     # Where more x now means less x next, stay low enough that the arm does not halt there.

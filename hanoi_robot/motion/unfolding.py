@@ -11,7 +11,7 @@ from itertools import pairwise, permutations
 import numpy as np
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.motion.free_clearance import OWN_BASE, REST_BLOCK, TABLE, Approach, approaches
+from hanoi_robot.motion.free_clearance import OWN_BASE, SUPPORTS, Approach, approaches
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import (
@@ -50,7 +50,10 @@ class NoWayError(InputError):
 
 
 def way_aloft(rig: Rig, start: Pose, roll_deg: float, arrangement: Arrangement) -> Way:
-    """Return the first clear way, or raise NoWayError. The base does not turn."""
+    """Return a clear way from a pose to a level hand above the puzzle, without turning the base.
+
+    A way with plenty of room is preferred to a tight one. Raise NoWayError if there is neither.
+    """
     _require_free(rig, start, roll_deg, arrangement)
     objection = "no place above the puzzle is within its joints' ranges"
     second_best = None
@@ -79,26 +82,29 @@ def require_clear(rig: Rig, poses: Floats, rolls_deg: Floats, arrangement: Arran
 
 
 def in_step(start: Pose, end: Pose) -> Floats:
-    """Return the leg on which all the joints turn together."""
+    """Return poses from one to another, evenly spaced in joint space, about a degree apart."""
     steps = math.ceil(np.abs(np.subtract(end, start)).max() / STEP_DEG)
     return np.linspace(start, end, max(steps, 1) + 1)
 
 
 def _require_free(rig: Rig, start: Pose, roll_deg: float, arrangement: Arrangement) -> None:
-    """Refuse an arm that leans on the puzzle: any move might take a disk or a peg along."""
+    """Raise NoWayError if the arm leans on the puzzle, since a move might drag a disk or a peg."""
     fingers = {box.name for box in rig.gripper.solids(start.grip_mm)} - {palm_box(rig).name}
     for near in approaches(rig, np.array([start]), np.array([roll_deg]), arrangement):
-        may_touch = near.obstacle in (TABLE, REST_BLOCK, OWN_BASE)
+        may_touch = near.obstacle in (*SUPPORTS, OWN_BASE)
         allowed_mm = PINCH_MM if near.part in fingers else 0.0
         if not may_touch and near.distances_mm[0] < -allowed_mm:
             raise NoWayError(f"its {near.part} is against {near.obstacle}")
 
 
 def _too_near(nearness: list[Approach], moved_mm: Floats, room_mm: float) -> Approach | None:
-    """Return an approach that comes within the room, and nearer than it was at the start."""
+    """Return a part that comes within `room_mm` of an obstacle, and nearer than it began, if any.
+
+    `moved_mm` is how far the hand has gone at each pose. The table must recede as that grows.
+    """
     for near in nearness:
         needed_mm = np.full(len(moved_mm), near.distances_mm[0] - SLACK_MM)
-        if near.obstacle in (TABLE, REST_BLOCK):
+        if near.obstacle in SUPPORTS:
             needed_mm += TAKE_OFF_SLOPE * moved_mm
         if (near.distances_mm < np.minimum(needed_mm, room_mm)).any():
             return near
@@ -106,7 +112,7 @@ def _too_near(nearness: list[Approach], moved_mm: Floats, room_mm: float) -> App
 
 
 def _ways(rig: Rig, start: Pose) -> Iterator[Way]:
-    """Yield the ways that are worth trying, the plainest first."""
+    """Yield candidate ways from a pose to a level hand above the puzzle, the simplest first."""
     ends = _poses_aloft(rig, start)
     for end in ends:
         for lift in _lifts(rig, start, spot_of(rig, end).height_mm):
@@ -130,7 +136,8 @@ def _poses_aloft(rig: Rig, start: Pose) -> list[Pose]:
         height_mm = working_heights_mm(rig)[1] + headroom_mm
         spots = [Spot(start.base_deg, radius_mm, height_mm) for radius_mm in radii_mm]
         poses = [pose_at(rig, spot, start.grip_mm) for spot in spots]
-        if reached := [p for p in poses if joint_margins_deg(rig, p)[1:].min() > SPARE_DEG]:
+        reached = [pose for pose in poses if joint_margins_deg(rig, pose)[1:].min() > SPARE_DEG]
+        if reached:
             return reached
     return []
 
@@ -151,6 +158,7 @@ def _lifts(rig: Rig, start: Pose, height_mm: float) -> Iterator[Floats]:
 
 
 def _joint_by_joint(rig: Rig, start: Pose, end: Pose, order: tuple[int, ...]) -> Way:
+    """Return the way between two poses on which one joint turns at a time, in this order."""
     angles_deg = driven_deg(rig, start).tolist()
     corners = [start]
     for joint in order:

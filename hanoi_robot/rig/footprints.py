@@ -10,7 +10,8 @@ from hanoi_robot.rig.solids import plinths, rest_block
 
 TOUCHING_MM = 0.05
 """Blocks may abut. Figures that were rounded can overlap by this much."""
-CRADLE_SIDE_MM, CRADLE_END_MM = 2.2, 12.2
+CRADLE_SIDE_MM = 2.2
+CRADLE_END_MM = 12.2
 """How far the cradles that fix a puzzle's board reach beyond its front and back, and its ends."""
 
 
@@ -19,7 +20,8 @@ def footprints(rig: Rig) -> list[Block]:
     if rig.pegs.board is None:
         return plinths(rig)
     (board,) = plinths(rig)
-    length_mm, width_mm = board.length_mm + 2 * CRADLE_SIDE_MM, board.width_mm + 2 * CRADLE_END_MM
+    length_mm = board.length_mm + 2 * CRADLE_SIDE_MM
+    width_mm = board.width_mm + 2 * CRADLE_END_MM
     return [board._replace(length_mm=length_mm, width_mm=width_mm)]
 
 
@@ -27,16 +29,18 @@ def overlaps(rig: Rig) -> Iterator[tuple[str, str, float]]:
     """Yield each two things whose footprints overlap, and how deeply."""
     blocks = [block for block in (*footprints(rig), rest_block(rig)) if block.top_mm > 0]
     for one, other in combinations(blocks, 2):
-        if (depth_mm := -gap_mm(one, other)) > TOUCHING_MM:
+        depth_mm = -gap_mm(one, other)
+        if depth_mm > TOUCHING_MM:
             yield one.name, other.name, depth_mm
     for block in blocks:
         nearest_mm = math.hypot(block.x_mm, block.y_mm) - block.length_mm / 2
-        if (depth_mm := rig.arm.base_plate_mm / 2 - nearest_mm) > TOUCHING_MM:
+        depth_mm = rig.arm.base_plate_mm / 2 - nearest_mm
+        if depth_mm > TOUCHING_MM:
             yield block.name, "base plate", depth_mm
 
 
 def unbuildable(rig: Rig) -> str | None:
-    """Say why the rig cannot be built, if so.
+    """Return a sentence that names two things whose footprints overlap, or None if none do.
 
     Plinths that would abut in a straight row are taken for what they describe: one board.
     """
@@ -50,8 +54,9 @@ def unbuildable(rig: Rig) -> str | None:
 
 def gap_mm(one: Block, other: Block) -> float:
     """Return the widest gap between two blocks along a side of either. Negative is an overlap."""
-    turn = one.heading_rad - other.heading_rad
-    cos, sin, gaps_mm = abs(math.cos(turn)), abs(math.sin(turn)), []
+    cos = abs(math.cos(one.heading_rad - other.heading_rad))
+    sin = abs(math.sin(one.heading_rad - other.heading_rad))
+    gaps_mm = []
     for near, far in ((one, other), (other, one)):
         along_mm, across_mm = near.local(far.x_mm, far.y_mm)
         gaps_mm += [

@@ -48,11 +48,12 @@ def cone_hull(nest: Nest, foot_mm: ArrayLike) -> Floats:
 
 
 def sliding_hull(rig: Rig, pose: Pose, disks: Iterable[tuple[float, ...]]) -> Floats | None:
-    """Return the cylinder that hangs out below the tool's boxes, or None if none does.
+    """Return the sprung part of a magnet or a cup that hangs out of its body, or None.
 
-    `disks` are the middles of their undersides. One that is under the tool pushes it up.
+    `disks` has the middle of each disk's underside. A disk under the tool pushes that part up.
     """
-    tool, (x_mm, y_mm, z_mm) = rig.gripper, forward(rig, pose)[-1]
+    tool = rig.gripper
+    x_mm, y_mm, z_mm = forward(rig, pose)[-1]
     body = max(tool.solids(0.0), key=lambda box: box.below_mm)
     up_mm = rig.disks.thickness_mm + rig.disks.cone_height_mm
     tops_mm = [z + up_mm for x, y, z in disks if np.hypot(x - x_mm, y - y_mm) < body.width_mm]
@@ -69,7 +70,9 @@ def peg_hull(rig: Rig, peg: Station, from_mm: float, to_mm: float) -> Floats:
 
 
 def block_box(block: Block) -> Floats:
-    cos, sin = np.cos(block.heading_rad), np.sin(block.heading_rad)
+    """Return the eight corners of a block, in the order of `CORNERS`."""
+    cos = np.cos(block.heading_rad)
+    sin = np.sin(block.heading_rad)
     edges = np.array([block.length_mm, block.width_mm, block.top_mm]) * np.array(
         [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]
     )

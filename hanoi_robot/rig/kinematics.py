@@ -1,4 +1,4 @@
-"""Between poses and places, for a whole rig. Everything here takes one sample or an array."""
+"""Forward and inverse kinematics of a whole rig, for one sample or an array."""
 
 import math
 from collections.abc import Sequence
@@ -11,10 +11,11 @@ from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats, Pose, Spot, columns
 
 HOVER_MM = 15.0
+"""A hand that rests tilted is last level this far above its support."""
 
 
 def forward(rig: Rig, poses: ArrayLike) -> Floats:
-    """Return x, y, z of each hinge, and last of the grip centre: shape (..., links + 1, 3)."""
+    """Return x, y, z of each link's root, and of the grip centre: shape (..., links + 1, 3)."""
     poses = np.asarray(poses, dtype=float)
     return rig.arm.forward(poses, rig.gripper.setback_mm(columns(poses).grip_mm))
 
@@ -30,19 +31,24 @@ def inverse(rig: Rig, spots: ArrayLike, grip_mm: float, tilt_deg: float = 0.0) -
 
 
 def pose_at(rig: Rig, spot: Spot, grip_mm: float, tilt_deg: float = 0.0) -> Pose:
+    """Return the one pose that puts the grip centre at a spot. Out of reach, its angles are NaN."""
     return Pose(*inverse(rig, spot, grip_mm, tilt_deg).tolist())
 
 
 def spot_of(rig: Rig, pose: Pose) -> Spot:
+    """Return where the grip centre is in a pose."""
     return Spot.at(*forward(rig, pose)[-1].tolist())
 
 
 def held_disk_mm(rig: Rig, poses: ArrayLike, disk: int) -> Floats:
     """Return x, y, z of the middle of the underside of a disk that is held as planned."""
-    base, depth_mm = np.radians(columns(poses).base_deg), rig.grip_depth_mm(disk)
-    cos, sin, side_mm = np.cos(base), np.sin(base), rig.gripper.side_mm(rig.grasp(disk).holding_mm)
+    base = np.radians(columns(poses).base_deg)
+    depth_mm = rig.grip_depth_mm(disk)
+    side_mm = rig.gripper.side_mm(rig.grasp(disk).holding_mm)
     behind = np.broadcast_arrays(
-        depth_mm * cos + side_mm * sin, depth_mm * sin - side_mm * cos, rig.grip_height_mm
+        depth_mm * np.cos(base) + side_mm * np.sin(base),
+        depth_mm * np.sin(base) - side_mm * np.cos(base),
+        rig.grip_height_mm,
     )
     places: Floats = forward(rig, poses)[..., -1, :] - np.stack(behind, axis=-1)
     return places
@@ -53,14 +59,19 @@ def rest_spot(rig: Rig) -> Spot:
 
     A hand that rests tilted is let down from there, and its wrist goes straight down.
     """
-    arm, rest = rig.arm, rig.rest
-    height_mm = rest.support_height_mm + arm.hand_height_mm / 2 + HOVER_MM * bool(rest.tilt_deg)
-    radius_mm = rest.radius_mm + arm.hand_mm * (1 - math.cos(math.radians(rest.tilt_deg)))
+    rest = rig.rest
+    height_mm = rest.support_height_mm + rig.arm.hand_height_mm / 2
+    if rest.tilt_deg:
+        height_mm += HOVER_MM
+    radius_mm = rest.radius_mm + rig.arm.hand_mm * (1 - math.cos(math.radians(rest.tilt_deg)))
     return Spot(rest.angle_deg, radius_mm, height_mm)
 
 
 def rest_pose(rig: Rig) -> Pose:
-    arm, rest, tilt = rig.arm, rig.rest, math.radians(rig.rest.tilt_deg)
+    """Return the pose in which the hand lies on its support, level or tilted as the rig says."""
+    arm = rig.arm
+    rest = rig.rest
+    tilt = math.radians(rest.tilt_deg)
     if not tilt:
         return pose_at(rig, rest_spot(rig), rest.grip_mm)
     on_palm_mm = arm.hand_height_mm / 2 * math.cos(tilt) - arm.palm_from_mm * math.sin(tilt)
@@ -86,10 +97,7 @@ def driven_directions(rig: Rig, pose: Pose, *, rising: bool) -> Floats:
 
     The base has 0. So has any joint at a pose that the links can only just span.
     """
-    spot = spot_of(rig, pose)
-    higher = pose_at(
-        rig, spot._replace(height_mm=spot.height_mm + 0.1), pose.grip_mm, rig.arm.tilt_deg(pose)
-    )
+    higher = pose_at(rig, spot_of(rig, pose).moved(up_mm=0.1), pose.grip_mm, rig.arm.tilt_deg(pose))
     upward = np.nan_to_num(np.sign(driven_deg(rig, higher) - driven_deg(rig, pose)))
     upward[0] = 0.0
     directions: Floats = upward if rising else -upward

@@ -39,6 +39,7 @@ _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_DEPTH}}}")
 
 
 def shipped_rigs() -> dict[str, Path]:
+    """Return the path of each rig file that comes with the package, by its name."""
     return {path.stem: path for path in sorted(shipped("config").glob("*.toml"))}
 
 
@@ -67,11 +68,12 @@ def read_rig(name_or_file: str | PathLike[str]) -> Rig:
 
 
 def rig_path(name_or_file: str | PathLike[str]) -> Path:
+    """Return the file of the shipped rig with this name, or else the name as a path."""
     return shipped_rigs().get(str(name_or_file).lower()) or Path(name_or_file)
 
 
 def read_rig_text(path: Path) -> str:
-    """Return a file's text however it was saved, with plain line ends."""
+    """Return a rig file's text in whatever encoding it was saved, or raise InputError."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -99,27 +101,37 @@ def parse_rig(text: str, source: str, *, feasible: bool = True) -> Rig:
 
 
 def rig_from(tables: dict[str, Any], source: str, *, feasible: bool) -> Rig:
-    """Do what `parse_rig` does, from a file's tables."""
+    """Return the rig that parsed TOML describes, or raise InputError with every problem in it.
+
+    `source` names the file in messages. If `feasible`, a rig that cannot work is refused too.
+    """
+    problems: list[str] = []
     try:
-        rig, problems = Rig.model_validate(tables), []
+        rig = Rig.model_validate(tables)
     except ValidationError as error:
-        rig, problems = _sound_tables(tables, error), list(value_problems(tables, error))
-    if {"arm", "joints", "servos"} <= vars(rig).keys() and (slips := list(joint_problems(rig))):
-        problems += slips
-        rig = Rig.model_construct(**{key: table for key, table in rig if key != "servos"})
-    if {"servos", "wiring"} <= vars(rig).keys():  # Wiring and reach need the servos' names right.
+        rig = _sound_tables(tables, error)
+        problems += value_problems(tables, error)
+
+    if rig.has_tables("arm", "joints", "servos"):
+        misnamed = list(joint_problems(rig))
+        if misnamed:  # The checks of wiring and reach need the servos' names to be right.
+            rig = Rig.model_construct(**{key: table for key, table in rig if key != "servos"})
+        problems += misnamed
+    if rig.has_tables("servos", "wiring"):
         problems += wiring_problems(rig)
-    if {"arm", "gripper"} <= vars(rig).keys():
+    if rig.has_tables("arm", "gripper"):
         problems += hand_problems(rig)
-    if {"arm", "rest"} <= vars(rig).keys():
+    if rig.has_tables("arm", "rest"):
         problems += rest_problems(rig)
-    if problems := problems + (misfits(rig) if feasible else []):
+    if feasible:
+        problems += misfits(rig)
+    if problems:
         raise _refusal(source, problems)
     return rig
 
 
 def parse_tables(text: str, source: str) -> dict[str, Any]:
-    """Return the TOML in a text, or raise InputError. Every value in it can be quoted."""
+    """Parse a rig file's TOML. Raise InputError if it is invalid, absurdly deep, or no rig file."""
     # The parser's memory grows with the square of a key's depth, so that is checked first.
     bare = _TEXTS_AND_COMMENTS.sub(lambda found: "x" + "\n" * found[0].count("\n"), text)
     if deep := _DEEP_KEY.search(bare):
@@ -139,6 +151,7 @@ def parse_tables(text: str, source: str) -> dict[str, Any]:
 
 
 def _oversized(value: object, path: tuple[str, ...] = ()) -> Iterator[str]:
+    """Yield a problem for each value that is nested too deeply, or too large for a float."""
     if len(path) > MAX_DEPTH:
         yield f"{'.'.join(path)} is nested over the limit of {MAX_DEPTH} parts. Correct it."
     elif isinstance(value, int) and abs(value) > sys.float_info.max:
@@ -149,6 +162,7 @@ def _oversized(value: object, path: tuple[str, ...] = ()) -> Iterator[str]:
 
 
 def _refuse_other_formats(tables: dict[str, Any], source: str) -> None:
+    """Raise InputError if the tables are of a newer format, or are not a rig file's at all."""
     version = tables.get("version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         newer = f"version {version} is newer than this program reads ({FORMAT_VERSION})."
@@ -169,6 +183,7 @@ def _sound_tables(tables: dict[str, Any], error: ValidationError) -> Rig:
 
 
 def _refusal(source: str, problems: list[str]) -> InputError:
+    """Return one error that lists all the problems of the file named `source`."""
     if len(problems) == 1:
         return InputError(f"{source}: {problems[0]}")
     listed = "".join(f"\n  - {problem}" for problem in problems)

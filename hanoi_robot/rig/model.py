@@ -29,7 +29,10 @@ class Tolerances(Table):
     peg_mm: Annotated[float, Field(ge=0, le=50)] = 1.0
 
     def times(self, factor: float) -> "Tolerances":
-        """Return the tolerances scaled, all but the lag's. The cap keeps every figure's sign."""
+        """Return the tolerances scaled by a factor, except the lag's.
+
+        Each is capped at 90, so that a percentage cannot turn the figure that it varies negative.
+        """
         scaled = {key: min(value * factor, 90.0) for key, value in self if key != "lag_percent"}
         return self.but(**scaled)
 
@@ -51,6 +54,10 @@ class Rig(Table):
     tolerances: Tolerances = Field(default_factory=Tolerances)
     wiring: Wiring = Field(default_factory=Wiring)
 
+    def has_tables(self, *names: str) -> bool:
+        """Say whether these tables exist. A file that is being checked lacks its invalid ones."""
+        return all(hasattr(self, name) for name in names)
+
     @property
     def guide(self) -> Guide:
         """What centres the disks."""
@@ -68,8 +75,13 @@ class Rig(Table):
 
     @property
     def closed_loop(self) -> bool:
-        """Whether the goals are trimmed from the servos' readings, which takes their friction."""
+        """Whether the servos' goals are trimmed from their readings. That needs their friction."""
         return self.reports and self.has_friction
+
+    @property
+    def may_start_tilted(self) -> bool:
+        """Whether a travel may begin with a tilted hand: from rest, or from a measured pose."""
+        return self.rest.tilt_deg > 0 or self.reports
 
     @property
     def grip_height_mm(self) -> float:
@@ -78,7 +90,7 @@ class Rig(Table):
 
     @property
     def lowest_grip_mm(self) -> float:
-        """Its height above a disk's underside as it takes hold."""
+        """The grip centre's height above a disk's underside, while the tool takes hold of it."""
         return self.grip_height_mm - self.gripper.press_mm
 
     def grasp(self, disk: int) -> Grasp:
@@ -88,7 +100,9 @@ class Rig(Table):
     def grip_depth_mm(self, disk: int) -> float:
         """Return how far behind the grip centre a disk is held.
 
-        The setting is for the smallest. A claw draws back for a wider one, which does as well.
+        The rig's setting is for the smallest disk. A claw draws back as it opens for a wider one,
+        and that takes the place of some of the depth.
         """
-        narrow, wide = (self.gripper.setback_mm(self.disks.diameter_mm(d)) for d in (1, disk))
-        return max(self.motion.grip_depth_mm - max(float(wide - narrow), 0.0), 0.0)
+        smallest_mm = self.gripper.setback_mm(self.disks.diameter_mm(1))
+        drawn_back_mm = float(self.gripper.setback_mm(self.disks.diameter_mm(disk)) - smallest_mm)
+        return max(self.motion.grip_depth_mm - max(drawn_back_mm, 0.0), 0.0)

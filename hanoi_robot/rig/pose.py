@@ -44,9 +44,11 @@ class Pose(tuple[float, ...]):
         return self[-1]
 
     def with_base(self, base_deg: float) -> "Pose":
+        """Return a copy with the base at another angle."""
         return Pose(base_deg, *self[1:])
 
     def with_grip(self, grip_mm: float) -> "Pose":
+        """Return a copy with another gap between the jaws."""
         return Pose(*self.angles_deg, grip_mm)
 
 
@@ -85,3 +87,7 @@ class Spot(NamedTuple):
         """Return the spot at Cartesian coordinates."""
         angle_deg = float(np.degrees(np.arctan2(y_mm, x_mm)))
         return cls(angle_deg, float(np.hypot(x_mm, y_mm)), height_mm)
+
+    def moved(self, *, out_mm: float = 0.0, up_mm: float = 0.0) -> "Spot":
+        """Return the spot that is further from the base axis, or higher, by so much."""
+        return Spot(self.angle_deg, self.radius_mm + out_mm, self.height_mm + up_mm)

@@ -45,7 +45,7 @@ class Nest(Table):
 
     @property
     def washer_g(self) -> float:
-        """A common washer's hole takes away a fifth of it."""
+        """The mass of the steel washer. A common washer's hole takes away a fifth of it."""
         return 0.8 * math.pi / 4 * self.washer_mm**2 * self.washer_thickness_mm * STEEL_G_MM3
 
     @model_validator(mode="after")
@@ -56,7 +56,7 @@ class Nest(Table):
 
 
 class Disks(Table):
-    """Disk 1 is the smallest."""
+    """The `[disks]` table. Disk 1 is the smallest."""
 
     diameters_mm: Annotated[tuple[Length, ...], Field(strict=False, min_length=1, max_length=64)]
     thickness_mm: Length
@@ -77,12 +77,14 @@ class Disks(Table):
         return self.diameters_mm[disk - 1]
 
     def mass_g(self, disk: int) -> float:
+        """Return a disk's mass, with its washer if it has one."""
         face_mm2 = math.pi / 4 * (self.diameter_mm(disk) ** 2 - self.hole_mm**2)
         washer_g = self.nest.washer_g if self.nest else 0.0
         return face_mm2 * self.thickness_mm / 1000 * self.density_g_cm3 + washer_g
 
     @model_validator(mode="after")
     def _are_rings_of_growing_size(self) -> Self:
+        """Refuse disks that are out of order, or whose hole or hollow does not fit the smallest."""
         for smaller, larger in pairwise(self.diameters_mm):
             if smaller >= larger:
                 raise ValueError(
@@ -94,7 +96,8 @@ class Disks(Table):
                 f"hole_mm ({self.hole_mm:g}) must be less than the smallest disk's diameter "
                 f"({self.diameters_mm[0]:g})"
             )
-        if (nest := self.nest) and (
+        nest = self.nest
+        if nest and (
             self.hole_mm
             or nest.base_mm >= self.diameters_mm[0]
             or nest.height_mm >= self.thickness_mm
@@ -116,6 +119,7 @@ class Place(Table):
 
     @property
     def xy_mm(self) -> tuple[float, float]:
+        """The peg's x and y, whichever way its place was given."""
         if self.radius_mm is None or self.angle_deg is None:
             return self.x_mm or 0.0, self.y_mm or 0.0
         angle = math.radians(self.angle_deg)
@@ -156,6 +160,7 @@ class Pegs(Table):
     @field_validator("at")
     @classmethod
     def _names_can_be_typed(cls, places: dict[str, Place]) -> dict[str, Place]:
+        """Refuse peg names that could not be typed in an arrangement such as `A:3,1 B:2`."""
         try:
             Arrangement.tower(1, next(iter(places)), tuple(places))
         except InputError as error:
@@ -164,6 +169,7 @@ class Pegs(Table):
 
     @model_validator(mode="after")
     def _have_a_shape(self) -> Self:
+        """Refuse sizes of the peg, its cone, its cap and its board that contradict each other."""
         if self.height_mm and not self.diameter_mm:
             raise ValueError("diameter_mm is 0; for a puzzle without pegs, set height_mm to 0")
         if self.height_mm and self.cone_mm > self.height_mm:

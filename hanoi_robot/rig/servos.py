@@ -9,6 +9,7 @@ from hanoi_robot.rig.pose import Number
 from hanoi_robot.rig.table import Angle, Table
 
 BRAKING_HEADROOM_S = 0.2
+"""A joint is never faster than it can brake from in this time."""
 TICKS_A_TURN = 4096
 WRAP_MARGIN_TICKS = 32
 JOINT_JUMP_DEG = 5.0
@@ -18,6 +19,9 @@ USUAL_FRICTION_SHARE = 0.28
 """What a hobby servo's friction is assumed to be: these shares of its stall torque and its load."""
 SERVO_HEADROOM = 0.85
 """Of a servo's own top speed. The rest is left for the sag and play corrections."""
+_LOAD_KEYS = ("play_deg", "sag_deg_per_nm", "stall_nm", "friction_nm", "friction_share")
+_ERROR_KEYS = ("scatter_deg", "nonlinearity_deg", "nonlinearity_seed")
+_SHAFT_KEYS = ("direction", "centre_deg", "gear_ratio", "speed_deg_s")
 
 
 class Joint(Table):
@@ -55,9 +59,11 @@ class Encoding(NamedTuple):
     """For a degree of the joint, so with the servo's direction and gearing."""
 
     def command(self, angle_deg: Number) -> Number:
+        """Return the command, unrounded, that asks for a joint angle."""
         return self.centre + (angle_deg - self.centre_deg) * self.per_deg
 
     def angle_deg(self, command: Number) -> Number:
+        """Return the joint angle that a command asks for."""
         return self.centre_deg + (command - self.centre) / self.per_deg
 
     @property
@@ -68,6 +74,7 @@ class Encoding(NamedTuple):
 
     @property
     def allowed(self) -> str:
+        """The range of commands, as a message gives it."""
         return f"{self.least} to {self.most} {self.unit}"
 
 
@@ -76,6 +83,10 @@ class Servo(Table):
 
     reports: ClassVar[bool] = False
     """Whether it tells where it is."""
+    dynamics_doubt: ClassVar[float] = 0.25
+    """The share by which a base's sag and lag may be off after calibration. No mark shows them."""
+    unused_tolerances: ClassVar[tuple[str, ...]] = ()
+    """The keys of `[tolerances]` that do not apply to an arm of such servos."""
     turns: ClassVar[bool] = True
     """Whether it has a shaft, and so a zero and a scale to be calibrated."""
 
@@ -98,7 +109,8 @@ class Servo(Table):
 
     @property
     @abstractmethod
-    def encoding(self) -> Encoding: ...
+    def encoding(self) -> Encoding:
+        """How an angle of its joint becomes a command."""
 
     @property
     @abstractmethod
@@ -111,6 +123,17 @@ class Servo(Table):
     ) -> Self:
         """Return a copy with another `Encoding.centre` or `scale`, or more range at each end."""
 
+    def unused_keys(self, name: str) -> dict[str, tuple[str, ...]]:
+        """Return the keys that have no effect on the servo of this name, by the reason."""
+        if self.held:
+            return {"on a servo that is held": _LOAD_KEYS + _ERROR_KEYS}
+        unused: dict[str, tuple[str, ...]] = {}
+        if name == "base":
+            unused["on the base, which lifts no weight"] = ("friction_share",)
+        if not (self.nonlinearity_deg or self.scatter_deg):
+            unused["without nonlinearity_deg or scatter_deg"] = ("nonlinearity_seed",)
+        return unused
+
     @property
     def homing_offset(self) -> int | None:
         """The offset in the servo at which `encoding` holds, if that is known."""
@@ -118,11 +141,12 @@ class Servo(Table):
 
     @property
     def command_kind(self) -> str:
-        """The kind of servo whose backends can drive it."""
+        """The kind of command that it takes, "pulse" or "bus", which its backend must give."""
         return self.kind
 
     @property
     def joint_stall_nm(self) -> float:
+        """The stall torque at the joint, after any gears."""
         return self.stall_nm * self.gear_ratio
 
     @property
@@ -132,6 +156,7 @@ class Servo(Table):
 
     @property
     def has_friction(self) -> bool:
+        """Whether the rig file gives it any dry friction."""
         return bool(self.friction_nm or self.friction_share)
 
     def friction_at_nm(self, load_nm: Number) -> Number:
@@ -187,6 +212,8 @@ class BusServo(Servo):
     """A servo on a serial bus, whose command is a position. The defaults are an STS3215's."""
 
     reports = True
+    dynamics_doubt = 0.0  # It measures its own.
+    unused_tolerances = ("scale_percent",)
 
     kind: Literal["bus"]
     min_ticks: Annotated[int, Field(ge=1, le=TICKS_A_TURN - 1)] = 1
@@ -215,7 +242,7 @@ class BusServo(Servo):
     def encoded(
         self, *, centre: float | None = None, scale: float | None = None, widened: int = 0
     ) -> Self:
-        """An encoder's scale is exact, so it stays."""
+        """Return a copy with another centre or range. An encoder's scale is exact, so it stays."""
         return self.but(
             centre_ticks=self.centre_ticks if centre is None else centre,
             min_ticks=self.min_ticks - widened,
@@ -298,8 +325,14 @@ class Switch(Servo):
     def encoded(
         self, *, centre: float | None = None, scale: float | None = None, widened: int = 0
     ) -> Self:
-        """There is nothing to calibrate."""
+        """Return the switch unchanged, since it has nothing to calibrate."""
         return self
+
+    def unused_keys(self, name: str) -> dict[str, tuple[str, ...]]:
+        unused: dict[str, tuple[str, ...]] = {"on a switch": _SHAFT_KEYS + _LOAD_KEYS + _ERROR_KEYS}
+        if self.output == "pin":
+            unused['without output = "pulse"'] = ("on_us", "off_us")
+        return unused
 
     @model_validator(mode="after")
     def _has_two_states(self) -> Self:
@@ -309,7 +342,7 @@ class Switch(Servo):
 
     @model_validator(mode="after")
     def _is_on_when_high(self) -> Self:
-        """A pin floats or is pulled low while its board boots, and no program can prevent that."""
+        """Refuse an active-low pin, since a pin floats or is pulled low while its board boots."""
         if self.output == "pin" and (self.direction == -1 or self.on_us < self.off_us):
             asked = "direction = -1" if self.direction == -1 else "an on_us below off_us"
             raise ValueError(

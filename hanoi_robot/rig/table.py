@@ -22,6 +22,7 @@ class Table(BaseModel):
     @field_validator("kind", "backend", "lift", "output", mode="before", check_fields=False)
     @classmethod
     def _choice_in_any_case(cls, value: object) -> object:
+        """Lower the case of a key that picks one of several words, so that `Jaws` is `jaws`."""
         return value.lower() if isinstance(value, str) else value
 
     def but(self, **changes: Any) -> Self:
@@ -48,6 +49,7 @@ class Kinds:
         raise ValidationError.from_exception_data("kind", [slip])
 
     def __get_pydantic_core_schema__(self, *_: object) -> core_schema.CoreSchema:
+        """Have pydantic validate a table with the class that its `kind` chooses."""
         return core_schema.no_info_plain_validator_function(
             lambda values: self.choose(values).model_validate(values)
         )

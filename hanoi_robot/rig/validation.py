@@ -1,4 +1,4 @@
-"""What keeps a file from being a rig at all, as sentences that name the key."""
+"""Explains a rig file's invalid syntax, values and names, in sentences that name the key."""
 
 import re
 import tomllib
@@ -10,7 +10,6 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from hanoi_robot.rig.model import Rig
-from hanoi_robot.rig.servos import Switch
 from hanoi_robot.rig.table import Kinds
 
 _DECIMAL_COMMA = re.compile(r"""^[^#]*?([\w-]+)["']?\s*=\s*([+-]?\d+[,，]\d+)""")
@@ -32,7 +31,10 @@ _EXPECTED = {
 
 
 def syntax_problems(text: str, error: tomllib.TOMLDecodeError) -> list[str]:
-    """Explain a file that is not TOML. The parser stops at one slip, but commas come in crowds."""
+    """Return sentences that explain why a text is not TOML.
+
+    The parser stops at its first error. Decimal commas tend to repeat, so all are listed.
+    """
     lines = text.split("\n")
     problems = {
         number: f"line {number}: {found[1]} = {found[2]} has a decimal comma. "
@@ -43,14 +45,19 @@ def syntax_problems(text: str, error: tomllib.TOMLDecodeError) -> list[str]:
     where = re.search(r" \(at line (\d+), column \d+\)$", str(error))
     if where is None:
         problems[len(lines) + 1] = f"this is not valid TOML: {error}. Correct the end of the file."
-    elif (number := int(where[1])) not in problems:
-        reason, line = str(error)[: where.start()], lines[number - 1].strip()[:80]
+    elif int(where[1]) not in problems:
+        number = int(where[1])
+        reason = str(error)[: where.start()]
+        line = lines[number - 1].strip()[:80]
         problems[number] = f"line {number} is not valid TOML ({reason}). Correct it: {line}"
     return [problems[number] for number in sorted(problems)]
 
 
 def value_problems(tables: dict[str, Any], error: ValidationError) -> Iterator[str]:
-    """Explain each invalid key. A misspelt key is one problem, not an unknown and a missing one."""
+    """Yield a sentence for each invalid key.
+
+    A misspelt key is one problem, and not both an unknown key and a missing one.
+    """
     details = error.errors()
     meant = {d["loc"]: _meant(tables, d["loc"]) for d in details if d["type"] == "extra_forbidden"}
     explained = {(*path[:-1], key) for path, key in meant.items()}
@@ -68,7 +75,10 @@ def value_problems(tables: dict[str, Any], error: ValidationError) -> Iterator[s
 
 
 def _complaint(detail: ErrorDetails) -> str:
-    kind, value, bounds = detail["type"], detail["input"], detail.get("ctx", {})
+    """Return one of pydantic's errors in plain words: what is wrong, and what to give instead."""
+    kind = detail["type"]
+    value = detail["input"]
+    bounds = detail.get("ctx", {})
     if kind == "value_error":
         return str(bounds["error"])
     if kind == "too_short":
@@ -84,12 +94,13 @@ def _complaint(detail: ErrorDetails) -> str:
 
 
 def _meant(tables: dict[str, Any], path: tuple[int | str, ...]) -> str | None:
+    """Return the valid key that an unknown one is probably a misspelling of, if any."""
     matches = get_close_matches(str(path[-1]).lower(), _keys(tables, path[:-1]), 1)
     return matches[0] if matches else None
 
 
 def _keys(values: Any, path: tuple[int | str, ...]) -> list[str]:
-    """Return the keys that the table at a path may have."""
+    """Return the keys that the table at a path may have. `values` is the whole file's TOML."""
     table: Any = Rig
     for step in path:
         named = get_origin(table) is dict
@@ -102,8 +113,9 @@ def _keys(values: Any, path: tuple[int | str, ...]) -> list[str]:
 
 
 def joint_problems(rig: Rig) -> Iterator[str]:
-    """Say where the names in `[joints]` and `[servos]` are not those of the kind of arm."""
-    joints, tool = list(rig.arm.joint_names), getattr(rig, "gripper", None)
+    """Yield a problem wherever `[joints]` or `[servos]` does not match the arm and the tool."""
+    joints = list(rig.arm.joint_names)
+    tool = getattr(rig, "gripper", None)
     outputs = tool.outputs if tool else [n for n in ("gripper", "valve") if n in rig.servos]
     yield from _names("joints", list(rig.joints), joints)
     moving = [name for name, servo in rig.servos.items() if not servo.held]
@@ -112,16 +124,18 @@ def joint_problems(rig: Rig) -> Iterator[str]:
         yield f"servos.{name}.held: the {name} has to move. Remove this line."
     why = " A further servo needs held = true."
     yield from _names("servos", moving, [*joints, *(outputs or ["gripper"])], why)
-    for name, servo in rig.servos.items() if tool else ():
-        wanted = tool.servo_kind if tool and name in outputs else None
+    if tool is None:
+        return
+    for name, servo in rig.servos.items():
+        wanted = tool.servo_kind if name in outputs else None
         if wanted and servo.kind != wanted:
             yield f'servos.{name}.kind: this tool is switched on and off. Set it to "{wanted}".'
-        elif not wanted and isinstance(servo, Switch):
+        elif not wanted and not servo.turns:
             yield f"servos.{name}.kind: the {name} needs a servo, not a switch. Remove this line."
 
 
 def hand_problems(rig: Rig) -> Iterator[str]:
-    """Say if the tool and the arm do not make up one hand."""
+    """Yield a problem if the hand is longer than the arm, or the tool longer than the hand."""
     if min(link.length_mm for link in rig.arm.links) < 0:
         yield f"arm.hand_mm: {rig.arm.hand_mm:g} mm is more than the whole arm reaches. Correct it."
     if rig.gripper.throat_mm >= rig.arm.hand_mm:
@@ -132,13 +146,13 @@ def hand_problems(rig: Rig) -> Iterator[str]:
 
 
 def rest_problems(rig: Rig) -> Iterator[str]:
-    """Say if the hand is to rest in a way that this arm cannot."""
-    if rig.rest.tilt_deg and not rig.arm.tilts:
+    """Yield a problem if the hand is to rest tilted, on an arm that cannot tilt it."""
+    if rig.rest.tilt_deg and "tilt" not in rig.arm.hand_axes:
         yield "rest.tilt_deg: this arm has no wrist servo, so its hand stays level. Remove it."
 
 
 def wiring_problems(rig: Rig) -> Iterator[str]:
-    """Say where a wiring table does not name the rig's servos."""
+    """Yield a problem wherever a wiring table does not name exactly the rig's servos."""
     for backend, table in rig.wiring:
         if table is not None:
             key = f"wiring.{backend}.{table.servos_key}"
@@ -146,6 +160,10 @@ def wiring_problems(rig: Rig) -> Iterator[str]:
 
 
 def _names(table: str, given: list[str], wanted: list[str], why: str = "") -> Iterator[str]:
+    """Yield a problem for each unknown or missing name in a table, guessing at misspellings.
+
+    `why` is added to the message for an unknown name that resembles none.
+    """
     missing = [name for name in wanted if name not in given]
     for name in given:
         if name in wanted:

@@ -12,6 +12,7 @@ Channel = Annotated[int, Field(ge=0, le=15)]
 
 
 def _refuse_sharing(noun: str, uses: dict[str, int | None]) -> None:
+    """Raise ValueError if two uses have the same number. `noun` is pin, channel or id."""
     users: dict[int, list[str]] = {}
     for user, number in uses.items():
         if number is not None:
@@ -34,7 +35,7 @@ class ServoWiring(Table):
 
     @property
     def wired_servos(self) -> list[str]:
-        """The names under `servos_key`."""
+        """The names of the servos that this table gives a pin, a channel or an id."""
         return list(getattr(self, self.servos_key))
 
 
@@ -65,7 +66,7 @@ class PiSwitches(Table):
 
     @property
     def switch_pins(self) -> dict[str, int]:
-        """Those that are wired, by their keys."""
+        """The power, stop and enable pins that are wired, by their keys."""
         return {key: pin for key, pin in self if key.endswith("_pin") and pin is not None}
 
 
@@ -116,7 +117,7 @@ class FeetechWiring(ServoWiring):
 
 
 class Wiring(Table):
-    """A backend without its table is refused."""
+    """The `[wiring]` tables, one for each real backend. A backend without its table is refused."""
 
     serial: SerialWiring | None = None
     gpio: PiWiring | None = None

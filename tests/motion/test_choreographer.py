@@ -64,9 +64,9 @@ def test_a_move_reads_as_four_commands():
     plan = first_plan(RIG, tower(RIG, 1))
     assert [str(command) for command in plan.commands] == [
         "reach to peg A, 37 mm up, jaws 52 mm apart",
-        "sink 4 mm, closing to 26 mm on disk 1",
+        "sink 4 mm to grip disk 1",
         "carry disk 1 to peg C, 94 mm up",
-        "open to 44 mm; disk 1 drops 61 mm",
+        "let disk 1 drop 61 mm",
     ]
 
 

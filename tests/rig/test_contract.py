@@ -31,7 +31,7 @@ def test_a_linkage_undoes_its_own_conversions(kind):
     for rig in rigs_with("arm", kind):
         arm, chance = rig.arm, np.random.default_rng(1)
         spots = rest_spot(rig) + chance.uniform([-20, -10, 0], [60, 10, 60], (50, 3))
-        if not arm.reaches:
+        if "out" not in arm.hand_axes:
             spots[:, 1] = arm.span_mm - 5.0
         angles = arm.inverse(spots, 5.0, 0.0)
         poses = np.column_stack([angles, np.zeros(len(angles))])

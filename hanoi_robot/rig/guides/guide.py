@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs
 from hanoi_robot.rig.shapes import Column, Station
@@ -57,6 +57,11 @@ class Guide(ABC):
     def scatter_mm(self) -> float:
         """How far off the axis a disk that is properly stacked may be found."""
 
+    @property
+    def landmarks(self) -> tuple[Literal["tip", "disk"], ...]:
+        """What calibration can line the hand up with at a stack, from the top down."""
+        return ("disk",)
+
     @abstractmethod
     def solids(self, station: Station) -> list[Column]:
         """Return what stands on a plinth when it has no disks."""
@@ -86,6 +91,13 @@ class Guide(ABC):
                 f"pegs.height_mm: a {tool_kind} tool takes a disk by its middle, where a peg would "
                 "be. Set pegs.height_mm and disks.hole_mm to 0."
             )
+
+    def misfits_by_hand(self) -> Iterator[str]:
+        """Say why a person cannot teach a limp arm by closing its fingers on the guide."""
+        yield (
+            "Teaching by hand needs pegs to close the fingers on. Fit pegs, and give their size in "
+            "[pegs] of the rig file."
+        )
 
     def warnings_from_above(self) -> Iterator[str]:
         """Say what goes wrong in time with a tool that, unlike jaws, does not centre a disk."""

@@ -1,7 +1,7 @@
 """The classic puzzle: each disk has a hole, and slides down a peg."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from hanoi_robot.rig.guides.guide import Guide
 from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs
@@ -31,6 +31,14 @@ class PegGuide(Guide):
     def scatter_mm(self) -> float:
         return self.play_mm
 
+    @property
+    def landmarks(self) -> tuple[Literal["tip", "disk"], ...]:
+        """A disk on the peg, and before that the peg's tip if it stands well above the disk."""
+        return ("tip", "disk") if self.pegs.height_mm >= 2 * self.disks.thickness_mm else ("disk",)
+
+    def misfits_by_hand(self) -> Iterator[str]:
+        yield from ()
+
     def radius_mm(self, below_tip_mm: float) -> float:
         """Return the peg's radius at some depth below its tip, which may be on the cone."""
         if below_tip_mm >= self.pegs.cone_mm or not self.pegs.cone_mm:
@@ -53,6 +61,10 @@ class PegGuide(Guide):
     def release_height_mm(
         self, station: Station, lands_mm: float, motion: MotionSettings, dip_mm: float
     ) -> float:
+        """Return the underside's height at a release: just over the stack, or higher up the peg.
+
+        The descent ends `dip_mm` higher still, since the hand dips by that much as it brakes.
+        """
         height_mm = lands_mm + motion.set_down_mm
         if motion.let_go_below_tip_mm is not None:
             # A disk that is let go on the cone can tip and jam, so its hole must be past it.

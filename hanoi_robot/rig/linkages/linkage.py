@@ -49,10 +49,10 @@ class Linkage(Table):
     """Whose speed and acceleration limits apply to each of `limited_deg`."""
     lift_joint: ClassVar[str]
     """The joint that does most to raise the hand."""
-    tilts: ClassVar[bool]
-    """Whether servos set the hand's tilt. If not, the linkage itself keeps the hand level."""
-    reaches: ClassVar[bool] = True
-    """Whether servos set the hand's radius. If not, that is the whole `span_mm`."""
+    hand_axes: ClassVar[tuple[str, ...]]
+    """The ways that servos can move the hand, out of "tilt", "across", "out" and "up"."""
+    aiming_note: ClassVar[str] = ""
+    """What to tell a person who lines the hand up with a peg, about a way that it cannot move."""
     upward: ClassVar[Mapping[str, str]] = {}
     """How to ask whether a joint's angle grew, for each joint that swings no link upward."""
     lengths: ClassVar[Mapping[str, str]]
@@ -79,6 +79,14 @@ class Linkage(Table):
     def loaded_joints(self) -> tuple[str, ...]:
         """The joints that bear the arm's weight: all but the base."""
         return self.joint_names[1:]
+
+    @property
+    def tilts(self) -> bool:
+        return "tilt" in self.hand_axes
+
+    @property
+    def reaches(self) -> bool:
+        return "out" in self.hand_axes
 
     @property
     def span_mm(self) -> float:

@@ -22,7 +22,7 @@ class ParallelArm(TwoLinkArm):
     }
     limited_joints = (*drives, "elbow")
     slopes_by_joint = np.eye(3, 2)
-    tilts = False
+    hand_axes = ("across", "out", "up")
     drawing = r"""
                  .....O elbow             O is a pivot of the main links.
                 .    / \ .                Ignore the thin rods (dotted).
@@ -37,6 +37,7 @@ class ParallelArm(TwoLinkArm):
     """
 
     def driven_deg(self, poses: Floats) -> Floats:
+        """Return the base's angle, and the upper arm's and the forearm's from the horizontal."""
         angles = poses[..., :3].copy()
         angles[..., 2] += angles[..., 1]
         return angles
@@ -46,9 +47,9 @@ class ParallelArm(TwoLinkArm):
         return base, upper, fore - upper, -fore
 
     def limited_deg(self, poses: Floats) -> Floats:
-        """The elbow is limited twice: as its servo turns, and against the upper arm."""
+        """Return the driven angles, then the elbow's against the upper arm, limited as well."""
         return np.concatenate([self.driven_deg(poses), poses[..., 2:3]], axis=-1)
 
     def gravity_nm(self, angles_deg: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
-        """Each servo swings one link, and the frame bears the hand's moment."""
+        """Return the two link servos' torques. The frame bears the hand's moment."""
         return self.moments_nm(angles_deg, load_g)[:2]

@@ -29,8 +29,11 @@ class TurnAndLift(Linkage):
     drives: ClassVar = {"base": ("base",), "lift": ("lift",)}
     limited_joints = pose_joints
     lift_joint = "lift"
-    tilts = False
-    reaches = False
+    hand_axes = ("across", "up")
+    aiming_note = (
+        "The arm cannot go in or out. If it is over 2 mm off that way, move the plinth and screw "
+        "it down again."
+    )
     lengths: ClassVar = {
         "height_mm": "from the table to the boom's axis, with the lift at the middle of its travel",
         "radius_mm": "from the mast's turning axis to the tool's",
@@ -91,7 +94,7 @@ class TurnAndLift(Linkage):
         ]
 
     def traced_deg(self, pose: Pose) -> tuple[float, ...]:
-        """The lift goes in the shoulder's column. The three hinges' columns add up to the tilt."""
+        """Return the trace's four angles: base, lift, and two more that leave the hand level."""
         base_deg, lift_deg = pose.angles_deg
         return base_deg, lift_deg, -lift_deg, 0.0
 
@@ -103,6 +106,7 @@ class TurnAndLift(Linkage):
         return f"the boom's axis is {height_mm:.0f} mm above the table" if joint == "lift" else None
 
     def inverse(self, spots: Floats, setback_mm: float, tilt_deg: float) -> Floats:
+        """Return the base's and the lift's angles. A spot off the hand's circle gives NaN."""
         turn = (spots[..., 2] - self.height_mm) / self.lift_radius_mm
         with np.errstate(invalid="ignore"):
             lift_deg = np.degrees(np.arcsin(turn) if self.lift == "lever" else turn)
@@ -121,7 +125,7 @@ class TurnAndLift(Linkage):
         return (lifted_g * self._lever_mm(angles_deg) * NM_PER_G_MM,)
 
     def inertia_kg_m2(self, pose: Pose, load_g: float) -> Floats:
-        """The boom and the hand are rods, and the load is a point at the end."""
+        """Return the mass matrix, taking the boom and the hand as rods and the load as a point."""
         end_mm = self.radius_mm
         boom_mm = end_mm - self.hand_mm
         hand = self.hand_g * (boom_mm**2 + boom_mm * end_mm + end_mm**2) / 3

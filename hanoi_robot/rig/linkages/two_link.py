@@ -56,7 +56,7 @@ class TwoLinkArm(Linkage):
         return list(accumulate(angles_deg[1:]))
 
     def inverse(self, spots: Floats, setback_mm: float, tilt_deg: float) -> Floats:
-        """The solution has its elbow up."""
+        """Solve the two links' triangle with the elbow up, and give the hand its tilt."""
         upper = self.upper_arm_mm
         fore = self.forearm_mm
         tilt = math.radians(tilt_deg)
@@ -71,6 +71,7 @@ class TwoLinkArm(Linkage):
         return np.stack([spots[..., 0], *hinges_deg], axis=-1)
 
     def margins_deg(self, joints: Mapping[str, Joint], poses: Floats) -> Floats:
+        """Return how far each joint is inside its range, which may slide with the shoulder."""
         angles_deg = dict(zip(self.pose_joints, columns(poses).angles_deg, strict=True))
         shoulder = np.nan_to_num(angles_deg["shoulder"])
         margins = []
@@ -95,7 +96,7 @@ class TwoLinkArm(Linkage):
         )
 
     def inertia_kg_m2(self, pose: Pose, load_g: float) -> Floats:
-        """Each link is a rod, and the load is a point at the end."""
+        """Return the mass matrix, taking each link as a rod and the load as a point at the end."""
         _, lengths_mm, masses_g, _ = zip(*self.links, strict=True)
         l1, l2, l3 = lengths_mm
         m1, m2, m3 = masses_g

@@ -15,7 +15,7 @@ class WristArm(TwoLinkArm):
     drives: ClassVar = {name: (name,) for name in TwoLinkArm.pose_joints}
     limited_joints = TwoLinkArm.pose_joints
     slopes_by_joint = np.tri(3)  # A joint turns every link beyond it.
-    tilts = True
+    hand_axes = ("tilt", "across", "out", "up")
     drawing = r"""
                       O elbow             O is a servo's shaft.
                      / \
@@ -30,5 +30,6 @@ class WristArm(TwoLinkArm):
     """
 
     def gravity_nm(self, angles_deg: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
+        """Return the shoulder's, elbow's and wrist's torques. Each bears the links beyond it."""
         upper, fore, hand = self.moments_nm(angles_deg, load_g)
         return upper + fore + hand, fore + hand, hand

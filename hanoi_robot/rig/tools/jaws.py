@@ -8,7 +8,7 @@ from pydantic import Field
 
 from hanoi_robot.rig.guides import Guide
 from hanoi_robot.rig.pose import Number
-from hanoi_robot.rig.puzzle import Disks, MotionSettings
+from hanoi_robot.rig.puzzle import Disks, MotionSettings, Rest
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Length
 from hanoi_robot.rig.tools.state import ToolState
@@ -16,8 +16,9 @@ from hanoi_robot.rig.tools.tool import Grasp, HandBox, Schedule, Tool
 
 LEAST_SLACK_MM = 3.0
 """On each side of a disk that has been let go."""
-RETRY_HEIGHTS, RETRY_SQUEEZE = (-0.3, 0.3, -0.55), 1.25
-"""How a missed grip is changed. A height is a share of the way to the disk's nearer edge."""
+RETRY_HEIGHTS = (-0.3, 0.3, -0.55)
+"""How much higher each retry of a grip is, as a share of the way to the disk's nearer face."""
+RETRY_SQUEEZE = 1.25
 PRINTED_PAD_MM = 0.6
 SNUG_MM = 2.0
 """A held disk with less play than this rubs on its peg, and pushed down it can wedge."""
@@ -40,12 +41,13 @@ class Jaws(Tool):
     """Whether each jaw has a strip of `PRINTED_PAD_MM` on it. The other figures include that."""
 
     def solids(self, grip_mm: Number) -> tuple[HandBox[Number], ...]:
-        """Each jaw has its pad's cross-section all the way back to the palm."""
-        half_mm, section = (grip_mm + self.pad_thickness_mm) / 2, self.pad_thickness_mm
+        """Return the two jaws. Each has its pad's cross-section all the way back to the palm."""
+        half_mm = (grip_mm + self.pad_thickness_mm) / 2
+        section = self.pad_thickness_mm, self.pad_height_mm
         middle_mm = self.side_mm(grip_mm)
         return tuple(
-            HandBox("jaw", -self.throat_mm, self.pad_length_mm / 2, s, section, self.pad_height_mm)
-            for s in (middle_mm + half_mm, middle_mm - half_mm)
+            HandBox("jaw", -self.throat_mm, self.pad_length_mm / 2, side_mm, *section)
+            for side_mm in (middle_mm + half_mm, middle_mm - half_mm)
         )
 
     @property
@@ -56,7 +58,7 @@ class Jaws(Tool):
         return motion.grip_height_mm
 
     def retried(self, disks: Disks, motion: MotionSettings, number: int) -> MotionSettings:
-        """Grip more firmly, and at another height."""
+        """Return settings that grip a missed disk more firmly, and at another height."""
         under_mm = motion.grip_height_mm - self.below_mm
         room_mm = min(under_mm, disks.thickness_mm - under_mm)
         by_mm = room_mm * RETRY_HEIGHTS[(number - 1) % len(RETRY_HEIGHTS)]
@@ -77,6 +79,7 @@ class Jaws(Tool):
     def schedule(
         self, servo: Servo, start: ToolState, via_mm: float, end: ToolState, descends_at_s: float
     ) -> Schedule:
+        """Open the jaws at once to their widest, and close to `end` only as the hand descends."""
         speed_mm_s = self._top_speed_mm_s(servo)
         wide = ToolState(max(start.gap_mm, via_mm, end.gap_mm))
         open_s = (wide.gap_mm - start.gap_mm) / speed_mm_s
@@ -98,7 +101,8 @@ class Jaws(Tool):
         if motion is None:
             return
         needed = ("grip_height_mm", "jaw_clearance_mm", "squeeze_mm")
-        if missing := [key for key in needed if not getattr(motion, key)]:
+        missing = [key for key in needed if not getattr(motion, key)]
+        if missing:
             yield from (f"motion.{key} is missing. Add it; jaws need it." for key in missing)
             return
         low_mm = self.below_mm
@@ -112,6 +116,13 @@ class Jaws(Tool):
             yield (
                 f"motion.squeeze_mm: the jaws cannot close {motion.squeeze_mm:g} mm below the "
                 f"smallest disk's {smallest_mm:g} mm. Squeeze less."
+            )
+
+    def rest_misfits(self, rest: Rest, palm_height_mm: float) -> Iterator[str]:
+        if rest.grip_mm > self.opening_mm:
+            yield (
+                f"rest.grip_mm: {rest.grip_mm:g} mm is more than the jaws open. "
+                f"Make it {self.opening_mm:g} or less."
             )
 
     def contradictions(self, guide: Guide, motion: MotionSettings) -> Iterator[str]:

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from hanoi_robot.rig.guides import Guide
 from hanoi_robot.rig.pose import Floats, Number
-from hanoi_robot.rig.puzzle import Disks, MotionSettings
+from hanoi_robot.rig.puzzle import Disks, MotionSettings, Rest
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Length
 from hanoi_robot.rig.tools.state import Power, ToolState
@@ -30,13 +30,14 @@ Seconds = Annotated[float, Field(ge=0.001, le=5)]
 
 
 class Lifter(Tool):
-    """What the two have in common. The grip centre is on the hand's axis, above the face."""
+    """What a magnet and a cup share. The grip centre is on the hand's axis, above the face."""
 
     needs: ClassVar[str]
     """What to do about disks that it cannot lift."""
     released: ClassVar[Power] = Power.OFF
     """The setting that lets a disk go."""
     servo_kind = "switch"
+    unused_settings = ("grip_height_mm", "jaw_clearance_mm", "squeeze_mm")
     lengths: ClassVar = {"length_mm": "from the hand's axis down to the tool's face"}
 
     diameter_mm: Length
@@ -69,11 +70,11 @@ class Lifter(Tool):
 
     @abstractmethod
     def pull_n(self, guide: Guide, disk: int, off_mm: float, gap_mm: float) -> float:
-        """Return its full pull on a disk whose top is so far off its axis, and so far below it."""
+        """Return the full pull on a disk whose top is `off_mm` off the axis and `gap_mm` below."""
 
     @abstractmethod
     def wanted_top_mm(self, off_mm: float) -> tuple[float, float]:
-        """Return the diameters of a top and its washer that it takes from so far off centre."""
+        """Return how wide a disk's top and its washer must be, to be lifted `off_mm` off centre."""
 
     def servo_deg(self, grip_mm: Number) -> Number:
         return 0.0 * grip_mm
@@ -85,8 +86,9 @@ class Lifter(Tool):
         return 0.0 * servo_deg
 
     def solids(self, grip_mm: Number) -> tuple[HandBox[Number], ...]:
-        """The tool is given as it is when pressed right up, since it yields until then."""
-        half_mm, tall_mm = self.diameter_mm / 2, self.length_mm - self.give_mm + BRACKET_MM
+        """Return the bracket, and the tool pressed right up: it yields until then."""
+        half_mm = self.diameter_mm / 2
+        tall_mm = self.length_mm - self.give_mm + BRACKET_MM
         body = -self.throat_mm, -half_mm, 0.0 * grip_mm, self.diameter_mm, BRACKET_MM
         tool = -half_mm, half_mm, 0.0 * grip_mm, self.diameter_mm, tall_mm
         return HandBox("bracket", *body), HandBox("tool", *tool, tall_mm / 2 - BRACKET_MM)
@@ -101,13 +103,16 @@ class Lifter(Tool):
         return Grasp(ToolState(), ToolState(power=Power.ON), ToolState(power=self.released))
 
     def stroke_s(self, servo: Servo, start_mm: float, end_mm: float) -> float:
-        """It switches at once. `schedule` then waits for that to take effect."""
+        """Return 0, since the tool switches at once. `schedule` waits for that to take effect."""
         return 0.0
 
     def schedule(
         self, servo: Servo, start: ToolState, via_mm: float, end: ToolState, descends_at_s: float
     ) -> Schedule:
-        """A valve stays open until the hand comes down again."""
+        """Switch as the hand begins to descend, then wait for the hold to build up or to fade.
+
+        So a cup's valve stays open from a release until the hand comes down again.
+        """
         if start == end:
             return Schedule([0.0], [start])
         wait_s = 0.0
@@ -131,12 +136,22 @@ class Lifter(Tool):
                 f"takes {LIFT_FACTOR * weight_n:.2f}. {self.needs}"
             )
 
+    def rest_misfits(self, rest: Rest, palm_height_mm: float) -> Iterator[str]:
+        hangs_mm = self.below_mm - palm_height_mm / 2
+        if hangs_mm > rest.support_height_mm:
+            yield (
+                f"rest.support_height_mm: the tool hangs {hangs_mm:g} mm below the palm. Rest the "
+                "palm on a block that is higher than that."
+            )
+        if rest.grip_mm:
+            yield "rest.grip_mm: this tool has no jaws, and rests switched off. Remove this line."
+
     def contradictions(self, guide: Guide, motion: MotionSettings) -> Iterator[str]:
         return guide.warnings_from_above()
 
 
 class Magnet(Lifter):
-    """It pulls on a steel washer in each disk's top."""
+    """An electromagnet, which pulls on a steel washer in each disk's top."""
 
     HALVING_GAP_MM: ClassVar = 0.1
     """An air gap of this much halves the force, which then falls with its square. Assumed."""
@@ -151,6 +166,7 @@ class Magnet(Lifter):
         return washer_mm + 2, washer_mm
 
     def pull_n(self, guide: Guide, disk: int, off_mm: float, gap_mm: float) -> float:
+        """Return the force on a disk's washer, which falls with their offset and the air gap."""
         washer_mm = guide.top_face(disk).steel_mm
         # It weakens from where the narrower of the two begins to overhang the other.
         small_mm, large_mm = sorted((washer_mm, self.diameter_mm))
@@ -160,7 +176,7 @@ class Magnet(Lifter):
 
 
 class SuctionCup(Lifter):
-    """A pump makes the vacuum, and a valve lets the air back in."""
+    """A suction cup. A pump makes the vacuum, and a valve lets the air back in."""
 
     LIP_MM: ClassVar = 1.0
     """The gap that its soft lip still seals. Assumed."""
@@ -177,7 +193,7 @@ class SuctionCup(Lifter):
         return {"gripper": _switched(powers, Power.ON), "valve": _switched(powers, Power.VENTING)}
 
     def pull_n(self, guide: Guide, disk: int, off_mm: float, gap_mm: float) -> float:
-        """All or nothing: it seals only if its whole rim lies on a closed, flat face."""
+        """Return the cup's full force if its whole rim seals on a closed, flat face, or else 0."""
         face = guide.top_face(disk)
         rim_on_face = off_mm <= (face.diameter_mm - self.diameter_mm) / 2
         return self.hold_n if face.airtight and rim_on_face and gap_mm < self.LIP_MM else 0.0

@@ -29,6 +29,7 @@ class SwingingFinger(Jaws):
 
     @property
     def faces(self) -> tuple[Face, ...]:
+        """The steps of a finger's inner face, from the pivot to the tip."""
         ends = [*(start for start, _ in self.steps_mm[1:]), self.pad_length_mm / 2]
         return tuple(
             (start, end, off) for (start, off), end in zip(self.steps_mm, ends, strict=True)
@@ -53,27 +54,30 @@ class SwingingFinger(Jaws):
     @model_validator(mode="after")
     def _is_a_finger(self) -> Self:
         starts = [self.pivot_mm[0], *(start for start, _ in self.steps_mm), self.pad_length_mm / 2]
-        if (
-            any(near >= far for near, far in pairwise(starts))
-            or not self.steps_mm
-            or starts[0] >= 0
-        ):
+        in_order = all(near < far for near, far in pairwise(starts))
+        if not (self.steps_mm and in_order and starts[0] < 0):
             raise ValueError("list steps_mm from the pivot, behind the grip centre, to the tips")
         if not all(0 < off_mm < self.pivot_mm[1] for _, off_mm in self.steps_mm):
             raise ValueError("each of steps_mm must be off the axis, and by less than pivot_mm is")
-        if self.opening_mm > (widest_mm := _grips(self.pivot_mm, self.faces)[0][-1]):
+        widest_mm = _grips(self.pivot_mm, self.faces)[0][-1]
+        if self.opening_mm > widest_mm:
             raise ValueError(f"these fingers take {widest_mm:.0f} mm at most; lower opening_mm")
         return self
 
 
 @lru_cache(8)
 def _grips(pivot_mm: tuple[float, float], faces: tuple[Face, ...]) -> tuple[Floats, Floats, Floats]:
-    """Return rising diameters, and for each its centre's offset and the finger's angle."""
+    """Tabulate how the two fingers hold disks of rising diameter.
+
+    Return the diameters, how far each disk's centre is to the left of the hand's axis, and the
+    moving finger's angle when it touches that disk.
+    """
     radii = np.arange(0.0, -pivot_mm[0] * 0.8, 0.5)[:, None]
     sides = np.max(list(_least_offsets(faces, radii, 0.0)), axis=0)
     angles = np.radians(np.arange(-40.0, 90.0, 0.05))
     # The disk's centre as the moving finger sees it, mirrored to be like the fixed one.
-    out, left = -pivot_mm[0], sides - pivot_mm[1]
+    out = -pivot_mm[0]
+    left = sides - pivot_mm[1]
     ahead = pivot_mm[0] + out * np.cos(angles) + left * np.sin(angles)
     inward = -(pivot_mm[1] - out * np.sin(angles) + left * np.cos(angles))
     touching = inward < np.max(list(_least_offsets(faces, radii, ahead)), axis=0)
@@ -85,7 +89,10 @@ def _grips(pivot_mm: tuple[float, float], faces: tuple[Face, ...]) -> tuple[Floa
 def _least_offsets(
     faces: tuple[Face, ...], radii: Floats, ahead: Floats | float
 ) -> Iterator[Floats]:
-    """Yield, for each face, how far to the left of the axis it keeps a disk's centre."""
+    """Yield, for each step of a finger, how far left of the axis it keeps a disk's centre.
+
+    The disks have these `radii`, and their centres are so far `ahead` of the grip centre.
+    """
     for start, end, off in faces:
         beyond = np.maximum(np.maximum(start - ahead, ahead - end), 0.0)
         yield np.where(beyond <= radii, np.sqrt(np.abs(radii**2 - beyond**2)) - off, -np.inf)

@@ -1,4 +1,4 @@
-"""What any kind of tool must be able to say of itself."""
+"""The interface of every kind of tool: its shape, its commands and their timing."""
 
 import math
 from abc import abstractmethod
@@ -9,7 +9,7 @@ import numpy as np
 
 from hanoi_robot.rig.guides import Guide
 from hanoi_robot.rig.pose import Floats, Number, Spot
-from hanoi_robot.rig.puzzle import Disks, MotionSettings
+from hanoi_robot.rig.puzzle import Disks, MotionSettings, Rest
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Table
 from hanoi_robot.rig.tools.state import Power, ToolState
@@ -67,9 +67,11 @@ class Tool(Table):
     """The `[gripper]` table. A tool is told a `ToolState`. Its *opening* is the gap of its jaws."""
 
     outputs: ClassVar[tuple[str, ...]] = ("gripper",)
-    """The names, in `[servos]`, of what works it."""
+    """The names, in `[servos]`, of the servos or switches that work it."""
     servo_kind: ClassVar[str | None] = None
     """The `kind` that those must have, if they are no servos."""
+    unused_settings: ClassVar[tuple[str, ...]] = ()
+    """The keys of `[motion]` that have no effect on it."""
     lengths: ClassVar[Mapping[str, str]]
     """The keys that its owner must measure, and between what."""
 
@@ -88,7 +90,12 @@ class Tool(Table):
     @property
     @abstractmethod
     def figures(self) -> tuple[float, ...]:
-        """All that a calibration rests on. Stored digests fix their order."""
+        """The values that a calibration depends on. Stored digests fix their order."""
+
+    @property
+    def reach_key(self) -> str:
+        """The tool's key that an owner should measure again, if the hand falls short."""
+        return next(iter(self.lengths))
 
     @property
     def neutral_mm(self) -> float:
@@ -96,7 +103,7 @@ class Tool(Table):
         return 0.0
 
     def setback_mm(self, grip_mm: Number) -> Number:
-        """Return how far the grip centre has drawn back from there."""
+        """Return how far the grip centre has drawn back towards the palm, at an opening."""
         return 0.0 * grip_mm
 
     def side_mm(self, grip_mm: Number) -> Number:
@@ -104,13 +111,29 @@ class Tool(Table):
         return 0.0 * grip_mm
 
     def neutral_spot(self, spot: Spot, grip_mm: float, gap_mm: float | None = None) -> Spot:
-        """Return where to take the neutral grip centre, for the opening's middle to be on a spot.
+        """Return where the hand must go, for the middle of its opening to be on a spot.
 
-        It draws back as at `grip_mm`, and lies to the side as at `gap_mm` if that is given.
+        The result is the grip centre's place at the neutral opening. It allows for the jaws'
+        setback at `grip_mm`, and for their sideways offset at `gap_mm`, which is `grip_mm`
+        if not given.
         """
         turn = math.asin(self.side_mm(grip_mm if gap_mm is None else gap_mm) / spot.radius_mm)
         radius_mm = spot.radius_mm * math.cos(turn) + float(self.setback_mm(grip_mm))
         return Spot(spot.angle_deg - math.degrees(turn), radius_mm, spot.height_mm)
+
+    def recentred(self, spot: Spot, from_mm: float, to_mm: float) -> Spot:
+        """Return the spot that keeps the opening's middle in place while the gap changes.
+
+        Only a tool with a fixed finger needs it to move.
+        """
+        before_mm = self.side_mm(from_mm)
+        after_mm = self.side_mm(to_mm)
+        if before_mm == after_mm:
+            return spot
+        middle_mm = math.hypot(spot.radius_mm, before_mm)
+        after = math.asin(after_mm / middle_mm)
+        turn_deg = math.degrees(math.asin(before_mm / middle_mm) - after)
+        return Spot(spot.angle_deg + turn_deg, middle_mm * math.cos(after), spot.height_mm)
 
     @abstractmethod
     def servo_deg(self, grip_mm: Number) -> Number:
@@ -122,7 +145,7 @@ class Tool(Table):
 
     @abstractmethod
     def grip_mm(self, servo_deg: Number) -> Number:
-        """Undo `servo_deg`."""
+        """Return the opening at an angle of the tool's servo. This undoes `servo_deg`."""
 
     @property
     def swing(self) -> float:
@@ -130,7 +153,7 @@ class Tool(Table):
         return 0.0
 
     def with_swing(self, swing: float) -> Self:
-        """Return a copy with another `swing`, if it can have one. Calibration fits it."""
+        """Return a copy with another `swing`, which calibration fits. Most tools have none."""
         return self
 
     @abstractmethod
@@ -144,12 +167,12 @@ class Tool(Table):
 
     @property
     def ahead_mm(self) -> float:
-        """How far it reaches beyond the grip centre."""
+        """How far the tool reaches beyond the grip centre."""
         return max(box.front_mm for box in self.solids(0.0))
 
     @property
     def leeway_mm(self) -> float:
-        """How far behind the grip centre it can still take a disk."""
+        """How far behind the grip centre the tool can still take a disk."""
         return 0.0
 
     @property
@@ -166,11 +189,11 @@ class Tool(Table):
         """Return the grip centre's height above the underside of a disk that it carries."""
 
     def retried(self, disks: Disks, motion: MotionSettings, number: int) -> MotionSettings:
-        """Return the settings for one more try at a disk that was missed."""
+        """Return the motion settings for the next try at a disk, after `number` missed grips."""
         return motion
 
     def aside_mm(self, grip_mm: float) -> float:
-        """Return how far it reaches to either side."""
+        """Return how far the tool reaches to either side of the hand's axis, at an opening."""
         return max(abs(box.side_mm) + box.width_mm / 2 for box in self.solids(grip_mm))
 
     @abstractmethod
@@ -179,7 +202,7 @@ class Tool(Table):
 
     @abstractmethod
     def stroke_s(self, servo: Servo, start_mm: float, end_mm: float) -> float:
-        """Return how long it takes from one opening to another."""
+        """Return how long the tool takes to go from one opening to another."""
 
     @abstractmethod
     def schedule(
@@ -192,8 +215,15 @@ class Tool(Table):
 
     @abstractmethod
     def misfits(self, guide: Guide, motion: MotionSettings | None) -> Iterator[str]:
-        """Say why it cannot take these disks, or take them with these settings."""
+        """Yield a sentence for each reason why the tool cannot take the puzzle's disks.
+
+        The motion settings are checked too, if they are given.
+        """
+
+    @abstractmethod
+    def rest_misfits(self, rest: Rest, palm_height_mm: float) -> Iterator[str]:
+        """Yield a sentence for each reason why the tool cannot rest as `[rest]` says."""
 
     @abstractmethod
     def contradictions(self, guide: Guide, motion: MotionSettings) -> Iterator[str]:
-        """Name each setting that is possible, but was plainly meant for another puzzle."""
+        """Yield a sentence for each setting that is valid, but plainly meant for another puzzle."""

@@ -11,6 +11,8 @@ from hanoi_robot.rig.tools.jaws import Jaws
 
 
 class TwoJaws(Jaws):
+    """Jaws slide if `finger_mm` is 0. Otherwise they swing, and draw back as they open."""
+
     kind: Literal["jaws"] = "jaws"
     servo_travel_deg: Annotated[float, Field(ge=5, le=270)]
     finger_mm: LengthOrZero = 0.0
@@ -19,6 +21,10 @@ class TwoJaws(Jaws):
     @property
     def figures(self) -> tuple[float, ...]:
         return self.opening_mm, self.servo_travel_deg, self.finger_mm, self.parallel_gap_mm
+
+    @property
+    def reach_key(self) -> str:
+        return "finger_mm"
 
     @property
     def neutral_mm(self) -> float:
@@ -31,11 +37,13 @@ class TwoJaws(Jaws):
         return setback_mm
 
     def servo_deg(self, grip_mm: Number) -> Number:
-        shut, wide = self._spread(0.0), self._spread(self.opening_mm)
+        shut = self._spread(0.0)
+        wide = self._spread(self.opening_mm)
         return self.servo_travel_deg * (self._spread(grip_mm) - shut) / (wide - shut)
 
     def grip_mm(self, servo_deg: Number) -> Number:
-        shut, wide = self._spread(0.0), self._spread(self.opening_mm)
+        shut = self._spread(0.0)
+        wide = self._spread(self.opening_mm)
         spread = shut + (wide - shut) * servo_deg / self.servo_travel_deg
         if not self.finger_mm:
             return spread
@@ -44,7 +52,7 @@ class TwoJaws(Jaws):
 
     @property
     def swing(self) -> float:
-        """The sine of the fingers' widest angle."""
+        """The sine of the fingers' widest angle, or 0 for jaws that slide."""
         return self._shortest_finger_mm / self.finger_mm if self.finger_mm else 0.0
 
     def with_swing(self, swing: float) -> Self:
@@ -59,6 +67,7 @@ class TwoJaws(Jaws):
 
     @property
     def _shortest_finger_mm(self) -> float:
+        """The length of the shortest fingers that could span the whole opening."""
         return max(self.parallel_gap_mm, self.opening_mm - self.parallel_gap_mm) / 2
 
     @model_validator(mode="after")
