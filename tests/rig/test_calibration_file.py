@@ -1,7 +1,9 @@
 """The calibration file: its formats, and what makes it stale."""
 
+import errno
 import json
 import shutil
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -14,8 +16,10 @@ from hanoi_robot.backends import (
 from hanoi_robot.errors import InputError, MachineError
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.calibration.calibration_file import (
+    SAVED_REFIT,
     Calibration,
     load_calibration,
+    load_or_refit,
     save_calibration,
 )
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
@@ -23,7 +27,7 @@ from hanoi_robot.rig.calibration.measurements import Notes
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from testbed.rigs import SHIPPED, edited, shipped
-from tests.workshop.calibration.workbench import assert_solves
+from tests.workshop.calibration.workbench import assert_solves, with_servo
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIRST_FORMAT = FIXTURES / "format-1" / "calibration.json"
@@ -99,6 +103,68 @@ def test_run_says_that_it_refits_and_changes_no_file(cli, state_dir, folder, fla
     assert result.status == 0
     assert "refitted from its stored marks" in result.err
     assert copy.read_bytes() == FIRST_FORMAT.read_bytes()
+
+
+def opened(folder, rig=BRACCIO):
+    """Open a first-release calibration as every start does."""
+    stored = load_calibration(folder)
+    return load_or_refit(folder, stored, stored.made_on(rig), rig)
+
+
+@pytest.fixture(scope="module")
+def refitted(tmp_path_factory):
+    """The first release's calibration, refitted with nothing saved."""
+    stored = load_calibration(Path(shutil.copy(FIRST_FORMAT, tmp_path_factory.mktemp("a"))).parent)
+    return stored.refitted(stored.made_on(BRACCIO), BRACCIO)
+
+
+def test_it_is_refitted_once_and_the_original_is_kept(tmp_path, refitted, mocker):
+    shutil.copy(FIRST_FORMAT, tmp_path)
+    fitting = mocker.spy(Calibration, "refitted")
+    assert [opened(tmp_path), opened(tmp_path)] == [refitted, refitted]
+    assert fitting.call_count == 1
+    assert (tmp_path / "calibration.json").read_bytes() == FIRST_FORMAT.read_bytes()
+
+
+def test_a_saved_refit_is_not_used_for_another_rig_or_calibration(tmp_path, refitted):
+    shutil.copy(FIRST_FORMAT, tmp_path)
+    opened(tmp_path)
+    softer = with_servo(BRACCIO, "elbow", sag_deg_per_nm=6.0)
+    assert opened(tmp_path, softer) != refitted
+    assert opened(tmp_path) == refitted
+    (tmp_path / "calibration.json").write_text(FIRST_FORMAT.read_text().replace("serial", "pwm"))
+    assert opened(tmp_path).pulses_from == "pwm"
+
+
+@pytest.mark.parametrize("text", [b"", b"[]", b"\xff\xfe", b'{"made_from": "x"}'])
+def test_a_damaged_refit_is_made_again(tmp_path, refitted, text):
+    shutil.copy(FIRST_FORMAT, tmp_path)
+    (tmp_path / SAVED_REFIT).write_bytes(text)
+    assert opened(tmp_path) == refitted
+    assert json.loads((tmp_path / SAVED_REFIT).read_bytes())["calibration"]
+
+
+def test_a_refit_that_cannot_be_saved_is_still_used(tmp_path, refitted, mocker):
+    shutil.copy(FIRST_FORMAT, tmp_path)
+    read_only = OSError(errno.EROFS, "Read-only file system")  # Modes do not stop root.
+    mocker.patch.object(Path, "touch", side_effect=read_only)
+    assert opened(tmp_path) == refitted
+    assert [path.name for path in tmp_path.iterdir()] == ["calibration.json"]
+
+
+def test_two_processes_may_refit_at_once(tmp_path, refitted):
+    shutil.copy(FIRST_FORMAT, tmp_path)
+    with ProcessPoolExecutor(2) as pool:
+        assert list(pool.map(opened, [tmp_path] * 4)) == [refitted] * 4
+    assert {path.name for path in tmp_path.iterdir()} == {"calibration.json", SAVED_REFIT}
+
+
+def test_status_writes_no_refit(cli, state_dir):
+    folder = state_dir / "braccio" / "real"
+    folder.mkdir(parents=True)
+    shutil.copy(FIRST_FORMAT, folder)
+    assert cli("status", "--backend", "serial").status == 0
+    assert [path.name for path in folder.iterdir()] == ["calibration.json"]
 
 
 @pytest.mark.parametrize(

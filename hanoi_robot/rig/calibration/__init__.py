@@ -1,11 +1,12 @@
-"""How one arm differs from its rig file. docs/calibration.md has the method.
+"""How one arm differs from its rig file. docs/calibration.md describes the method.
 
-notes         what was measured, whoever measured it
-fit           from those notes to a rig, by `least_squares`
-dynamics      sag, friction, lag and delay, from the readings of servos that report
-reach         whether that rig can do its work, and the small changes that let it
-sweep         whether the limits that a bus servo holds leave room for that work
-offsets       the homing offsets of bus servos, which another program may change
-stored        the calibration file
-earlier_rigs  what the shipped rig files said when an older calibration was made
+measurements      the raw servo readings and marks
+models            what those raw values mean, for each teaching method
+fit               estimates a rig from the measurements, using `least_squares`
+dynamics          estimates sag, friction, lag and delay from logs of servos that report
+reach             checks that a rig can do its work, and makes the small changes that let it
+sweep             checks that the limits stored in bus servos leave room for that work
+offsets           follows the homing offsets of bus servos, which another program may change
+calibration_file  reads and writes the calibration
+earlier_rigs      what the shipped rig files said when an older calibration was made
 """

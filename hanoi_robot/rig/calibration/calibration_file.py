@@ -1,7 +1,8 @@
-"""What calibration found out about one arm, and the file in which the program keeps it."""
+"""The calibration of one arm, and the files in which the program keeps it."""
 
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,7 +12,8 @@ from hanoi_robot.errors import SAME_ARM, InputError, MachineError
 from hanoi_robot.files import write_atomically
 from hanoi_robot.rig.calibration.earlier_rigs import before_corrections, before_friction
 from hanoi_robot.rig.calibration.fit import fit
-from hanoi_robot.rig.calibration.measurements import Notes
+from hanoi_robot.rig.calibration.measurements import Notes, ServoReading, Sighting
+from hanoi_robot.rig.calibration.models import model_for
 from hanoi_robot.rig.calibration.offsets import note_offsets, noted_offsets
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.puzzle import Place
@@ -19,7 +21,9 @@ from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Length, Table
 
 VERSION = 3
+FINISHED = "calibration.json"
 UNFINISHED = "calibration.unfinished.json"
+SAVED_REFIT = "calibration.refitted.json"
 _REMEDY = (
     "Put calibration.previous.json in its place, "
     f"or move it away and run `hanoi-robot calibrate` {SAME_ARM}."
@@ -30,10 +34,11 @@ _FIRST_NAMES = {
     "pulse_us": "command",
     "pulses_us": "commands",
 }
+"""The keys of format 1 that have been renamed since."""
 
 
 class ServoFit(Table):
-    """The figures of a `Servo` that differ from arm to arm."""
+    """The measured figures of a `Servo`: those that differ from arm to arm."""
 
     centre: float
     scale: float = Field(gt=0)
@@ -48,20 +53,20 @@ class ServoFit(Table):
     offset_ticks: int | None = None
 
     @classmethod
-    def of(cls, servo: Servo) -> "ServoFit":
+    def of(cls, servo: Servo, extra_keys: tuple[str, ...]) -> "ServoFit":
+        """Record a measured servo's zero, scale, direction, mechanics and any `extra_keys`."""
         keys = {"direction", "play_deg", "sag_deg_per_nm", "friction_nm", "friction_share"}
-        if servo.reports:
-            keys |= {"lag_s", "delay_s", "offset_ticks"}
-        measured = servo.model_dump(include=keys)
+        measured = servo.model_dump(include={*keys, *extra_keys})
         return cls(centre=servo.encoding.centre, scale=servo.scale, **measured)
 
     def apply(self, servo: Servo) -> Servo:
+        """Return a rig file's servo with these measured figures in place of its own."""
         mechanics = self.model_dump(exclude={"centre", "scale"}, exclude_none=True)
         return servo.encoded(centre=self.centre, scale=self.scale).but(**mechanics)
 
 
 class Calibration(Table):
-    """Measured figures that take the place of a rig file's."""
+    """The measured figures of one arm, which take the place of its rig file's."""
 
     version: Literal[3] = 3
     fits: dict[str, str]
@@ -73,10 +78,11 @@ class Calibration(Table):
     servos: dict[str, ServoFit]
     pegs: dict[str, Place]
     notes: Notes = Field(default_factory=Notes)
-    """What was taught, so that one peg or one servo can be done again."""
+    """The raw measurements, kept so that one peg or one servo can be taught again."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
+        """Raise ValueError unless there are figures for exactly the servos and pegs in `fits`."""
         measured = {f"servos.{name}" for name in self.servos}
         measured |= {f"pegs.at.{name}" for name in self.pegs}
         if measured | {"arm", "gripper"} != self.fits.keys():
@@ -85,13 +91,14 @@ class Calibration(Table):
 
     @classmethod
     def of(cls, rig: Rig, pulse_source: str | None, measured: Rig, notes: Notes) -> "Calibration":
-        """Record how `measured` differs from the rig file's `rig`."""
+        """Return the calibration that turns the rig file's `rig` into `measured`."""
+        extra_keys = model_for(rig).stored_keys
         return cls(
             fits=fingerprints(rig),
             pulses_from=pulse_source,
             lengths_mm={key: getattr(measured.arm, key) for key in measured.arm.lengths},
             swing=measured.gripper.swing,
-            servos={name: ServoFit.of(servo) for name, servo in measured.servos.items()},
+            servos={name: ServoFit.of(each, extra_keys) for name, each in measured.servos.items()},
             pegs=measured.pegs.at,
             notes=notes,
         )
@@ -99,8 +106,12 @@ class Calibration(Table):
     def apply(
         self, rig: Rig, pulse_source: str | None = None, but_for: tuple[str, ...] = ()
     ) -> Rig:
-        """Return the rig as measured. With no `pulse_source`, as in a simulator, any will do."""
-        self.require_fit(rig, pulse_source, but_for)
+        """Return the rig as it was measured. Raise InputError if the calibration is stale.
+
+        With no `pulse_source`, as in a simulator, any board will do. The parts of the rig file
+        that `but_for` names may have changed.
+        """
+        self.require_current(rig, pulse_source, but_for)
         if self.lengths_mm and self.lengths_mm.keys() != set(rig.arm.lengths):
             raise InputError(f"The calibration of {rig.name} lacks some of its lengths. {_REMEDY}")
         rig = self.as_taught(rig)
@@ -108,13 +119,14 @@ class Calibration(Table):
             arm=rig.arm.but(**self.lengths_mm),
             gripper=rig.gripper if self.swing is None else rig.gripper.with_swing(self.swing),
             servos={
-                n: self.servos[n].apply(s) if n in self.servos else s for n, s in rig.servos.items()
+                name: self.servos[name].apply(servo) if name in self.servos else servo
+                for name, servo in rig.servos.items()
             },
             pegs=rig.pegs.but(at={n: self.pegs.get(n, place) for n, place in rig.pegs.at.items()}),
         )
 
     def with_offsets(self, offsets_ticks: dict[str, int]) -> "Calibration":
-        """Return the same figures, known to hold at these homing offsets."""
+        """Return the same calibration, labelled with the homing offsets at which it holds."""
         servos = {
             name: servo.but(offset_ticks=offsets_ticks.get(name, servo.offset_ticks))
             for name, servo in self.servos.items()
@@ -122,51 +134,55 @@ class Calibration(Table):
         return self.but(servos=servos, notes=self.notes.but(offsets_ticks=offsets_ticks))
 
     def as_taught(self, rig: Rig) -> Rig:
-        """Return the rig without what this calibration is too old to know of."""
+        """Return the rig, without its friction if this calibration was made before that existed."""
         return rig if self.notes.with_friction else before_friction(rig)
 
     def made_on(self, rig: Rig) -> Rig | None:
-        """Return the rig as its file was before it was corrected, if this was made on that file."""
-        earlier_rigs = before_corrections(rig)
-        return next((each for each in earlier_rigs if fingerprints(each) == self.fits), None)
+        """Return the first release's version of `rig` if this was made on that, or else None."""
+        return next(
+            (old for old in before_corrections(rig) if fingerprints(old) == self.fits), None
+        )
 
     def refitted(self, earlier: Rig, rig: Rig) -> "Calibration":
-        """Return a calibration of `rig` from the marks that were taught on `earlier`."""
-        believed, tool = self.apply(earlier), self.notes.servos.get("gripper")
-        encoding = believed.servos["gripper"].encoding
-        # The first format has the tool's angles and openings only as that rig believed them.
-        sightings = tuple(
-            s.but(
-                commands={"gripper": encoding.command(believed.gripper.servo_deg(s.gap_mm))}
-                | s.commands
-            )
-            for s in self.notes.sightings
-        )
+        """Return a calibration of `rig`, fitted to the marks that were taught on `earlier`.
+
+        Format 1 has the tool's angles and openings only as the `earlier` rig file believed them,
+        so they are first turned back into what was really commanded and seen.
+        """
+        believed = self.apply(earlier)
+
+        def with_tool_command(sighting: Sighting) -> Sighting:
+            """Add the command that gave the sighting's gap, unless it has one already."""
+            angle_deg = believed.gripper.servo_deg(sighting.gap_mm)
+            command = believed.servos["gripper"].encoding.command(angle_deg)
+            return sighting.but(commands={"gripper": command} | sighting.commands)
+
+        def with_opening(reading: ServoReading) -> ServoReading:
+            """Add the opening that was seen, and the angle that the corrected rig has for it."""
+            grip_mm = reading.grip_mm or earlier.gripper.grip_mm(reading.angle_deg)
+            return reading.but(grip_mm=grip_mm, angle_deg=rig.gripper.servo_deg(grip_mm))
+
         servos = dict(self.notes.servos)
-        if tool:
-            openings = [r.grip_mm or earlier.gripper.grip_mm(r.angle_deg) for r in tool.readings]
-            readings = (
-                r.but(grip_mm=grip_mm, angle_deg=rig.gripper.servo_deg(grip_mm))
-                for r, grip_mm in zip(tool.readings, openings, strict=True)
-            )
-            servos["gripper"] = tool.but(readings=tuple(readings))
+        if tool := servos.get("gripper"):
+            servos["gripper"] = tool.but(readings=tuple(map(with_opening, tool.readings)))
+        sightings = tuple(map(with_tool_command, self.notes.sightings))
         notes = self.notes.but(servos=servos, sightings=sightings)
         return Calibration.of(rig, self.pulses_from, fit(self.as_taught(rig), notes).rig, notes)
 
-    def require_fit(
+    def require_current(
         self, rig: Rig, pulse_source: str | None, but_for: tuple[str, ...] = ()
     ) -> None:
-        """Refuse a rig or a pulse source that has changed, except in the parts `but_for`."""
+        """Raise InputError if the board, or a part of the rig not in `but_for`, has changed."""
         if pulse_source and self.pulses_from and pulse_source != self.pulses_from:
             raise InputError(
                 f"{rig.name} was calibrated with pulses from {self.pulses_from}, not from "
-                f"{pulse_source}, and no two boards keep the same time. Go back to that board, or "
-                f"run `hanoi-robot calibrate` {SAME_ARM}."
+                f"{pulse_source}, and no two boards time their pulses alike. Go back to that "
+                f"board, or run `hanoi-robot calibrate` {SAME_ARM}."
             )
         now = fingerprints(rig)
         edited = [part for part in now | self.fits if now.get(part) != self.fits.get(part)]
         if set(edited) - set(but_for):
-            flags = [_flag(part) if part in now else "" for part in edited]
+            flags = [_redo_flag(part) if part in now else "" for part in edited]
             command = " ".join(["hanoi-robot calibrate", *(flags if all(flags) else ())])
             raise InputError(
                 f"The calibration of {rig.name} no longer fits its rig file: {', '.join(edited)} "
@@ -174,18 +190,28 @@ class Calibration(Table):
             )
 
 
-def _flag(part: str) -> str:
-    """Return the flag of `calibrate` that does this part alone again, if there is one."""
+class _SavedRefit(Table):
+    """A refitted calibration, with a digest of the calibration and the rig that it came from."""
+
+    made_from: str
+    calibration: Calibration
+
+
+def _redo_flag(part: str) -> str:
+    """Return the `calibrate` flag that teaches one part of the rig again, or "" if none does."""
     table, _, name = part.rpartition(".")
     return {"servos": f"--servo {name}", "pegs.at": f"--peg {name}"}.get(table, "")
 
 
 def fingerprints(rig: Rig) -> dict[str, str]:
-    """Digest, part by part, what a calibration rests on. Limits and settings may change freely."""
+    """Return a hash of each part of the rig that a calibration depends on, by the part's name.
+
+    Limits and motion settings are left out, so they may change freely.
+    """
     parts = {"arm": rig.arm.figures, "gripper": rig.gripper.figures}
     for name, servo in rig.servos.items():
-        line = servo.encoding
-        parts[f"servos.{name}"] = (line.centre, line.centre_deg, line.per_deg)
+        encoding = servo.encoding
+        parts[f"servos.{name}"] = (encoding.centre, encoding.centre_deg, encoding.per_deg)
     for name, place in rig.pegs.at.items():
         parts[f"pegs.at.{name}"] = (*place.xy_mm, place.z_mm + rig.pegs.plinth_height_mm)
     return {
@@ -195,42 +221,66 @@ def fingerprints(rig: Rig) -> dict[str, str]:
 
 
 def load_calibration(folder: Path) -> Calibration | None:
-    path = folder / "calibration.json"
-    calibration = _load(path, _REMEDY)
+    """Return the calibration in a state folder, if any. Raise InputError if it is damaged."""
+    calibration = _load(folder / FINISHED, _REMEDY)
     if calibration and not calibration.notes.offsets_ticks:
-        return calibration.with_offsets(noted_offsets(path))
+        return calibration.with_offsets(noted_offsets(folder / FINISHED))
     return calibration
 
 
+def load_or_refit(folder: Path, stored: Calibration, earlier: Rig, rig: Rig) -> Calibration:
+    """Return `stored.refitted(earlier, rig)`, fitting it only once and saving it in `folder`.
+
+    The owner's calibration.json is never touched, and the saved fit is used only with the very
+    calibration and rig that it came from. So no lock is needed, and a saved fit that is damaged,
+    stale or cannot be written costs only the time to fit again.
+    """
+    inputs = stored.model_dump_json() + rig.model_dump_json()
+    digest = hashlib.sha256(inputs.encode()).hexdigest()
+    with suppress(OSError, ValueError):
+        saved = _SavedRefit.model_validate_json((folder / SAVED_REFIT).read_bytes())
+        if saved.made_from == digest:
+            return saved.calibration
+    refitted = stored.refitted(earlier, rig)
+    with suppress(MachineError):
+        _write(folder / SAVED_REFIT, _as_json(_SavedRefit(made_from=digest, calibration=refitted)))
+    return refitted
+
+
 def note_missing_offsets(folder: Path, offsets_ticks: dict[str, int]) -> bool:
-    """Note offsets beside the stored calibration if it knows none, and say whether this did so."""
+    """Record the servos' homing offsets if the stored calibration has none. Return True if so."""
     calibration = load_calibration(folder)
     if calibration is None or calibration.notes.offsets_ticks:
         return False
-    note_offsets(folder / "calibration.json", offsets_ticks)
+    note_offsets(folder / FINISHED, offsets_ticks)
     return True
 
 
 def save_calibration(folder: Path, calibration: Calibration) -> Path:
-    """Store a calibration, and keep the one that it replaces."""
-    path = folder / "calibration.json"
+    """Store a finished calibration and return its path. The one that it replaces is kept."""
+    path = folder / FINISHED
     if path.exists():
         _write(folder / "calibration.previous.json", path.read_text("utf-8", errors="replace"))
-    _write(path, _text(calibration))
+    _write(path, _as_json(calibration))
     (folder / UNFINISHED).unlink(missing_ok=True)
     return path
 
 
 def load_unfinished(folder: Path) -> Calibration | None:
-    """Return what an interrupted wizard had been taught. No arm ever runs on it."""
+    """Return what an interrupted wizard had been taught, if anything. No arm ever runs on it."""
     return _load(folder / UNFINISHED, f"Run `hanoi-robot calibrate --restart` {SAME_ARM}.")
 
 
 def save_unfinished(folder: Path, calibration: Calibration) -> None:
-    _write(folder / UNFINISHED, _text(calibration))
+    """Store what the wizard has been taught so far, so that it can go on after an interruption."""
+    _write(folder / UNFINISHED, _as_json(calibration))
 
 
 def _load(path: Path, remedy: str) -> Calibration | None:
+    """Read a calibration file of any format so far, or return None if there is no such file.
+
+    Raise InputError if it is from a newer release, or, with `remedy`, if it is damaged.
+    """
     try:
         values = json.loads(path.read_bytes())
         if values["version"] > VERSION:
@@ -238,8 +288,7 @@ def _load(path: Path, remedy: str) -> Calibration | None:
         if values["version"] == 1:
             values = _renamed(values) | {"version": 2}
         if values["version"] == 2:
-            notes = values.get("notes", {}) | {"with_friction": False}
-            values |= {"version": 3, "notes": notes}
+            values |= {"version": 3, "notes": values.get("notes", {}) | {"with_friction": False}}
         return Calibration.model_validate_json(json.dumps(values))
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -247,25 +296,30 @@ def _load(path: Path, remedy: str) -> Calibration | None:
         raise InputError(f"{path} cannot be read. {remedy}") from None
 
 
-def _renamed(values: Any, *, named: bool = False) -> Any:
-    """Give the first format's keys today's names. The keys of a `named` table are the owner's."""
+def _renamed(values: Any, *, keep_keys: bool = False) -> Any:
+    """Return JSON values of format 1 with today's names for their keys, at every depth.
+
+    `keep_keys` is for a table whose keys are the names of servos or pegs, which the owner chose.
+    """
     if isinstance(values, list):
         return [_renamed(value) for value in values]
     if not isinstance(values, dict):
         return values
+    if keep_keys:
+        return {name: _renamed(value) for name, value in values.items()}
     return {
-        key if named else _FIRST_NAMES.get(key, key): _renamed(
-            value, named=not named and key in ("servos", "pegs")
-        )
+        _FIRST_NAMES.get(key, key): _renamed(value, keep_keys=key in ("servos", "pegs"))
         for key, value in values.items()
     }
 
 
-def _text(calibration: Calibration) -> str:
-    return json.dumps(calibration.model_dump(exclude_none=True), indent=2) + "\n"
+def _as_json(table: Table) -> str:
+    """Return a table as indented JSON, without the keys whose value is None."""
+    return json.dumps(table.model_dump(exclude_none=True), indent=2) + "\n"
 
 
 def _write(path: Path, text: str) -> None:
+    """Replace a file atomically. Raise MachineError, with advice, if it cannot be written."""
     try:
         write_atomically(path, text)
     except OSError as error:

@@ -14,6 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hanoi_robot.rig.calibration.least_squares import Prior
+from hanoi_robot.rig.calibration.models.jogging import friction_prior
 from hanoi_robot.rig.mechanics import SPIN_UP_S, torques_nm
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats, Pose
@@ -28,23 +30,22 @@ GENTLE_DEG_S2 = 150.0
 READING_SIGMA_DEG = 0.5
 """Ten readings in a row share one error of about 0.15 degrees."""
 
-# How far a figure may be from what is expected, as one sigma.
+# The standard deviation of each parameter about its expected value.
 SOFTNESS_SIGMA = 1.0
-"""Of the first joint's sag: the gain and the supply can make an arm three times as soft."""
+"""A share of the lifting joint's sag. The gain and the supply can make an arm 3 times as soft."""
 SAG_SIGMA = 0.2
-"""Of the other joints' sag, since they have that same gain and supply."""
+"""A share of any other joint's sag. It is small, since all have the same gain and supply."""
 PLAY_SIGMA_DEG = 0.5
-FRICTION_SIGMA = 0.4
 LATENESS_SIGMA_S = 0.05
 
 LEAST_FRICTION_NM = 0.001
-"""No gear train has none. A rig with none at all would also run without its feedback loop."""
+"""Every gear train has some friction, and a rig with none would run without its feedback loop."""
 LEAST_LAG_S = 0.01
 DELAY_STEP_S = 0.002
 
 
-class Recording(NamedTuple):
-    """Both arrays have a row for each tick, and a column for each of `Linkage.joint_names`."""
+class JointLog(NamedTuple):
+    """Commanded and measured angles, with a row for each tick and a column for each joint."""
 
     commands_deg: Floats
     readings_deg: Floats
@@ -52,10 +53,10 @@ class Recording(NamedTuple):
     tick_s: float
 
 
-def with_mechanics(rig: Rig, turns: Recording) -> Rig:
-    """Return the rig with the sag, play, friction and lag that gentle turns show.
+def with_mechanics(rig: Rig, turns: JointLog) -> Rig:
+    """Return the rig with each joint's sag, play, friction and lag fitted to a log of gentle turns.
 
-    A joint that did not turn keeps what is expected of it. Each delay stays as it is.
+    A joint that did not turn keeps its expected values. Each delay stays as it is.
     """
     poses = np.column_stack(
         [*rig.arm.pose_deg(list(turns.readings_deg.T)), np.zeros(len(turns.readings_deg))]
@@ -65,16 +66,16 @@ def with_mechanics(rig: Rig, turns: Recording) -> Rig:
 
     # The joint with the most weight on it shows best how soft the servos are.
     lifting = rig.arm.lift_joint
-    servos[lifting] = _fitted(rig, lifting, turns, loads_nm[lifting], 1.0, SOFTNESS_SIGMA)
+    servos[lifting] = _fit_servo(rig, lifting, turns, loads_nm[lifting], 1.0, SOFTNESS_SIGMA)
     softness = servos[lifting].sag_deg_per_nm / rig.servos[lifting].sag_deg_per_nm
     for name in rig.arm.joint_names:
         if name != lifting:
-            servos[name] = _fitted(rig, name, turns, loads_nm.get(name), softness, SAG_SIGMA)
+            servos[name] = _fit_servo(rig, name, turns, loads_nm.get(name), softness, SAG_SIGMA)
     return rig.but(servos=servos)
 
 
-def with_delay(rig: Rig, joint: str, steps: list[Recording]) -> Rig:
-    """Return the rig with each joint's lateness split into delay and lag.
+def with_delay(rig: Rig, joint: str, steps: list[JointLog]) -> Rig:
+    """Return the rig with each joint's lateness split into a pure delay and a lag.
 
     Each of `steps` begins at the tick in which `joint` got a sudden new command. Nothing moves
     during a delay, and a lag only slows the joint. All the servos share one bus, and its delay.
@@ -86,7 +87,8 @@ def with_delay(rig: Rig, joint: str, steps: list[Recording]) -> Rig:
     rotor_inertia = SPIN_UP_S * servo.joint_stall_nm * servo.gear_ratio / servo.speed_deg_s
     square_s2 = servo.sag_deg_per_nm * (link_inertia + rotor_inertia)
 
-    def misfit(delay_s: float) -> float:
+    def squared_error(delay_s: float) -> float:
+        """Return the sum of squares by which the logged steps differ from this delay's model."""
         total = 0.0
         for step in steps:
             turned_deg = step.readings_deg[:, column] - step.readings_deg[0, column]
@@ -97,7 +99,7 @@ def with_delay(rig: Rig, joint: str, steps: list[Recording]) -> Rig:
 
     soonest_s = min(rig.servos[name].lateness_s for name in rig.arm.joint_names)
     candidates_s = np.arange(0.0, soonest_s - LEAST_LAG_S + DELAY_STEP_S / 2, DELAY_STEP_S)
-    delay_s = round(min(candidates_s.tolist(), key=misfit), 3)
+    delay_s = round(min(candidates_s.tolist(), key=squared_error), 3)
     servos = dict(rig.servos)
     for name in rig.arm.joint_names:
         servos[name] = servos[name].but(delay_s=delay_s, lag_s=servos[name].lateness_s - delay_s)
@@ -105,22 +107,25 @@ def with_delay(rig: Rig, joint: str, steps: list[Recording]) -> Rig:
 
 
 def _step_response(times_s: Floats, lag_s: float, square_s2: float) -> Floats:
-    """Return the share of a step that a damped spring has made. `square_s2` is 1 / omega²."""
+    """Return the unit step response of a damped spring at some times. `square_s2` is 1 / omega²."""
     slow, fast = np.roots([square_s2, lag_s, 1.0]).astype(complex)
     left = (fast * np.exp(slow * times_s) - slow * np.exp(fast * times_s)) / (fast - slow)
-    shares: Floats = 1 - left.real
-    return shares
+    return np.asarray(1 - left.real)
 
 
-def _fitted(
+def _fit_servo(
     rig: Rig,
     name: str,
-    turns: Recording,
+    turns: JointLog,
     loads_nm: Floats | None,
     softness: float,
     sag_sigma: float,
 ) -> Servo:
-    """Fit one servo, whose sag is expected to be `softness` times the stated one."""
+    """Return one joint's servo with its lag, sag, play and friction fitted to a log of its turns.
+
+    `loads_nm` is the weight's torque in each tick, or None if the joint bears none. The sag is
+    expected to be `softness` times the stated one, give or take the share `sag_sigma`.
+    """
     from scipy.optimize import lsq_linear
 
     servo = rig.servos[name]
@@ -137,22 +142,22 @@ def _fitted(
     leads_deg = turns.commands_deg[:, column] - readings_deg - speeds_deg_s * turns.tick_s / 2
 
     sag = softness * servo.sag_deg_per_nm
-    usual_nm = USUAL_FRICTION_STALL_SHARE * servo.joint_stall_nm
-    friction_sigma_nm = FRICTION_SIGMA * servo.friction_nm or usual_nm
-    share_sigma = FRICTION_SIGMA * servo.friction_share or USUAL_FRICTION_SHARE
+    dry = friction_prior(servo.friction_nm, USUAL_FRICTION_STALL_SHARE * servo.joint_stall_nm)
+    loaded = friction_prior(servo.friction_share, USUAL_FRICTION_SHARE)
+    # For each parameter: the lead that one unit of it causes in each tick, and its prior.
     terms = [
-        _Term(speeds_deg_s, servo.lateness_s, LATENESS_SIGMA_S, LEAST_LAG_S),
-        _Term(loads_nm, sag, sag_sigma * sag, sag / 20),
-        _Term(sides / 2, servo.play_deg, PLAY_SIGMA_DEG),
-        _Term(directions, sag * servo.friction_nm, sag * friction_sigma_nm),
-        _Term(directions * np.abs(loads_nm), sag * servo.friction_share, sag * share_sigma),
+        (speeds_deg_s, Prior(servo.lateness_s, LATENESS_SIGMA_S, least=LEAST_LAG_S)),
+        (loads_nm, Prior(sag, sag_sigma * sag, least=sag / 20)),
+        (sides / 2, Prior(servo.play_deg, PLAY_SIGMA_DEG, least=0.0)),
+        (directions, Prior(sag * dry.value, sag * dry.sigma, least=0.0)),
+        (directions * np.abs(loads_nm), Prior(sag * loaded.value, sag * loaded.sigma, least=0.0)),
     ]
-    effects = np.column_stack([term.effect[gentle] for term in terms])
-    weights = np.array([READING_SIGMA_DEG / term.sigma for term in terms])
-    rows = np.vstack([effects, np.diag(weights)])
-    wanted = np.append(leads_deg[gentle], weights * [term.expected for term in terms])
-    least = [term.least for term in terms]
-    found = lsq_linear(rows, wanted, bounds=(least, np.inf), method="bvls").x
+    effects, priors = zip(*terms, strict=True)
+    expected, sigmas, least, most = np.array(priors).T
+    weights = READING_SIGMA_DEG / sigmas
+    rows = np.vstack([np.column_stack(effects)[gentle], np.diag(weights)])
+    wanted = np.append(leads_deg[gentle], weights * expected)
+    found = lsq_linear(rows, wanted, bounds=(least, most), method="bvls").x
     lateness_s, sag, play_deg, friction_deg, share_deg_per_nm = found.tolist()
 
     delay_s = min(servo.delay_s, lateness_s - LEAST_LAG_S)
@@ -166,18 +171,8 @@ def _fitted(
     )
 
 
-class _Term(NamedTuple):
-    """One figure of a servo, and what is known of it before the fit."""
-
-    effect: Floats
-    """On the command's lead in each tick, for one unit of the figure."""
-    expected: float
-    sigma: float
-    least: float = 0.0
-
-
 def _speeds_deg_s(readings_deg: Floats, tick_s: float) -> tuple[Floats, NDArray[np.bool_]]:
-    """Return the speed at each reading, and whether the joint is turning gently there."""
+    """Return a joint's speed at each reading, and whether it turns steadily there."""
     ticks = round(SPEED_WINDOW_S / tick_s)
     padded_deg = np.pad(readings_deg, ticks, mode="edge")
     before_deg_s = (readings_deg - padded_deg[: -2 * ticks]) / (ticks * tick_s)

@@ -6,7 +6,7 @@ from typing import Any
 from hanoi_robot.rig.model import Rig
 
 Changes = dict[str, tuple[float, float]]
-"""By their dotted keys, some figures of one rig file: as they were, and as they are."""
+"""The old and the new value of some figures of one rig file, by their dotted keys."""
 
 CORRECTIONS: tuple[Changes, ...] = (
     {  # braccio
@@ -51,11 +51,11 @@ _SIXDOF_BRAKES_GENTLY: Changes = {
     "servos.base.friction_nm": (0.0, 0.037),
     "servos.base.sag_deg_per_nm": (5.0, 5.0),
 }
-"""What changed in `sixdof` when it was given friction, and enough else to know it by."""
+"""What changed in `sixdof` when it was given friction, and one more figure that identifies it."""
 
 
 def before_friction(rig: Rig) -> Rig:
-    """Return the rig as a release that knew no friction or delay had it."""
+    """Return the rig as it was in the releases that modelled no friction or delay."""
     for changes in (_SO101_FROM_LOGS, _SIXDOF_BRAKES_GENTLY):
         rig = _undone(rig, changes) or rig
     servos = {
@@ -66,14 +66,12 @@ def before_friction(rig: Rig) -> Rig:
 
 
 def before_corrections(rig: Rig) -> Iterator[Rig]:
-    """Yield what the rig's file may have said in the first release."""
-    for changes in CORRECTIONS:
-        if earlier := _undone(rig, changes):
-            yield earlier
+    """Return the rigs that this rig's file may have described in the first release."""
+    return filter(None, (_undone(rig, changes) for changes in CORRECTIONS))
 
 
 def _undone(rig: Rig, changes: Changes) -> Rig | None:
-    """Return the rig without some changes, if it has every one of them."""
+    """Return the rig with the old values of `changes`, or None unless it has all the new ones."""
     if any(_figure(rig, key) != now for key, (_, now) in changes.items()):
         return None
     for key, (was, _) in changes.items():
@@ -82,12 +80,14 @@ def _undone(rig: Rig, changes: Changes) -> Rig | None:
 
 
 def _figure(table: Any, key: str) -> object:
+    """Return the value at a dotted key in nested tables and dicts, or None if there is none."""
     for step in key.split("."):
         table = table.get(step) if isinstance(table, dict) else getattr(table, step, None)
     return table
 
 
 def _with_figure(table: Any, key: str, value: float) -> Any:
+    """Return a copy of nested tables and dicts with another value at a dotted key."""
     step, _, rest = key.partition(".")
     changed = {step: _with_figure(_figure(table, step), rest, value) if rest else value}
     return table | changed if isinstance(table, dict) else table.but(**changed)

@@ -1,4 +1,4 @@
-"""What has been measured of an arm: raw servo commands, and what was seen at each."""
+"""The raw measurements of an arm: servo commands or readings, and what was seen at each."""
 
 from typing import Literal
 
@@ -8,66 +8,67 @@ from hanoi_robot.rig.table import Table
 
 
 class ServoReading(Table):
-    """A servo's angle, as it was judged, at one command."""
+    """The angle that a person saw a servo at, and the command that put it there."""
 
     angle_deg: float
     command: float
     grip_mm: float | None = None
-    """For the tool's servo: the opening that was seen, from which the angle only follows."""
+    """For the tool's servo: the opening that was seen. The angle is worked out from it."""
 
 
 class ServoNotes(Table):
-    """What was seen of one servo while it alone had power."""
+    """The direction and the readings of one servo, measured apart from the others."""
 
     direction: Literal[1, -1]
     readings: tuple[ServoReading, ...] = ()
 
 
 class Mark(Table):
-    """A place on a peg's axis at which the hand can be judged."""
+    """A calibration point: a place on a peg's axis that a person can line the hand up with."""
 
     peg: str
     at: Literal["tip", "disk"]
     """What the lower edge of the pads is level with: the peg's tip, or the top of its stack."""
     side: Literal[1, -1]
-    """The way that the base turns to get there."""
+    """The way that the base turns to get there: 1 is anticlockwise, seen from above."""
     level: bool = False
     """Whether the hand is levelled there too."""
     wide: bool = False
     """Whether the jaws are opened wide, to show how far they draw back."""
 
     def __str__(self) -> str:
+        """Name the mark as the wizard's messages do."""
         if self.at == "tip":
-            return f"the tip of {self.peg}" + " (jaws wide)" * self.wide
+            return f"the tip of {self.peg} (jaws wide)" if self.wide else f"the tip of {self.peg}"
         return f"the disk on {self.peg} (arriving from the {'left' if self.side > 0 else 'right'})"
 
 
 class Sighting(Table):
-    """The commands that put the hand on a mark."""
+    """One measurement of a mark: the servo values with which the hand was on it."""
 
     mark: Mark
     height_mm: float
-    """Of the grip centre, above the plinth."""
+    """The grip centre's height above the plinth."""
     depth_mm: float = 0.0
     """How far behind the grip centre the peg's axis was."""
     gap_mm: float
     """The tool's opening. It counts only if `commands` lacks the tool's servo."""
     commands: dict[str, float]
-    """For servos that report, the positions that they read."""
+    """Each servo's command, or the position that it read if it reports one."""
     known_deg: dict[str, float] = Field(default_factory=dict)
     """For a servo that has been changed since, the angle that its joint had."""
     directions: dict[str, float] = Field(default_factory=dict)
-    """The way that each jogged joint last turned, from -1 to 1, which friction remembers."""
+    """The way that each jogged joint last turned, from -1 to 1, which decides its friction."""
 
 
 class Notes(Table):
-    """All that has been taught. The figures of a calibration can be fitted again from these."""
+    """All the raw measurements of an arm. A calibration can be fitted again from these."""
 
     servos: dict[str, ServoNotes] = Field(default_factory=dict)
     sightings: tuple[Sighting, ...] = ()
     redoing: tuple[str, ...] = ()
     """The parts of the rig file that are being taught again, if not all of them."""
     with_friction: bool = True
-    """False for marks that were taught without their `directions`. They fit no friction."""
+    """False for marks that were taught without their `directions`. No friction is fitted then."""
     offsets_ticks: dict[str, int] = Field(default_factory=dict)
     """The homing offset that each bus servo had while its positions were read."""

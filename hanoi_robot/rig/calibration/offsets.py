@@ -1,4 +1,4 @@
-"""Keeps what was taught true when another program changes the bus servos' homing offsets.
+"""Keeps a calibration valid when another program changes the bus servos' homing offsets.
 
 A servo reads its raw angle less its offset, and LeRobot's calibration writes new offsets.
 """
@@ -28,12 +28,13 @@ class _NotedOffsets(Table):
 
 
 def at_offsets(notes: Notes, offsets_ticks: Mapping[str, int]) -> Notes:
-    """Return the notes as they would have been read at these offsets.
+    """Return the measurements as the servos would have read them with these homing offsets.
 
-    Notes that name no offset for a servo are taken to have been read at this one.
+    A servo whose earlier offset is not in the notes is assumed to have had the new one.
     """
 
     def reading(name: str, ticks: float) -> float:
+        """Convert one servo's position from its earlier homing offset to the new one."""
         if name not in notes.offsets_ticks or name not in offsets_ticks:
             return ticks
         return (ticks + notes.offsets_ticks[name] - offsets_ticks[name]) % TICKS_A_TURN
@@ -50,19 +51,20 @@ def at_offsets(notes: Notes, offsets_ticks: Mapping[str, int]) -> Notes:
 
 
 def noted_offsets(calibration: Path) -> dict[str, int]:
-    """Return the offsets that are noted beside a calibration file. It may have none."""
+    """Return the homing offsets that are recorded beside a calibration file, or {} if none are."""
     noted = _load(calibration.with_name(NOTED_OFFSETS))
     return noted.get(_digest(calibration), {}) if noted else {}
 
 
 def note_offsets(calibration: Path, offsets_ticks: Mapping[str, int]) -> None:
-    """Note offsets beside a calibration file, which stays as it is. It may raise OSError."""
+    """Record homing offsets beside a calibration file, without changing it. May raise OSError."""
     path = calibration.with_name(NOTED_OFFSETS)
     by_digest = _load(path) | {_digest(calibration): dict(offsets_ticks)}
     write_atomically(path, _NotedOffsets(by_digest=by_digest).model_dump_json(indent=2) + "\n")
 
 
 def _load(path: Path) -> dict[str, dict[str, int]]:
+    """Read the recorded homing offsets, by calibration digest. Raise InputError if damaged."""
     try:
         return _NotedOffsets.model_validate_json(path.read_bytes()).by_digest
     except FileNotFoundError:
@@ -75,6 +77,6 @@ def _load(path: Path) -> dict[str, dict[str, int]]:
 
 
 def _digest(calibration: Path) -> str:
-    """Digest the file's values, so that a copy with other line ends is the same calibration."""
+    """Return a hash of a calibration file's JSON values, which line ends do not change."""
     values = json.dumps(json.loads(calibration.read_bytes()), sort_keys=True)
     return hashlib.sha256(values.encode()).hexdigest()[:12]

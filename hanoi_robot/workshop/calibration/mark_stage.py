@@ -29,7 +29,7 @@ class Probe(Protocol):
 
 def reliable_fit(notebook: Notebook, fit: Fit) -> Fit:
     """Return `fit`, or one without marks: one mark may be wrong, and so may two that disagree."""
-    enough = notebook.fresh_marks >= (QUORUM if fit.suspects else 2)
+    enough = notebook.fresh_marks >= (QUORUM if fit.outliers else 2)
     return fit if enough else notebook.fit(lambda _: False)
 
 
@@ -43,7 +43,7 @@ def teach_marks(notebook: Notebook, probe: Probe, tell: Callable[[str], None]) -
             taught.append(sighting.mark)
         notebook.note_mark(missing[0] if sighting else taught.pop(), sighting)
         fit = notebook.fit()
-        suspects = [miss for miss in fit.suspects if miss.mark not in doubted]
+        suspects = [miss for miss in fit.outliers if miss.mark not in doubted]
         if suspects and notebook.fresh_marks >= QUORUM and len(doubted) < MOST_DOUBTS:
             tell(f"{words.disagrees(suspects[0])} Please teach it again.")
             doubted.append(suspects[0].mark)
@@ -51,11 +51,11 @@ def teach_marks(notebook: Notebook, probe: Probe, tell: Callable[[str], None]) -
             notebook.note_mark(doubted[-1], None)
             fit = notebook.fit()
         probe.adopt(reliable_fit(notebook, fit))
-    if not fit.suspects:
+    if not fit.outliers:
         return fit
-    worst = fit.suspects[0]
+    worst = fit.outliers[0]
     rest = notebook.fit(lambda mark: mark != worst.mark)
-    if rest.suspects:
+    if rest.outliers:
         raise MachineError(words.no_fit(notebook.rig, fit))
     tell(f"{words.disagrees(worst)} It is left out.")
     probe.adopt(rest)

@@ -110,7 +110,7 @@ class Mover:
     @property
     def knows_the_arm(self) -> bool:
         """Whether its belief rests on any marks."""
-        return bool(self._belief.misses)
+        return bool(self._belief.residuals)
 
     def energise(self) -> None:
         """Start above the resting place: an arm that is off would press into it.
@@ -217,7 +217,7 @@ class Mover:
         self.lift_off()
         self._creep_to(self._within_reach(self.spot, self.stance.pose.grip_mm))
         if self.knows_the_arm:
-            if self._belief.suspects or self._unseen_pegs:  # Parking passes close over the pegs.
+            if self._belief.outliers or self._unseen_pegs:  # Parking passes close over the pegs.
                 beside = self.stance.pose.with_base(self.rig.rest.angle_deg)
                 self._follow(creep(self.rig, self.stance, beside))
             self._follow(self._motion.park(self.stance, self.arrangement))
@@ -263,11 +263,11 @@ class Mover:
 
     @property
     def _unseen_pegs(self) -> set[str]:
-        return set(self.rig.pegs.names) - {miss.mark.peg for miss in self._belief.misses}
+        return set(self.rig.pegs.names) - {miss.mark.peg for miss in self._belief.residuals}
 
     def _peg_doubt_mm(self, peg: str) -> float:
         """Return how much higher than believed a peg may be, by what its own marks have shown."""
-        misses_mm = [miss.left_over_mm for miss in self._belief.misses if miss.mark.peg == peg]
+        misses_mm = [miss.distance_mm for miss in self._belief.residuals if miss.mark.peg == peg]
         return max(misses_mm, default=UNSEEN_PEG_MM)
 
     def _crossing_mm(self, spot: Spot, gap_mm: float) -> float:

@@ -54,7 +54,7 @@ class Notebook:
         if unfinished is None:
             return cls(rig, backend, folder, Notes(), f"Calibrating {rig.name}.")
         try:
-            unfinished.require_fit(rig, backend.pulse_source(rig))
+            unfinished.require_current(rig, backend.pulse_source(rig))
         except InputError:
             opening = "The rig file or the board has changed, so the calibration starts afresh."
             return cls(rig, backend, folder, Notes(), opening)

@@ -19,7 +19,7 @@ def report(rig: Rig, fit: Fit) -> str:
     rows += [_peg_row(rig, fit, name) for name in rig.pegs.names]
     width = max(len(row[0]) for row in rows)
     lines = [row[0].ljust(width) + "".join(cell.rjust(10) for cell in row[1:]) for row in rows]
-    summary = f"Left over: {fit.rms_mm:.1f} mm (root mean square of {len(fit.misses)} marks)."
+    summary = f"Left over: {fit.rms_mm:.1f} mm (root mean square of {len(fit.residuals)} marks)."
     heading = f"{rig.name}, against its rig file:"
     return "\n".join([heading, *map(str.rstrip, lines), "", summary, *_allowances(fit.rig)])
 
@@ -62,7 +62,7 @@ def _length_rows(rig: Rig, measured: Rig) -> Iterator[tuple[str, ...]]:
 
 def _peg_row(rig: Rig, fit: Fit, name: str) -> tuple[str, ...]:
     stated, found = stations(rig)[name], stations(fit.rig)[name]
-    worst_mm = max((miss.left_over_mm for miss in fit.misses if miss.mark.peg == name), default=0)
+    worst_mm = max((miss.distance_mm for miss in fit.residuals if miss.mark.peg == name), default=0)
     return (
         name,
         f"{found.x_mm - stated.x_mm:+.1f} mm",

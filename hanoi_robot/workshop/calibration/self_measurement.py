@@ -10,7 +10,7 @@ from hanoi_robot.motion.base_stop import base_stop
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.calibration.dynamics import (
     LEAST_FRICTION_NM,
-    Recording,
+    JointLog,
     with_delay,
     with_mechanics,
 )
@@ -94,7 +94,7 @@ def _with_base_play(rig: Rig, drive: DirectDrive, pose: Pose) -> Rig:
     return min(map(with_play, plays_deg.tolist()), key=misfit_deg)
 
 
-def _turn(rig: Rig, drive: DirectDrive, joint: str, turned_deg: Floats) -> Recording:
+def _turn(rig: Rig, drive: DirectDrive, joint: str, turned_deg: Floats) -> JointLog:
     """Turn one joint from where it is, by so much in each frame, and let it come to rest."""
     commands = drive.asked[joint] + turned_deg * rig.servos[joint].encoding.per_deg
     with drive.recording() as samples:
@@ -102,7 +102,7 @@ def _turn(rig: Rig, drive: DirectDrive, joint: str, turned_deg: Floats) -> Recor
     return _recording(rig, samples)
 
 
-def _recording(rig: Rig, samples: list[Sample]) -> Recording:
+def _recording(rig: Rig, samples: list[Sample]) -> JointLog:
     def joints_deg(rows: list[tuple[int, ...]]) -> Floats:
         by_name = dict(zip(rig.servos, np.array(rows, dtype=float).T, strict=True))
         return np.column_stack(
@@ -111,4 +111,4 @@ def _recording(rig: Rig, samples: list[Sample]) -> Recording:
 
     commands_deg = joints_deg([sample.commands for sample in samples])
     readings_deg = joints_deg([sample.positions for sample in samples])
-    return Recording(commands_deg, readings_deg, FRAME_S)
+    return JointLog(commands_deg, readings_deg, FRAME_S)

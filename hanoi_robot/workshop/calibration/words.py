@@ -6,7 +6,7 @@ from hanoi_robot.errors import SAME_ARM
 from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration.fit import Fit, Miss
+from hanoi_robot.rig.calibration.fit import Fit, MarkResidual
 from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.kinematics import reach_mm
 from hanoi_robot.rig.servos import Servo
@@ -258,12 +258,12 @@ def _measure(rig: Rig) -> str:
     )
 
 
-def disagrees(miss: Miss) -> str:
-    return f"The mark at {miss.mark} is {miss.unseen_mm:.0f} mm from where the others put it."
+def disagrees(miss: MarkResidual) -> str:
+    return f"The mark at {miss.mark} is {miss.held_out_mm:.0f} mm from where the others put it."
 
 
 def no_fit(rig: Rig, fit: Fit) -> str:
-    worst = fit.suspects[0]
+    worst = fit.outliers[0]
     key = max(rig.arm.lengths, key=lambda key: abs(fit.shifts[f"arm.{key}"]))
     return (
         f"No arm like the rig file's fits these marks. {disagrees(worst)} Check that no horn or "
@@ -274,10 +274,10 @@ def no_fit(rig: Rig, fit: Fit) -> str:
 
 
 def fitted(fit: Fit) -> str:
-    worst = max(fit.misses, key=lambda miss: miss.left_over_mm)
+    worst = max(fit.residuals, key=lambda miss: miss.distance_mm)
     return (
-        f"The fit leaves {fit.rms_mm:.1f} mm over {len(fit.misses)} marks (root mean square), and "
-        f"at most {worst.left_over_mm:.1f} mm, at {worst.mark}."
+        f"The fit leaves {fit.rms_mm:.1f} mm over {len(fit.residuals)} marks (root mean square), "
+        f"and at most {worst.distance_mm:.1f} mm, at {worst.mark}."
     )
 
 

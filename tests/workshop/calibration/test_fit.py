@@ -70,7 +70,7 @@ def test_a_perfect_eye_gives_the_pegs_to_a_millimetre(rig):
     assert np.abs(aiming_errors_mm(rig, true_rig)).max() > 3
     assert np.abs(aiming_errors_mm(result.rig, true_rig)).max() < 1.0
     assert result.rms_mm < 0.5
-    assert not result.suspects
+    assert not result.outliers
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_perfect_eye_gives_the_pegs_to_a_millimetre(rig):
 @pytest.mark.parametrize(("servos", "within_mm"), [(before_friction, 1.2), (sticking, 2.0)])
 def test_an_arm_far_outside_the_priors_is_still_aimed_well(true_rig, servos, within_mm):
     result = fitted(servos(BRACCIO), servos(true_rig))
-    assert not result.suspects
+    assert not result.outliers
     assert np.abs(aiming_errors_mm(result.rig, servos(true_rig))).max() < within_mm
 
 
@@ -120,9 +120,9 @@ def test_it_finds_friction_from_the_two_ways_of_arriving(factor):
 @pytest.mark.parametrize("bad", range(12))
 def test_any_one_point_that_is_eight_millimetres_off_is_the_first_suspect(bad):
     plan = marks.marks(arm())
-    worst = fitted(BRACCIO, arm(), plan[bad]).suspects[0]
+    worst = fitted(BRACCIO, arm(), plan[bad]).outliers[0]
     assert worst.mark == plan[bad]
-    assert worst.unseen_mm == pytest.approx(8, abs=1)
+    assert worst.held_out_mm == pytest.approx(8, abs=1)
 
 
 @pytest.mark.parametrize("finger_mm", [0.0, 37.0, 60.0])
