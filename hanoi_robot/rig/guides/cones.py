@@ -33,6 +33,13 @@ class ConeGuide(Guide):
     def solids(self, station: Station) -> list[Column]:
         return [self.cone(f"the cone at {station.name}", *station.foot_mm)]
 
+    def disk_solids(self) -> list[Column]:
+        return [self.cone("cone", 0.0, 0.0, self.disks.thickness_mm)]
+
+    @property
+    def washer_mm(self) -> float:
+        return self.nest.washer_mm
+
     def cone(self, name: str, x_mm: float, y_mm: float, bottom_mm: float) -> Column:
         """Return the cone that stands on a plinth or a disk, whose top is at this place."""
         return Column(
@@ -48,8 +55,7 @@ class ConeGuide(Guide):
         )
 
     def top_face(self, disk: int) -> TopFace:
-        washer_mm = self.nest.washer_mm
-        return TopFace(self.nest.top_mm, steel_mm=washer_mm, airtight=not washer_mm)
+        return TopFace(self.nest.top_mm, steel_mm=self.washer_mm, airtight=not self.washer_mm)
 
     def warnings_from_above(self) -> Iterator[str]:
         yield from ()

@@ -66,6 +66,15 @@ class Guide(ABC):
     def solids(self, station: Station) -> list[Column]:
         """Return what stands on a plinth when it has no disks."""
 
+    def disk_solids(self) -> list[Column]:
+        """Return what stands on each disk, placed from the middle of that disk's underside."""
+        return []
+
+    @property
+    def washer_mm(self) -> float:
+        """The diameter of the steel washer that shows in a disk's top, or 0."""
+        return 0.0
+
     def release_height_mm(
         self, station: Station, lands_mm: float, motion: MotionSettings, dip_mm: float
     ) -> float:
