@@ -17,6 +17,7 @@ GRIPPER_JUMP_DEG = 10.0
 USUAL_FRICTION_STALL_SHARE = 0.04
 USUAL_FRICTION_SHARE = 0.28
 """What a hobby servo's friction is assumed to be: these shares of its stall torque and its load."""
+UNKNOWN_FRICTION_STALL_SHARE = 0.3
 SERVO_HEADROOM = 0.85
 """Of a servo's own top speed. The rest is left for the sag and play corrections."""
 _LOAD_KEYS = ("play_deg", "sag_deg_per_nm", "stall_nm", "friction_nm", "friction_share")
@@ -163,6 +164,15 @@ class Servo(Table):
         """Return the dry friction at the joint, while weight loads it with this torque."""
         friction_nm: Number = self.friction_nm + self.friction_share * abs(load_nm)
         return friction_nm
+
+    def push_allowance_nm(self, light_push_nm: float) -> float:
+        """Return the torque beyond friction that may hold the joint back without being a collision.
+
+        If the friction was never measured, a share of the stall torque stands for both.
+        """
+        if self.has_friction:
+            return light_push_nm
+        return UNKNOWN_FRICTION_STALL_SHARE * self.joint_stall_nm
 
     @property
     def usable_speed_deg_s(self) -> float:
