@@ -88,6 +88,12 @@ class Spot(NamedTuple):
         angle_deg = float(np.degrees(np.arctan2(y_mm, x_mm)))
         return cls(angle_deg, float(np.hypot(x_mm, y_mm)), height_mm)
 
+    @property
+    def xy_mm(self) -> tuple[float, float]:
+        """The spot's Cartesian x and y."""
+        angle = math.radians(self.angle_deg)
+        return self.radius_mm * math.cos(angle), self.radius_mm * math.sin(angle)
+
     def moved(self, *, out_mm: float = 0.0, up_mm: float = 0.0) -> "Spot":
         """Return the spot that is further from the base axis, or higher, by so much."""
         return Spot(self.angle_deg, self.radius_mm + out_mm, self.height_mm + up_mm)

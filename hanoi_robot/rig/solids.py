@@ -4,7 +4,6 @@ Clearance, the camera's masks and the drawings all use these lists. The two simu
 own shapes, because they judge the rest.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.model import Rig
-from hanoi_robot.rig.pose import columns
+from hanoi_robot.rig.pose import Spot, columns
 from hanoi_robot.rig.shapes import UP, Beam, Block, Column, Role, Station
 from hanoi_robot.rig.tools import HandBox
 
@@ -66,8 +65,7 @@ def rest_block(rig: Rig) -> Block:
         # A block is under the palm's outer half alone, because the forearm is as low at the wrist.
         radius_mm += length_mm / 4
         length_mm /= 2
-    angle = math.radians(rig.rest.angle_deg)
-    xy_mm = radius_mm * math.cos(angle), radius_mm * math.sin(angle)
+    xy_mm = Spot(rig.rest.angle_deg, radius_mm, 0.0).xy_mm
     return Block("rest block", *xy_mm, length_mm, palm.width_mm, rig.rest.support_height_mm)
 
 
