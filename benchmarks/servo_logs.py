@@ -63,7 +63,7 @@ def errors_deg(rig, log):
     first reading, and sees no other.
     """
     pose = Pose(*log.measured_deg[0].tolist(), rig.rest.grip_mm)
-    arm = ModelArm(rig, pose, ToolServo(rig, rig.gripper, pose))
+    arm = ModelArm(rig, pose, ToolServo(rig, pose.grip_mm))
     frame_times_s = np.arange(0.0, log.times_s[-1] + FRAME_S, FRAME_S)
     commands_deg = _resampled(log.times_s, log.commands_deg, frame_times_s)
     angles_deg = []
@@ -74,7 +74,7 @@ def errors_deg(rig, log):
             round(servo.encoding.command(asked_deg.get(name, servo.centre_deg)))
             for name, servo in rig.servos.items()
         )
-        arm.step(commands, 0.0, carried=False, lying=False)
+        arm.step(commands, 0.0, supported=False, lying=False)
     return _resampled(frame_times_s, np.array(angles_deg), log.times_s) - log.measured_deg
 
 

@@ -3,6 +3,7 @@
 import math
 import random
 from collections import deque
+from collections.abc import Callable
 
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.pulses import OFF
@@ -11,10 +12,12 @@ from hanoi_robot.rig.servos import Servo
 
 FRAMES_IN_A_STOP = 3
 """A servo counts as stopped once its command has stayed the same for this many frames."""
+RIPPLES = (1, 2, 3)
+"""A servo's nonlinearity is a sum of sines, with these many periods in half a turn. Assumed."""
 
 
 class CommandPath:
-    """Applies each servo's `delay_s` and `scatter_deg` to its commands, a frame at a time."""
+    """Applies each servo's `scatter_deg` and `delay_s` to its commands, a frame at a time."""
 
     def __init__(self, rig: Rig) -> None:
         self._stages: list[tuple[int, _Delay | _Scatter]] = []
@@ -25,7 +28,7 @@ class CommandPath:
                 self._stages.append((channel, _Delay(servo.delay_s)))
 
     def step(self, commands: tuple[float, ...]) -> tuple[float, ...]:
-        """Take one frame's commands, and return those that act during that frame."""
+        """Take the commands that are sent in one frame, and return those that act during it."""
         acting = list(commands)
         for channel, stage in self._stages:
             acting[channel] = stage.step(acting[channel])
@@ -33,32 +36,32 @@ class CommandPath:
 
 
 class _Delay:
-    """Holds commands back. Switching a servo off or on takes effect at once."""
+    """Delays one servo's commands. Switching the servo off or on takes effect at once."""
 
     def __init__(self, delay_s: float) -> None:
-        frames = delay_s / FRAME_S
-        whole_frames = math.floor(frames)
-        self._older_share = frames - whole_frames
-        self._length = whole_frames + 2
+        whole_frames, self._older_share = divmod(delay_s / FRAME_S, 1)
+        self._length = int(whole_frames) + 2
         self._recent: deque[float] = deque(maxlen=self._length)
 
     def step(self, command: float) -> float:
-        """Return the mean over this frame, which two commands share if the delay is uneven."""
-        recent = self._recent
+        """Take a frame's command, and return the delayed one.
+
+        A delay that is no whole number of frames gives a blend of two earlier commands.
+        """
         if command == OFF:
-            recent.clear()
+            self._recent.clear()
             return OFF
-        if not recent:
-            recent.extend([command] * self._length)
-        recent.append(command)
-        return recent[1] + self._older_share * (recent[0] - recent[1])
+        if not self._recent:
+            self._recent.extend([command] * self._length)
+        self._recent.append(command)
+        return self._recent[1] + self._older_share * (self._recent[0] - self._recent[1])
 
 
 class _Scatter:
-    """Adds an error that is drawn afresh whenever the servo sets off, or turns back."""
+    """Makes one servo stop in a slightly different place each time."""
 
     def __init__(self, name: str, servo: Servo) -> None:
-        self._chance = random.Random(f"scatter {name} {servo.nonlinearity_seed}")
+        self._random = random.Random(f"scatter {name} {servo.nonlinearity_seed}")
         self._most_error = servo.scatter_deg * abs(servo.encoding.per_deg)
         self._error = 0.0
         self._last_command = 0.0
@@ -66,14 +69,38 @@ class _Scatter:
         self._still_frames = FRAMES_IN_A_STOP
 
     def step(self, command: float) -> float:
+        """Return the command plus an error, drawn afresh when the servo sets off or reverses."""
         change = command - self._last_command
         self._last_command = command
         if change:
-            has_stopped = self._still_frames >= FRAMES_IN_A_STOP
-            if has_stopped or change * self._last_change < 0:
-                self._error = self._chance.uniform(-self._most_error, self._most_error)
+            if self._still_frames >= FRAMES_IN_A_STOP or change * self._last_change < 0:
+                self._error = self._random.uniform(-self._most_error, self._most_error)
             self._last_change = change
             self._still_frames = 0
         else:
             self._still_frames += 1
         return OFF if command == OFF else command + self._error
+
+
+def servo_response(name: str, servo: Servo) -> Callable[[float], float]:
+    """Return the function from a command to the joint angle at which a simulated servo aims.
+
+    It strays from the encoding's straight line by at most `nonlinearity_deg` of the servo's shaft.
+    """
+    line = servo.encoding
+    if not servo.nonlinearity_deg:
+        return line.angle_deg
+    chance = random.Random(f"{name} {servo.nonlinearity_seed}")
+    waves = [(k, chance.uniform(0, 1) / k, chance.uniform(0, math.tau)) for k in RIPPLES]
+
+    def ripple(shaft_deg: float) -> float:
+        """Return the unscaled error of the servo's shaft at an angle."""
+        return sum(
+            size * math.sin(math.tau * periods * shaft_deg / 180 + phase)
+            for periods, size, phase in waves
+        )
+
+    gain = servo.nonlinearity_deg / servo.gear_ratio / max(abs(ripple(deg)) for deg in range(180))
+    return lambda command: (
+        line.angle_deg(command) + gain * ripple((command - line.centre) / servo.scale)
+    )

@@ -1,13 +1,11 @@
-"""Arms that differ from their rig file, as real ones do."""
+"""Rigs with seeded random errors: arms that differ from their rig file, as real ones do."""
 
 import math
 import random
-from collections.abc import Callable
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.model import Tolerances
 from hanoi_robot.rig.puzzle import Place
-from hanoi_robot.rig.servos import Servo
 
 OUT_OF_THE_BOX = Tolerances(
     zero_deg=2.0,
@@ -18,67 +16,51 @@ OUT_OF_THE_BOX = Tolerances(
     friction_percent=50.0,
     peg_mm=2.0,
 )
-RIPPLES = (1, 2, 3)
-"""A servo's nonlinearity is a sum of sines, with so many periods in half a turn. Assumed."""
+"""How far an arm that has not been calibrated may differ from its rig file."""
 
 
 def unboxed(rig: Rig, seed: int) -> Rig:
-    """Return the arm of `--arm-seed`. Its play is 0 to 1 degree, whatever the rig file says."""
+    """Return the rig with the random errors of an uncalibrated arm, as `--arm-seed` makes it.
+
+    Each servo's play is from 0 to 1 degree, whatever the rig file says.
+    """
     servos = {name: s.but(play_deg=OUT_OF_THE_BOX.play_deg) for name, s in rig.servos.items()}
     return scattered(rig.but(servos=servos), OUT_OF_THE_BOX, seed)
 
 
 def scattered(rig: Rig, tolerances: Tolerances, seed: int) -> Rig:
-    """Return a rig with each error drawn evenly from within its tolerance."""
+    """Return the rig with errors in its servos and pegs, each uniform within its tolerance."""
     chance = random.Random(seed)
 
-    def off(most: float) -> float:
+    def error(most: float) -> float:
+        """Return a random error of at most this size, either way."""
         return chance.uniform(-most, most)
 
     servos = {
         name: servo.encoded(
-            centre=servo.encoding.centre + off(tolerances.zero_deg) * servo.scale,
-            scale=servo.scale * (1 + off(tolerances.scale_percent) / 100),
+            centre=servo.encoding.centre + error(tolerances.zero_deg) * servo.scale,
+            scale=servo.scale * (1 + error(tolerances.scale_percent) / 100),
         ).but(
-            play_deg=max(servo.play_deg + off(tolerances.play_deg), 0.0),
-            sag_deg_per_nm=servo.sag_deg_per_nm * (1 + off(tolerances.sag_percent) / 100),
-            lag_s=servo.lag_s * (1 + off(tolerances.lag_percent) / 100),
+            play_deg=max(servo.play_deg + error(tolerances.play_deg), 0.0),
+            sag_deg_per_nm=servo.sag_deg_per_nm * (1 + error(tolerances.sag_percent) / 100),
+            lag_s=servo.lag_s * (1 + error(tolerances.lag_percent) / 100),
             nonlinearity_seed=seed,
         )
         for name, servo in rig.servos.items()
     }
-
-    def misplaced(place: Place) -> Place:
-        by_mm, towards = tolerances.peg_mm * math.sqrt(chance.random()), off(math.pi)
-        x_mm, y_mm = place.xy_mm
-        x_mm, y_mm = x_mm + by_mm * math.cos(towards), y_mm + by_mm * math.sin(towards)
-        return Place(x_mm=x_mm, y_mm=y_mm, z_mm=place.z_mm)
-
-    places = {name: misplaced(place) for name, place in rig.pegs.at.items()}
+    places = {}
+    for name, place in rig.pegs.at.items():
+        shift_mm = tolerances.peg_mm * math.sqrt(chance.random())  # Uniform over a disc.
+        bearing = error(math.pi)
+        places[name] = Place(
+            x_mm=place.xy_mm[0] + shift_mm * math.cos(bearing),
+            y_mm=place.xy_mm[1] + shift_mm * math.sin(bearing),
+            z_mm=place.z_mm,
+        )
     # Friction is drawn last, so that a seed's other errors are those of a rig without it.
     for name, servo in servos.items():
-        factor = 1 + off(tolerances.friction_percent) / 100
+        factor = 1 + error(tolerances.friction_percent) / 100
         servos[name] = servo.but(
             friction_nm=servo.friction_nm * factor, friction_share=servo.friction_share * factor
         )
     return rig.but(servos=servos, pegs=rig.pegs.but(at=places))
-
-
-def response(name: str, servo: Servo) -> Callable[[float], float]:
-    """Return what gives the joint's angle at which a simulated servo aims, for a command.
-
-    It strays from the encoding's straight line by at most `nonlinearity_deg` of its own shaft.
-    """
-    line = servo.encoding
-    if not servo.nonlinearity_deg:
-        return line.angle_deg
-    chance = random.Random(f"{name} {servo.nonlinearity_seed}")
-    waves = [(k, chance.uniform(0, 1) / k, chance.uniform(0, math.tau)) for k in RIPPLES]
-
-    def stray(shaft_deg: float) -> float:
-        return sum(size * math.sin(math.tau * k * shaft_deg / 180 + at) for k, size, at in waves)
-
-    gain = servo.nonlinearity_deg / servo.gear_ratio / max(abs(stray(d)) for d in range(180))
-    return lambda command: (
-        line.angle_deg(command) + gain * stray((command - line.centre) / servo.scale)
-    )

@@ -1,11 +1,12 @@
-"""What a simulator lets others see of its world."""
+"""The interface of a simulator, and the snapshot of its world that it gives out."""
 
+import threading
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from hanoi_robot.drivers.player import Readings, ReportingOutput
-from hanoi_robot.errors import FaultCode
+from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import driven_deg
@@ -24,7 +25,7 @@ class DiskPlace(NamedTuple):
 
 @dataclass(frozen=True)
 class World:
-    """Where things really are, whatever the controller believes."""
+    """Where the arm and the disks really are, whatever the controller believes."""
 
     pose: Pose
     disks: tuple[DiskPlace, ...]
@@ -32,6 +33,7 @@ class World:
     stacks: dict[str, list[int]]
     """The disks on each peg, bottom to top, without one that is held or was dropped."""
     held: int | None
+    """The number of the disk in the tool, if there is one."""
     visitor_mm: tuple[float, float, float] | None = None
     """The middle of a person's hand, if one is at the puzzle."""
     disk_axes: tuple[tuple[float, float, float], ...] = ()
@@ -40,37 +42,66 @@ class World:
     """The share of its full force with which a magnet or a cup holds."""
 
 
-def readings_at(rig: Rig, pose: Pose) -> Readings:
-    """Return what encoders on the joints would read. No simulator models load or heat."""
-    angles_deg = dict(zip(rig.arm.joint_names, driven_deg(rig, pose).tolist(), strict=True))
-    angles_deg["gripper"] = float(rig.gripper.servo_deg(pose.grip_mm))
-    servos = rig.servos.items()
-    return Readings(
-        tuple(round(s.encoding.command(angles_deg.get(n, s.centre_deg))) for n, s in servos)
-    )
-
-
 class Simulator(ReportingOutput, Protocol):
     """A pulse output that stands in for an arm. Each `write` is 20 ms of its time.
 
-    It is built from a rig and an arrangement. After that it learns nothing but pulse widths, and
-    `sense` reports its first mishap until `arrange` is called.
+    It is built from a rig and an arrangement. After that it is told nothing but the servos'
+    commands, and `sense` reports its first mishap until `arrange` is called.
     """
 
     def world(self) -> World:
-        """Look at the arm and the disks. Any thread may."""
+        """Return where the arm and the disks are now. Any thread may call this."""
 
     def supported(self) -> AbstractContextManager[None]:
-        """Do what a person does to try one servo: hold the arm clear, then lay it at rest."""
+        """Have a person bear the arm's weight during the block, so that one servo can be tried."""
 
     def arrange(self, arrangement: Arrangement) -> None:
-        """Do what a person does after a mishap: empty the jaws and stack the disks by hand."""
+        """Have a person empty the tool and stack the disks, which clears any mishap."""
 
     def guide(self, pose: Pose) -> None:
-        """Do what a person does to teach a limp arm: put it in a pose, and hold it there."""
+        """Have a person move the limp arm into a pose, as when teaching it by hand."""
 
     def fumble(self) -> None:
         """Let the held disk slide out of the tool, which stays closed."""
 
     def overlook(self, codes: frozenset[FaultCode]) -> None:
         """From now on go on past these mishaps without reporting them, as a real arm would."""
+
+
+class BaseSimulator(Simulator):
+    """What the twin and the physics world share: a lock, the first mishap, and exact encoders."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self._lock = threading.Lock()
+        self._fault: Fault | None = None
+        self._overlooked: frozenset[FaultCode] = frozenset()
+
+    def sense(self) -> Fault | None:
+        """Return the first mishap since the disks were last stacked, or None."""
+        return self._fault
+
+    def measure(self) -> Readings:
+        """Return what encoders on the joints would read. Load and heat are not simulated."""
+        pose = self.world().pose
+        joints_deg = driven_deg(self._rig, pose).tolist()
+        angles_deg = dict(zip(self._rig.arm.joint_names, joints_deg, strict=True))
+        angles_deg["gripper"] = float(self._rig.gripper.servo_deg(pose.grip_mm))
+        return Readings(
+            tuple(
+                round(servo.encoding.command(angles_deg.get(name, servo.centre_deg)))
+                for name, servo in self._rig.servos.items()
+            )
+        )
+
+    def overlook(self, codes: frozenset[FaultCode]) -> None:
+        """From now on, do not report mishaps with these codes."""
+        self._overlooked = codes
+
+    def close(self) -> None:
+        """Do nothing, since a simulator has no device to release."""
+
+    def _report(self, fault: Fault) -> None:
+        """Keep a mishap for `sense`, unless it is overlooked or an earlier one is kept."""
+        if self._fault is None and fault.code not in self._overlooked:
+            self._fault = fault

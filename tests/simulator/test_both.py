@@ -11,8 +11,9 @@ from hanoi_robot.motion.commands import Travel
 from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.tools import ToolState
+from hanoi_robot.simulator.command_path import servo_response
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import response, unboxed
+from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.twin import Twin
 from testbed.dry_run import plans, tower
 from testbed.rigs import shipped
@@ -30,7 +31,7 @@ def play(simulator, rig, frames):
 
 
 def strays_deg(servo, commands, name="base"):
-    aim_deg = response(name, servo)
+    aim_deg = servo_response(name, servo)
     return np.array([aim_deg(command) - servo.encoding.angle_deg(command) for command in commands])
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.mechanics import SPIN_UP_S
 from hanoi_robot.rig.servos import Servo
-from hanoi_robot.simulator.scatter import response
+from hanoi_robot.simulator.command_path import servo_response
 
 # No rig file gives these three, so they are assumed.
 GEAR_FRICTION = 0.05
@@ -68,7 +68,7 @@ class Drive:
 
     @cached_property
     def aim_deg(self) -> Callable[[float], float]:
-        return response(self.name, self.servo)
+        return servo_response(self.name, self.servo)
 
     def target(self, command: float) -> float:
         return self.position(self.aim_deg(command))

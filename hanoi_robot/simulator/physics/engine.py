@@ -100,9 +100,9 @@ class Engine:
         loads_nm = arm.gravity_nm(angles_deg, load_g)
         return dict(zip(arm.loaded_joints, loads_nm, strict=True))
 
-    def advance(self, commands: dict[str, float]) -> EngineState:
+    def advance(self, commands: tuple[float, ...]) -> EngineState:
         """Let one frame pass."""
-        self._drive(commands)
+        self._drive(dict(zip(self._rig.servos, commands, strict=True)))
         model, data, seen = self._model, self._data, []
         for _ in range(STEPS):
             mujoco.mj_step(model, data)

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.tools import Lifter
 from hanoi_robot.rig.tools.lifter import N_PER_G
-from hanoi_robot.simulator.hold import Hold
+from hanoi_robot.simulator.holding_force import HoldingForce
 from hanoi_robot.simulator.physics.drives import Drive
 from hanoi_robot.simulator.physics.mjcf import ARM, add, add_hand_box, metres
 from hanoi_robot.simulator.physics.state import ToolReport, Touch
@@ -24,7 +24,7 @@ class LifterModel:
     """A `ToolModel`. The pull is a force between the face and each disk; friction does the rest."""
 
     def __init__(self, rig: Rig, tool: Lifter) -> None:
-        self._rig, self._tool, self._hold = rig, tool, Hold(rig, tool)
+        self._rig, self._tool, self._hold = rig, tool, HoldingForce(rig, tool)
         self.inward = dict.fromkeys((FACE, *(box.name for box in tool.solids(0.0))), 0)
         self.mass_share = FACE_SHARE + BODY_SHARE * len(tool.solids(0.0))
         self.drives: dict[Drive, tuple[str, ...]] = {}
@@ -51,7 +51,7 @@ class LifterModel:
     def act(self, data: Any, commands: tuple[float, ...]) -> None:
         disks, face = self._rig.disks, data.body(FACE)
         self._hold.step(commands)
-        self._fumbled &= self._hold.on
+        self._fumbled &= self._hold.switched_on
         face.xfrc_applied[:], self._pulled, most_n = 0, None, 0.0
         up = face.xmat.reshape(3, 3)[:, 2]
         for number in range(1, disks.count + 1):
@@ -72,7 +72,7 @@ class LifterModel:
     def state(self, data: Any, touches: tuple[Touch, ...]) -> ToolReport:
         """The press of the face on the disk that it pulls is the hold itself, and no collision."""
         others = tuple(t for t in touches if (t.one, t.other) != (FACE, f"disk {self._pulled}"))
-        asked_gap_mm = 0.0 if self._hold.on else LETS_ANY_DISK_GO_MM
+        asked_gap_mm = 0.0 if self._hold.switched_on else LETS_ANY_DISK_GO_MM
         return ToolReport(0.0, asked_gap_mm, self._pulled, others, self._hold.pull)
 
     def fumble(self) -> None:

@@ -1,4 +1,4 @@
-"""The twin: a geometric, cautious stand-in for an arm, and quick enough for thousands of runs."""
+"""The twin: a geometric, cautious simulator of an arm, quick enough for thousands of runs."""
 
 from hanoi_robot.simulator.twin.twin import Twin
 

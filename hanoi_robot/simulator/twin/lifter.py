@@ -1,87 +1,114 @@
-"""What a magnet or a cup does to the disks below it: lift one, lift two, miss, or not let go."""
+"""What the twin's magnet or cup does to the disks: lift one, lift two, miss, or not let go."""
 
 import math
 
 from hanoi_robot.errors import FaultCode
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.pose import Pose
-from hanoi_robot.rig.tools import Lifter
-from hanoi_robot.rig.tools.lifter import LIFT_FACTOR, N_PER_G
-from hanoi_robot.simulator.hold import Hold
+from hanoi_robot.rig.tools.lifter import LIFT_FACTOR, N_PER_G, Lifter
+from hanoi_robot.simulator.holding_force import HoldingForce
 from hanoi_robot.simulator.twin.arm import Hand
-from hanoi_robot.simulator.twin.table import BRUSH_MM, Disk, Stack, mishap
+from hanoi_robot.simulator.twin.stack import BRUSH_MM, Disk, Stack, mishap
 
 LEAVING_MM = 5.0
-"""A hand that has risen this far from where it switched has moved on."""
+"""A hand that has risen this far from its lowest point has moved on."""
+REPORTED = math.inf
+"""Stands for the hand's lowest point once its rise from there has been reported."""
 
 
 class TwinLifter:
-    """A `TwinTool`."""
+    """The `TwinTool` for a magnet or a suction cup."""
 
     def __init__(self, rig: Rig, tool: Lifter) -> None:
-        self._rig, self._tool, self._disks = rig, tool, rig.disks
-        self._switched_at_mm: float | None = None
+        self._rig = rig
+        self._tool = tool
         self._guide = rig.guide
-        self._why_not = ""
+        self._lowest_mm: float | None = None
+        """The hand's least height since the tool was switched."""
+        self._miss_reason = ""
+        """Why the tool took no disk at that height."""
 
-    @staticmethod
-    def drive(rig: Rig, tool: Lifter, pose: Pose) -> Hold:
-        return Hold(rig, tool)
+    def drive(self, gap_mm: float) -> HoldingForce:
+        """Return the tool's force, switched off. It has no gap."""
+        return HoldingForce(self._rig, self._tool)
 
-    def close_on(self, hand: Hand, stack: Stack) -> Disk | None:
-        disk, why_not = stack.disks[-1] if stack.disks else None, "there was no disk"
-        if disk:
-            off_mm, gap_mm = self._offset_mm(hand, disk)
-            where = f"disk {disk.number} on {stack.peg.name}"
-            if off_mm < disk.radius_mm and gap_mm < -self._tool.give_mm - BRUSH_MM:
-                raise mishap(FaultCode.COLLISION, f"the tool was driven into {where}")
-            if self._bears(hand, disk, LIFT_FACTOR):
-                if len(stack.disks) > 1 and self._bears(hand, below := stack.disks[-2], 1.0):
-                    what = f"the tool took {where} and disk {below.number} with it"
-                    raise mishap(FaultCode.TWO_DISKS, what)
-                self._switched_at_mm = None
-                return disk
-            why_not = f"disk {disk.number} was too heavy for it"
-            if self._tool.pull_n(self._guide, disk.number, 0, gap_mm) < self._tool.hold_n / 2:
-                why_not = f"it stayed {gap_mm:.1f} mm above disk {disk.number}"
-            elif self._tool.pull_n(self._guide, disk.number, off_mm, 0) < self._tool.hold_n:
-                why_not = f"it was {off_mm:.1f} mm off the middle of disk {disk.number}"
-        if self._has_left(hand, since=hand.pull > 0.5, why_not=why_not):
-            what = f"the tool came up empty at {stack.peg.name}: {self._why_not}"
-            raise mishap(FaultCode.MISSED_GRIP, what)
+    def try_grip(self, hand: Hand, stack: Stack) -> Disk | None:
+        """Return the stack's top disk if the empty tool now lifts it.
+
+        Raise a missed grip once a tool that is switched on has risen without a disk.
+        """
+        if stack.disks and self._lifts_top_disk(hand, stack):
+            self._lowest_mm = None
+            return stack.disks[-1]
+        if self._has_risen(hand, watching=hand.pull > 0.5):
+            raise mishap(
+                FaultCode.MISSED_GRIP,
+                f"the tool came up empty at {stack.peg.name}: {self._miss_reason}",
+            )
+        if hand.z_mm == self._lowest_mm:
+            self._miss_reason = self._explain_miss(hand, stack)
         return None
 
-    def seat(self, hand: Hand, disk: Disk) -> tuple[float, float]:
-        hang_mm = self._tool.grip_height_mm(self._disks, self._rig.motion)
-        return hand.local(disk.x_mm, disk.y_mm)[1], hang_mm
+    def hold_offset_mm(self, hand: Hand, disk: Disk) -> tuple[float, float]:
+        """Return how far left and down a disk is held. It is not centred, and hangs on the face."""
+        return hand.to_hand(disk.x_mm, disk.y_mm)[1], self._rig.grip_height_mm
 
     def lets_go(self, hand: Hand, disk: Disk) -> bool:
+        """Say whether the disk falls off. Raise a mishap if it rises with a tool that is off."""
         if not self._bears(hand, disk, 1.0):
-            self._switched_at_mm = None
+            self._lowest_mm = None
             return True
-        if self._has_left(hand, since=hand.pull < 1):
-            what = f"disk {disk.number} stayed on the tool after it was switched off"
-            raise mishap(FaultCode.DISK_MISPLACED, what)
+        if self._has_risen(hand, watching=hand.pull < 1):
+            raise mishap(
+                FaultCode.DISK_MISPLACED,
+                f"disk {disk.number} stayed on the tool after it was switched off",
+            )
         return False
 
+    def _lifts_top_disk(self, hand: Hand, stack: Stack) -> bool:
+        """Say whether the tool lifts the top disk. Raise a mishap if it rams it, or lifts two."""
+        *lower, disk = stack.disks
+        name = f"disk {disk.number} on {stack.peg.name}"
+        off_axis_mm, gap_mm = self._offset_mm(hand, disk)
+        if off_axis_mm < disk.radius_mm and gap_mm < -self._tool.give_mm - BRUSH_MM:
+            raise mishap(FaultCode.COLLISION, f"the tool was driven into {name}")
+        lifts = self._bears(hand, disk, LIFT_FACTOR)
+        if lifts and lower and self._bears(hand, lower[-1], 1.0):
+            raise mishap(
+                FaultCode.TWO_DISKS, f"the tool took {name} and disk {lower[-1].number} with it"
+            )
+        return lifts
+
+    def _explain_miss(self, hand: Hand, stack: Stack) -> str:
+        """Return a clause that says why the tool does not lift the stack's top disk from here."""
+        if not stack.disks:
+            return "there was no disk"
+        number = stack.disks[-1].number
+        off_axis_mm, gap_mm = self._offset_mm(hand, stack.disks[-1])
+        if self._tool.pull_n(self._guide, number, 0, gap_mm) < self._tool.hold_n / 2:
+            return f"it stayed {gap_mm:.1f} mm above disk {number}"
+        if self._tool.pull_n(self._guide, number, off_axis_mm, 0) < self._tool.hold_n:
+            return f"it was {off_axis_mm:.1f} mm off the middle of disk {number}"
+        return f"disk {number} was too heavy for it"
+
     def _offset_mm(self, hand: Hand, disk: Disk) -> tuple[float, float]:
-        """Return how far the disk's top is off the tool's axis, and below its hanging face."""
-        top_mm = disk.z_mm + self._disks.thickness_mm + self._disks.cone_height_mm
-        drop_mm = self._tool.length_mm
-        ahead_mm, left_mm = hand.local(disk.x_mm, disk.y_mm)
-        return math.hypot(ahead_mm - hand.slope * drop_mm, left_mm), hand.z_mm - drop_mm - top_mm
+        """Return how far a disk's top is off the tool's axis, and below its unpressed face."""
+        top_mm = disk.z_mm + self._rig.disks.thickness_mm + self._rig.disks.cone_height_mm
+        ahead_mm, left_mm = hand.to_hand(disk.x_mm, disk.y_mm)
+        ahead_mm -= math.tan(hand.tilt_rad) * self._tool.length_mm
+        return math.hypot(ahead_mm, left_mm), hand.z_mm - self._tool.length_mm - top_mm
 
     def _bears(self, hand: Hand, disk: Disk, times_its_weight: float) -> bool:
-        pull_n = self._tool.pull_n(self._guide, disk.number, *self._offset_mm(hand, disk))
-        return hand.pull * pull_n > times_its_weight * self._disks.mass_g(disk.number) * N_PER_G
+        """Say whether the tool now pulls on a disk with more than this multiple of its weight."""
+        full_n = self._tool.pull_n(self._guide, disk.number, *self._offset_mm(hand, disk))
+        return hand.pull * full_n > times_its_weight * self._rig.disks.mass_g(disk.number) * N_PER_G
 
-    def _has_left(self, hand: Hand, *, since: bool, why_not: str = "") -> bool:
-        """Say, once, that the hand has risen from its lowest point while `since` was true."""
-        if not since:
-            self._switched_at_mm = None
-        elif self._switched_at_mm is None or math.inf > self._switched_at_mm >= hand.z_mm:
-            self._switched_at_mm, self._why_not = hand.z_mm, why_not
-        elif hand.z_mm > self._switched_at_mm + LEAVING_MM:
-            self._switched_at_mm = math.inf
+    def _has_risen(self, hand: Hand, *, watching: bool) -> bool:
+        """Track the hand's lowest point while `watching`. Return True once, as it leaves that."""
+        if not watching:
+            self._lowest_mm = None
+        elif self._lowest_mm is None or hand.z_mm <= self._lowest_mm < REPORTED:
+            self._lowest_mm = hand.z_mm
+        elif hand.z_mm > self._lowest_mm + LEAVING_MM:
+            self._lowest_mm = REPORTED
             return True
         return False

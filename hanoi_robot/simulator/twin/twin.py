@@ -1,24 +1,24 @@
 """The twin as a pulse output: each frame it moves the arm, then works out what the disks do."""
 
 import math
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from hanoi_robot.drivers.player import Readings
-from hanoi_robot.errors import Fault, FaultCode, FaultError
+from hanoi_robot.errors import FaultError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import rest_pose
+from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.tools import Magnet, SuctionCup, SwingingFinger, Tool, TwoJaws
 from hanoi_robot.simulator.twin.arm import Hand, ModelArm, ToolDrive
-from hanoi_robot.simulator.twin.carry import Carried
+from hanoi_robot.simulator.twin.carried_disk import CarriedDisk
 from hanoi_robot.simulator.twin.contacts import Contacts
+from hanoi_robot.simulator.twin.guides import TWIN_STACKS
 from hanoi_robot.simulator.twin.jaws import TwinJaws
 from hanoi_robot.simulator.twin.lifter import TwinLifter
-from hanoi_robot.simulator.twin.table import Disk, Stack, set_up
-from hanoi_robot.simulator.world import DiskPlace, World, readings_at
+from hanoi_robot.simulator.twin.stack import Disk, Stack
+from hanoi_robot.simulator.world import BaseSimulator, DiskPlace, World
 
 STEP_MM = 5.0
 """A swing is judged at least this often, so that a jaw cannot pass through a peg unseen."""
@@ -27,23 +27,20 @@ STEP_MM = 5.0
 class TwinTool(Protocol):
     """What one kind of tool does to the disks. It raises a mishap as FaultError."""
 
-    def __init__(self, rig: Rig, tool: Any) -> None: ...
+    def drive(self, gap_mm: float) -> ToolDrive:
+        """Return the part of the tool that follows its commands, starting from this gap."""
 
-    @staticmethod
-    def drive(rig: Rig, tool: Any, pose: Pose) -> ToolDrive:
-        """Return what follows its commands, starting from a pose."""
+    def try_grip(self, hand: Hand, stack: Stack) -> Disk | None:
+        """Let the empty tool act on the nearest stack. Return the disk it now holds, if any."""
 
-    def close_on(self, hand: Hand, stack: Stack) -> Disk | None:
-        """Act on the nearest stack while empty, and return the disk that is now held, if any."""
-
-    def seat(self, hand: Hand, disk: Disk) -> tuple[float, float]:
+    def hold_offset_mm(self, hand: Hand, disk: Disk) -> tuple[float, float]:
         """Return how far to the left of the hand's axis, and how far below it, a disk is held."""
 
     def lets_go(self, hand: Hand, disk: Disk) -> bool:
-        """Say whether the disk that was held is free."""
+        """Say whether the disk that was held is now free."""
 
 
-TWIN_TOOLS: dict[type[Tool], type[TwinTool]] = {
+TWIN_TOOLS: dict[type[Tool], Callable[[Rig, Any], TwinTool]] = {
     TwoJaws: TwinJaws,
     SwingingFinger: TwinJaws,
     Magnet: TwinLifter,
@@ -51,69 +48,62 @@ TWIN_TOOLS: dict[type[Tool], type[TwinTool]] = {
 }
 
 
-class Twin:
-    """A `Simulator`. After a mishap the arm and the disks stay as they were, to be looked at.
+class Twin(BaseSimulator):
+    """The geometric `Simulator`. After a mishap the arm stays as it was, to be looked at.
 
     It does not model a falling arm: while a servo has no pulses a person is taken to hold it,
     and to lay it in its rest pose before the pulses start again.
     """
 
     def __init__(self, rig: Rig, arrangement: Arrangement) -> None:
-        self._rig, self._lock = rig, threading.Lock()
-        self._arm, self._contacts = self._arm_in(rest_pose(rig)), Contacts(rig)
-        self._carried: Carried | None = None
-        self._fault: Fault | None = None
-        self._aloft = self._supported = False
+        super().__init__(rig)
+        self._contacts = Contacts(rig)
+        self._aloft = False
+        self._supported = False
         self._lying = True
-        self._overlooked: frozenset[FaultCode] = frozenset()
         self.arrange(arrangement)
+        self.guide(rest_pose(rig))
 
     def start(self, commands: tuple[int, ...]) -> None:
-        with self._lock:
-            if not self._rig.reports:  # One that reports is driven from wherever it is.
-                self._arm, self._lying = self._arm_in(rest_pose(self._rig)), True
+        """Have a person lay the arm at rest, unless its servos can tell the host where it is."""
+        if not self._rig.reports:
+            self.guide(rest_pose(self._rig))
+            self._lying = True
 
     def write(self, commands: tuple[int, ...]) -> None:
+        """Simulate one frame: loose disks fall, the arm moves, and what it touches is judged."""
         with self._lock:
             for disk in self._disks:
                 if not self._carried or disk is not self._carried.disk:
                     disk.fall()
             if self._fault:
                 return
-            before, carried = self._arm.pose, self._carried
-            load_g = carried.mass_g if carried and carried.lifted else 0
-            self._arm.step(commands, load_g, carried=self._supported, lying=self._lying)
+            before = self._arm.pose
+            load_g = self._carried.load_g if self._carried else 0.0
+            self._arm.step(commands, load_g, supported=self._supported, lying=self._lying)
             try:
-                if all(commands):
-                    self._sweep(before, self._arm.pose)
+                if all(commands):  # Otherwise a person holds the arm, and keeps it clear.
+                    self._judge_swing(before, self._arm.pose)
             except FaultError as error:
-                self._note(error.fault)
-
-    def sense(self) -> Fault | None:
-        return self._fault
-
-    def measure(self) -> Readings:
-        return readings_at(self._rig, self.world().pose)
+                self._report(error.fault)
 
     def end(self) -> None:
-        """The arm lies where it is."""
-
-    def close(self) -> None:
-        """There is no device to let go of."""
+        """Do nothing, since the twin's arm stays where it is without power."""
 
     def world(self) -> World:
+        """Return a snapshot of where the arm and the disks are."""
         with self._lock:
-            pose, held = self._arm.pose, self._carried.disk.number if self._carried else None
             return World(
-                pose.with_grip(max(pose.grip_mm, self._held_mm)),
+                self._arm.pose.with_grip(max(self._arm.pose.grip_mm, self._least_gap_mm)),
                 tuple(DiskPlace(disk.x_mm, disk.y_mm, disk.z_mm) for disk in self._disks),
                 {stack.peg.name: [disk.number for disk in stack.disks] for stack in self._stacks},
-                held,
+                held=self._carried.disk.number if self._carried else None,
                 pull=self._arm.tool.pull,
             )
 
     @contextmanager
     def supported(self) -> Iterator[None]:
+        """Take gravity off the arm during the block, as if a person held it."""
         self._supported = True
         try:
             yield
@@ -121,72 +111,78 @@ class Twin:
             self._supported = False
 
     def arrange(self, arrangement: Arrangement) -> None:
+        """Empty the tool, stack the disks neatly in this arrangement, and clear any mishap."""
+        guide = self._rig.guide
         with self._lock:
-            self._stacks, gripper = set_up(self._rig, arrangement), self._rig.gripper
-            self._tool = TWIN_TOOLS[type(gripper)](self._rig, gripper)
+            self._stacks = [
+                TWIN_STACKS[type(guide)](guide, peg, arrangement.stack(name))
+                for name, peg in stations(self._rig).items()
+            ]
             disks = [disk for stack in self._stacks for disk in stack.disks]
             self._disks = sorted(disks, key=lambda disk: disk.number)
-            self._carried = self._fault = None
-            self._fumbled_mm: float | None = None
+            self._tool = TWIN_TOOLS[type(self._rig.gripper)](self._rig, self._rig.gripper)
+            self._carried: CarriedDisk | None = None
+            self._fumbled: CarriedDisk | None = None
+            """A disk that has slipped, until the tool has risen clear of it."""
+            self._fault = None
 
     def guide(self, pose: Pose) -> None:
+        """Put the arm in a pose at once, standing still."""
         with self._lock:
-            self._arm = self._arm_in(pose)
+            self._arm = ModelArm(self._rig, pose, self._tool.drive(pose.grip_mm))
 
     def fumble(self) -> None:
+        """Drop the held disk, if there is one, although the tool stays closed."""
         with self._lock:
-            try:
-                if carried := self._carried:
-                    self._fumbled_mm, self._carried = self._held_mm, None
-                    carried.let_go(self._nearest(carried.disk.x_mm, carried.disk.y_mm))
-            except FaultError as error:
-                self._note(error.fault)
-
-    def overlook(self, codes: frozenset[FaultCode]) -> None:
-        self._overlooked = codes
-
-    def _arm_in(self, pose: Pose) -> ModelArm:
-        tool = self._rig.gripper
-        return ModelArm(self._rig, pose, TWIN_TOOLS[type(tool)].drive(self._rig, tool, pose))
-
-    def _note(self, fault: Fault) -> None:
-        if fault.code not in self._overlooked:
-            self._fault = fault
+            if carried := self._carried:
+                self._fumbled = carried
+                self._carried = None
+                try:
+                    carried.let_go(self._nearest_stack(carried.disk.x_mm, carried.disk.y_mm))
+                except FaultError as error:
+                    self._report(error.fault)
 
     @property
-    def _held_mm(self) -> float:
-        """What keeps the jaws apart: the disk that they hold, or that they are sliding off."""
-        return self._carried.holding_mm if self._carried else self._fumbled_mm or 0.0
+    def _least_gap_mm(self) -> float:
+        """How far a disk keeps the jaws apart: one that they hold, or that they are sliding off."""
+        between = self._carried or self._fumbled
+        return between.holding_mm if between else 0.0
 
-    def _nearest(self, x_mm: float, y_mm: float) -> Stack:
-        return min(self._stacks, key=lambda stack: stack.distance_mm(x_mm, y_mm))
+    def _nearest_stack(self, x_mm: float, y_mm: float) -> Stack:
+        """Return the stack that is nearest to a point on the table."""
+        return min(self._stacks, key=lambda s: math.hypot(x_mm - s.peg.x_mm, y_mm - s.peg.y_mm))
 
-    def _sweep(self, before: Pose, after: Pose) -> None:
-        hand = self._arm.hand(after, self._held_mm)
+    def _judge_swing(self, before: Pose, after: Pose) -> None:
+        """Judge the arm's way from one pose to the next, in small steps unless it is high up."""
+        hand = self._arm.hand(after, self._least_gap_mm)
         swung_mm = abs(math.radians(after.base_deg - before.base_deg) * hand.radius_mm)
-        was_aloft, self._aloft = self._aloft, self._contacts.aloft(hand)
-        self._lying = self._contacts.lying(hand)
+        was_aloft = self._aloft
+        self._aloft = self._contacts.is_aloft(hand)
+        self._lying = self._contacts.is_lying(hand)
         steps = 1 if was_aloft and self._aloft else math.ceil(swung_mm / STEP_MM)
         for step in range(1, steps):
             pose = Pose(*(b + (a - b) * step / steps for b, a in zip(before, after, strict=True)))
-            between = self._arm.hand(pose, self._held_mm)
-            self._judge(between, self._contacts.aloft(between))
-        self._judge(hand, self._aloft)
+            between = self._arm.hand(pose, self._least_gap_mm)
+            self._judge(between, aloft=self._contacts.is_aloft(between))
+        self._judge(hand, aloft=self._aloft)
 
-    def _judge(self, hand: Hand, aloft: bool) -> None:
-        stack = self._nearest(*hand.placed(0.0, 0.0))
-        if self._fumbled_mm is not None:
-            tool, top_mm = self._rig.gripper, stack.top_mm + self._rig.disks.cone_height_mm
-            if hand.z_mm - tool.below_mm >= top_mm + tool.press_mm:
-                self._fumbled_mm = None
+    def _judge(self, hand: Hand, *, aloft: bool) -> None:
+        """Grip, carry or release a disk with the hand at this place, and raise any mishap.
+
+        An arm that is `aloft` is too high to hit anything, so its contacts are not checked.
+        """
+        stack = self._nearest_stack(*hand.to_table(0.0, 0.0))
+        if self._fumbled:
+            top_mm = stack.top_mm + self._rig.disks.cone_height_mm
+            if hand.z_mm - self._rig.gripper.below_mm >= top_mm + self._rig.gripper.press_mm:
+                self._fumbled = None
         elif carried := self._carried:
             carried.follow(hand, stack)
             if self._tool.lets_go(hand, carried.disk):
                 self._carried = None
                 carried.let_go(stack)
-        elif disk := self._tool.close_on(hand, stack):
-            self._carried = Carried(
-                self._rig, stack.disks.pop(), hand, *self._tool.seat(hand, disk)
-            )
+        elif disk := self._tool.try_grip(hand, stack):
+            offset_mm = self._tool.hold_offset_mm(hand, disk)
+            self._carried = CarriedDisk(self._rig, stack.disks.pop(), hand, *offset_mm)
         if not aloft:
-            self._contacts.check(hand, max(hand.gap_mm, self._held_mm), self._stacks)
+            self._contacts.check(hand, max(hand.gap_mm, self._least_gap_mm), self._stacks)
