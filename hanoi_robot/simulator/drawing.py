@@ -9,40 +9,38 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hanoi_robot.drivers.camera import Pixels
-from hanoi_robot.rig import Rig
-from hanoi_robot.rig.hulls import (
-    CORNERS,
-    RING,
-    SIDES,
-    arm_boxes,
-    block_box,
-    cone_hull,
-    cylinder,
-    peg_hull,
-    sliding_hull,
-)
+from hanoi_robot.rig import Rig, hulls
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.puzzle import DISK_COLOURS, Colour
-from hanoi_robot.rig.shapes import UP
+from hanoi_robot.rig.shapes import UP, Column, Role
 from hanoi_robot.rig.solids import plinths, rest_block, stations
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
-from hanoi_robot.simulator.world import World
+from hanoi_robot.simulator.world import DiskPlace, World
 
-_FACES = np.array(
+BOX_FACES = np.array(
     [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]]
 )
-_BANDS = (np.arange(0, SIDES, 2)[:, None] + np.arange(3)) % SIDES
-"""A disk's side is shaded in this many flat bands."""
-_FIXED_BITS = 4
-_ORIGIN = np.zeros(3)
-_SKIN, _STEEL = (214, 160, 130), (175, 180, 188)
-_WASHER_HOLE = 0.45
-"""As a share of its diameter."""
+"""The corners of each face of a box, as indices into `hulls.CORNERS`."""
+BANDS = (np.arange(0, hulls.SIDES, 2)[:, None] + np.arange(3)) % hulls.SIDES
+"""The flat bands in which a round wall is shaded, as indices into `hulls.RING`."""
+SUBPIXEL_BITS = 4
+NOISE_ROWS = 64
+"""One image of noise serves for all pictures. Each takes it from one of this many top rows."""
+GRAIN_CELLS = 48
+SKIN = (214, 160, 130)
+STEEL = (175, 180, 188)
+WASHER_HOLE = 0.45
+"""The size of a washer's hole, as a share of its diameter."""
+IN_A_HOLE = -0.7
+"""The share of the lamp's light in a hole. It is negative, since that is darker than a shadow."""
+
+Drawable = tuple[ArrayLike, Floats, Callable[[], None]]
+"""A solid's point by which it is sorted, its hull, and the function that draws it."""
 
 
 @dataclass(frozen=True)
 class Conditions:
-    """The room, the paint and the sensor. Colours are red, green and blue."""
+    """The room's light, the colours of things, and the sensor. Colours are red, green and blue."""
 
     lamp: tuple[float, float, float] = (0.4, -0.3, 0.87)
     """The direction of the lamp."""
@@ -59,194 +57,235 @@ class Conditions:
     disks: tuple[Colour, ...] = tuple(DISK_COLOURS.values())
 
     def relit(self, random: np.random.Generator) -> "Conditions":
-        """Return the same things under another lamp, at least 30 degrees above the table."""
-        round_, up = random.uniform(-np.pi, np.pi), np.radians(random.uniform(30, 80))
-        lamp = np.cos(up) * np.cos(round_), np.cos(up) * np.sin(round_), np.sin(up)
+        """Return these conditions with a random lamp, 30 to 80 degrees above the table."""
+        bearing = random.uniform(-np.pi, np.pi)
+        rise = np.radians(random.uniform(30, 80))
+        lamp = np.cos(rise) * np.cos(bearing), np.cos(rise) * np.sin(bearing), np.sin(rise)
         return replace(self, lamp=lamp, ambient=random.uniform(0.4, 0.7))
 
 
 class Painter:
-    """Draws the solids from the back to the front, each flat face in one shade."""
+    """Draws a rig's solids from the back to the front, each flat face in one shade."""
 
     def __init__(self, rig: Rig, viewpoint: Viewpoint, conditions: Conditions, seed: int) -> None:
-        self._rig, self._viewpoint, self._conditions = rig, viewpoint, conditions
-        self._random, self._pegs = np.random.default_rng(seed), stations(rig)
-        self._feet = np.array([(peg.x_mm, peg.y_mm, peg.floor_mm) for peg in self._pegs.values()])
+        self._rig = rig
+        self._viewpoint = viewpoint
+        self._conditions = conditions
+        self._random = np.random.default_rng(seed)
+        self._feet_mm = np.array([peg.foot_mm for peg in stations(rig).values()])
+        self._posts = [post for peg in stations(rig).values() for post in rig.guide.solids(peg)]
         self._lamp = np.array(conditions.lamp) / np.linalg.norm(conditions.lamp)
+        self._lit_scenery = self._scenery(light=1.0)
+        self._shaded_scenery = self._scenery(light=0.0)
+        boxes = [hulls.block_box(block) for block in plinths(rig)]
+        self._plinths = self._mask(boxes)
+        self._plinth_tops = self._mask([box[1::2] for box in boxes])
         width, height = viewpoint.size_px
-        self._picture: Pixels = np.empty((height, width, 3), np.uint8)
-        self._lit, self._shaded = self._scenery(1.0), self._scenery(0.0)
-        self._plinth_tops = np.zeros((height, width), np.uint8)
-        self._plinths = np.zeros_like(self._plinth_tops)
-        for block in plinths(rig):
-            cv2.fillConvexPoly(self._plinths, self._outline(block_box(block)), 1)
-            cv2.fillConvexPoly(self._plinth_tops, self._outline(block_box(block)[1::2]), 1)
-        self._noise = np.empty((height + 64, width, 3), np.int8)
+        self._noise = np.empty((height + NOISE_ROWS, width, 3), np.int8)
         cv2.setRNGSeed(seed % 2**31)
         cv2.randn(self._noise, (0,) * 3, (conditions.noise,) * 3)
 
     def paint(self, world: World) -> Pixels:
-        solids = sorted(self._solids(world), key=lambda solid: -self._distance_mm(solid[0]))
-        self._picture = self._lit.copy()
+        """Return a picture of the world, with shadows, blur and noise, in blue, green and red."""
+        solids = [*self._arm_and_visitor(world), *self._disks(world), *self._post_pieces(world)]
+        solids.sort(key=lambda solid: -self._distance_mm(solid[0]))
+        self._picture = self._lit_scenery.copy()
         self._cast_shadows([hull for _, hull, _ in solids])
         scenery = self._picture.copy()
-        for middle, _, draw in solids:
+        for middle_mm, _, draw in solids:
             draw()
-            if self._is_behind_the_plinths(np.asarray(middle)):
+            if self._is_behind_the_plinths(np.asarray(middle_mm)):
                 cv2.copyTo(scenery, self._plinths, self._picture)
         blurred = cv2.GaussianBlur(self._picture, (0, 0), self._conditions.blur_px)
-        noise = self._noise[self._random.integers(64) :][: len(blurred)]
+        noise = self._noise[self._random.integers(NOISE_ROWS) :][: len(blurred)]
         return np.asarray(cv2.add(blurred, noise, dtype=cv2.CV_8U), np.uint8)
 
-    def _is_behind_the_plinths(self, middle_mm: Floats) -> bool:
-        """They are a part of the scenery, and yet hide what lies on the table beyond them."""
-        x_mm, y_mm, floor_mm = self._feet[np.linalg.norm(self._feet - middle_mm, axis=1).argmin()]
-        beyond = (middle_mm[:2] - (x_mm, y_mm)) @ self._viewpoint.axes[2, :2] > 0
-        return bool(middle_mm[2] < floor_mm and beyond)
+    def _is_behind_the_plinths(self, point_mm: Floats) -> bool:
+        """Say whether a point is lower than the nearest plinth's top, and beyond that plinth."""
+        foot_mm = self._feet_mm[np.linalg.norm(self._feet_mm - point_mm, axis=1).argmin()]
+        beyond = (point_mm - foot_mm)[:2] @ self._viewpoint.axes[2, :2] > 0
+        return bool(beyond and point_mm[2] < foot_mm[2])
 
-    def _solids(self, world: World) -> Iterator[tuple[ArrayLike, Floats, Callable[[], None]]]:
-        """Yield each solid's middle, by which it is sorted, its hull, and what draws it."""
-        rig, thickness_mm, colours = self._rig, self._rig.disks.thickness_mm, self._conditions
-        for box in arm_boxes(rig, world.pose):
-            yield box.mean(axis=0), box, partial(self._box, box, colours.arm)
-        if (face := sliding_hull(rig, world.pose, world.disks)) is not None:
-            yield face.mean(axis=0), face, partial(self._round, face, _STEEL)
-        for box in _hand_boxes(world.visitor_mm):
-            yield box.mean(axis=0), box, partial(self._box, box, _SKIN)
-        cuts = {name: [peg.floor_mm] for name, peg in self._pegs.items()}
-        stacked_within_mm = (rig.disks.nest.base_mm if rig.disks.nest else rig.disks.hole_mm) / 2
-        for disk, place in enumerate(world.disks, start=1):
-            middle = place
-            for name, peg in self._pegs.items():
-                off_mm = np.hypot(peg.x_mm - place.x_mm, peg.y_mm - place.y_mm)
-                if off_mm < rig.disks.hole_mm / 2:
-                    cuts[name] += [place.z_mm, place.z_mm + thickness_mm]
-                # The disks of one stack are drawn from the bottom up, however far off they lie.
-                if off_mm < stacked_within_mm:
-                    middle = place._replace(x_mm=peg.x_mm, y_mm=peg.y_mm)
-            axis = world.disk_axes[disk - 1] if world.disk_axes else UP
-            laid = partial(_laid, foot_mm=place, axis=axis)
-            hull = laid(cylinder(_ORIGIN, rig.disks.diameter_mm(disk), thickness_mm))
-            colour = colours.disks[(disk - 1) % len(colours.disks)]
-            yield middle + UP * thickness_mm / 2, hull, partial(self._disk, hull, laid, colour)
-        for name, peg in self._pegs.items():  # A peg shows between and above its disks.
-            if nest := rig.disks.nest:
-                cone = cone_hull(nest, foot := (peg.x_mm, peg.y_mm, peg.floor_mm))
-                yield foot, cone, partial(self._round, cone, colours.plinth)
-            heights = np.minimum([*sorted(cuts[name]), np.inf], peg.tip_mm).reshape(-1, 2)
-            for low_mm, high_mm in heights[heights[:, 1] - heights[:, 0] > 1]:
-                hull = peg_hull(rig, peg, low_mm, high_mm)
-                yield (peg.x_mm, peg.y_mm, low_mm), hull, partial(self._peg, hull)
+    def _arm_and_visitor(self, world: World) -> Iterator[Drawable]:
+        """Yield the arm's parts, and the palm and forearm of any visitor."""
+        for box in hulls.arm_boxes(self._rig, world.pose):
+            yield box.mean(axis=0), box, partial(self._draw_box, box, self._conditions.arm)
+        face = hulls.sliding_hull(self._rig, world.pose, world.disks)
+        if face is not None:
+            yield face.mean(axis=0), face, partial(self._draw_round, face, STEEL)
+        for box in _visitor_boxes(world.visitor_mm):
+            yield box.mean(axis=0), box, partial(self._draw_box, box, SKIN)
 
-    def _scenery(self, lamp: float) -> Pixels:
-        """Return the table, with a faint grain, and the plinths, in the lamp's light or not."""
-        conditions, (width, height) = self._conditions, self._viewpoint.size_px
-        grain = 1 + 0.03 * np.random.default_rng(0).standard_normal((48, 48)).astype(np.float32)
-        corners = puzzle_centre_mm(self._rig) * (1 - UP) + CORNERS[1::2] * (300, 600, 0)
-        spread = cv2.getPerspectiveTransform(
-            np.float32((CORNERS[1::2, :2] + 0.5) * 47), np.float32(self._viewpoint.project(corners))
+    def _disks(self, world: World) -> Iterator[Drawable]:
+        """Yield each disk. Those of one stack are sorted by its axis, so from the bottom up."""
+        disks = self._rig.disks
+        cones = self._rig.guide.disk_solids()
+        socket_mm = max([disks.hole_mm, *(cone.diameter_mm for cone in cones)])
+        for index, place in enumerate(world.disks):
+            post = next((p for p in self._posts if _off_axis_mm(place, p) < socket_mm / 2), place)
+            middle_mm = post.x_mm, post.y_mm, place.z_mm + disks.thickness_mm / 2
+            axis = world.disk_axes[index] if world.disk_axes else UP
+            lay = partial(_lay, foot_mm=place, axis=axis)
+            hull = lay(hulls.cylinder((0, 0, 0), disks.diameters_mm[index], disks.thickness_mm))
+            colour = self._conditions.disks[index % len(self._conditions.disks)]
+            yield middle_mm, hull, partial(self._draw_disk, hull, lay, colour)
+
+    def _post_pieces(self, world: World) -> Iterator[Drawable]:
+        """Yield the pegs or cones. A peg is cut into what shows between and above its disks."""
+        painters = {Role.PEG: self._draw_silhouette, Role.CONE: self._draw_round}
+        for post in self._posts:
+            cuts_mm = [post.bottom_mm, np.inf]
+            for place in world.disks:
+                if _off_axis_mm(place, post) < self._rig.disks.hole_mm / 2:
+                    cuts_mm += [place.z_mm, place.z_mm + self._rig.disks.thickness_mm]
+            for low_mm, high_mm in np.minimum(sorted(cuts_mm), post.top_mm).reshape(-1, 2):
+                if high_mm - low_mm > 1:
+                    hull = hulls.column_hull(post.between(low_mm, high_mm))
+                    draw = partial(painters[post.role], hull, self._conditions.plinth)
+                    yield (post.x_mm, post.y_mm, low_mm), hull, draw
+
+    def _scenery(self, light: float) -> Pixels:
+        """Return a picture of the table and the blocks on it, with this share of the lamp."""
+        grain = np.random.default_rng(0).standard_normal((GRAIN_CELLS, GRAIN_CELLS))
+        square = hulls.CORNERS[1::2]
+        patch_mm = puzzle_centre_mm(self._rig) * (1, 1, 0) + square * (300, 600, 0)
+        on_to_the_table = cv2.getPerspectiveTransform(
+            np.float32((square[:, :2] + 0.5) * (GRAIN_CELLS - 1)),
+            np.float32(self._viewpoint.project(patch_mm)),
         )
-        table = cv2.warpPerspective(grain, spread, (width, height), borderMode=cv2.BORDER_REFLECT)
-        shade = self._shades(conditions.table, UP[None], np.zeros((1, 3)), lamp)[0]
-        self._picture = np.minimum(table[..., None] * np.array(shade, np.float32), 255).astype(
-            np.uint8
+        brightness = cv2.warpPerspective(
+            1 + 0.03 * grain.astype(np.float32),
+            on_to_the_table,
+            self._viewpoint.size_px,
+            borderMode=cv2.BORDER_REFLECT,
         )
+        shade = self._shades(self._conditions.table, UP[None], np.zeros((1, 3)), light)[0]
+        table = brightness[..., None] * np.array(shade, np.float32)
+        self._picture = np.minimum(table, 255).astype(np.uint8)
         blocks = plinths(self._rig)
         if self._rig.rest.support_height_mm:
-            blocks = [*blocks, rest_block(self._rig)]
-        for box in sorted(map(block_box, blocks), key=self._distance_mm)[::-1]:
-            self._box(box, conditions.plinth, lamp)
+            blocks.append(rest_block(self._rig))
+        for box in sorted(map(hulls.block_box, blocks), key=self._distance_mm, reverse=True):
+            self._draw_box(box, self._conditions.plinth, light)
         return np.asarray(self._picture)
 
-    def _cast_shadows(self, hulls: list[Floats]) -> None:
-        floor_mm = min(peg.floor_mm for peg in self._pegs.values())
-        masks = []
-        for plane_mm in (0.0, floor_mm):
-            masks.append(mask := np.zeros_like(self._plinth_tops))
-            for hull in hulls:
-                cast = hull - np.maximum(hull[:, 2:] - plane_mm, 0) * self._lamp / self._lamp[2]
-                cv2.fillConvexPoly(mask, self._outline(cast), 1)
-        cv2.copyTo(masks[1] & self._plinth_tops, self._plinths, masks[0])  # They hide the table.
-        cv2.copyTo(self._shaded, masks[0], self._picture)
+    def _cast_shadows(self, solids: list[Floats]) -> None:
+        """Darken the table and the plinths' tops where these hulls hide the lamp from them."""
+        on_table, on_plinths = (
+            self._mask(
+                [
+                    hull - np.maximum(hull[:, 2:] - plane_mm, 0) * self._lamp / self._lamp[2]
+                    for hull in solids
+                ]
+            )
+            for plane_mm in (0.0, self._feet_mm[:, 2].min())
+        )
+        cv2.copyTo(on_plinths & self._plinth_tops, self._plinths, on_table)  # They hide the table.
+        cv2.copyTo(self._shaded_scenery, on_table, self._picture)
 
-    def _box(self, box: Floats, colour: Colour, lamp: float = 1.0) -> None:
-        faces = box[_FACES]
-        self._faces(faces, faces.mean(axis=1) - box.mean(axis=0), colour, lamp)
+    def _draw_box(self, box: Floats, colour: Colour, light: float = 1.0) -> None:
+        """Draw a box from its eight corners, with this share of the lamp's light."""
+        faces = box[BOX_FACES]
+        self._draw_faces(faces, faces.mean(axis=1) - box.mean(axis=0), colour, light)
 
-    def _disk(self, hull: Floats, laid: Callable[[Floats], Floats], colour: Colour) -> None:
+    def _draw_disk(self, hull: Floats, lay: Callable[[Floats], Floats], colour: Colour) -> None:
+        """Draw a disk, with any hole, cone and washer. `lay` moves its points to where it lies."""
         disks = self._rig.disks
-        top = UP * disks.thickness_mm
-        self._round(hull, colour)
-        circles = [(disks.hole_mm, colour, -0.7)]
-        if nest := disks.nest:
-            self._round(laid(cone_hull(nest, top)), colour)
-            circles = [(nest.washer_mm, _STEEL, 1.0), (_WASHER_HOLE * nest.washer_mm, colour, -0.7)]
-        for diameter_mm, paint, lamp in circles:
+        self._draw_round(hull, colour)
+        for cone in self._rig.guide.disk_solids():
+            self._draw_round(lay(hulls.column_hull(cone)), colour)
+        washer_mm = self._rig.guide.washer_mm
+        top_mm = UP * (disks.thickness_mm + disks.cone_height_mm)
+        for diameter_mm, paint, light in (
+            (disks.hole_mm, colour, IN_A_HOLE),
+            (washer_mm, STEEL, 1.0),
+            (WASHER_HOLE * washer_mm, colour, IN_A_HOLE),
+        ):
             if diameter_mm:
-                circle = laid(top + UP * disks.cone_height_mm + RING * diameter_mm / 2)
-                self._faces(circle[None], hull[[SIDES]] - hull[[0]], paint, lamp)
+                circle = lay(top_mm + hulls.RING * diameter_mm / 2)
+                self._draw_faces(circle[None], hull[[hulls.SIDES]] - hull[[0]], paint, light)
 
-    def _round(self, hull: Floats, colour: Colour) -> None:
-        """Draw a cylinder, or a blunt cone."""
-        lower, upper = hull[:SIDES], hull[SIDES:]
-        bands = np.concatenate([lower[_BANDS], upper[_BANDS[:, ::-1]]], axis=1)
+    def _draw_round(self, hull: Floats, colour: Colour) -> None:
+        """Draw a cylinder or a blunt cone, from its lower and its upper ring of points."""
+        lower, upper = np.split(hull, 2)
+        bands = np.concatenate([lower[BANDS], upper[BANDS[:, ::-1]]], axis=1)
         across = bands[:, 2] - bands[:, 0]
         slant = bands[:, 4] - bands[:, 1]
-        self._faces(bands, np.cross(across, slant), colour)
+        self._draw_faces(bands, np.cross(across, slant), colour)
         axis = upper.mean(axis=0) - lower.mean(axis=0)
-        self._faces(upper[None], axis[None], colour)
-        self._faces(lower[None], -axis[None], colour)
+        self._draw_faces(np.stack([upper, lower]), np.stack([axis, -axis]), colour)
 
-    def _peg(self, hull: Floats) -> None:
-        shade = self._shades(self._conditions.plinth, UP[None], hull[:1], 0.4)[0]
+    def _draw_silhouette(self, hull: Floats, colour: Colour) -> None:
+        """Fill the outline of a solid that is too thin to show any shading."""
+        shade = self._shades(colour, UP[None], hull[:1], light=0.4)[0]
         cv2.fillConvexPoly(self._picture, self._outline(hull), shade, cv2.LINE_AA)
 
-    def _faces(self, faces: Floats, normals: Floats, colour: Colour, lamp: float = 1.0) -> None:
+    def _draw_faces(
+        self, faces: Floats, normals: Floats, colour: Colour, light: float = 1.0
+    ) -> None:
+        """Draw those of some flat polygons whose outward normals face the camera."""
         facing = np.sum(normals * (self._viewpoint.position_mm - faces[:, 0]), axis=1) > 0
-        faces, normals = faces[facing], normals[facing]
-        corners = np.rint(self._viewpoint.project(faces) * 2**_FIXED_BITS).astype(np.int32)
-        shades = self._shades(colour, normals, faces[:, 0], lamp)
-        for polygon, shade in zip(corners, shades, strict=True):
-            cv2.fillConvexPoly(self._picture, polygon, shade, cv2.LINE_8, _FIXED_BITS)
+        corners = self._viewpoint.project(faces[facing]) * 2**SUBPIXEL_BITS
+        shades = self._shades(colour, normals[facing], faces[facing, 0], light)
+        for polygon, shade in zip(np.rint(corners).astype(np.int32), shades, strict=True):
+            cv2.fillConvexPoly(self._picture, polygon, shade, cv2.LINE_8, SUBPIXEL_BITS)
 
     def _shades(
-        self, colour: Colour, normals: Floats, places: Floats, lamp: float
+        self, colour: Colour, normals: Floats, places: Floats, light: float
     ) -> list[list[float]]:
-        """Return each face's blue, green and red: diffuse light, and a white highlight."""
-        conditions, normals = self._conditions, _unit(normals)
-        halfway = _unit(_unit(self._viewpoint.position_mm - places) + self._lamp)
-        direct = lamp * np.maximum(normals @ self._lamp, 0)
+        """Return each face's blue, green and red, from diffuse light and a white highlight.
+
+        `light` is the share of the lamp's light that reaches the faces.
+        """
+        conditions = self._conditions
+        normals = _unit(normals)
+        direct = light * np.maximum(normals @ self._lamp, 0)
         diffuse = conditions.ambient + (1 - conditions.ambient) * direct
-        highlight = max(lamp, 0) * conditions.gloss * np.sum(normals * halfway, axis=1) ** 20
-        light = np.outer(diffuse, colour) + 255 * (highlight * (direct > 0))[:, None]
-        shades: list[list[float]] = (light * conditions.gains)[:, ::-1].clip(0, 255).tolist()
+        halfway = _unit(_unit(self._viewpoint.position_mm - places) + self._lamp)
+        highlight = light * conditions.gloss * np.sum(normals * halfway, axis=1) ** 20
+        rgb = np.outer(diffuse, colour) + 255 * np.where(direct > 0, highlight, 0.0)[:, None]
+        shades: list[list[float]] = (rgb * conditions.gains)[:, ::-1].clip(0, 255).tolist()
         return shades
 
+    def _mask(self, solids: list[Floats]) -> Pixels:
+        """Return an image that is 1 where the camera sees any of these hulls, and 0 elsewhere."""
+        mask = np.zeros(self._viewpoint.size_px[::-1], np.uint8)
+        for hull in solids:
+            cv2.fillConvexPoly(mask, self._outline(hull), 1)
+        return mask
+
     def _outline(self, hull: Floats) -> np.ndarray:
+        """Return the convex outline, in whole pixels, of points in space."""
         return np.asarray(cv2.convexHull(np.rint(self._viewpoint.project(hull)).astype(np.int32)))
 
     def _distance_mm(self, points_mm: ArrayLike) -> float:
+        """Return the distance from the camera to a point, or to the mean of several."""
         middle = np.reshape(points_mm, (-1, 3)).mean(axis=0)
         return float(np.linalg.norm(middle - self._viewpoint.position_mm))
 
 
-def _hand_boxes(palm_mm: tuple[float, float, float] | None) -> list[Floats]:
-    """Return a person's palm and forearm, which come from beside the puzzle."""
+def _off_axis_mm(disk: DiskPlace, post: Column) -> float:
+    """Return how far a disk's middle is from the axis of a peg or a cone."""
+    return float(np.hypot(post.x_mm - disk.x_mm, post.y_mm - disk.y_mm))
+
+
+def _visitor_boxes(palm_mm: tuple[float, float, float] | None) -> list[Floats]:
+    """Return the corners of a person's palm and forearm, which reach in from the nearer side."""
     if palm_mm is None:
         return []
-    aside = np.array([0.0, 170.0 if palm_mm[1] > 0 else -170.0, 10.0])
-    return [palm_mm + CORNERS * (80, 100, 35), palm_mm + aside + CORNERS * (55, 250, 45)]
+    elbow_mm = np.add(palm_mm, (0.0, 170.0 if palm_mm[1] > 0 else -170.0, 10.0))
+    return [palm_mm + hulls.CORNERS * (80, 100, 35), elbow_mm + hulls.CORNERS * (55, 250, 45)]
 
 
-def _laid(points_mm: Floats, foot_mm: ArrayLike, axis: ArrayLike) -> Floats:
-    """Take the points of an upright disk at the origin to where that disk lies."""
+def _lay(points_mm: Floats, foot_mm: ArrayLike, axis: ArrayLike) -> Floats:
+    """Move the points of a level disk at the origin to one at `foot_mm`, tilted to face `axis`."""
     x, y, z = np.asarray(axis)
     bearing = np.arctan2(y, x)
     hinge = np.array([-np.sin(bearing), np.cos(bearing), 0.0])
-    turn = cv2.Rodrigues(hinge * np.arctan2(np.hypot(x, y), z))[0]
-    return np.asarray(points_mm @ turn.T + foot_mm)
+    rotation = cv2.Rodrigues(hinge * np.arctan2(np.hypot(x, y), z))[0]
+    return np.asarray(points_mm @ rotation.T + foot_mm)
 
 
 def _unit(vectors: Floats) -> Floats:
-    units: Floats = vectors / np.sqrt(np.sum(vectors**2, axis=-1, keepdims=True) + 1e-12)
-    return units
+    """Return the vectors scaled to length 1. A zero vector stays zero."""
+    return np.asarray(vectors / np.sqrt(np.sum(vectors**2, axis=-1, keepdims=True) + 1e-12))

@@ -1,4 +1,4 @@
-"""A MuJoCo world in which friction alone holds the disks. It shares no judging with the twin."""
+"""The physics world: the arm and the disks in MuJoCo. It shares no judging code with the twin."""
 
 from hanoi_robot.simulator.physics.simulator import Physics
 

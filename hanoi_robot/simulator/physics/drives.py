@@ -2,12 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.mechanics import SPIN_UP_S
-from hanoi_robot.rig.servos import Servo
 from hanoi_robot.simulator.command_path import servo_response
 
 # No rig file gives these three, so they are assumed.
@@ -19,62 +15,41 @@ OVERTRAVEL_DEG = 10.0
 """How far a servo's end stops lie beyond its range of commands."""
 
 
-@dataclass(frozen=True, eq=False)
 class Drive:
     """One servo as its joint feels it: in radians and newton metres, or metres and newtons."""
 
-    name: str
-    servo: Servo
-    position: Callable[[float], float]
-    """Where the joint is at one of the servo's angles."""
-    per_deg: float
-    """How far the joint goes in one such degree, on average."""
-    stall: float
+    def __init__(
+        self, rig: Rig, name: str, position: Callable[[float], float], per_deg: float, stall: float
+    ) -> None:
+        """Describe the rig's servo of this name, whose greatest torque or force is `stall`.
 
-    @property
-    def stiffness(self) -> float:
-        servo = self.servo
-        stalls_at_deg = servo.joint_stall_nm * servo.sag_deg_per_nm
-        return self.stall / (stalls_at_deg * self.per_deg)
-
-    @property
-    def motor_damping(self) -> float:
-        """Back EMF. It takes the whole stall torque at the unloaded speed, and so limits it."""
-        return self.stall / (self.servo.speed_deg_s / self.servo.gear_ratio * self.per_deg)
-
-    @property
-    def loop_damping(self) -> float:
+        `position` turns the servo's angle into the joint's position. On average that changes by
+        `per_deg` for a degree.
+        """
+        servo = rig.servos[name]
+        self.name = name
+        self.servo = servo
+        self.position = position
+        self.stall = stall
+        self.aim_deg = servo_response(name, servo)
+        self.stiffness = stall / (servo.joint_stall_nm * servo.sag_deg_per_nm * per_deg)
+        self.motor_damping = stall / (servo.speed_deg_s / servo.gear_ratio * per_deg)
+        """Back EMF. It takes the whole stall torque at the unloaded speed, and so limits that."""
+        self.loop_damping = servo.lag_s * self.stiffness - self.motor_damping
         """What the position loop adds to the motor's damping, to follow `lag_s` behind."""
-        return self.servo.lag_s * self.stiffness - self.motor_damping
-
-    @property
-    def inertia(self) -> float:
-        return self.motor_damping * SPIN_UP_S
+        self.play = servo.play_deg * per_deg
+        low, high = sorted(map(position, servo.encoding.range_deg))
+        overtravel = OVERTRAVEL_DEG / servo.gear_ratio * per_deg
+        self.end_stops = low - overtravel, high + overtravel
 
     def friction(self, load_nm: float) -> float:
         """Return the gears' dry friction, while weight loads the servo with this torque."""
         return self.stall * self.servo.friction_at_nm(load_nm) / self.servo.joint_stall_nm
 
-    @property
-    def play(self) -> float:
-        """From side to side."""
-        return self.servo.play_deg * self.per_deg
-
-    @property
-    def end_stops(self) -> tuple[float, float]:
-        low, high = sorted(map(self.position, self.servo.encoding.range_deg))
-        beyond = OVERTRAVEL_DEG / self.servo.gear_ratio * self.per_deg
-        return low - beyond, high + beyond
-
-    @cached_property
-    def aim_deg(self) -> Callable[[float], float]:
-        return servo_response(self.name, self.servo)
-
-    def target(self, command: float) -> float:
-        return self.position(self.aim_deg(command))
-
 
 def joint_drives(rig: Rig) -> list[Drive]:
-    """Return the drives of `Linkage.joint_names`."""
-    servos = [(name, rig.servos[name]) for name in rig.arm.joint_names]
-    return [Drive(name, s, math.radians, math.radians(1), s.joint_stall_nm) for name, s in servos]
+    """Return the drive of each of the arm's joints, base first, without the tool's."""
+    return [
+        Drive(rig, name, math.radians, math.radians(1), rig.servos[name].joint_stall_nm)
+        for name in rig.arm.joint_names
+    ]

@@ -1,22 +1,21 @@
 """Each kind of arm as MuJoCo bodies and joints, without its servos or its tool."""
 
-from abc import ABC, abstractmethod
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from hanoi_robot.rig import Pose, Rig
-from hanoi_robot.rig.linkages import Link
+from hanoi_robot.rig.linkages import Link, Linkage, ParallelArm, TurnAndLift, WristArm
 from hanoi_robot.simulator.physics.drives import PIVOT_FRICTION, joint_drives
-from hanoi_robot.simulator.physics.mjcf import ARM, add, make_light, metres, tie
+from hanoi_robot.simulator.physics.mjcf import ARM, add, add_light_body, metres, tie_curve, tie_sum
 
 HORN_KG_M2 = 2e-4
-"""For a bare horn. It is about a tenth of what its servo's own rotor adds."""
+"""The inertia of a bare horn. It is about a tenth of what its servo's own rotor adds."""
 
 
-class LinkageModel(ABC):
-    """Has a MuJoCo joint for each of `Linkage.pose_joints`, under the same name."""
+class ChainModel:
+    """An arm with a hinge at the root of every link, named as in `Linkage.pose_joints`."""
 
     def __init__(self, rig: Rig, arm: Any) -> None:
         self._rig = rig
@@ -29,29 +28,11 @@ class LinkageModel(ABC):
         return self._add_links(model, turntable)
 
     def positions(self, pose: Pose) -> dict[str, float]:
-        """Return where each of its MuJoCo joints is in a pose."""
+        """Return the position of each of the arm's MuJoCo joints in a pose."""
         return dict(zip(self._arm.pose_joints, np.radians(pose.angles_deg), strict=True))
 
-    @abstractmethod
-    def _add_links(self, model: Element, turntable: Element) -> Element: ...
-
-    def _add_hinge(self, body: Element, name: str) -> Element:
-        friction = self._friction.get(name, 0)
-        return add(body, "joint", name=name, axis=(0, -1, 0), frictionloss=friction)
-
-    def _add_rod(self, body: Element, link: Link) -> Element:
-        """Give a body the shape of a link, and return a new body at the link's far end."""
-        end = metres(link.length_mm, 0, 0)
-        shape = {"fromto": (0, 0, 0, *end), "size": metres(self._arm.link_width_mm / 2)}
-        mass_kg = link.mass_g / 1000
-        add(body, "geom", name=link.name, type="capsule", **shape, mass=mass_kg, contype=ARM)
-        return add(body, "body", pos=end)
-
-
-class ChainModel(LinkageModel):
-    """An arm with a hinge at the root of every link."""
-
     def _add_links(self, model: Element, turntable: Element) -> Element:
+        """Add a hinge and a rod for each link, from the shoulder out. Return the hand's body."""
         radius_mm, height_mm = self._arm.root_mm
         body = add(turntable, "body", pos=metres(radius_mm, 0, height_mm))
         _, *hinges, wrist = self._arm.pose_joints
@@ -61,32 +42,58 @@ class ChainModel(LinkageModel):
         self._add_hinge(body, wrist)
         return body
 
+    def _add_hinge(self, body: Element, name: str, **attributes: float) -> None:
+        """Hinge a body so that a positive angle raises it. A driven hinge has some friction."""
+        friction = self._friction.get(name, 0)
+        add(body, "joint", name=name, axis=(0, -1, 0), frictionloss=friction, **attributes)
+
+    def _add_rod(self, body: Element, link: Link) -> Element:
+        """Give a body the shape of a link, and return a new body at the link's far end."""
+        add(
+            body,
+            "geom",
+            name=link.name,
+            type="capsule",
+            fromto=metres(0, 0, 0, link.length_mm, 0, 0),
+            size=metres(self._arm.link_width_mm / 2),
+            mass=link.mass_g / 1000,
+            contype=ARM,
+        )
+        return add(body, "body", pos=metres(link.length_mm, 0, 0))
+
 
 class ParallelModel(ChainModel):
     """A chain whose parallelograms keep the hand level."""
 
     def _add_links(self, model: Element, turntable: Element) -> Element:
-        tie(model, dict.fromkeys(self._arm.pose_joints[1:], 1), slack=0)
+        """Add the chain with its hinges' angles tied to a sum of 0. Return the hand's body."""
+        tie_sum(model, dict.fromkeys(self._arm.pose_joints[1:], 1), slack=0)
         return super()._add_links(model, turntable)
 
 
-class CraneModel(LinkageModel):
+class CraneModel(ChainModel):
     """A rigid boom on a carriage, which rises as the lift's horn turns."""
 
     def positions(self, pose: Pose) -> dict[str, float]:
+        """Return the angles of the base and the lift in a pose, and the carriage's rise."""
         _, lift_deg = pose.angles_deg
         return super().positions(pose) | {"carriage": self._arm.rise_mm(lift_deg) / 1000}
 
     def _add_links(self, model: Element, turntable: Element) -> Element:
-        horn = self._add_hinge(make_light(add(turntable, "body")), "lift")
-        horn.set("armature", str(HORN_KG_M2))  # MuJoCo's ties are soft between light bodies.
+        """Add the lift's horn, the carriage that it raises and the boom. Return the hand's body."""
+        # MuJoCo's ties are soft between light bodies, so the horn needs its inertia.
+        self._add_hinge(add_light_body(turntable), "lift", armature=HORN_KG_M2)
         carriage = add(turntable, "body", pos=metres(0, 0, self._arm.height_mm))
         add(carriage, "joint", name="carriage", type="slide", axis=(0, 0, 1))
-
-        # MuJoCo ties two joints by a quartic.
         lift = self._rig.joints["lift"]
         angles_deg = np.linspace(lift.min_deg, lift.max_deg)
         rises_m = self._arm.rise_mm(angles_deg) / 1000
-        quartic = np.polynomial.polynomial.polyfit(np.radians(angles_deg), rises_m, 4)
-        add(add(model, "equality"), "joint", joint1="carriage", joint2="lift", polycoef=quartic)
+        tie_curve(model, "lift", np.radians(angles_deg), "carriage", rises_m)
         return self._add_rod(carriage, self._arm.links[0])
+
+
+LINKAGE_MODELS: dict[type[Linkage], type[ChainModel]] = {
+    WristArm: ChainModel,
+    ParallelArm: ParallelModel,
+    TurnAndLift: CraneModel,
+}

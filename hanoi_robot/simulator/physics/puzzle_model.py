@@ -1,69 +1,113 @@
-"""The table, plinths, pegs and disks in MuJoCo."""
+"""The table, the plinths and the disks in MuJoCo. `guides/` adds pegs or nesting cones to them."""
 
+import math
+from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.guides import PegGuide
-from hanoi_robot.rig.guides.cones import NEST_PLAY_MM
-from hanoi_robot.rig.pose import Floats
-from hanoi_robot.rig.shapes import Block
+from hanoi_robot.rig.shapes import Block, Station
 from hanoi_robot.rig.solids import plinths, rest_block, stations
 from hanoi_robot.simulator.physics.mjcf import ARM, BORE, DISK, add, metres
+from hanoi_robot.simulator.world import DiskPlace
 
-WEDGES = 16
-PEG_SIDES = 24
-_CONE: dict[str, str | int] = {"type": "mesh", "mesh": "cone", "conaffinity": ARM | BORE}
+BORE_WEDGES = 16
+POST_SIDES = 24
+BURIED_MM = 20
 
-
-def add_scenery(model: Element, rig: Rig) -> None:
-    world = add(model, "worldbody")
-    # A calibration can find the floor of a puzzle without plinths a little under the table.
-    table_mm = min(0.0, *(peg.floor_mm for peg in stations(rig).values()))
-    plane = {"size": (0, 0, 1), "pos": metres(0, 0, table_mm)}
-    add(world, "geom", name="table", type="plane", **plane, conaffinity=ARM | DISK)
-    for block in (*plinths(rig), rest_block(rig)):
-        if block.top_mm > table_mm:
-            _add_block(world, block)
-    if nest := rig.disks.nest:
-        around = np.linspace(0, 2 * np.pi, PEG_SIDES, endpoint=False)
-        rings = _arc(nest.base_mm / 2, 0, around), _arc(nest.top_mm / 2, nest.height_mm, around)
-        add(add(model, "asset"), "mesh", name="cone", vertex=np.vstack(rings).flat)
-        for peg in stations(rig).values():
-            foot = metres(peg.x_mm, peg.y_mm, peg.floor_mm)
-            add(world, "geom", name=f"plinth {peg.name}'s cone", **_CONE, pos=foot)
-    if rig.pegs.height_mm:
-        add(add(model, "asset"), "mesh", name="peg", vertex=_peg_corners(rig).flat)
-        for peg in stations(rig).values():
-            shape = {"name": f"peg {peg.name}", "type": "mesh", "mesh": "peg"}
-            foot = metres(peg.x_mm, peg.y_mm, peg.floor_mm)
-            add(world, "geom", **shape, pos=foot, conaffinity=ARM | BORE)
+Profile = list[tuple[float, float]]
+"""The outline of a round shape: its radius and height, in millimetres, at each corner."""
 
 
-def add_disks(model: Element, rig: Rig, arrangement: Arrangement) -> None:
-    """Add the disks, smallest first. A disk's origin is the middle of its underside."""
-    world = add(model, "worldbody")
-    for disk in range(1, arrangement.disks + 1):
-        peg = stations(rig)[arrangement.peg_of(disk)]
-        z_mm = peg.floor_mm + arrangement.stack(peg.name).index(disk) * rig.disks.thickness_mm
-        body = add(world, "body", name=f"disk {disk}", pos=metres(peg.x_mm, peg.y_mm, z_mm))
+class PuzzleModel:
+    """A puzzle of plain disks on bare plinths. A subclass adds what centres the disks."""
+
+    def __init__(self, rig: Rig, guide: Any) -> None:
+        self.pegs = stations(rig)
+        self._rig = rig
+        self._guide = guide
+
+    def add_to(self, model: Element, arrangement: Arrangement) -> None:
+        """Add the table and all that stands on it to a MuJoCo model. The disks come last."""
+        world = add(model, "worldbody")
+        # A calibration can find the floor of a puzzle without plinths a little under the table.
+        table_mm = min(0.0, *(peg.floor_mm for peg in self.pegs.values()))
+        plane = {"size": (0, 0, 1), "pos": metres(0, 0, table_mm)}
+        add(world, "geom", name="table", type="plane", **plane, conaffinity=ARM | DISK)
+        for block in (*plinths(self._rig), rest_block(self._rig)):
+            if block.top_mm > table_mm:
+                _add_block(world, block)
+        bodies = {n: self._add_disk(world, arrangement, n) for n in range(1, arrangement.disks + 1)}
+        self._add_guide(model, world, bodies)
+
+    def is_on_stack(self, peg: Station, disk: DiskPlace) -> bool:
+        """Say whether a disk counts as on a stack: it is near the axis, and not off the plinth."""
+        off_axis_mm = math.hypot(disk.x_mm - peg.x_mm, disk.y_mm - peg.y_mm)
+        above_floor = disk.z_mm > peg.floor_mm - self._rig.disks.thickness_mm / 2
+        return off_axis_mm < self._rig.disks.diameters_mm[-1] / 2 and above_floor
+
+    def _add_guide(self, model: Element, world: Element, disks: dict[int, Element]) -> None:
+        """Add what centres the disks, to the scenery and to each disk's body. Here, nothing."""
+
+    def _add_disk(self, world: Element, arrangement: Arrangement, number: int) -> Element:
+        """Add a free disk on its stack. Return its body, whose origin is under its middle.
+
+        Everything but a peg or a cone meets it as a plain cylinder, which is far quicker.
+        """
+        disks = self._rig.disks
+        name = f"disk {number}"
+        peg = self.pegs[arrangement.peg_of(number)]
+        z_mm = peg.floor_mm + arrangement.stack(peg.name).index(number) * disks.thickness_mm
+        body = add(world, "body", name=name, pos=metres(peg.x_mm, peg.y_mm, z_mm))
         add(body, "freejoint")
-        _add_solid(body, rig, disk)
-        if rig.pegs.height_mm:
-            bore = (rig.disks.hole_mm, 0.0), (rig.disks.hole_mm, rig.disks.thickness_mm)
-            _add_bore(model, body, rig, disk, bore)
-        elif nest := rig.disks.nest:
-            loose_mm = 2 * NEST_PLAY_MM
-            hollow = (nest.base_mm + loose_mm, 0.0), (nest.top_mm + loose_mm, nest.height_mm)
-            _add_bore(model, body, rig, disk, hollow)
-            add(body, "geom", **_CONE, pos=metres(0, 0, rig.disks.thickness_mm))
+        radius, hole_radius = metres(disks.diameter_mm(number) / 2, disks.hole_mm / 2)
+        half = disks.thickness_mm / 2 / 1000
+        mass_kg = disks.mass_g(number) / 1000
+        spin = mass_kg * (radius**2 + hole_radius**2) / 2
+        tumble = spin / 2 + mass_kg * half**2 / 3
+        add(body, "inertial", pos=(0, 0, half), mass=mass_kg, diaginertia=(tumble, tumble, spin))
+        add(
+            body,
+            "geom",
+            name=name,
+            type="cylinder",
+            pos=(0, 0, half),
+            size=(radius, half),
+            contype=DISK,
+            conaffinity=ARM | DISK,
+        )
+        return body
+
+    def _add_posts(self, model: Element, world: Element, name: str, profile: Profile) -> None:
+        """Stand a peg or a cone on every plinth. `name` has a {} for the plinth's name."""
+        _add_mesh(model, "post", profile, np.linspace(0, math.tau, POST_SIDES, endpoint=False))
+        for peg in self.pegs.values():
+            add_post(world, peg.foot_mm, name=name.format(peg.name))
+
+    def _add_bore(self, model: Element, body: Element, number: int, bore: Profile) -> None:
+        """Give a disk a hole or a hollow. MuJoCo's shapes are convex, so it is a ring of wedges."""
+        half_rad = math.pi / BORE_WEDGES
+        # The wedges' flats touch the true bore, so that whatever fits the bore fits the ring.
+        inner = [(radius_mm / np.cos(half_rad), z_mm) for radius_mm, z_mm in bore]
+        outer = [(self._rig.disks.diameter_mm(number) / 2, z_mm) for _, z_mm in bore]
+        mesh = f"wedge {number}"
+        _add_mesh(model, mesh, inner + outer, np.array([-half_rad, half_rad]))
+        for wedge in range(BORE_WEDGES):
+            turn = 0, 0, 2 * wedge * half_rad
+            add(body, "geom", type="mesh", mesh=mesh, euler=turn, contype=BORE)
+
+
+def add_post(body: Element, foot_mm: tuple[float, float, float], **attributes: str) -> None:
+    """Stand the puzzle's peg or cone on a body. The arm and the disks' bores collide with it."""
+    foot = metres(*foot_mm)
+    add(body, "geom", type="mesh", mesh="post", pos=foot, conaffinity=ARM | BORE, **attributes)
 
 
 def _add_block(world: Element, block: Block) -> None:
-    """It reaches well below the table, so that nothing can be pressed through a thin one."""
-    half_mm = abs(block.top_mm) / 2 + 20
+    """Add a plinth or the rest block. It reaches below the table, so nothing presses through it."""
+    half_mm = abs(block.top_mm) / 2 + BURIED_MM
     add(
         world,
         "geom",
@@ -76,52 +120,11 @@ def _add_block(world: Element, block: Block) -> None:
     )
 
 
-def _add_solid(body: Element, rig: Rig, disk: int) -> None:
-    """Everything but a peg meets a disk as a plain cylinder, which is far quicker than a ring."""
-    disks = rig.disks
-    radius, hole, half = metres(
-        disks.diameter_mm(disk) / 2, disks.hole_mm / 2, disks.thickness_mm / 2
-    )
-    mass_kg = disks.mass_g(disk) / 1000
-    spin = mass_kg * (radius**2 + hole**2) / 2
-    tumble = spin / 2 + mass_kg * half**2 / 3
-    add(body, "inertial", pos=(0, 0, half), mass=mass_kg, diaginertia=(tumble, tumble, spin))
-    shape = {"pos": (0, 0, half), "size": (radius, half)}
-    meets = {"contype": DISK, "conaffinity": ARM | DISK}
-    add(body, "geom", name=f"disk {disk}", type="cylinder", **shape, **meets)
-
-
-def _add_bore(
-    model: Element, body: Element, rig: Rig, disk: int, bore_mm: tuple[tuple[float, float], ...]
-) -> None:
-    """MuJoCo's shapes are convex, so a peg or a cone meets a disk as a ring of wedges.
-
-    `bore_mm` gives the hole's diameter and height, at its lower and at its upper end.
-    """
-    half_rad, rim_mm = np.pi / WEDGES, rig.disks.diameter_mm(disk) / 2
-    # The flats touch the true hole, so that whatever fits the hole fits the ring.
-    inner = [(hole_mm / 2 / np.cos(half_rad), z_mm) for hole_mm, z_mm in bore_mm]
-    corners = [
-        _arc(radius_mm, z_mm, np.array([-half_rad, half_rad]))
-        for radius_mm, z_mm in (*inner, *((rim_mm, z_mm) for _, z_mm in inner))
+def _add_mesh(model: Element, name: str, profile: Profile, angles_rad: np.ndarray) -> None:
+    """Define a convex mesh by turning a profile about the z axis, to each of these angles."""
+    corners_mm = [
+        (radius_mm * np.cos(angle), radius_mm * np.sin(angle), z_mm)
+        for radius_mm, z_mm in profile
+        for angle in angles_rad
     ]
-    mesh = f"wedge {disk}"
-    add(add(model, "asset"), "mesh", name=mesh, vertex=np.vstack(corners).flat)
-    for wedge in range(WEDGES):
-        add(body, "geom", type="mesh", mesh=mesh, euler=(0, 0, 2 * wedge * half_rad), contype=BORE)
-
-
-def _peg_corners(rig: Rig) -> Floats:
-    pegs, around = rig.pegs, np.linspace(0, 2 * np.pi, PEG_SIDES, endpoint=False)
-    depths_mm = sorted({0.0, pegs.cone_mm, pegs.height_mm})
-    return np.vstack(
-        [
-            _arc(PegGuide(rig.disks, pegs).radius_mm(d), pegs.height_mm - d, around)
-            for d in depths_mm
-        ]
-    )
-
-
-def _arc(radius_mm: float, z_mm: float, angles_rad: Floats) -> Floats:
-    x_mm, y_mm = radius_mm * np.cos(angles_rad), radius_mm * np.sin(angles_rad)
-    return np.column_stack([x_mm, y_mm, np.full_like(x_mm, z_mm)]) / 1000
+    add(add(model, "asset"), "mesh", name=name, vertex=np.ravel(corners_mm) / 1000)

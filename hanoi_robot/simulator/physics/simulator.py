@@ -12,8 +12,8 @@ from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.command_path import CommandPath
 from hanoi_robot.simulator.physics.collisions import Collisions
+from hanoi_robot.simulator.physics.engine_state import Touch
 from hanoi_robot.simulator.physics.referee import Referee, mishap
-from hanoi_robot.simulator.physics.state import Touch
 from hanoi_robot.simulator.world import BaseSimulator, World
 
 SETTLING_S = 2.0
@@ -45,11 +45,11 @@ class Physics(BaseSimulator):
         with self._lock:
             seen = self._engine.advance(self._command_path.step(commands))
             self._limp = not any(commands)
-            self.touches = seen.touches
+            self.touches = seen.tool.touches
             self.max_penetration_mm = max(self.max_penetration_mm, seen.penetration_mm)
             for fault in self._referee.watch(seen):
                 self._report(fault)
-            if crash := self._collisions.judge(seen, self._referee.world.held):
+            if crash := self._collisions.judge(seen):
                 self._report(mishap(FaultCode.COLLISION, crash))
 
     def end(self) -> None:

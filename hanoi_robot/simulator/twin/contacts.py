@@ -34,9 +34,7 @@ class Contacts:
         self._pad_length_mm = 2 * rig.gripper.ahead_mm
         self._plinths = plinths(rig)
         self._rest_block = rest_block(rig)
-        rest = rest_spot(rig)
-        angle = math.radians(rest.angle_deg)
-        self._rest_xy = rest.radius_mm * math.cos(angle), rest.radius_mm * math.sin(angle)
+        self._rest_xy = rest_spot(rig).xy_mm
         self._clear_height_mm = self._lowest_clear_height_mm()
         nearest_mm = min(math.hypot(peg.x_mm, peg.y_mm) for peg in stations(rig).values())
         self._clear_radius_mm = nearest_mm - rig.disks.diameters_mm[-1] - self._link_radius_mm

@@ -12,7 +12,7 @@ from hanoi_robot.simulator.physics import Physics
 def pulses(rig, pose, *, corrected=True):
     """Return the widths for a pose, raised by the sag and the play of the unloaded arm."""
     angles = dict(zip(rig.arm.joint_names, driven_deg(rig, pose), strict=True))
-    torques = rig.arm.gravity_nm(np.cos(np.radians(np.cumsum(pose[1:4]))), 0.0)
+    torques = rig.arm.gravity_nm(tuple(pose[:-1]), 0.0)
     for name, torque in zip(rig.arm.joint_names[1:], torques, strict=True):
         servo = rig.servos[name]
         angles[name] += corrected * (torque * servo.sag_deg_per_nm + servo.play_deg / 2)

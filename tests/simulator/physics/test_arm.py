@@ -79,7 +79,7 @@ def test_each_joint_droops_by_its_sag_and_half_its_play(rig):
     puppet = Puppet(rig).over("B")
     asked = inverse(rig, puppet.at[:3], puppet.at[3])
     pose = hold(puppet.physics, pulses(rig, asked, corrected=False))
-    torques = rig.arm.gravity_nm(np.cos(np.radians(np.cumsum(pose[1:4]))), 0.0)
+    torques = rig.arm.gravity_nm(pose.angles_deg, 0.0)
     servos = [rig.servos[name] for name in rig.arm.joint_names[1:]]
     droops = [t * s.sag_deg_per_nm + s.play_deg / 2 for t, s in zip(torques, servos, strict=True)]
     assert (driven_deg(rig, asked) - driven_deg(rig, pose))[1:] == pytest.approx(droops, abs=0.08)
