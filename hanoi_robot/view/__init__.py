@@ -1,4 +1,4 @@
-"""The drawing: a script in `web/`, the JSON that it reads, and a run's replay and trace."""
+"""The browser's 3D drawing in `web/`, the JSON that it reads, and a run's replay and trace."""
 
 from hanoi_robot.view.drawing import SCRIPTS, geometry_json, scene_json
 from hanoi_robot.view.replay import Replay

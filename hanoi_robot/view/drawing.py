@@ -1,4 +1,4 @@
-"""What `web/stage.js` reads: a rig's shapes once, then a scene for each picture."""
+"""The JSON that `web/stage.js` draws: a rig's geometry once, then a scene for each picture."""
 
 import math
 from collections.abc import Sequence
@@ -9,28 +9,38 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hanoi_robot.rig import Pose, Rig
+from hanoi_robot.rig import Rig
 from hanoi_robot.rig.kinematics import forward, pose_at, rest_pose
-from hanoi_robot.rig.pose import Spot
-from hanoi_robot.rig.solids import plinths, rest_block, stations
+from hanoi_robot.rig.pose import Pose, Spot
+from hanoi_robot.rig.shapes import Column
+from hanoi_robot.rig.solids import palm_box, plinths, rest_block, stations
 
 SCRIPTS = Path(__file__).parent / "web"
+"""The folder of the drawing's JavaScript modules."""
+OPENINGS_LISTED = 41
+"""The geometry gives the tool's servo angle at this many openings, from shut to wide open."""
 Json = dict[str, Any]
 Places = Sequence[tuple[float, float, float]]
 """The middle of each disk's underside, disk 1 first."""
 
 
 def geometry_json(rig: Rig) -> Json:
-    """Return all that stays the same from one scene to the next."""
+    """Return what the browser needs to draw a rig, and what stays the same in every scene."""
     tool = rig.gripper
-    servo_deg = tenths(tool.servo_deg(np.linspace(0, tool.opening_mm, 41)))
+    pegs = stations(rig).values()
+    servo_deg = to_tenths(tool.servo_deg(np.linspace(0, tool.opening_mm, OPENINGS_LISTED)))
     return {
         "arm": rig.arm.model_dump(mode="json"),
         "gripper": tool.model_dump(mode="json")
         | {"swings": tool.swing > 0, "servo_deg": servo_deg, "throat_mm": tool.throat_mm},
+        "palm": palm_box(rig)._asdict(),
+        "tool_parts": [box._asdict() for box in tool.solids(0.0)],
         "disks": rig.disks.model_dump(mode="json", exclude={"density_g_cm3"}),
+        "disk_solids": [_column_json(column) for column in rig.guide.disk_solids()],
+        "washer_mm": rig.guide.washer_mm,
         "peg_shape": rig.pegs.model_dump(include={"diameter_mm", "cone_mm"}),
-        "pegs": [asdict(peg) for peg in stations(rig).values()],
+        "pegs": [asdict(peg) for peg in pegs],
+        "guides": [_column_json(column) for peg in pegs for column in rig.guide.solids(peg)],
         "plinths": [plinth._asdict() for plinth in plinths(rig)],
         "rest_block": rest_block(rig)._asdict(),
         "extremes": [scene_json(rig, pose, ()) for pose in _extreme_poses(rig)],
@@ -40,42 +50,49 @@ def geometry_json(rig: Rig) -> Json:
 def scene_json(
     rig: Rig, pose: Pose, disks: Places, *, pull: float = 0.0, faulted: bool = False
 ) -> Json:
-    """Return the arm's joints, from shoulder to grip centre, the disks, and a fault's place."""
-    joints = tenths(forward(rig, pose))
+    """Return one picture's places: the arm's joints up to the grip centre, and the disks.
+
+    If the arm has `faulted`, the fault is marked at a stray disk, or else at the grip centre.
+    """
+    joints = to_tenths(forward(rig, pose))
     return {
         "joints_mm": joints,
-        "grip_mm": tool_figure(pose, pull),
-        "disks_mm": tenths(disks),
+        "grip_mm": gap_or_pull(pose, pull),
+        "disks_mm": to_tenths(disks),
         "fault_mm": (_stray_disk(rig, disks) or joints[-1]) if faulted else None,
     }
 
 
-def tool_figure(pose: Pose, pull: float) -> float:
+def gap_or_pull(pose: Pose, pull: float) -> float:
     """Return a scene's `grip_mm`: the jaws' gap, or for a magnet or a cup its pull, from 0 to 1."""
-    return round(float(pose.grip_mm + pull), 1)
+    return round(float(pose.grip_mm + pull), 1)  # Each kind of tool has 0 for one of the two.
 
 
-def tenths(millimetres: ArrayLike) -> Any:
-    """Return nested lists, rounded to what no screen can show."""
-    return np.round(np.asarray(millimetres, dtype=float), 1).tolist()
+def to_tenths(values: ArrayLike) -> Any:
+    """Return an array as nested lists, rounded to one decimal, which keeps the JSON small."""
+    return np.round(np.asarray(values, dtype=float), 1).tolist()
+
+
+def _column_json(column: Column) -> Json:
+    """Return a peg's or a cone's fields, with its role as the word "peg" or "cone"."""
+    return column._asdict() | {"role": column.role.name.lower()}
 
 
 def _stray_disk(rig: Rig, disks: Places) -> Any:
-    """Return the centre of a disk that is away from every peg, if there is one."""
+    """Return the centre of a disk that is away from every peg, or None if there is none."""
     pegs = [(peg.x_mm, peg.y_mm) for peg in stations(rig).values()]
     for diameter_mm, (x_mm, y_mm, z_mm) in zip(rig.disks.diameters_mm, disks, strict=False):
         if all(math.dist(peg, (x_mm, y_mm)) > diameter_mm / 2 for peg in pegs):
-            return tenths([x_mm, y_mm, z_mm + rig.disks.thickness_mm / 2])
+            return to_tenths([x_mm, y_mm, z_mm + rig.disks.thickness_mm / 2])
     return None
 
 
 def _extreme_poses(rig: Rig) -> list[Pose]:
     """Return poses that the picture must have room for: at rest, and low and high at each peg."""
-    motion, tower_mm = rig.motion, rig.disks.count * rig.disks.thickness_mm
     poses = [rest_pose(rig)]
     for peg in stations(rig).values():
-        top_mm = max(peg.tip_mm, peg.floor_mm + tower_mm)
-        for underside_mm in (peg.floor_mm, top_mm + motion.lift_clearance_mm):
+        top_mm = max(peg.tip_mm, peg.floor_mm + rig.disks.count * rig.disks.thickness_mm)
+        for underside_mm in (peg.floor_mm, top_mm + rig.motion.lift_clearance_mm):
             spot = Spot.at(peg.x_mm, peg.y_mm, underside_mm + rig.grip_height_mm)
             poses.append(pose_at(rig, spot, rig.gripper.opening_mm))
     return [pose for pose in poses if np.isfinite(pose).all()]

@@ -12,112 +12,126 @@ from hanoi_robot.control.output_paths import identity, require_outside_state
 from hanoi_robot.control.progress import RunProgress
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.worker import Worker
-from hanoi_robot.drivers.driver import Frame, Sample
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.loading import rig_path
-from hanoi_robot.view.replay import Replay
-from hanoi_robot.view.trace import Trace
+from hanoi_robot.view.replay import Keyframe, Replay
+from hanoi_robot.view.trace import trace_for
 
 
 class Recorder:
-    """Keeps the replay of all that a machine does from now on."""
+    """Keeps a replay of all that a machine does from now on."""
 
     def __init__(self, machine: Machine, progress: RunProgress) -> None:
-        self._controller, self._progress = machine.controller, progress
+        self._controller = machine.controller
+        self._progress = progress
         self._replay = Replay(machine.drawn_rig, progress.total)
-        self._watch(machine.controller.scene)
-        machine.controller.on_scene.append(self._watch)
+        self._record(machine.controller.scene)
+        machine.controller.on_scene.append(self._record)
 
     def page(self, goal: Arrangement) -> str:
-        """Return the replay so far. It counts as solved if the disks are at `goal`."""
+        """Return the replay so far, as a web page. It is solved if the disks are at `goal`."""
         scene = self._controller.scene
         self._replay.moves = self._progress.total  # A new plan changes the total.
         solved = not scene.fault and scene.stacks == goal.to_dict()
         return self._replay.html(scene.fault, solved=solved)
 
-    def _watch(self, scene: Scene) -> None:
-        time_s, made = self._progress.robot_s, self._progress.made
+    def _record(self, scene: Scene) -> None:
+        """Add a scene to the replay, with the run's time and its count of moves."""
+        run = self._progress
         self._replay.record(
-            time_s, scene.pose, scene.disks, made=made, move=scene.move, pull=scene.pull
+            Keyframe(run.robot_s, scene.pose, scene.disks, run.made, scene.move, scene.pull)
         )
 
 
 @dataclass
 class Recordings:
-    """A file that fails in mid-run does not stop the arm. It is listed in `failures`."""
+    """The trace and the replay file that were asked for. Either may be None."""
 
     trace: Path | None
     replay: Path | None
     failures: dict[Path, str] = field(default_factory=dict)
+    """A message for each file that could not be written. Such a failure does not stop the arm."""
 
     def require_writable(self, *rigs: str | PathLike[str] | None, moves: str | None = None) -> None:
-        """Refuse a file that is unwritable, an input, or in the state folder. Change none."""
-        inputs = [*map(rig_path, filter(None, rigs)), *([Path(moves)] if moves else [])]
-        taken = set(map(identity, inputs))
+        """Raise InputError for an output that is unwritable, an input, or in the state folder.
+
+        The inputs are the rig files and the list of moves. No file is changed.
+        """
+        taken = {identity(rig_path(rig)) for rig in rigs if rig}
+        if moves:
+            taken.add(identity(Path(moves)))
         for path in filter(None, (self.trace, self.replay)):
             require_outside_state(path)
             if identity(path) in taken:
-                raise InputError(f"{path} is named twice, and would be lost. Choose another.")
+                raise InputError(
+                    f"{path} is named twice in this command, so writing to it would destroy its "
+                    "other contents. Choose another file."
+                )
             taken.add(identity(path))
             try:
                 if not path.exists():
                     path.touch()
                     path.resolve().unlink()
-                elif not path.is_fifo():
+                elif not path.is_fifo():  # Opening a pipe would wait for its reader.
                     path.open("a").close()
             except OSError as error:
-                raise InputError(f"{_why(path, error)} Choose another file.") from None
+                raise InputError(f"{_unwritable(path, error)} Choose another file.") from None
 
     @contextmanager
     def running(self, machine: Machine, progress: RunProgress, goal: Arrangement) -> Iterator[None]:
-        """Record the block, in the files that were asked for."""
-        recorder = self.replay and Recorder(machine, progress)
+        """Record what the machine does during the block, in the files that were asked for."""
+        recorder = Recorder(machine, progress) if self.replay else None
         with self.tracing(machine):
             yield
         if recorder:
             self.write_replay(partial(recorder.page, goal))
 
     def write_replay(self, page: Callable[[], str]) -> None:
+        """Write the page that `page` returns to the replay file, if one was asked for."""
         if self.replay:
             with self._noting_failure(self.replay):
                 self.replay.write_text(page(), encoding="utf-8")
 
     def tracing(self, machine: Machine) -> AbstractContextManager[None]:
-        return self._tracing(self.trace, machine) if self.trace else nullcontext()
+        """Return a context in which the machine's ticks go to the trace file, if there is one."""
+        return self._tracing_to(self.trace, machine) if self.trace else nullcontext()
 
     @contextmanager
-    def _tracing(self, path: Path, machine: Machine) -> Iterator[None]:
+    def _tracing_to(self, path: Path, machine: Machine) -> Iterator[None]:
+        """Trace the machine during the block, on a worker, so a slow disk cannot stall the arm."""
         writer = Worker("trace", machine.controller.clock)
         file = path.open("w", encoding="utf-8", newline="")
-        trace = Trace(machine.rig)
+        trace = trace_for(machine.rig)
 
-        def write(played: Frame | Sample) -> None:
+        def write_row(played: object) -> None:
+            """Write the row for one tick, and note any failure."""
             with self._noting_failure(path):
                 file.write(trace.line(played))
 
-        def watch(played: Frame | Sample) -> None:
-            writer.submit(partial(write, played))
+        def queue_row(played: object) -> None:
+            """Have the worker write the row for one tick."""
+            writer.submit(partial(write_row, played))
 
-        file.write(trace.header)
-        controller = machine.controller
-        listeners = controller.on_sample if machine.rig.reports else controller.on_frame
-        listeners.append(watch)
+        file.write(trace.header())
+        trace.listeners(machine.controller).append(queue_row)
         try:
             yield
         finally:
-            listeners.remove(watch)
+            trace.listeners(machine.controller).remove(queue_row)
             writer.close()
             with self._noting_failure(path):
                 file.close()
 
     @contextmanager
     def _noting_failure(self, path: Path) -> Iterator[None]:
+        """Catch an OSError in the block, and list it in `failures` under this path."""
         try:
             yield
         except OSError as error:
-            self.failures[path] = _why(path, error)
+            self.failures[path] = _unwritable(path, error)
 
 
-def _why(path: Path, error: OSError) -> str:
+def _unwritable(path: Path, error: OSError) -> str:
+    """Return a sentence that says why a file cannot be written."""
     return f"{path} cannot be written: {error.strerror}."

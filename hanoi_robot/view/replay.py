@@ -5,6 +5,7 @@ import json
 import re
 from collections import deque
 from html import escape
+from itertools import groupby
 from typing import NamedTuple
 
 from hanoi_robot.errors import Fault
@@ -15,117 +16,116 @@ from hanoi_robot.view.drawing import (
     SCRIPTS,
     Json,
     Places,
+    gap_or_pull,
     geometry_json,
     scene_json,
-    tenths,
-    tool_figure,
+    to_tenths,
 )
 
-SAMPLE_S = 0.04
-"""Every other frame. The page blends between them."""
+KEYFRAME_S = 0.04
+"""Every other frame is kept. The page blends between them."""
 KEPT_S = 20 * 60
-"""Of a longer run the end is kept, because that is where a fault is."""
+"""Of a longer run only the end is kept, because that is where a fault is."""
 
 
-class _Sample(NamedTuple):
+class Keyframe(NamedTuple):
+    """One moment of a run."""
+
     time_s: float
     pose: Pose
     disks: Places
     made: int
+    """The number of moves that are done."""
     move: Move | None
-    pull: float
+    """The move that is under way."""
+    pull: float = 0.0
 
 
 class Replay:
-    """Takes a scene each tick. `moves` is the number that the whole run should have."""
+    """Collects a run's keyframes. `moves` is the number of moves that the whole run should have."""
 
     def __init__(self, rig: Rig, moves: int) -> None:
-        self._rig, self.moves = rig, moves
-        self._samples: deque[_Sample] = deque(maxlen=round(KEPT_S / SAMPLE_S))
-        self._latest: _Sample | None = None
+        self.moves = moves
+        self._rig = rig
+        self._kept: deque[Keyframe] = deque(maxlen=round(KEPT_S / KEYFRAME_S))
+        self._latest: Keyframe | None = None
 
-    def record(
-        self,
-        time_s: float,
-        pose: Pose,
-        disks: Places,
-        *,
-        made: int,
-        move: Move | None,
-        pull: float = 0.0,
-    ) -> None:
-        """Note the scene `time_s` into the run, with `made` moves done and `move` under way."""
-        if self._latest and self._latest.disks == disks:
-            disks = self._latest.disks  # One copy serves all the samples in which none has moved.
-        self._latest = _Sample(time_s, pose, disks, made, move, pull)
-        if not self._samples or time_s - self._samples[-1].time_s > 0.9 * SAMPLE_S:
-            self._samples.append(self._latest)
+    def record(self, now: Keyframe) -> None:
+        """Take in the latest moment. It is kept if enough time has passed since the last one."""
+        if self._latest and self._latest.disks == now.disks:
+            now = now._replace(disks=self._latest.disks)  # Sharing one copy saves memory.
+        self._latest = now
+        if not self._kept or now.time_s - self._kept[-1].time_s > 0.9 * KEYFRAME_S:
+            self._kept.append(now)
 
     def html(self, fault: Fault | None = None, *, solved: bool = False) -> str:
-        """Return the page, which says "Done" only of a run that has `solved` the puzzle.
+        """Return the replay as a web page. It ends with "Done" only if the puzzle was `solved`.
 
-        A `fault` is what ended the run, in the last scene recorded.
+        A `fault` is what ended the run, at the last moment recorded.
         """
-        fillings = {
+        slots = {
             "style": (SCRIPTS / "replay.css").read_text(encoding="utf-8"),
-            "modules": _in_script({"imports": _modules()}),
-            "recording": _in_script(self._recording(fault) | {"solved": solved}),
+            "modules": _script_json({"imports": _inlined_modules()}),
+            "recording": _script_json(self._recording(fault) | {"solved": solved}),
         }
         page = (SCRIPTS / "replay.html").read_text(encoding="utf-8")
-        return re.sub(r"\{\{(\w+)\}\}", lambda slot: fillings[slot[1]], page)
+        return re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], page)
 
     def _recording(self, fault: Fault | None) -> Json:
-        if self._latest is None:
-            raise ValueError("record a scene first")
+        """Return the run as `web/recording.js` reads it. Raise ValueError if it has no moment."""
+        last = self._latest
+        if last is None:
+            raise ValueError("Nothing has been recorded. Call `record` first.")
         # Time stands still after a fault, and the page can step only between times that differ.
-        end_s = round(self._latest.time_s, 2)
-        samples = [*(each for each in self._samples if round(each.time_s, 2) < end_s), self._latest]
-        last = scene_json(self._rig, self._latest.pose, self._latest.disks, faulted=True)
+        frames = [*(k for k in self._kept if round(k.time_s, 2) < round(last.time_s, 2)), last]
+        at_mm = scene_json(self._rig, last.pose, last.disks, faulted=True)["fault_mm"]
+        mark = {"code": fault.code, "message": fault.message, "at_mm": at_mm} if fault else None
         return {
             "rig": self._rig.name,
             "geometry": geometry_json(self._rig),
             "moves": self.moves,
-            "times_s": [round(sample.time_s, 2) for sample in samples],
-            "joints_mm": tenths(forward(self._rig, [sample.pose for sample in samples])),
-            "grips_mm": [tool_figure(sample.pose, sample.pull) for sample in samples],
-            "disk_changes": _disk_changes(samples),
-            "captions": _captions(samples),
-            "fault": fault
-            and {"code": fault.code, "message": fault.message, "at_mm": last["fault_mm"]},
+            "times_s": [round(frame.time_s, 2) for frame in frames],
+            "joints_mm": to_tenths(forward(self._rig, [frame.pose for frame in frames])),
+            "grips_mm": [gap_or_pull(frame.pose, frame.pull) for frame in frames],
+            "disk_changes": _disk_changes(frames),
+            "captions": _captions(frames),
+            "fault": mark,
         }
 
 
 def framed(page: str) -> str:
-    """Return a replay as an element of another page, which shares no names, styles or keys."""
+    """Wrap a replay in an iframe, so that it shares no names, styles or keys with its host page."""
     return (
         f'<iframe title="Replay of the arm" sandbox="allow-scripts" srcdoc="{escape(page)}" '
         'style="width:100%;max-width:860px;height:500px;border:0;border-radius:10px"></iframe>'
     )
 
 
-def _disk_changes(samples: list[_Sample]) -> list[list[list[float]]]:
-    """Return for each sample the disks that have moved, as index, x, y and z."""
+def _disk_changes(frames: list[Keyframe]) -> list[list[list[float]]]:
+    """Return, for each keyframe, the disks that have moved since the last: [index, x, y, z]."""
     shown: dict[int, list[float]] = {}
     changes = []
-    for sample in samples:
-        moved = {at: to for at, to in enumerate(tenths(sample.disks)) if shown.get(at) != to}
-        changes.append([[at, *to] for at, to in moved.items()])
-        shown |= moved
+    for frame in frames:
+        places = dict(enumerate(to_tenths(frame.disks)))
+        changes.append([[disk, *to] for disk, to in places.items() if shown.get(disk) != to])
+        shown = places
     return changes
 
 
-def _captions(samples: list[_Sample]) -> list[Json]:
-    captions, before = [], None
-    for sample in samples:
-        if (sample.made, sample.move) != before:
-            move = sample.move and sample.move._asdict()
-            captions.append({"time_s": round(sample.time_s, 2), "made": sample.made, "move": move})
-        before = sample.made, sample.move
-    return captions
+def _captions(frames: list[Keyframe]) -> list[Json]:
+    """Return a caption for each time at which the move in hand or the count of moves changes."""
+    return [
+        {
+            "time_s": round(next(stretch).time_s, 2),
+            "made": made,
+            "move": move._asdict() if move else None,
+        }
+        for (made, move), stretch in groupby(frames, lambda frame: (frame.made, frame.move))
+    ]
 
 
-def _modules() -> dict[str, str]:
-    """Return an import map that holds the scripts themselves.
+def _inlined_modules() -> dict[str, str]:
+    """Return an import map that holds the drawing's scripts themselves, as data URLs.
 
     A data URL has no folder for "./arm.js" to lie in, so the imports become bare names.
     """
@@ -136,6 +136,6 @@ def _modules() -> dict[str, str]:
     return modules
 
 
-def _in_script(data: Json) -> str:
-    """Return JSON in which no name or message can end its <script> element."""
+def _script_json(data: Json) -> str:
+    """Return JSON that is safe inside a <script> element: no name or message in it can end that."""
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")

@@ -6,7 +6,7 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import solve
 from hanoi_robot.rig.puzzle import Place
 from hanoi_robot.simulator.twin import Twin
-from hanoi_robot.view import Replay
+from hanoi_robot.view.replay import Keyframe, Replay
 from testbed.dry_run import plans
 
 
@@ -30,7 +30,7 @@ def recorded(rig, start, true_rig=None):
     for tick, (frame, made, move) in enumerate(script):
         twin.write(tuple(round(us) for us in pulses.point(frame).pulses_us))
         world = twin.world()
-        replay.record(tick * FRAME_S, world.pose, world.disks, made=made, move=move)
+        replay.record(Keyframe(tick * FRAME_S, world.pose, world.disks, made, move, world.pull))
         if twin.sense():
             break
     return replay.html(twin.sense(), solved=not twin.sense())

@@ -9,6 +9,7 @@ from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.kinematics import pose_at, rest_pose
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.view import Replay, geometry_json, replay, scene_json
+from hanoi_robot.view.replay import Keyframe
 
 RIG = load_rig("braccio")
 ON_B = (360.0, 0.0, 20.0)
@@ -44,7 +45,7 @@ def test_a_long_run_keeps_its_end(monkeypatch):
     recorder, pose = Replay(RIG, 100), rest_pose(RIG)
     for tick in range(5000):
         disks = [(360.0, 0.0, float(tick // 100))]
-        recorder.record(tick * 0.02, pose, disks, made=tick // 50, move=Move(1, "A", "B"))
+        recorder.record(Keyframe(tick * 0.02, pose, disks, made=tick // 50, move=Move(1, "A", "B")))
     recording = recording_in(recorder.html())
     assert (recording["times_s"][0], recording["times_s"][-1]) == (90, 99.98)
     assert len(recording["times_s"]) == 251
@@ -55,6 +56,6 @@ def test_a_long_run_keeps_its_end(monkeypatch):
 
 def test_a_message_stays_text():
     recorder, message = Replay(RIG, 1), "</script><b>{{style}}"
-    recorder.record(0.0, rest_pose(RIG), [ON_B], made=0, move=None)
+    recorder.record(Keyframe(0.0, rest_pose(RIG), [ON_B], made=0, move=None))
     page = recorder.html(Fault(FaultCode.COLLISION, message))
     assert recording_in(page)["fault"]["message"] == message

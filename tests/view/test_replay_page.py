@@ -12,6 +12,7 @@ from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.view import Replay
+from hanoi_robot.view.replay import Keyframe
 from testbed.dry_run import tower
 from testbed.rigs import suction
 from tests.view.recorded import recorded, with_pegs
@@ -145,7 +146,7 @@ def test_only_a_run_that_solves_the_tower_ends_with_done(watch, cli, tmp_path, m
 def test_comma_steps_back_from_a_fault_at_which_time_stood_still(watch):
     replay = Replay(BRACCIO, 1)
     for time_s in 0.0, 0.04, 0.08, 0.08:
-        replay.record(time_s, rest_pose(BRACCIO), [(360.0, 0.0, 50.0)], made=0, move=None)
+        replay.record(Keyframe(time_s, rest_pose(BRACCIO), [(360.0, 0.0, 50.0)], made=0, move=None))
     page = watch(replay.html(Fault(FaultCode.COLLISION, "A jaw hit a disk.")))
     page.locator("#fault").click()
     page.keyboard.press(",")
