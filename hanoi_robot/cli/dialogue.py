@@ -1,4 +1,4 @@
-"""What a person is asked before a real arm is energised."""
+"""Talking to a person at the terminal: messages, questions, and start-up's presenter."""
 
 import logging
 import shutil
@@ -9,19 +9,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from hanoi_robot.backends import backend_named
 from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.cli.keyboard import person_present
 from hanoi_robot.control import journal
 from hanoi_robot.control.presenter import ReadAnswer, Spelling
 from hanoi_robot.control.requests import CannotSeeError
+from hanoi_robot.drivers.serial.ports import SeveralPortsError
 from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.rig import Rig
 
 T = TypeVar("T")
 _WHOLE_WORDS: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
-PERSON = "the person at the terminal"
 
 
 class DeclinedError(HanoiError):
@@ -41,10 +39,14 @@ def say(text: str, end: str = "\n") -> None:
 
 
 def ask(question: str, read: Callable[[str], T]) -> T:
-    """Ask until `read` takes the answer. It refuses one by raising InputError."""
+    """Ask until `read` accepts the answer, and return its result. It refuses with InputError.
+
+    Raise DeclinedError at the end of the input.
+    """
     while True:
         say(question, end=" ")
-        if not (line := sys.stdin.readline()):
+        line = sys.stdin.readline()
+        if not line:
             say("")
             raise DeclinedError
         try:
@@ -54,16 +56,13 @@ def ask(question: str, read: Callable[[str], T]) -> T:
 
 
 def confirm(question: str) -> None:
+    """Ask a yes-or-no question, and raise DeclinedError unless the answer is yes."""
     if ask(f"{question} [y/N]", str.casefold) not in ("y", "yes"):
         raise DeclinedError
 
 
 def choose_port(arm: ArmChoice) -> ArmChoice:
     """Return the choice with its port filled in, if it needs one. Ask if there are several."""
-    if not arm.backend.takes_port:
-        return arm
-    from hanoi_robot.drivers.serial.ports import SeveralPortsError
-
     try:
         return replace(arm, port=arm.backend.find_port(arm.rig, arm.port))
     except SeveralPortsError as error:
@@ -72,6 +71,7 @@ def choose_port(arm: ArmChoice) -> ArmChoice:
         ports = {str(number): found for number, found in enumerate(error.candidates, start=1)}
 
     def numbered(answer: str) -> str:
+        """Return the device that was listed under this number, or raise InputError."""
         if answer not in ports:
             raise InputError(f"Type a number from 1 to {len(ports)}.")
         return ports[answer].device
@@ -80,23 +80,24 @@ def choose_port(arm: ArmChoice) -> ArmChoice:
     return replace(arm, port=ask("Which of these is the arm's board?", numbered))
 
 
-def mention_real_arm(rig: Rig, backend: str | None) -> None:
-    """Warn if --backend was left out although the real arm has a journal too."""
-    simulated = backend is None and not backend_named(rig.backend).real
-    if simulated and (real_arm_folder(rig) / journal.FILE_NAME).exists():
+def mention_real_arm(arm: ArmChoice, backend: str | None) -> None:
+    """Say so if leaving out --backend chose a simulator, although the real arm has a journal."""
+    real_folder = real_arm_folder(arm.rig)
+    if backend is None and arm.folder != real_folder and (real_folder / journal.FILE_NAME).exists():
         say("This is the simulator's journal. For the real arm's, add its --backend.")
 
 
 @dataclass(frozen=True)
 class TerminalPresenter:
-    """A `Presenter`. With `yes`, a real arm is energised without a question."""
+    """Presents start-up at the terminal. With `yes`, a real arm is energised without a question."""
 
     yes: bool = False
     spelling = Spelling()
 
     @property
     def source(self) -> str:
-        return "the command line" if self.yes or not self.can_ask else PERSON
+        """Who the journal names for a correction: the flags, or a person who was asked."""
+        return "the command line" if self.yes or not self.can_ask else "the person at the terminal"
 
     @property
     def can_ask(self) -> bool:
@@ -120,12 +121,15 @@ class TerminalPresenter:
         return ask(question, read)
 
     def have_mended(self, error: CannotSeeError) -> None:
+        """Show why the camera cannot see, and wait for Enter. With nobody there, raise it."""
         if not self.can_ask:
             raise error
         ask(f"{error}\nThen stand clear, and press Enter to look again.", str)
 
 
 class _Warnings(logging.Handler):
+    """Prints the log's warnings for a person to see."""
+
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno == logging.WARNING:  # An error comes as a fault.
             say(f"Warning: {record.getMessage()}")
@@ -133,8 +137,9 @@ class _Warnings(logging.Handler):
 
 @contextmanager
 def showing_warnings() -> Iterator[None]:
-    """Pass on what a Pi's outputs have to say as they start, such as that pulses will jitter."""
-    logger, handler = logging.getLogger("hanoi_robot.drivers.pi"), _Warnings()
+    """During a block, print the Pi drivers' warnings, such as that pulses will jitter."""
+    logger = logging.getLogger("hanoi_robot.drivers.pi")
+    handler = _Warnings()
     logger.addHandler(handler)
     try:
         yield

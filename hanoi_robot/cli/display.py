@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -23,52 +24,52 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 _WINDING_DOWN = "Finishing the move in hand, then parking. Ctrl-C again stops at once."
+_BAR_COLUMNS = 40
 
 
+@dataclass
 class Display:
-    """In real time it writes on a thread of its own: a stalled terminal must not stall the arm."""
+    """Shows a run's progress. It writes on a thread of its own, so a stalled terminal is harmless."""
 
-    def __init__(self, machine: Machine, progress: RunProgress, interrupts: Interrupts) -> None:
-        self._machine, self._progress, self._interrupts = machine, progress, interrupts
-        self._keys = "space pauses, s stops, " * person_present() + "Ctrl-C parks"
+    machine: Machine
+    progress: RunProgress
+    interrupts: Interrupts
 
     @contextmanager
     def showing(self) -> Iterator[None]:
-        on_terminal = sys.stdout.isatty() and sys.stderr.isatty()
-        controller = self._machine.controller
-        live = on_terminal and os.getenv("TERM") != "dumb"
+        """Show the run during a block: live on a capable terminal, and otherwise line by line."""
+        controller = self.machine.controller
+        live = sys.stdout.isatty() and sys.stderr.isatty() and os.getenv("TERM") != "dumb"
         writer = Worker("display", controller.clock)
-        with self._live() if live else self._lines(writer) as write, closing(writer):
-            controller.on_surprise.append(
-                tell := lambda news: writer.submit(partial(write, str(news)))
-            )
-            try:
-                yield
-            finally:
-                controller.on_surprise.remove(tell)
+        with (
+            self._live() if live else self._lines(writer) as write,
+            closing(writer),
+            controller.on_surprise.attached(lambda news: writer.submit(partial(write, str(news)))),
+        ):
+            yield
 
     @contextmanager
     def _lines(self, writer: Worker) -> Iterator[Callable[[str], None]]:
-        controller, progress, noted = self._machine.controller, self._progress, None
+        """Print a line for each move and each new note. Yield the function that prints one."""
+        last_note = None
 
-        def moved(move: Move) -> None:
-            writer.submit(partial(say, f"{progress.made}/{progress.total} {move}"))
+        def print_move(move: Move) -> None:
+            writer.submit(partial(say, f"{self.progress.made}/{self.progress.total} {move}"))
 
-        def watch(scene: Scene) -> None:
-            nonlocal noted
-            if (note := self._note(scene)) != noted and (noted := note):
+        def print_new_note(scene: Scene) -> None:
+            nonlocal last_note
+            note = self._note(scene)
+            if note and note != last_note:
                 writer.submit(partial(say, note))
+            last_note = note
 
-        controller.on_move.append(moved)
-        controller.on_scene.append(watch)
-        try:
+        controller = self.machine.controller
+        with controller.on_move.attached(print_move), controller.on_scene.attached(print_new_note):
             yield say
-        finally:
-            controller.on_move.remove(moved)
-            controller.on_scene.remove(watch)
 
     @contextmanager
     def _live(self) -> Iterator[Callable[[str], None]]:
+        """Keep a picture of the run redrawn. Yield the function that prints a line above it."""
         from rich.console import Console
         from rich.live import Live
 
@@ -78,6 +79,7 @@ class Display:
             yield partial(console.print, markup=False)
 
     def _picture(self, columns: int) -> "RenderableType":
+        """Return the live picture: the towers, the move in hand, a progress bar and a hint."""
         from rich.console import Group
         from rich.padding import Padding
         from rich.progress_bar import ProgressBar
@@ -85,41 +87,49 @@ class Display:
 
         from hanoi_robot.cli.towers import draw_towers
 
-        scene, progress = self._machine.controller.scene, self._progress
+        scene = self.machine.controller.scene
+        progress = self.progress
         running = scene.energised and not scene.fault
         summary = f"{progress.made:,} of {counted(progress.total, 'move')}"
-        if running and not self._interrupts:
+        if running and not self.interrupts:
             summary += f", {clock_time(progress.left_s)} left"
+        keys = "space pauses, s stops, Ctrl-C parks" if person_present() else "Ctrl-C parks"
+        bar = ProgressBar(max(progress.total, 1), progress.made, width=min(columns, _BAR_COLUMNS))
         return Group(
             draw_towers(scene.stacks, len(scene.disks), columns, self._held(scene)),
             Text(),
             Text(str(scene.move or ("Parked" if scene.belief.parked else "")), "bold"),
-            Padding(ProgressBar(max(progress.total, 1), progress.made, width=min(columns, 40)), 0),
+            Padding(bar, 0),
             Text(summary),
-            Text((self._note(scene) or self._keys) if running else "", "dim"),
+            Text((self._note(scene) or keys) if running else "", "dim"),
         )
 
     def _note(self, scene: Scene) -> str | None:
+        """Return why the arm is not simply making moves, or None if it is."""
+        if scene.state is ArmState.PAUSED and scene.gripper_at_risk:
+            return f"Paused. Space goes on. {GRIPPER_AT_RISK} Press d to set the disk down."
         if scene.state is ArmState.PAUSED:
-            hot = f" {GRIPPER_AT_RISK} Press d to set the disk down." * scene.gripper_at_risk
-            return f"Paused. Space goes on.{hot}"
+            return "Paused. Space goes on."
         if scene.cooling:
             return scene.cooling
         if scene.camera and scene.camera.waiting:
             return f"Waiting to see the disks. {scene.camera.waiting}"
-        if scene.state is ArmState.STARTING and self._machine.real:
+        if scene.state is ArmState.STARTING and self.machine.may_be_live:
             return "Switching the servos on."
-        return _WINDING_DOWN if self._interrupts and scene.state is ArmState.MOVING else None
+        return _WINDING_DOWN if self.interrupts and scene.state is ArmState.MOVING else None
 
     def _held(self, scene: Scene) -> tuple[int, str] | None:
+        """Return the disk that is in the hand and the peg that it is nearest to, or None."""
         if scene.held is None:
             return None
-        place, pegs = scene.disks[scene.held - 1][:2], stations(self._machine.rig).values()
-        return scene.held, min(pegs, key=lambda peg: math.dist(place, (peg.x_mm, peg.y_mm))).name
+        disk = scene.disks[scene.held - 1]
+        pegs = stations(self.machine.rig).values()
+        nearest = min(pegs, key=lambda peg: math.hypot(peg.x_mm - disk.x_mm, peg.y_mm - disk.y_mm))
+        return scene.held, nearest.name
 
 
 def clock_time(seconds: float) -> str:
-    """Return `0:55` or `2:03:09`."""
+    """Format a duration as a clock shows it, like `0:55` or `2:03:09`."""
     minutes, seconds = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours:,}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

@@ -11,9 +11,9 @@ from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import TerminalPresenter, mention_real_arm, say
 from hanoi_robot.cli.task import Task, perform, take_arm
 from hanoi_robot.control.assembly import Machine
-from hanoi_robot.control.belief import Belief
+from hanoi_robot.control.belief import misfit
 from hanoi_robot.control.journal import read_journal
-from hanoi_robot.control.request_rules import misfit, read_arrangement
+from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
@@ -56,18 +56,17 @@ def resume(
     recordings.require_writable(rig, true_rig)
     arm = choose_arm(rig, backend, port, arm_seed, true_rig)
     with take_arm(arm, speed, fast, "always", camera, mishaps) as machine:
-        mention_real_arm(machine.rig, backend)
+        mention_real_arm(arm, backend)
         if not machine.remembered:
             raise InputError(
                 f"There is nothing to resume: {machine.rig.name} on {arm.backend.name} has no "
                 "journal yet. Give the same --rig and --backend as you gave `hanoi-robot run`."
             )
-        controller = machine.controller
         start_up = StartUp(machine, TerminalPresenter(yes), uncalibrated=uncalibrated)
-        if _has_work_left(controller.scene.belief):
+        if machine.controller.scene.belief.unfinished:  # Merely recovering needs no calibration.
             start_up.require_calibration()
-        start_up.settle(_told(machine, disk_on, start), partial(_all_disks, machine))
-        belief = controller.scene.belief
+        start_up.settle(_told(start_up, disk_on, start), partial(_read_all_disks, machine))
+        belief = machine.controller.scene.belief
         if not belief.goal_fits:
             say("The journal has no goal to carry on to. The arm is ready for `hanoi-robot run`.")
         goal = belief.goal if belief.goal and belief.goal_fits else belief.arrangement
@@ -76,47 +75,45 @@ def resume(
         if progress.total:
             start_up.require_calibration()
             start_up.confirm(str(task))
-        perform(machine, task, progress, recordings, as_json=as_json)
+        perform(start_up, task, progress, recordings, as_json=as_json)
 
 
-def _has_work_left(belief: Belief) -> bool:
-    """Say whether the disks have yet to reach the journal's goal.
-
-    If not, the arm only needs recovering, as after a `check`, and that takes no calibration.
-    """
-    return belief.goal_fits and belief.goal != belief.arrangement
-
-
-def _told(machine: Machine, disk_on: str | None, start: str | None) -> Arrangement | None:
-    """Return where the flags put the disks."""
+def _told(start_up: StartUp, disk_on: str | None, start: str | None) -> Arrangement | None:
+    """Return where `--start` or `--disk-on` puts the disks, or None if they add nothing."""
+    machine = start_up.machine
     belief = machine.controller.scene.belief
     if start is not None and disk_on is not None:
         raise InputError("--start says where every disk is. Leave out --disk-on.")
     if start is not None:
-        return _all_disks(machine, start)
-    if belief.known and not machine.controller.camera:
-        _require_the_goals_disks(machine, belief.arrangement)
-    if disk_on is not None and belief.certain and _settled_so(machine, disk_on):
+        return _read_all_disks(machine, start)
+    if start_up.trusted_arrangement:
+        _require_the_goals_disks(machine, start_up.trusted_arrangement)
+    if disk_on is None or not belief.known:
         return None
-    if disk_on is not None and belief.known:
-        return belief.with_disk_on(disk_on)
-    return None
+    if belief.certain and _already_settled_on(machine, disk_on):
+        return None
+    return belief.with_disk_on(disk_on)
 
 
-def _settled_so(machine: Machine, peg: str) -> bool:
-    """Whether the disk last in doubt is believed to be on this peg, as when a script retries."""
-    entry, now = read_journal(machine.folder, with_doubt=True), machine.controller.scene.arrangement
-    move = entry and entry.belief.in_doubt
-    return move is not None and move.disk in now.stack(peg)
+def _already_settled_on(machine: Machine, peg: str) -> bool:
+    """Return whether the disk that was last in doubt is now believed to be on this peg.
+
+    That is so when a script repeats a `resume --disk-on` that failed later on.
+    """
+    entry = read_journal(machine.folder, with_doubt=True)
+    move = entry.belief.in_doubt if entry else None
+    return move is not None and move.disk in machine.controller.scene.arrangement.stack(peg)
 
 
-def _all_disks(machine: Machine, typed: str) -> Arrangement:
+def _read_all_disks(machine: Machine, typed: str) -> Arrangement:
+    """Read a typed arrangement. Raise InputError unless it has as many disks as the run's goal."""
     belief = machine.controller.scene.belief
     disks = min((belief.goal or belief.arrangement).disks, machine.rig.disks.count)
     return _require_the_goals_disks(machine, read_arrangement(typed, disks, machine.rig))
 
 
 def _require_the_goals_disks(machine: Machine, now: Arrangement) -> Arrangement:
+    """Return `now`, or raise InputError if the journal's goal has another number of disks."""
     goal = machine.controller.scene.belief.goal
     if goal and goal.disks != now.disks and not misfit(goal, machine.rig):
         raise InputError(

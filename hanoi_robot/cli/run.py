@@ -9,7 +9,7 @@ from hanoi_robot.cli import puzzle_options as puzzle
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import TerminalPresenter, say
 from hanoi_robot.cli.task import Task, perform, take_arm
-from hanoi_robot.control.assembly import Machine
+from hanoi_robot.rig import Rig
 from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.control.requests import SetGoal
 from hanoi_robot.control.start_up import StartUp, Stated
@@ -26,7 +26,7 @@ MovesOption = Annotated[
 ListPegsOption = Annotated[
     str | None,
     typer.Option(
-        "--pegs", metavar="0,1,2", help="What the move list calls the rig's pegs, from the left."
+        "--pegs", metavar="0,1,2", help="The move list's names for the pegs, from the left."
     ),
 ]
 
@@ -55,7 +55,10 @@ def run(
     replay: options.ReplayOption = None,
     as_json: puzzle.JsonOption = False,
 ) -> None:
-    """Have an arm solve the puzzle. A real one starts from what it sees, or left."""
+    """Have an arm solve the puzzle.
+
+    A real arm starts from its camera's reading, or else from its journal.
+    """
     if moves is None and (columns, lines, pegs) != (None, None, None):
         raise InputError(
             "--columns, --lines and --pegs say how to read a move list. Add --moves FILE, or for "
@@ -72,20 +75,21 @@ def run(
         if moves is None:
             task = _shortest(start_up.read(known, disks), goal, rule)
         else:
-            task = _listed(machine, moves, disks, known, goal, rule, columns, lines, pegs)
+            task = _listed(machine.rig, moves, disks, known, goal, rule, columns, lines, pegs)
         progress = task.rehearse(machine)
-        start_up.begin(task.start, str(task) if progress.total else None, SetGoal(task.end, rule))
-        perform(machine, task, progress, recordings, as_json=as_json)
+        summary = str(task) if progress.total else None
+        start_up.begin(task.start, summary, SetGoal(task.end, rule))
+        perform(start_up, task, progress, recordings, as_json=as_json)
 
 
 def _shortest(first: Arrangement, goal: str | None, rule: Rule) -> Task:
-    if goal is None:
-        return Task(first, default_goal(first), rule)
-    return Task(first, Arrangement.parse(goal, first.disks, first.pegs), rule)
+    """Return the task of taking the disks to `goal`, or to the usual goal if none is given."""
+    end = default_goal(first) if goal is None else Arrangement.parse(goal, first.disks, first.pegs)
+    return Task(first, end, rule)
 
 
 def _listed(
-    machine: Machine,
+    rig: Rig,
     file: str,
     disks: int | None,
     start: Stated,
@@ -95,10 +99,12 @@ def _listed(
     lines: str | None,
     pegs: str | None,
 ) -> Task:
-    """Return the task of a move list. On a simulator, the list may imply its own start."""
+    """Read and check a move list, print what was assumed about it, and return it as a task.
+
+    If `start` is None, the list may imply its own.
+    """
     from hanoi_robot.move_lists.verify import load_moves
 
-    rig = machine.rig
     verdict = load_moves(
         file,
         pegs=rig.pegs.names,

@@ -2,18 +2,20 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hanoi_robot.backends.choice import choose_arm
+from hanoi_robot.backends.choice import ArmChoice, choose_arm
 from hanoi_robot.backends.lock import LOCK_NAME, is_locked, locked
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import mention_real_arm
 from hanoi_robot.cli.puzzle_options import JsonOption
-from hanoi_robot.control.belief import Belief
+from hanoi_robot.control.assembly import machine_class
+from hanoi_robot.control.homing_plan import homing_for
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.journal import Journal, JournalEntry, first_belief, recall
 from hanoi_robot.control.log_file import FILE_NAME, LoggedFault, last_logged_fault, logging_to
@@ -25,7 +27,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit import figures
 from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.planner.formats import move_as_dict
-from hanoi_robot.rig import Rig
+from hanoi_robot.planner import Arrangement
 
 SetOption = Annotated[
     str | None,
@@ -44,95 +46,96 @@ def status(
 ) -> None:
     """Show where the disks are believed to be, whether the arm was parked, and its last fault."""
     arm = choose_arm(rig, backend, port, arm_seed, true_rig)
-    rig_file, folder = arm.rig, arm.folder
-    mention_real_arm(rig_file, backend)
+    mention_real_arm(arm, backend)
     if correction is not None:
-        _correct(rig_file, folder, correction, real=arm.backend.real)
-    entry, in_use = recall(folder, rig_file), is_locked(folder / LOCK_NAME)
-    belief = entry.belief if entry else first_belief(rig_file)
-    fault = _last_fault(folder)
-    tool = record.report(folder, in_use=in_use)
+        _correct(arm, correction)
+    entry = recall(arm.folder, arm.rig)
+    belief = entry.belief if entry else first_belief(arm.rig)
+    in_use = is_locked(arm.folder / LOCK_NAME)
+    fault = _last_fault(arm.folder)
+    tool = record.report(arm.folder, in_use=in_use)
     if as_json:
-        last = fault and fault._asdict() | {"at": fault.at.astimezone().isoformat()}
-        more = {"in_use": in_use, "updated": entry and entry.time.isoformat(), "last_fault": last}
-        print(json.dumps(_as_dict(belief) | more | {"tool": tool and tool._asdict()}))
+        report = {
+            "arrangement": belief.arrangement.to_dict(),
+            "known": belief.known,
+            "in_doubt": move_as_dict(belief.in_doubt) if belief.in_doubt else None,
+            "parked": belief.parked,
+            "goal": belief.goal.to_dict() if belief.goal and belief.goal_fits else None,
+            "in_use": in_use,
+            "updated": entry.time.isoformat() if entry else None,
+            "last_fault": _fault_as_dict(fault) if fault else None,
+            "tool": tool._asdict() if tool else None,
+        }
+        print(json.dumps(report))
         return
-    print(f"{rig_file.name}, {'the real arm' if arm.backend.real else 'simulated'}")
+    print(f"{arm.rig.name}, {arm.backend.arm_description}")
     if sys.stdout.isatty():
-        _draw(belief)
-    print("\n".join(_in_words(belief, entry, fault, folder, in_use=in_use)))
+        _draw(belief.arrangement)
+    if entry:
+        print(*_describe(entry, fault, arm.folder, in_use=in_use), sep="\n")
+    else:
+        print(f"There is no journal yet, so the disks are taken to be at {belief.arrangement}.")
     if tool:
         print(f"Tool:     {tool.message} {tool.remedy}")
 
 
-def _correct(rig: Rig, folder: Path, typed: str, *, real: bool) -> None:
-    with locked(folder / LOCK_NAME, f"the arm {rig.name}"):
-        entry = recall(folder, rig)
-        belief = entry.belief if entry else first_belief(rig)
-        arrangement = read_arrangement(typed, belief.arrangement.disks, rig)
-        if real and rig.reports and belief.powered and belief.in_doubt:
+def _correct(arm: ArmChoice, typed: str) -> None:
+    """Journal a typed arrangement. Refuse if the arm is in use, or may still hold a disk."""
+    with locked(arm.folder / LOCK_NAME, f"the arm {arm.rig.name}"):
+        entry = recall(arm.folder, arm.rig)
+        belief = entry.belief if entry else first_belief(arm.rig)
+        arrangement = read_arrangement(typed, belief.arrangement.disks, arm.rig)
+        held_up = homing_for(arm.rig).takes_over_held_arm(machine_class(arm).inherit(belief))
+        if held_up and belief.in_doubt:
             raise InputError(
-                f"The arm may still hold disk {belief.in_doubt.disk}, and would then drop it. "
-                f"{RUN_RESUME}, which sets it down."
+                f"The arm may still hold disk {belief.in_doubt.disk}, and would drop it if the "
+                f"journal were corrected. {RUN_RESUME}, which sets it down."
             )
-        with closing(Journal(folder, rig)) as journal, logging_to(folder):
+        with closing(Journal(arm.folder, arm.rig)) as journal, logging_to(arm.folder):
             store = BeliefStore(belief, journal, ManualClock())
             store.correct(arrangement, "the command line").result()
 
 
 def _last_fault(folder: Path) -> LoggedFault | None:
-    """The log has every command's faults. The exhibit's figures keep theirs for longer."""
+    """Return the latest fault from the log, or else from the exhibit's longer-lived statistics."""
     if logged := last_logged_fault(folder):
         return logged
     with suppress(InputError):
-        if (tally := StoredFile(folder / figures.FILE_NAME, figures.Tally).load()) and tally.faults:
+        tally = StoredFile(folder / figures.FILE_NAME, figures.Tally).load()
+        if tally and tally.faults:
             return LoggedFault(**dict(tally.faults[0]))
     return None
 
 
-def _as_dict(belief: Belief) -> dict[str, object]:
-    return {
-        "arrangement": belief.arrangement.to_dict(),
-        "known": belief.known,
-        "in_doubt": belief.in_doubt and move_as_dict(belief.in_doubt),
-        "parked": belief.parked,
-        "goal": belief.goal.to_dict() if belief.goal and belief.goal_fits else None,
-    }
+def _fault_as_dict(fault: LoggedFault) -> dict[str, object]:
+    """Return a fault as `--json` gives it, with the time zone in its time."""
+    return fault._asdict() | {"at": fault.at.astimezone().isoformat()}
 
 
-def _draw(belief: Belief) -> None:
+def _draw(arrangement: Arrangement) -> None:
+    """Print a picture of the towers, as wide as the terminal."""
     from rich.console import Console
 
     from hanoi_robot.cli.towers import draw_towers
 
-    console, arrangement = Console(), belief.arrangement
+    console = Console()
     console.print(draw_towers(arrangement.to_dict(), arrangement.disks, console.width), "")
 
 
-def _in_words(
-    belief: Belief,
-    entry: JournalEntry | None,
-    fault: LoggedFault | None,
-    folder: Path,
-    *,
-    in_use: bool,
-) -> list[str]:
-    if entry is None:
-        return [f"There is no journal yet, so the disks are taken to be at {belief.arrangement}."]
-    lines = [f"Disks:    {belief.arrangement}"]
+def _describe(
+    entry: JournalEntry, fault: LoggedFault | None, folder: Path, *, in_use: bool
+) -> Iterator[str]:
+    """Yield the lines that describe a journal entry, the last fault and the next step."""
+    belief = entry.belief
+    yield f"Disks:    {belief.arrangement}"
     if belief.doubt:
-        lines.append(f"In doubt: {belief.doubt}")
-    unfinished = belief.goal_fits and belief.goal != belief.arrangement
-    if unfinished:
-        lines.append(f"Goal:     {belief.goal}")
-    lines.append(f"Arm:      {'parked' if belief.parked else 'not parked'}{', in use' * in_use}")
-    when = entry.time.astimezone()
-    lines.append(f"Last:     {entry.event}, {when:%Y-%m-%d %H:%M:%S}")
+        yield f"In doubt: {belief.doubt}"
+    if belief.unfinished:
+        yield f"Goal:     {belief.goal}"
+    yield f"Arm:      {'parked' if belief.parked else 'not parked'}{', in use' if in_use else ''}"
+    yield f"Last:     {entry.event}, {entry.time.astimezone():%Y-%m-%d %H:%M:%S}"
     if fault:
-        lines.append(
-            f"Fault:    last was {fault.code}, {fault.at:%Y-%m-%d %H:%M:%S}. {fault.message}"
-        )
-    lines.append(f"Log:      {folder / FILE_NAME}")
-    if not in_use and (unfinished or belief.doubt or not belief.parked):
-        lines.append(f"{RUN_RESUME} to carry on.")
-    return lines
+        yield f"Fault:    last was {fault.code}, {fault.at:%Y-%m-%d %H:%M:%S}. {fault.message}"
+    yield f"Log:      {folder / FILE_NAME}"
+    if not in_use and (belief.unfinished or belief.doubt or not belief.parked):
+        yield f"{RUN_RESUME} to carry on."

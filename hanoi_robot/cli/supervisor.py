@@ -18,49 +18,57 @@ from hanoi_robot.errors import Fault, FaultError, InputError
 Work = Callable[[], list[ask.Job]]
 """Returns the jobs that are left. It is called at the start, and after each "go on"."""
 
+GO_ON = "g"
+PARK = "p"
+LET_GO = "l"
+QUIT = "q"
 _OFFERS = {
-    "g": "go on",
-    "p": "finish the move in hand and park",
-    "l": "let go: the arm falls limp, so support it first",
-    "q": "quit, and leave the servos as they are",
+    GO_ON: "go on",
+    PARK: "finish the move in hand and park",
+    LET_GO: "let go: the arm falls limp, so support it first",
+    QUIT: "quit, and leave the servos as they are",
 }
-_FALLING_OFFERS = _OFFERS | {"q": "quit: unless pigpio runs, the arm falls, so support it first"}
-"""For a backend whose pulses end with the process."""
+"""The keys that a person may press after a fault, and what each does."""
+_FALLING_OFFERS = _OFFERS | {QUIT: "quit: unless pigpio runs, the arm falls, so support it first"}
+"""The same, for a backend whose pulses end with the process."""
 
 
 class Supervisor:
-    """Runs jobs while obeying keys and signals, and asks a person what to do after a fault.
-
-    `showing` makes the display, which is taken down for each question.
-    """
+    """Runs jobs while obeying keys and signals, and asks a person what to do after a fault."""
 
     def __init__(
         self, machine: Machine, showing: Callable[[], AbstractContextManager[object]] = nullcontext
     ) -> None:
+        """`showing` makes the display, which is taken down for each question."""
         self.interrupts = Interrupts(machine.controller)
         self.cut_short = False
         """Whether a person or a signal ended the work."""
-        self._machine, self._controller, self._showing = machine, machine.controller, showing
+        self._machine = machine
+        self._controller = machine.controller
+        self._showing = showing
         self._answers: list[ask.Answer] = []
         self._setting_down = False
 
     def carry_out(self, work: Work) -> Scene:
-        """Energise, work, park and release. The last scene holds the fault, if one ended it."""
-        if self._machine.real and self._controller.clock.real_time:
+        """Energise, work, park and release. Return the last scene, with any fault that ended it."""
+        if self._controller.clock.real_time:
             gc.freeze()  # Or a full collection would halt a Pi's player for some frames.
         with self.interrupts.caught(), keyboard() as keys:
             with showing_warnings():
                 starting = self._controller.post(ask.Energise())
                 if not self._controller.tick().energised:
-                    starting.result()
-            wanted: Work | None = work
-            while (scene := self._run(wanted, keys)).fault:
+                    starting.result()  # This raises why not.
+            scene = self._run(work, keys)
+            while scene.fault:
                 choice = self._offer(scene.fault, keys)
-                if choice not in ("g", "p"):
+                if choice not in (GO_ON, PARK):
                     break
-                wanted, self.cut_short = (work, False) if choice == "g" else (None, True)
-                self._clear()
-        self.cut_short |= bool(self.interrupts)
+                self.cut_short = choice == PARK
+                self.interrupts.forget()
+                for request in (ask.Cancel(), ask.Clear(), ask.GoOn()):
+                    self._controller.post(request)
+                scene = self._run(work if choice == GO_ON else None, keys)
+        self.cut_short = self.cut_short or bool(self.interrupts)
         return self._controller.scene
 
     @property
@@ -75,29 +83,31 @@ class Supervisor:
 
     @property
     def _errors(self) -> list[BaseException | None]:
+        """The error of each job that has ended, or None for one that succeeded."""
         return [answer.exception() for answer in self._answers if answer.done()]
 
     def _run(self, work: Work | None, keys: Keys) -> Scene:
-        controller = self._controller
-
-        def ended() -> bool:
-            state = controller.scene.state
-            if state is ArmState.IDLE:  # At the start, and when a disk has been set down.
-                if self._setting_down and not self.interrupts:
-                    controller.post(ask.Pause())
-                jobs, self._setting_down = work() if work and not self.interrupts else [], False
-                self._answers += map(controller.post, jobs)
-                controller.post(ask.Park(release=True))
-            if state is ArmState.PAUSED and not controller.clock.real_time:
-                time.sleep(FRAME_S)  # Or --fast would spin while it waits for a key.
-            if key := keys():
-                self._obey(key.lower(), state)
-            return state in (ArmState.OFF, ArmState.STOPPED)
-
+        """Show the arm doing its work and parking, until it is off or stopped. Return that scene."""
         with self._showing():
-            return controller.run_until(ended)
+            return self._controller.run_until(lambda: self._attend(work, keys))
+
+    def _attend(self, work: Work | None, keys: Keys) -> bool:
+        """Give an idle arm its jobs, and obey any key. Return whether the arm is off or stopped."""
+        state = self._controller.scene.state
+        if state is ArmState.IDLE:  # At the start, and when a disk has been set down.
+            if self._setting_down and not self.interrupts:
+                self._controller.post(ask.Pause())
+            self._setting_down = False
+            if work and not self.interrupts:
+                self._answers += map(self._controller.post, work())
+            self._controller.post(ask.Park(release=True))
+        if state is ArmState.PAUSED and not self._controller.clock.real_time:
+            time.sleep(FRAME_S)  # Or --fast would spin while it waits for a key.
+        self._obey((keys() or "").lower(), state)
+        return state in (ArmState.OFF, ArmState.STOPPED)
 
     def _obey(self, key: str, state: ArmState) -> None:
+        """Act on a key: pause or go on, set the held disk down and pause again, or stop."""
         if key in (" ", "p"):
             self._controller.post(ask.GoOn() if state is ArmState.PAUSED else ask.Pause())
         elif key == "d" and state is ArmState.PAUSED:
@@ -108,44 +118,48 @@ class Supervisor:
             self._controller.post(ask.Stop())
 
     def _offer(self, fault: Fault, keys: Keys) -> str:
-        """Hold the arm until a person chooses. Without one, only a parked arm is let go."""
-        choice, powered = "q", self._controller.scene.belief.powered
-        if person_present() and powered and (self._machine.real or fault.code.can_go_on):
-            choice = self._choice(fault, keys)
+        """Hold the arm after a fault until a person chooses, and return their key.
+
+        With nobody there, the choice is to quit. Quitting switches off only an arm that is parked.
+        """
+        choice = QUIT
+        powered = self._controller.scene.belief.powered
+        if person_present() and powered and self._machine.needs_decision(fault):
+            choice = self._ask_for_choice(fault, keys)
         scene = self._controller.scene
-        if choice == "l" or (choice == "q" and scene.energised and scene.belief.parked):
+        if choice == LET_GO or (choice == QUIT and scene.energised and scene.belief.parked):
             with suppress(FaultError):  # If it is not confirmed, the last scene says so.
                 self._controller.call(ask.PowerOff(supported=True))
         return choice
 
-    def _choice(self, fault: Fault, keys: Keys) -> str:
-        offered = "gplq" if steps(self._controller.scene)[0] is RecoveryStep.CLEAR else "lq"
+    def _ask_for_choice(self, fault: Fault, keys: Keys) -> str:
+        """List what can be done about a fault, and return the key chosen. Letting go needs a yes."""
+        can_go_on = steps(self._controller.scene)[0] is RecoveryStep.CLEAR
+        offered = (GO_ON, PARK, LET_GO, QUIT) if can_go_on else (LET_GO, QUIT)
         while keys():  # What was typed before the question is no answer to it.
             pass
         say(f"\nStopped ({fault.code}). {fault.message}")
         offers = _FALLING_OFFERS if self._machine.backend.pulses_end_with_process else _OFFERS
         say("\n".join(f"  {key}  {offers[key]}" for key in offered))
-        while (key := self._next_key(keys)) != "q":
-            if key == "l":
+        while True:
+            key = self._next_key(keys)
+            if key == LET_GO:
                 say("Is the arm supported? Press y to let go, or any other key to keep holding.")
                 if self._next_key(keys) == "y":
                     return key
             elif key in offered:
                 return key
-            say(f"Holding. Press one of {', '.join(offered)}.")
-        return key
+            say(f"The arm is still holding. Press one of {', '.join(offered)}.")
 
     def _next_key(self, keys: Keys) -> str:
-        presses, key = self.interrupts.presses, None
+        """Keep the stopped arm ticking until a key is pressed, and return it. SIGTERM means quit."""
+        presses = self.interrupts.presses
+        key = None
         while not (key or self.interrupts.terminated or self.interrupts.presses > presses):
             was_at_risk = self._controller.scene.gripper_at_risk
-            if self._controller.tick().gripper_at_risk > was_at_risk:  # It is also the heartbeat.
+            scene = self._controller.tick()  # This is also the board's heartbeat.
+            if scene.gripper_at_risk and not was_at_risk:
                 say(f"{GRIPPER_AT_RISK} Choose one of the above, to set the disk down or let go.")
             time.sleep(FRAME_S)
             key = keys()
-        return "q" if self.interrupts.terminated else (key or "ctrl-c").lower()
-
-    def _clear(self) -> None:
-        self.interrupts.forget()
-        for request in (ask.Cancel(), ask.Clear(), ask.GoOn()):
-            self._controller.post(request)
+        return QUIT if self.interrupts.terminated else (key or "ctrl-c").lower()

@@ -2,33 +2,33 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
-from functools import reduce
-from typing import Literal
+from functools import partial, reduce
 
 import typer
 
 from hanoi_robot.backends.choice import ArmChoice
-from hanoi_robot.cli.dialogue import PERSON, DeclinedError, TerminalPresenter, ask, choose_port, say
+from hanoi_robot.cli.dialogue import DeclinedError, ask, choose_port, say
 from hanoi_robot.cli.display import Display
 from hanoi_robot.cli.keyboard import person_present
 from hanoi_robot.cli.supervisor import Supervisor
-from hanoi_robot.control.assembly import Machine, assemble
+from hanoi_robot.control.assembly import JournalNeed, Machine, assemble
 from hanoi_robot.control.cameras import NONE
 from hanoi_robot.control.presenter import RUN_RESUME
 from hanoi_robot.control.progress import RunProgress
 from hanoi_robot.control.recovery import RecoveryStep, steps
-from hanoi_robot.control.requests import Clear, Correct, Job, Perform, Solve
+from hanoi_robot.control.requests import Clear, Job, Perform, Solve
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.signals import INTERRUPTED
-from hanoi_robot.control.start_up import look
-from hanoi_robot.drivers.clock import ManualClock, WallClock
-from hanoi_robot.errors import Fault, FaultCode, FaultError, InputError
+from hanoi_robot.control.start_up import StartUp
+from hanoi_robot.errors import Fault, FaultCode, FaultError
 from hanoi_robot.motion.sequence import forecast_s
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, solve
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.view.recordings import Recordings
+
+_PUT_RIGHT = "Put that right, stand clear, and press Enter to go on. Ctrl-D ends the run."
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Task:
 
     @property
     def total(self) -> int:
+        """How many moves the task has."""
         if self.listed is None:
             return count_moves(self.start, self.goal, rule=self.rule)
         return len(self.listed)
@@ -52,17 +53,37 @@ class Task:
         """Where the disks will be. A list may stop short of the goal."""
         return self.list_ends_at or self.goal
 
-    def after(self, made: int) -> list[Job]:
-        """Return the work that is left."""
+    def jobs_left(self, progress: RunProgress) -> list[Job]:
+        """Return the jobs that finish the task from as far as it has come."""
         if self.listed is None:
             return [Solve(self.goal, self.rule)]
-        return [Perform(self.listed[made:], self.rule, self.list_ends_at)]
+        return [Perform(self.listed[progress.made :], self.rule, self.list_ends_at)]
 
     def rehearse(self, machine: Machine) -> RunProgress:
-        """Plan the first moves, and raise InputError if the arm cannot make one of them."""
+        """Plan the first moves, and return a progress counter with a forecast of the time.
+
+        Raise InputError if the arm cannot make one of those moves.
+        """
         moves = solve(self.start, self.goal, rule=self.rule) if self.listed is None else self.listed
         seconds = forecast_s(machine.controller.motion, self.start, moves, self.total)
         return RunProgress(machine, self.total, seconds)
+
+    def go_on_from(self, seen: Arrangement, progress: RunProgress) -> bool:
+        """Return whether the task can go on from these disks. If so, update the progress to match.
+
+        A list can go on only from just before or just after the move that failed.
+        """
+        if self.listed is None:
+            progress.replan(count_moves(seen, self.goal, rule=self.rule))
+            return True
+        before = reduce(Arrangement.after, self.listed[: progress.made], self.start)
+        if seen == before:
+            return True
+        if seen == before.after(self.listed[progress.made]):
+            progress.made += 1
+            return True
+        say(f"The camera sees {seen}, but the list of moves goes on from {before}.")
+        return False
 
     def __str__(self) -> str:
         moves = counted(self.total, "move")
@@ -74,14 +95,12 @@ def take_arm(
     arm: ArmChoice,
     speed: float | None,
     fast: bool,
-    journal: Literal["always", "if free"],
+    journal: JournalNeed,
     camera: str | None = NONE,
     mishaps: float = 0.0,
 ) -> Iterator[Machine]:
-    """Assemble the machine, after asking which port it is on if there are several."""
-    if fast and arm.backend.real:
-        raise InputError("--fast is for simulators. A real arm's pace is set with --speed.")
-    clock = ManualClock() if fast else WallClock()
+    """Assemble and yield an arm's machine, after asking which port it is on if there are several."""
+    clock = arm.backend.make_clock(fast=fast)
     with assemble(
         choose_port(arm), clock=clock, speed=speed, journal=journal, camera=camera, mishaps=mishaps
     ) as machine:
@@ -91,102 +110,98 @@ def take_arm(
 
 
 def perform(
-    machine: Machine, task: Task, progress: RunProgress, recordings: Recordings, *, as_json: bool
+    start_up: StartUp, task: Task, progress: RunProgress, recordings: Recordings, *, as_json: bool
 ) -> None:
-    """Carry out a task on an arm that may be energised, and exit with its status."""
-    if not progress.total and task.start == machine.controller.scene.belief.goal == task.goal:
+    """Carry out a task on an arm that has been started up, and print how it ended.
+
+    Exit with status 130 if it was interrupted, and 1 if it was not solved or not recorded.
+    """
+    machine = start_up.machine
+    scene = machine.controller.scene
+    if not progress.total and task.start == scene.belief.goal == task.goal:
         say("The disks are already at the goal.")
     supervisor = Supervisor(machine, lambda: display.showing())
     display = Display(machine, progress, supervisor.interrupts)
-    scene, fault = machine.controller.scene, None
+    fault = None
     with recordings.running(machine, progress, task.goal):
         try:
-            if progress.total or not machine.real:
-                scene = supervisor.carry_out(lambda: task.after(progress.made))
-                while _helped(machine, task, progress):
-                    scene = supervisor.carry_out(lambda: task.after(progress.made))
-        except FaultError as error:  # It would not start.
+            working = start_up.may_energise
+            while working:
+                scene = supervisor.carry_out(partial(task.jobs_left, progress))
+                working = _was_helped(start_up, task, progress)
+        except FaultError as error:  # The arm could not be energised.
             fault = error.fault
     fault = fault or scene.fault or supervisor.rearranged
     solved = not fault and scene.belief.known and scene.stacks == task.goal.to_dict()
-    for problem in (
-        *_advice(machine, scene, fault),
-        supervisor.refusal,
-        *recordings.failures.values(),
-    ):
-        if problem:
-            say(str(problem))
-    _report(machine, scene, progress, fault, solved=solved, as_json=as_json)
-    if (supervisor.cut_short and not fault) or (fault and fault.code is FaultCode.STOPPED):
+    problems = *_advice(machine, scene, fault), supervisor.refusal, *recordings.failures.values()
+    for problem in filter(None, problems):
+        say(str(problem))
+    if as_json:
+        print(_json_report(machine, scene, progress, fault, solved=solved), flush=True)
+    else:
+        print(_text_report(machine, scene, progress, solved=solved), flush=True)
+    interrupted = fault.code is FaultCode.STOPPED if fault else supervisor.cut_short
+    if interrupted:
         raise typer.Exit(INTERRUPTED)
     if not solved or recordings.failures:
         raise typer.Exit(1)
 
 
-def _helped(machine: Machine, task: Task, progress: RunProgress) -> bool:
-    """If the parked arm asks for help and a person is there, return True once it is given."""
-    controller, scene = machine.controller, machine.controller.scene
-    asks = (
-        scene.fault
-        and scene.camera
-        and steps(scene) == [RecoveryStep.PLACE_DISKS, RecoveryStep.CLEAR]
-    )
-    if not (scene.fault and asks and person_present()):
+def _was_helped(start_up: StartUp, task: Task, progress: RunProgress) -> bool:
+    """If the parked arm needs a disk put right, ask a person. Return whether the task can go on."""
+    controller = start_up.machine.controller
+    fault = controller.scene.fault
+    needs_help = steps(controller.scene) == [RecoveryStep.PLACE_DISKS, RecoveryStep.CLEAR]
+    if not (fault and needs_help and person_present()):
         return False
-    say(f"\nThe arm needs help, and its servos are off. {scene.fault.message}")
-    while True:
-        try:
-            ask("Put that right, stand clear, and press Enter to go on. Ctrl-D ends the run.", str)
-            if not machine.real:
-                say(f"In the simulator, the disks are stacked for you at {scene.arrangement}.")
-                controller.call(Correct(scene.arrangement, PERSON))
-            seen = look(machine, TerminalPresenter())
-        except (DeclinedError, KeyboardInterrupt):
-            return False
-        if task.listed is None:
-            progress.replan(count_moves(seen, task.goal, rule=task.rule))
-            break
-        before = reduce(Arrangement.after, task.listed[: progress.made], task.start)
-        if seen in (before, before.after(task.listed[progress.made])):
-            progress.made += seen != before
-            break
-        say(f"The camera sees {seen}, but the list goes on from {before}.")
-    controller.call(Clear())
-    return True
+    question = f"\nThe arm needs help, and its servos are off. {fault.message}\n{_PUT_RIGHT}"
+    with suppress(DeclinedError, KeyboardInterrupt):
+        while seen := start_up.look_after_help(partial(ask, question, str)):
+            if task.go_on_from(seen, progress):
+                controller.call(Clear())
+                return True
+            question = _PUT_RIGHT
+    return False
 
 
-def _advice(machine: Machine, scene: Scene, fault: Fault | None) -> list[str]:
-    advice = [f"Fault {fault.code}: {fault.message}"] if fault else []
+def _advice(machine: Machine, scene: Scene, fault: Fault | None) -> Iterator[str]:
+    """Yield what a person should be told after a run: its fault, and what to do next."""
+    if fault:
+        yield f"Fault {fault.code}: {fault.message}"
     never_started = scene.no_way_home and not scene.belief.powered
-    if machine.real and not scene.belief.parked and not never_started:
-        advice.append(f"The arm is not parked, and may fall: support it. {RUN_RESUME}.")
-    advice += filter(None, [machine.controller.retries.advice])
-    unmeasured = not machine.calibrated and machine.true_rig not in (None, machine.rig)
-    if unmeasured and fault and not fault.code.position_known:
-        advice.append("This arm is not calibrated. Run `hanoi-robot calibrate --auto` on it.")
-    return advice
+    if machine.may_fall and not never_started:
+        yield f"The arm is not parked, and may fall: support it. {RUN_RESUME}."
+    if machine.controller.retries.advice:
+        yield machine.controller.retries.advice
+    has_unmeasured_errors = not machine.calibrated and machine.drawn_rig != machine.rig
+    if has_unmeasured_errors and fault and not fault.code.position_known:
+        yield "This arm is not calibrated. Run `hanoi-robot calibrate --auto` on it."
 
 
-def _report(
-    machine: Machine,
-    scene: Scene,
-    progress: RunProgress,
-    fault: Fault | None,
-    *,
-    solved: bool,
-    as_json: bool,
-) -> None:
-    if as_json:
-        result = {"solved": solved, "moves": progress.made, "final": scene.stacks}
-        camera = scene.camera
-        result |= {"robot_seconds": progress.robot_s, "fault": fault and asdict(fault)}
-        result |= {"retries": machine.controller.retries.by_peg.total()}
-        text = json.dumps(result | {"looks": camera.looks if camera else 0})
-    else:
-        stacks = " ".join(f"{p}:{','.join(map(str, s))}" for p, s in scene.stacks.items() if s)
-        if scene.held:
-            stacks = f"{stacks}, and " * bool(stacks) + f"disk {scene.held} in the hand"
-        took = f"{progress.robot_s:.1f} {'' if machine.real else 'simulated '}seconds"
-        how = "Solved in" if solved else "Not solved after"
-        text = f"{how} {counted(progress.made, 'move')} and {took}: {stacks}"
-    print(text, flush=True)
+def _json_report(
+    machine: Machine, scene: Scene, progress: RunProgress, fault: Fault | None, *, solved: bool
+) -> str:
+    """Return the line that `--json` prints at the end of a run."""
+    return json.dumps(
+        {
+            "solved": solved,
+            "moves": progress.made,
+            "final": scene.stacks,
+            "robot_seconds": progress.robot_s,
+            "fault": asdict(fault) if fault else None,
+            "retries": machine.controller.retries.by_peg.total(),
+            "looks": scene.camera.looks if scene.camera else 0,
+        }
+    )
+
+
+def _text_report(machine: Machine, scene: Scene, progress: RunProgress, *, solved: bool) -> str:
+    """Return a run's last line: whether it solved, its moves and time, and where the disks are."""
+    stacks = " ".join(
+        f"{peg}:{','.join(map(str, stack))}" for peg, stack in scene.stacks.items() if stack
+    )
+    in_hand = f"disk {scene.held} in the hand" if scene.held else ""
+    disks = ", and ".join(filter(None, (stacks, in_hand)))
+    ending = "Solved in" if solved else "Not solved after"
+    took = f"{progress.robot_s:.1f} {machine.backend.time_unit}"
+    return f"{ending} {counted(progress.made, 'move')} and {took}: {disks}"

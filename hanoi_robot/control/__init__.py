@@ -1,11 +1,22 @@
 """The one state machine that moves the arm, and its record of where the disks are.
 
-assembly    puts rig, driver, simulator, journal and controller together
-requests    all that can be asked of the arm; `scene` is all that can be seen of it
-controller  the states and what each request does; `rules` says which are refused
-sequencer   turns queued requests into frames and `events`; `timeline` feeds the driver
-belief      where the disks are thought to be; `belief_store` holds it and `journal` stores it
-observers   what says where they really are; `cameras` opens one, and `feel` is another
-recovery    the steps from any trouble back to a running arm
-start_up    what must hold before the arm is energised; `presenter` is how it asks
+A request passes down through these modules, and `events` come back up:
+
+    requests       everything that can be asked of the arm
+    controller     the state machine; `request_rules` says what it refuses in each state
+    job_runner     takes the accepted jobs in order
+    move_executor  has each move confirmed, retries missed grips and re-plans
+    sequencer      turns moves into frames, and keeps the journal ahead of them
+    timeline       feeds the frames to the driver
+
+Around them:
+
+    assembly       puts a rig, a driver, a journal and a controller together
+    belief         where the disks are thought to be; `belief_store` and `journal` store it
+    observers      where they really are; `cameras` opens a camera, and `look` takes a look
+    scene          a snapshot of the arm and the puzzle, for other threads
+    power          switches the servos on and off; `homing_plan` then brings the arm to rest
+    cooling        rests the arm while a servo is hot
+    start_up       what must hold before the arm is energised; `presenter` is how it asks
+    recovery       the steps from any trouble back to a running arm
 """

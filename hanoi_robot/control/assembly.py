@@ -2,31 +2,43 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
-from hanoi_robot.backends import Backend, RealBackend, SimulatedBackend
+from hanoi_robot.backends import Backend, RealBackend
 from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.backends.lock import LOCK_NAME, locked
+from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.cameras import NONE, SIM, choose_camera, real_observer, simulated_observer
 from hanoi_robot.control.controller import Controller
 from hanoi_robot.control.journal import Journal, first_belief
 from hanoi_robot.control.log_file import logging_to
+from hanoi_robot.control.observers import CameraObserver, Observer
+from hanoi_robot.control.observers.servo_readings import FeedbackMonitor
+from hanoi_robot.control.observers.truth import TruthObserver
+from hanoi_robot.control.scene import BelievedWorld, TrueWorld
 from hanoi_robot.drivers.clock import Clock, WallClock
 from hanoi_robot.drivers.driver import Driver
 from hanoi_robot.drivers.player import Player
-from hanoi_robot.errors import SAME_ARM, InputError, MachineError, Part, blaming
+from hanoi_robot.errors import SAME_ARM, Fault, InputError, MachineError, Part, blaming
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.rig.calibration.reach import within_reach
+from hanoi_robot.rig.calibration.refit import load_or_refit
 from hanoi_robot.simulator.mishaps import Mishaps
 from hanoi_robot.simulator.scatter import unboxed
-from hanoi_robot.simulator.world import SURVIVABLE, Simulator
+from hanoi_robot.simulator.world import Simulator
 
+JournalNeed = Literal["always", "if free", "never"]
+
+UNCALIBRATED = (
+    "This arm is not calibrated, so it will probably miss a disk or strike a peg. "
+    f"Run `hanoi-robot calibrate` {SAME_ARM}."
+)
 REFITTED = (
     "The rig file has been corrected since this arm was calibrated, so the calibration is refitted "
     f"from its stored marks. For a closer fit, run `hanoi-robot calibrate` {SAME_ARM}."
@@ -40,7 +52,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Machine:
-    """An arm that is ready to be energised."""
+    """An arm that is ready to be energised. This class is a simulated one, which harms nobody."""
+
+    durable_journal: ClassVar[bool] = False
+    """Whether there must be a journal, and each commit must survive a power cut."""
 
     controller: Controller
     arm: ArmChoice
@@ -49,14 +64,22 @@ class Machine:
     simulator: Simulator | None
     true_rig: Rig | None
     """What a simulator was built from."""
+    camera: CameraObserver | None
+    """For showing its pictures. Whatever else needs the disks asks the controller's observer."""
     calibrated: bool
     notice: str | None
     """What the owner should be told about the calibration, if anything."""
     remembered: bool
     """Whether the belief came from the journal. If not, it is the full tower on the first peg."""
 
+    @staticmethod
+    def inherit(belief: Belief) -> Belief:
+        """Return what still holds of an earlier process's belief: its simulated servos are off."""
+        return replace(belief, powered=False)
+
     @property
     def backend(self) -> Backend:
+        """The backend that plays the arm's frames."""
         return self.arm.backend
 
     @property
@@ -65,12 +88,67 @@ class Machine:
 
     @property
     def folder(self) -> Path:
+        """The folder that holds the arm's journal, log and calibration."""
         return self.arm.folder
 
     @property
     def drawn_rig(self) -> Rig:
         """The rig whose links and pegs a live picture must have, to agree with its scenes."""
         return self.true_rig or self.rig
+
+    @property
+    def uncalibrated_warning(self) -> str | None:
+        """A warning that a physical arm has no calibration. A simulator never has one."""
+        return None
+
+    @property
+    def may_fall(self) -> bool:
+        """Whether a physical arm is away from its rest pose. A simulator never is."""
+        return False
+
+    @property
+    def may_be_live(self) -> bool:
+        """Whether a physical arm's servos may be on. A simulator has none."""
+        return False
+
+    def needs_decision(self, fault: Fault) -> bool:
+        """Return whether a person has a choice to make after a fault: only if it can go on."""
+        return fault.code.can_go_on
+
+
+class RealMachine(Machine):
+    """A physical arm, which outlives the process, and can fall or hurt somebody."""
+
+    durable_journal = True
+
+    @staticmethod
+    def inherit(belief: Belief) -> Belief:
+        """Return an earlier process's belief unchanged, since its servos may still be on."""
+        return belief
+
+    @property
+    def uncalibrated_warning(self) -> str | None:
+        """A warning that the arm has no calibration, or None if it has one."""
+        return None if self.calibrated else UNCALIBRATED
+
+    @property
+    def may_fall(self) -> bool:
+        """Whether the arm is away from its rest pose, so that it falls when its pulses end."""
+        return not self.controller.scene.belief.parked
+
+    @property
+    def may_be_live(self) -> bool:
+        """Whether the servos may be on."""
+        return self.controller.scene.belief.powered
+
+    def needs_decision(self, fault: Fault) -> bool:
+        """Return True: after any fault, only a person can say when the arm may be let go."""
+        return True
+
+
+def machine_class(arm: ArmChoice) -> type[Machine]:
+    """Return the class of machine that `assemble` makes for this arm."""
+    return RealMachine if isinstance(arm.backend, RealBackend) else Machine
 
 
 @contextmanager
@@ -79,7 +157,7 @@ def assemble(
     *,
     clock: Clock | None = None,
     speed: float | None = None,
-    journal: Literal["always", "if free", "never"] = "always",
+    journal: JournalNeed = "always",
     believed: Rig | None = None,
     simulator: Simulator | None = None,
     driver: Driver | None = None,
@@ -87,53 +165,67 @@ def assemble(
     mishaps: float = 0.0,
     world_seed: int | None = None,
 ) -> Iterator[Machine]:
-    """Take an arm, without opening its device. Leaving neither parks nor releases it.
+    """Lock an arm and yield its machine, without opening its device.
+
+    Leaving the block neither parks nor releases the arm, and raises if the last write to the
+    journal failed.
 
     `journal` is a choice only for a simulator, and covers the lock and the log too. `believed`
     takes the place of the calibrated rig. A `simulator` or `driver` is used instead of a new one.
     `camera` and `mishaps` are as on the command line. `world_seed` draws a simulator's light and
     mishaps, in place of the arm's seed.
     """
-    backend, real, clock = arm.backend, arm.backend.real, clock or WallClock()
-    measured = None if believed else _measured(arm)
+    kind = machine_class(arm)
+    clock = clock or WallClock()
+    measured = None if believed else _calibrated(arm)
     rig = believed or (measured.rig if measured else arm.rig)
-    if speed is None:
-        speed = rig.motion.hardware_speed if real else 1.0
-    (camera, taught), seed = choose_camera(arm, camera), world_seed or arm.seed or 0
+    camera, taught = choose_camera(arm, camera)
     require_mishaps_possible(arm, mishaps)
+    speed = arm.backend.default_speed(rig) if speed is None else speed
     motion = Choreographer(rig, speed, stack_unconfirmed=camera != NONE)
     with ExitStack() as stack:
-        if isinstance(backend, RealBackend) and driver is None:
-            stack.enter_context(backend.device_locked(rig, arm.port))
-        book = _open_journal(stack, arm.rig, arm.folder, real, "always" if real else journal)
-        belief = book.latest.belief if book and book.latest else first_belief(rig)
-        truth = observer = lens = None
-        if isinstance(backend, SimulatedBackend):
-            truth = _true_rig(arm, measured)
-            belief = replace(belief, powered=False)  # Its pulses ended with their process.
-            simulator = simulator or backend.make_simulator(truth, belief.arrangement)
-            if mishaps:
-                simulator = Mishaps(truth, simulator, clock, mishaps, seed)
-            if camera == SIM or rig.reports:
-                simulator.overlook(SURVIVABLE)
-            if camera == SIM:
-                lens, observer = simulated_observer(arm, truth, simulator, clock, seed)
-            driver = driver or Player(rig, simulator, clock)
+        if driver is None:
+            stack.enter_context(arm.backend.device_locked(rig, arm.port))
+        book = _open_journal(stack, arm, journal, durable=kind.durable_journal)
+        entry = book.latest if book else None
+        store = BeliefStore(kind.inherit(entry.belief) if entry else first_belief(rig), book, clock)
+        if isinstance(arm.backend, RealBackend):
+            true_rig = None
+            driver = driver or arm.backend.make_driver(rig, arm.port, clock)
+            eye = real_observer(arm, camera, taught, clock) if taught else None
+            observer = _choose_observer(rig, store, eye, Observer())
+            world = BelievedWorld()
         else:
-            assert isinstance(backend, RealBackend)
-            driver = driver or backend.make_driver(rig, arm.port, clock)
-            observer = real_observer(arm, camera, taught, clock) if taught else None
-        if observer:
-            stack.callback(observer.close)
-        store = BeliefStore(belief, book, clock)
-        controller = Controller(motion, driver, store, clock, None if real else simulator, observer)
-        if lens:
-            controller.on_scene.append(lambda _: lens.expose())
+            true_rig = _true_rig(arm, measured)
+            seed = world_seed or arm.seed or 0
+            simulator = simulator or arm.backend.make_simulator(true_rig, store.belief.arrangement)
+            if mishaps:
+                simulator = Mishaps(true_rig, simulator, clock, mishaps, seed)
+            eye = None
+            if camera == SIM:
+                lens, eye = simulated_observer(arm, true_rig, simulator, clock, seed)
+                eye.expose = lens.expose
+            observer = _choose_observer(rig, store, eye, TruthObserver(simulator))
+            observer.take_over_from(simulator)
+            driver = driver or Player(rig, simulator, clock)
+            world = TrueWorld(simulator)
+        stack.callback(observer.close)
+        controller = Controller(motion, driver, store, clock, observer, world)
         stack.callback(controller.close)
-        log.info("took %s on %s, believing %s", rig.name, backend.name, belief.arrangement)
-        remembered = bool(book and book.latest)
-        notice = measured.notice if measured else None
-        yield Machine(controller, arm, rig, simulator, truth, bool(measured), notice, remembered)
+        if eye:
+            controller.on_scene.append(lambda _: eye.expose())
+        log.info("took %s on %s, believing %s", rig.name, arm.backend.name, store.belief.arrangement)
+        yield kind(
+            controller,
+            arm,
+            rig,
+            simulator,
+            true_rig,
+            camera=eye,
+            calibrated=measured is not None,
+            notice=measured.notice if measured else None,
+            remembered=entry is not None,
+        )
     if store.failure:
         raise store.failure
 
@@ -141,59 +233,80 @@ def assemble(
 def require_mishaps_possible(arm: ArmChoice, rate: float) -> None:
     """Raise InputError unless `--mishaps` may have this value for this arm."""
     if not 0 <= rate <= 1:
-        raise InputError(f"--mishaps {rate:g} will not do. Give a chance for each move, 0 to 1.")
-    if rate and arm.backend.real:
-        raise InputError(f"--mishaps is for simulators. Leave it out for {arm.backend.name}.")
+        raise InputError(f"--mishaps {rate:g} is out of range. Give each move's chance, 0 to 1.")
+    if rate:
+        arm.backend.require_simulator("--mishaps")
 
 
-class _Measured(NamedTuple):
+def _choose_observer(
+    rig: Rig, store: BeliefStore, camera: CameraObserver | None, fallback: Observer
+) -> Observer:
+    """Return the best observer that an arm has: its camera, its servos' readings, or `fallback`.
+
+    With a camera, the readings still serve for homing and cooling.
+    """
+    if camera:
+        return camera
+    return FeedbackMonitor(rig, store, fallback) if rig.reports else fallback
+
+
+class _CalibratedRig(NamedTuple):
+    """A rig with its stored calibration applied."""
+
     rig: Rig
     made_on: Rig
     """The rig as its file described it when it was calibrated."""
     notice: str | None
+    """What the owner should be told about the calibration, if anything."""
 
 
 @blaming(Part.CALIBRATION)
-def _measured(arm: ArmChoice) -> _Measured | None:
-    """Return the rig with its calibration applied, if it has one.
+def _calibrated(arm: ArmChoice) -> _CalibratedRig | None:
+    """Return the rig with its calibration applied, or None if it has none.
 
     A simulator with no hidden errors stands for the real arm, and so shares its calibration.
     """
-    stored = load_calibration(arm.folder if arm.has_hidden_errors else real_arm_folder(arm.rig))
+    folder = arm.folder if arm.has_hidden_errors else real_arm_folder(arm.rig)
+    stored = load_calibration(folder)
     if stored is None:
         return None
     notice = None if stored.as_taught(arm.rig) == arm.rig else WITHOUT_FRICTION
     if earlier := stored.made_on(arm.rig):
-        stored = stored.refitted(earlier, arm.rig)
+        stored = load_or_refit(folder, stored, earlier, arm.rig)
         notice = REFITTED
     rig = within_reach(stored.apply(arm.rig, arm.backend.pulse_source(arm.rig)))
-    return _Measured(rig, stored.as_taught(earlier or arm.rig), notice)
+    return _CalibratedRig(rig, stored.as_taught(earlier or arm.rig), notice)
 
 
-def _true_rig(arm: ArmChoice, measured: _Measured | None) -> Rig:
-    """Return what to build the simulator from."""
+def _true_rig(arm: ArmChoice, measured: _CalibratedRig | None) -> Rig:
+    """Return the rig to build a simulator from, with any errors that the controller is not told."""
     if arm.has_hidden_errors:
         # A seeded arm stays the one that was calibrated, as a real one does.
         rig = arm.true_rig or (measured.made_on if measured else arm.rig)
         return rig if arm.seed is None else unboxed(rig, arm.seed)
     with suppress(InputError):  # A stale calibration matters only to a controller that uses it.
-        measured = measured or _measured(arm)
+        measured = measured or _calibrated(arm)
     return measured.rig if measured else arm.rig
 
 
 @blaming(Part.JOURNAL)
 def _open_journal(
-    stack: ExitStack, rig: Rig, folder: Path, real: bool, need: str
+    stack: ExitStack, arm: ArmChoice, need: JournalNeed, *, durable: bool
 ) -> Journal | None:
+    """Lock the arm's folder, and open its journal and log until `stack` closes.
+
+    Return None if `need` lets the arm go without. A `durable` journal is always needed.
+    """
+    if durable:
+        need = "always"
     if need == "never":
         return None
     try:
-        stack.enter_context(locked(folder / LOCK_NAME, f"the arm {rig.name}"))
-        journal = Journal(folder, rig, durable=real)
-        stack.enter_context(logging_to(folder))
+        stack.enter_context(locked(arm.folder / LOCK_NAME, f"the arm {arm.rig.name}"))
+        journal = stack.enter_context(closing(Journal(arm.folder, arm.rig, durable=durable)))
+        stack.enter_context(logging_to(arm.folder))
     except MachineError:
         if need == "always":
             raise
         return None
-    stack.callback(journal.close)
     return journal

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement, Move, Rule
 from hanoi_robot.planner.notation import peg_named
+from hanoi_robot.rig import Rig
 
 
 @dataclass(frozen=True)
@@ -27,25 +28,40 @@ class Belief:
 
     @property
     def goal_fits(self) -> bool:
-        """Whether the goal is for these disks. One that is not is kept, in case of a typo."""
-        now, goal = self.arrangement, self.goal
-        return goal is not None and (goal.disks, goal.pegs) == (now.disks, now.pegs)
+        """Whether there is a goal, and it has the same disks and pegs as the arrangement.
+
+        A goal that does not fit is kept, in case the arrangement was mistyped.
+        """
+        now = self.arrangement
+        return self.goal is not None and (self.goal.disks, self.goal.pegs) == (now.disks, now.pegs)
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether there is a goal for these disks that they have not reached."""
+        return self.goal_fits and self.goal != self.arrangement
 
     @property
     def certain(self) -> bool:
+        """Whether the place of every disk is known."""
         return self.known and self.in_doubt is None
 
     @property
     def doubt(self) -> str | None:
-        """Say what a person has to settle before any disk is moved."""
+        """A sentence about which disks' places are not known, or None if all are."""
         if not self.known:
-            return "It is not known where the disks are, after a mishap, a lost journal or an edit."
+            return (
+                "It is not known where the disks are, after a mishap, a lost journal or an edit to "
+                "the rig file."
+            )
         if move := self.in_doubt:
             return f"Disk {move.disk} was on its way from {move.source} to {move.target}."
         return None
 
     def contradiction(self, stacks: Mapping[str, Sequence[int]]) -> str | None:
-        """Say how a sight of the table differs, if it does. The disk in doubt may be anywhere."""
+        """Return a sentence about the first disk that `stacks` has elsewhere, or None.
+
+        The disk in doubt may be anywhere.
+        """
         seen = {disk: peg for peg, stack in stacks.items() for disk in stack}
         for disk, peg in enumerate(self.arrangement.places, start=1):
             if seen.get(disk) != peg and not (self.in_doubt and self.in_doubt.disk == disk):
@@ -53,10 +69,23 @@ class Belief:
         return None
 
     def with_disk_on(self, peg: str) -> Arrangement:
-        """Return the arrangement if the disk in doubt lies on top of this peg."""
+        """Return the arrangement with the disk in doubt on top of this peg, or raise InputError."""
         if self.in_doubt is None:
             raise InputError("No disk is in doubt. To correct the disks, give all with --start.")
         peg = peg_named(peg, self.arrangement.pegs)
         if peg == self.in_doubt.source:
             return self.arrangement
         return self.arrangement.after(self.in_doubt._replace(target=peg))
+
+
+def misfit(arrangement: Arrangement, rig: Rig) -> str | None:
+    """Return why this rig cannot hold an arrangement, or None if it can."""
+    if arrangement.pegs != rig.pegs.names:
+        has = ", ".join(rig.pegs.names)
+        return f"The rig {rig.name} has the pegs {has}, not {', '.join(arrangement.pegs)}."
+    if arrangement.disks > rig.disks.count:
+        return (
+            f"The rig {rig.name} has {rig.disks.count} disks, not {arrangement.disks}. Ask for "
+            "fewer, or list more under diameters_mm in a rig file of your own."
+        )
+    return None

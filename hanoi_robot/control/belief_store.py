@@ -3,6 +3,7 @@
 import logging
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from hanoi_robot.control.belief import Belief
@@ -21,19 +22,20 @@ class BeliefStore:
         self.belief = belief
         self.failure: JournalError | None = None
         """Why the latest write failed, if it did."""
-        self._journal, self._worker = journal, Worker("journal", clock)
+        self._journal = journal
+        self._worker = Worker("journal", clock)
 
     def note(self, **changes: Any) -> None:
-        """Change the belief. The next `record` stores it."""
+        """Change fields of the belief in memory only. The next `record` stores them."""
         self.belief = replace(self.belief, **changes)
 
     def record(self, event: str, **changes: Any) -> Future[None]:
+        """Change the belief and start journalling it under `event`. Return the commit's future."""
         self.note(**changes)
-        belief = self.belief
-        return self._worker.submit(lambda: self._write(belief, event))
+        return self._worker.submit(partial(self._write, self.belief, event))
 
     def correct(self, arrangement: Arrangement | None, source: str) -> Future[None]:
-        """Take somebody's word for where the disks are."""
+        """Journal where `source` says that the disks are, or with None that nobody knows."""
         if arrangement is None:
             return self.record(f"unknown to {source}", known=False)
         log.info("%s says that the disks are at %s", source, arrangement)
@@ -41,9 +43,11 @@ class BeliefStore:
         return self.record(event, arrangement=arrangement, in_doubt=None, known=True)
 
     def close(self) -> None:
+        """Wait for the writes that are still under way."""
         self._worker.close()
 
     def _write(self, belief: Belief, event: str) -> None:
+        """Write one entry, if there is a journal, and keep in `failure` whether that failed."""
         try:
             if self._journal:
                 self._journal.write(belief, event)

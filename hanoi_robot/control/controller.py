@@ -3,56 +3,41 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
+from hanoi_robot.control import events
 from hanoi_robot.control import requests as ask
-from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
-from hanoi_robot.control.events import (
-    Finished,
-    Landed,
-    Missed,
-    MovePhase,
-    NeedsHelp,
-    NoWayHome,
-    Replanned,
-)
-from hanoi_robot.control.feel import Feel
-from hanoi_robot.control.homing_plan import WayHome, no_way_home, plan_way_home
+from hanoi_robot.control.cooling import Cooling
+from hanoi_robot.control.homing_plan import homing_for
+from hanoi_robot.control.job_runner import JobRunner
 from hanoi_robot.control.journal import JournalError
-from hanoi_robot.control.observers import CameraObserver, Observer, TruthObserver
+from hanoi_robot.control.look import look_for_disks
+from hanoi_robot.control.move_executor import MoveExecutor
+from hanoi_robot.control.observers import CameraObserver, Observer
+from hanoi_robot.control.power import ServoPower
 from hanoi_robot.control.request_queue import Outcome, RequestQueue, Ticket
-from hanoi_robot.control.request_rules import is_rest, objection
-from hanoi_robot.control.requests import Answer, NoPathError, RefusedError, Request, WithdrawnError
+from hanoi_robot.control.request_rules import RequestRules
 from hanoi_robot.control.retries import RetryTally
-from hanoi_robot.control.scene import SQUEEZE_LIMIT_S, ArmState, Scene, believed_world
-from hanoi_robot.control.sequencer import Sequencer, Steps
+from hanoi_robot.control.scene import SQUEEZE_LIMIT_S, ArmState, BelievedWorld, Scene
+from hanoi_robot.control.sequencer import Sequencer
 from hanoi_robot.control.timeline import Timeline
-from hanoi_robot.control.worker import Worker
+from hanoi_robot.control.worker import Worker, wait_until
 from hanoi_robot.drivers.clock import Clock
-from hanoi_robot.drivers.driver import FRAME_S, Driver, DriverStatus, Feedback, Frame, Sample
-from hanoi_robot.errors import (
-    Fault,
-    FaultCode,
-    FaultError,
-    HanoiError,
-    InputError,
-    MachineError,
-    NotReachedError,
-)
+from hanoi_robot.drivers.driver import FRAME_S, Driver, DriverStatus, Frame, Sample
+from hanoi_robot.errors import Fault, FaultCode, FaultError, HanoiError, MachineError
 from hanoi_robot.motion import Choreographer
-from hanoi_robot.motion.homing import lies_at_rest
 from hanoi_robot.planner import Move
-from hanoi_robot.rig.calibration import sweep
-from hanoi_robot.simulator.world import Simulator
 
 _STILL_ON = (
-    "The servos may still be on. {} Until that is mended, only the switch in their supply is sure."
+    "The servos may still be on. {} Until that is mended, only the switch in their supply is sure "
+    "to turn them off."
 )
 log = logging.getLogger(__name__)
 
 
 class Controller:
-    """One thread calls `tick`, every 20 ms. Any thread may `post` and read `scene`.
+    """One thread calls `tick`, every 20 ms. Any thread may `post` a request and read `scene`.
 
     The listeners in the `on_` lists run on the ticking thread, so they must be quick.
     """
@@ -63,57 +48,64 @@ class Controller:
         driver: Driver,
         store: BeliefStore,
         clock: Clock,
-        simulator: Simulator | None = None,
-        camera: CameraObserver | None = None,
+        observer: Observer,
+        world: BelievedWorld,
     ) -> None:
-        """A `simulator` is for the scenes. It judges the moves too, unless a `camera` does."""
-        self.motion, self.clock, self.camera = motion, clock, camera
-        self.on_surprise: list[Callable[[Missed | Replanned], object]] = []
-        self.on_move: list[Callable[[Move], None]] = []
-        self.on_frame: list[Callable[[Frame], None]] = []
-        self.on_sample: list[Callable[[Sample], None]] = []
-        self.on_scene: list[Callable[[Scene], None]] = []
-        self._driver, self._store, self._simulator = driver, store, simulator
-        judge = TruthObserver(simulator) if simulator else Observer()
-        self.feel = Feel(motion.rig, store, judge) if motion.rig.reports else None
-        self._observer, self._feeling = camera or self.feel or judge, False
+        """Start in the state `off`. `observer` checks the moves, and scenes show `world`."""
+        self.motion = motion
+        self.clock = clock
+        self.observer = observer
+        self.camera = observer if isinstance(observer, CameraObserver) else None
+        self.homing = homing_for(motion.rig)
         self.retries = RetryTally()
-        self._looking: Steps[None] | None = None
+        self.on_surprise = events.Listeners[events.Missed | events.Replanned]()
+        self.on_move = events.Listeners[Move]()
+        self.on_frame = events.Listeners[Frame]()
+        self.on_sample = events.Listeners[Sample]()
+        self.on_scene = events.Listeners[Scene]()
+        self._driver = driver
+        self._store = store
+        self._world = world
+        self._power = ServoPower(driver, store, self.homing)
+        self._rules = RequestRules(motion.rig, self.homing, observer)
+        self._cooling = Cooling(motion.rig)
         self._planner = Worker("planner", clock)
         self._requests = RequestQueue()
-        self._sequencer: Sequencer | None = None
+        self._look = wait_until(lambda: True)  # The latest look's steps. There has been none.
+        self._jobs: JobRunner | None = None  # There is one for as long as the arm is energised.
         self._starting: Ticket | None = None
-        self._status, self._frame = DriverStatus(), motion.frame(motion.rest)
+        self._status = DriverStatus()
+        self._frame = motion.frame(motion.rest)
         self._fault: Fault | None = None
-        self._paused = self._no_way_home = False
+        self._paused = False
         self._guard_open = False
-        self._born_s = self._moved_s = clock.now()
+        self._born_s = clock.now()
+        self._squeezing_since_s = self._born_s
         self.scene = self._scene()
 
-    def post(self, request: Request) -> Answer:
-        """Hand in a request. It is safe in a signal handler too."""
+    def post(self, request: ask.Request) -> ask.Answer:
+        """Queue a request, and return its future answer. This is safe in a signal handler too."""
         return self._requests.post(request)
 
     def tick(self) -> Scene:
-        """Hear the driver, take the requests, and fill the driver's queue."""
-        self._hear()
+        """Poll the driver, take the new requests, top up the driver's queue, and return the scene."""
+        self._poll_driver()
         for request, answer in self._requests.arrivals():
             self._take(request, answer)
-        self._feed()
-        self._use_the_camera()
-        self.scene = scene = self._scene()
-        self._requests.send_answers(scene)
-        for watch in self.on_scene:
-            watch(scene)
-        return scene
+        self._feed_driver()
+        self.observer.follow(self._frame.pose)
+        next(self._look, None)
+        self._publish_scene()
+        self.on_scene.notify(self.scene)
+        return self.scene
 
     def run_until(self, done: Callable[[], object]) -> Scene:
-        """Tick in step with the clock."""
+        """Tick once a frame, at least once, until `done` returns true. Return the last scene."""
         while self.tick() and not done():
             self.clock.sleep(FRAME_S)
         return self.scene
 
-    def call(self, request: Request) -> Scene:
+    def call(self, request: ask.Request) -> Scene:
         """Post a request and tick until it is answered. Raise its error, or a fault in its way."""
         answer = self.post(request)
         scene = self.run_until(
@@ -124,356 +116,304 @@ class Controller:
         return answer.result()
 
     def guard_was_opened(self) -> bool:
-        """Say whether the stop switch has just opened with the servos off. Ask after each tick."""
+        """Return whether the stop switch has just opened with the servos off. Ask after each tick."""
         was_open = self._guard_open
         self._guard_open = not self._store.belief.powered and self._driver.stop_switch_open()
         return self._guard_open and not was_open
 
     def close(self) -> None:
         """Let go of the device without releasing the arm, and finish writing the journal."""
-        if self._sequencer:
-            self._hear()
-            if self._sequencer.busy and not self._fault:
-                self._driver.pause()
-            self._end_session(WithdrawnError("The controller was closed."), trust_count=False)
+        self._poll_driver()
+        if self._busy and not self._fault:
+            self._driver.pause()
+        self._end_session(ask.WithdrawnError("The controller was closed."), trust_count=False)
         self._driver.close()
-        self._stop_looking()
+        self._look.close()
         self._planner.close()
         self._store.close()
-        self.scene = self._scene()
-        self._requests.send_answers(self.scene)
-
-    def _latch(self, fault: Fault) -> None:
-        """Keep the first fault, unless the new one is graver."""
-        if self._fault and (fault.code.can_go_on or not self._fault.code.can_go_on):
-            return
-        self._fault, self._paused = fault, self._sequencer is not None
-        log.error("fault %s: %s", fault.code, fault.message)
-        if self._sequencer:
-            self._driver.pause()
-        if not fault.code.position_known:
-            self._store.record(f"fault {fault.code}", known=False)
-        if not fault.code.can_go_on:
-            self._requests.withdraw(FaultError(fault))
-
-    # What the sequencer reports.
-
-    def _take_events(self) -> None:
-        while self._sequencer and self._sequencer.events:
-            match self._sequencer.events.popleft():
-                case Finished(ticket, error):
-                    self._finish(ticket, error)
-                case Landed(move):
-                    self.retries.note(move.source, missed=False)
-                    for listener in self.on_move:
-                        listener(move)
-                case Missed() | Replanned() as surprise:
-                    log.warning("%s", surprise)
-                    if isinstance(surprise, Missed):
-                        self.retries.note(surprise.move.source, missed=True)
-                    for told in self.on_surprise:
-                        told(surprise)
-                case NeedsHelp(fault):
-                    self._latch(fault)
-                    self._power_off()
-                case NoWayHome(refusal):
-                    self._cannot_park(refusal)
-                case Fault() as fault:
-                    self._latch(fault)
-
-    def _finish(self, ticket: Ticket, error: Exception | None) -> None:
-        parking = isinstance(ticket.job, ask.Park) and not ticket.withdrawn
-        if parking and error:
-            self._cannot_park(error)
-        elif parking and ticket.job == ask.Park(release=True):
-            self._requests.open.remove(ticket)
-            return self._requests.reply(ticket.answer, self._power_off())
-        self._requests.finish(ticket, error)
-        if isinstance(error, NoPathError | ask.RearrangedError):  # What was to follow is void.
-            release = any(each.job == ask.Park(release=True) for each in self._requests.open)
-            self._requests.withdraw(WithdrawnError("An earlier move could not be made."))
-            self.post(ask.Park(release))
-        return None
-
-    def _cannot_park(self, why: Exception) -> None:
-        self._no_way_home = True
-        self._latch(Fault(FaultCode.STOPPED, f"The arm cannot park. {why}"))
+        self._publish_scene()
 
     # One tick.
 
-    def _hear(self) -> None:
-        if (sequencer := self._sequencer) is None:
+    def _poll_driver(self) -> None:
+        """Take an energised driver's status: latch its fault, and catch up with its frames."""
+        if self._jobs is None:
             return
-        self._status = status = self._driver.status()
+        sequencer = self._jobs.sequencer
+        status = self._driver.status()
+        self._status = status
         if status.fault and status.fault != self._fault:
             self._latch(status.fault)
         sequencer.timeline.advance(status.executed)
         self._frame = sequencer.timeline.last_executed
-        if self.feel and self._feeling and status.feedback and not self._fault:
-            active = sequencer.active
-            carrying = active and active.phase is MovePhase.CARRYING and not self.camera
-            carried = active.move if active and carrying else None
-            self.feel.take_in(status.feedback, self._frame.pose, carried)
+        if status.feedback and not self._fault:
+            carried = sequencer.carried.move if sequencer.carried else None
+            self._cooling.take_reading(status.feedback.heat_c)
+            self.observer.take_feedback(status.feedback, self._frame.pose, carried)
         for sample in status.samples:
-            for watch in self.on_sample:
-                watch(sample)
+            self.on_sample.notify(sample)
         if self._starting and status.energised:
             self._requests.finish(self._starting)
             self._starting = None
         self._take_events()
 
-    def _take(self, request: Request, answer: Answer) -> None:
-        try:
-            busy = bool(self._sequencer and self._sequencer.busy)
-            if reason := objection(request, self._scene(), self.motion.rig, busy):
-                raise RefusedError(reason)
-            if isinstance(request, ask.Job | ask.Look | ask.Correct | ask.Cancel):
-                self._stop_looking()
-            if isinstance(request, ask.Job):
-                self._accept(Ticket(request, answer))
-            elif isinstance(request, ask.Look):
-                self._looking = self._look_for_the_disks(request, answer)
-                next(self._looking)
-            else:
-                self._requests.reply(answer, self._obey(request))
-        except HanoiError as error:
-            self._requests.reply(answer, error)
-
-    def _feed(self) -> None:
-        sequencer, room = self._sequencer, self._status.room
-        if sequencer and self._status.energised and not self._paused:
-            room = sequencer.timeline.send(self._driver, room)
-            sequencer.step()
+    def _feed_driver(self) -> None:
+        """Unless the arm is off or paused, advance its jobs and fill the driver's queue."""
+        if self._jobs and self._status.energised and not self._paused:
+            timeline = self._jobs.sequencer.timeline
+            room = timeline.send(self._driver, self._status.room)
+            self._jobs.step()
             self._take_events()
-            if self._sequencer and not self._paused:
-                sequencer.timeline.send(self._driver, room)
+            if self._jobs and not self._paused:  # An event may have stopped or released the arm.
+                timeline.send(self._driver, room)
 
-    def _use_the_camera(self) -> None:
-        if self.camera:
-            self.camera.follow(self._frame.pose)
-        if self._looking:
-            next(self._looking, None)
+    def _publish_scene(self) -> None:
+        """Make a new scene for other threads to read, and answer the finished requests with it."""
+        self.scene = self._scene()
+        self._requests.send_answers(self.scene)
 
     def _scene(self) -> Scene:
-        belief, now_s, on = self._store.belief, self.clock.now(), self._sequencer is not None
-        active, moving = self._sequencer and self._sequencer.active, on and self._status.moving
-        if moving or not active or active.phase is MovePhase.REACHING:
-            self._moved_s = now_s
-        held = active.move.disk if active and active.phase is MovePhase.CARRYING else None
-        world = (
-            self._simulator.world()
-            if self._simulator
-            else believed_world(
-                self.motion.rig, belief.arrangement, self._frame.pose, held, self._frame.power
-            )
-        )
+        """Return a snapshot of the arm, the disks and the controller's state."""
+        belief = self._store.belief
+        now_s = self.clock.now()
+        sequencer = self._jobs.sequencer if self._jobs else None
+        moving = sequencer is not None and self._status.moving
+        if moving or not (sequencer and sequencer.in_hand):
+            self._squeezing_since_s = now_s
+        held = sequencer.carried.move.disk if sequencer and sequencer.carried else None
+        world = self._world.snapshot(self.motion.rig, belief.arrangement, self._frame, held)
         return Scene(
-            now_s - self._born_s,
-            self._state(),
-            world.pose,
-            world.disks,
-            world.stacks,
-            world.held,
-            belief,
-            active.move if active else None,
-            self._fault,
-            self._frame,
+            time_s=now_s - self._born_s,
+            state=self._state,
+            pose=world.pose,
+            disks=world.disks,
+            stacks=world.stacks,
+            held=world.held,
             pull=world.pull,
-            energised=on,
+            belief=belief,
+            move=sequencer.active.move if sequencer and sequencer.active else None,
+            fault=self._fault,
+            frame=self._frame,
+            energised=sequencer is not None,
             moving=moving,
             speed=self.motion.speed,
-            no_way_home=self._no_way_home,
-            gripper_at_risk=now_s - self._moved_s > SQUEEZE_LIMIT_S,
-            camera=self.camera.status(self.retries) if self.camera else None,
-            finds_itself=self.feel is not None,
+            can_start=self.homing.can_start(belief),
+            no_way_home=self.homing.blocked,
+            gripper_at_risk=now_s - self._squeezing_since_s > SQUEEZE_LIMIT_S,
+            camera=self.observer.status(self.retries),
             feedback=self._status.feedback,
-            cooling=self.feel.hot if self.feel and on else None,
+            cooling=self._cooling.reason if sequencer else None,
         )
 
+    @property
     def _state(self) -> ArmState:
+        """The state that the machine is in. A latched fault outranks all the others."""
         if self._fault:
             return ArmState.STOPPED
-        if self._sequencer is None:
+        if self._jobs is None:
             return ArmState.OFF
         if self._paused:
             return ArmState.PAUSED
         if self._starting:
             return ArmState.STARTING
-        return ArmState.MOVING if self._sequencer.busy else ArmState.IDLE
+        return ArmState.MOVING if self._busy else ArmState.IDLE
 
-    # The requests.
+    @property
+    def _busy(self) -> bool:
+        """Whether the arm is energised, and has a job or frames left."""
+        return self._jobs is not None and self._jobs.busy
+
+    # Requests.
+
+    def _take(self, request: ask.Request, answer: ask.Answer) -> None:
+        """Accept, obey or refuse one request. Any error becomes its answer."""
+        reply = partial(self._requests.reply, answer)
+        try:
+            if reason := self._rules.refusal(request, self._scene(), busy=self._busy):
+                raise ask.RefusedError(reason)
+            if isinstance(request, ask.Job | ask.Look | ask.Correct | ask.Cancel):
+                self._look.close()
+            if isinstance(request, ask.Job):
+                self._accept(Ticket(request, answer))
+            elif isinstance(request, ask.Look):
+                self._look = look_for_disks(request, self.observer, self._store, self.clock, reply)
+                next(self._look)
+            else:
+                reply(self._obey(request))
+        except HanoiError as error:
+            reply(error)
 
     def _accept(self, ticket: Ticket) -> None:
+        """Queue a job. An arm that is off is energised first, if the rules let the job through."""
         if isinstance(ticket.job, ask.Energise):
-            self._energise(ticket.job)
+            self._energise(ticket.job.frame)
             self._starting = ticket
         else:
-            if self._sequencer is None:  # An arm that finds itself is to park.
-                self._energise(ask.Energise())
-            assert self._sequencer is not None
-            self._sequencer.queue.append(ticket)
+            jobs = self._jobs or self._energise(None)
+            jobs.queue.append(ticket)
         self._requests.open.append(ticket)
 
-    def _obey(self, request: Request) -> Outcome:
+    def _obey(self, request: ask.Request) -> Outcome:
+        """Carry out a request that acts at once. Return its error, or a commit to wait for."""
         if not isinstance(request, ask.Correct | ask.SetGoal):  # The journal tells of those.
             log.info("asked: %s", request)
         match request:
             case ask.Cancel():
-                self._requests.withdraw(
-                    WithdrawnError("The job was cancelled."), keep=self._starting
-                )
-            case ask.Pause() if self._sequencer:
+                cancelled = ask.WithdrawnError("The job was cancelled.")
+                self._requests.withdraw(cancelled, keep=self._starting)
+            case ask.Pause() if self._jobs:
                 self._paused = True
                 self._driver.pause()
-            case ask.GoOn() if self._sequencer:
+            case ask.GoOn() if self._jobs:
                 self._paused = False
                 self._driver.resume()
             case ask.Stop(reason, code):
-                if self._sequencer:
+                if self._jobs:
                     self._driver.stop()
                 elif code is FaultCode.CABLE_UNPLUGGED:  # A dead port would fail the next start.
                     self._driver.close()
                 self._latch(Fault(code, reason))
             case ask.Clear() if self._fault:
                 self._fault = None
-                if self._sequencer:
+                if self._jobs:
                     self._driver.clear()
-                    self._hear()
+                    self._poll_driver()  # A fault whose cause remains is latched again at once.
             case ask.PowerOff():
                 return self._power_off()
             case ask.SetSpeed(fraction) if fraction != self.motion.speed:
                 self.motion = Choreographer(
                     self.motion.rig, fraction, stack_unconfirmed=self.motion.stack_unconfirmed
                 )
-                if self._sequencer:
-                    self._sequencer.motion = self.motion
+                if self._jobs:
+                    self._jobs.sequencer.motion = self.motion
             case ask.SetGoal(goal, rule):
                 self._store.note(goal=goal, rule=rule)
             case ask.Correct(arrangement, source):
-                if self._simulator and arrangement:
-                    self._simulator.arrange(arrangement)
+                if arrangement:
+                    self._world.restack(arrangement)
                 return self._store.correct(arrangement, source)
             case ask.Locate():
-                self._status = replace(self._status, feedback=self._locate())
+                self._status = replace(self._status, feedback=self._power.locate(self.motion))
             case ask.LaidAtRest(source):
-                self._no_way_home = False
+                self.homing.blocked = False
                 return self._store.record(f"laid at rest by {source}", parked=True)
         return None
 
-    def _look_for_the_disks(self, request: ask.Look, answer: Answer) -> Steps[None]:
-        assert self.camera is not None
-        outcome: Outcome = WithdrawnError("A later request put an end to the look.")
-        disks = request.disks or self._store.belief.arrangement.disks
-        until_s = self.clock.now() + request.patience_s
-        try:
-            yield
-            seen = yield from self.camera.watch(disks, lambda: self.clock.now() > until_s)
-            if seen.arrangement:
-                outcome = self._store.correct(seen.arrangement, "the camera")
-            else:
-                outcome = ask.CannotSeeError(seen)
-        finally:
-            self._requests.reply(answer, outcome)
+    # Events and faults.
 
-    def _stop_looking(self) -> None:
-        if self._looking:
-            self._looking.close()
+    def _take_events(self) -> None:
+        """Act on the events that the jobs have reported, until none is left or the arm is off."""
+        while self._jobs and self._jobs.sequencer.events:
+            match self._jobs.sequencer.events.popleft():
+                case events.Finished(ticket, error):
+                    self._finish(ticket, error)
+                case events.Landed(move):
+                    self.retries.note(move.source, missed=False)
+                    self.on_move.notify(move)
+                case events.Missed() | events.Replanned() as surprise:
+                    log.warning("%s", surprise)
+                    if isinstance(surprise, events.Missed):
+                        self.retries.note(surprise.move.source, missed=True)
+                    self.on_surprise.notify(surprise)
+                case events.NeedsHelp(fault):
+                    self._latch(fault)
+                    self._power_off()
+                case events.NoWayHome(refusal):
+                    self._cannot_park(refusal)
+                case Fault() as fault:
+                    self._latch(fault)
 
-    def _energise(self, request: ask.Energise) -> None:
-        """Start the pulses. This blocks the tick, which is harmless while the arm is limp."""
-        motion = self.motion
-        try:
-            first, way_home = WayHome(request.frame) if request.frame else self._plan_start()
-        except MachineError as error:  # Nothing has been sent.
-            self._latch(_as_fault(error))
-            raise
-        parked = is_rest(first, motion.rest.pose)
-        before = self._store.belief
-        try:
-            self._store.record("energising", parked=parked, powered=True).result()
-            self._driver.energise(first)
-        except MachineError as error:
-            self._undo_start(before, error)
-            self._latch(_as_fault(error))
-            raise
-        log.info("energised, at %g of full speed", motion.speed)
-        timeline = Timeline(first, self.on_frame)
-        # Whoever gives the first frame plans on a rig of their own, which the feel does not know.
-        feel = None if request.frame else self.feel
-        self._feeling = feel is not None
-        if feel:
-            feel.begin()
-        self._sequencer = Sequencer(
-            motion, self._store, self._planner, timeline, self._observer, feel, way_home
-        )
-        self._status, self._frame = DriverStatus(), first
-        for watch in self.on_frame:
-            watch(first)
+    def _finish(self, ticket: Ticket, error: Exception | None) -> None:
+        """Answer a job that has ended. After a move that failed, drop the other jobs and park."""
+        parking = isinstance(ticket.job, ask.Park) and not ticket.withdrawn
+        if parking and error:
+            self._cannot_park(error)
+        elif parking and ticket.job == ask.Park(release=True):
+            self._requests.open.remove(ticket)  # Powering off withdraws every job that is open.
+            self._requests.reply(ticket.answer, self._power_off())
+        self._requests.finish(ticket, error)
+        if isinstance(error, ask.NoPathError | ask.RearrangedError):
+            release = any(each.job == ask.Park(release=True) for each in self._requests.open)
+            self._requests.withdraw(ask.WithdrawnError("An earlier move could not be made."))
+            self.post(ask.Park(release))
 
-    def _undo_start(self, before: Belief, error: MachineError) -> None:
-        """End any pulses that began, unless an earlier process left the arm held up by them."""
-        if self.feel is not None and before.powered:
+    def _cannot_park(self, why: Exception) -> None:
+        """Stop the arm because it has no path to its rest pose, so that a person takes it."""
+        self.homing.blocked = True
+        self._latch(Fault(FaultCode.STOPPED, f"The arm cannot park. {why}"))
+
+    def _latch(self, fault: Fault) -> None:
+        """Stop for a fault, and brake. One that is latched already stays, unless this is graver."""
+        if self._fault and (fault.code.can_go_on or not self._fault.code.can_go_on):
             return
-        try:
-            self._driver.power_off()
-        except MachineError as failure:
-            if isinstance(error, NotReachedError) and isinstance(failure, NotReachedError):
-                self._store.record("did not start", parked=before.parked, powered=before.powered)
-        else:
-            self._store.record("did not start", powered=False)
+        self._fault = fault
+        log.error("fault %s: %s", fault.code, fault.message)
+        if self._jobs:
+            self._paused = True
+            self._driver.pause()
+        if not fault.code.position_known:
+            self._store.record(f"fault {fault.code}", known=False)
+        if not fault.code.can_go_on:
+            self._requests.withdraw(FaultError(fault))
 
-    def _locate(self) -> Feedback | None:
-        """Ask servos that report. Their word that they are on outranks the journal."""
-        feedback = self._driver.locate()
-        if feedback and feedback.holding and not self._store.belief.powered:
-            parked = lies_at_rest(self.motion, feedback)
-            self._store.record("found the servos on", parked=parked, powered=True)
-        return feedback
+    # A session lasts from energising until the controller lets go of the arm.
 
-    def _plan_start(self) -> WayHome:
-        """Plan from where the arm is, or raise FaultError if it must stay as it is."""
-        rig = self.motion.rig
-        if (feedback := self._locate()) is None:
-            return WayHome(self.motion.frame(self.motion.rest))
-        belief = self._store.belief
-        self._no_way_home = True  # Until one is found, so that recovery asks a person instead.
-        sweep.refuse_for(sweep.work_problems(rig, feedback.setups_by_name(rig)))
+    def _energise(self, first: Frame | None) -> JobRunner:
+        """Switch the servos on, and return the new session's job runner. Latch any failure.
+
+        This blocks the tick, which is harmless while the arm is not moving.
+        """
         try:
-            way_home = plan_way_home(self.motion, feedback, belief)
-        except InputError as refusal:
-            self._store.record("found no way home", parked=False)
-            raise FaultError(no_way_home(rig, refusal, held_up=belief.powered)) from None
-        self._no_way_home = False
-        return way_home
+            way_home = self._power.switch_on(self.motion, first)
+        except MachineError as error:
+            self._latch(_as_fault(error))
+            raise
+        self._status = DriverStatus()
+        self._frame = way_home.first
+        timeline = Timeline(self._frame, self._frame, self.on_frame.notify)
+        sequencer = Sequencer(self.motion, self._store, self._planner, timeline)
+        moves = MoveExecutor(sequencer, self.observer, interludes=[self._cooling])
+        self._jobs = JobRunner(moves, way_home.steps(sequencer, lambda: self._status.feedback))
+        self.on_frame.notify(self._frame)
+        return self._jobs
 
     def _power_off(self) -> FaultError | None:
         """End the session and the pulses. Latch and return an error if that is not confirmed."""
         fault = self._fault
-        if self._sequencer:
-            held_still = fault is not None and fault.code.can_go_on and not self._status.moving
-            ending = FaultError(fault) if fault else WithdrawnError("The arm was switched off.")
-            self._end_session(ending, trust_count=held_still)
+        held_still = fault is not None and fault.code.can_go_on and not self._status.moving
+        ending = FaultError(fault) if fault else ask.WithdrawnError("The arm was switched off.")
+        self._end_session(ending, trust_count=held_still)
         try:
-            self._driver.power_off()
+            self._power.switch_off()
         except MachineError as error:
+            failure = Fault(FaultCode.OUTPUT_FAILED, _STILL_ON.format(error))
             self._fault = None  # Whatever went before, this is what a person must be told.
-            self._latch(failure := Fault(FaultCode.OUTPUT_FAILED, _STILL_ON.format(error)))
+            self._latch(failure)
             return FaultError(failure)
-        log.info("switched the servos off")
-        self._store.record("switched the servos off", powered=False)
         return None
 
     def _end_session(self, ending: HanoiError, *, trust_count: bool) -> None:
-        assert self._sequencer is not None
-        if self._sequencer.active and not self._sequencer.touched_disk(trust_count=trust_count):
+        """Stop driving an energised arm, and fail its open jobs with `ending`.
+
+        The move in hand stays in doubt, unless the jaws cannot have touched its disk. `trust_count`
+        says that the driver's count of executed frames is final.
+        """
+        if self._jobs is None:
+            return
+        sequencer = self._jobs.sequencer
+        if sequencer.active and not sequencer.touched_disk(trust_count=trust_count):
             self._store.note(in_doubt=None)
         self._store.record("let go of the arm")
         self._requests.withdraw(ending)
-        self._sequencer = self._starting = None
+        self._jobs = None
+        self._starting = None
         self._paused = False
-        self._no_way_home &= self.feel is not None  # It would only try again from where it is.
+        self._cooling.readings_c.clear()
+        self.observer.end_session()
+        self.homing.end_session()
 
 
 def _as_fault(error: MachineError) -> Fault:
+    """Return the fault to latch for an error that kept the servos from starting."""
     code = FaultCode.JOURNAL_FAILED if isinstance(error, JournalError) else FaultCode.OUTPUT_FAILED
     return error.fault if isinstance(error, FaultError) else Fault(code, str(error))

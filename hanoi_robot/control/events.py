@@ -1,16 +1,40 @@
-"""The move in hand, and all that the sequencer reports to the controller."""
+"""The move in hand, the events that are reported to the controller, and lists of listeners."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hanoi_robot.control.request_queue import Ticket
 from hanoi_robot.control.retries import RETRIES
 from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.planner import Arrangement, Move
 
+T = TypeVar("T")
+
+
+class Listeners(list[Callable[[T], object]]):
+    """The functions to call when something happens."""
+
+    def notify(self, news: T) -> None:
+        """Call each listener with `news`, in the order in which they were added."""
+        for listener in self:
+            listener(news)
+
+    @contextmanager
+    def attached(self, listener: Callable[[T], object]) -> Iterator[None]:
+        """Have one more listener for the length of a `with` block."""
+        self.append(listener)
+        try:
+            yield
+        finally:
+            self.remove(listener)
+
 
 class MovePhase(Enum):
+    """How far the arm has come with a move."""
+
     REACHING = auto()
     """The journal names the move, and no frame that touches its disk is on the timeline."""
     GRIPPING = auto()
@@ -19,13 +43,15 @@ class MovePhase(Enum):
 
 @dataclass
 class ActiveMove:
-    """The move that the arm is making, until its disk has landed. The next may be reaching."""
+    """A move that the arm is making, with the job that it belongs to."""
 
     ticket: Ticket
     move: Move
     before: Arrangement
     count: str
+    """Its place in the job, such as "3 of 7", for the log."""
     retry: int = 0
+    """How many grips on this disk have missed already."""
     ends_job: bool = False
     phase: MovePhase = field(default=MovePhase.REACHING, init=False)
     grips_after: int = field(default=0, init=False)
@@ -33,28 +59,35 @@ class ActiveMove:
 
 
 class Finished(NamedTuple):
+    """A job has ended, with the error that ended it if it failed."""
+
     ticket: Ticket
     error: Exception | None = None
 
 
 class Landed(NamedTuple):
-    """A move has been made. With a camera, it has been seen to be."""
+    """A move has been made, and any sensor has confirmed it."""
 
     move: Move
 
 
 class Missed(NamedTuple):
-    """A disk is still on its peg."""
+    """A grip has missed, so the disk is still on its peg."""
 
     move: Move
     retry: int
 
     def __str__(self) -> str:
-        again = f" Trying again, {self.retry} of {RETRIES}." * (self.retry <= RETRIES)
-        return f"The grip on disk {self.move.disk} at {self.move.source} missed.{again}"
+        """Return a sentence about the miss, and one about the retry if there is to be one."""
+        missed = f"The grip on disk {self.move.disk} at {self.move.source} missed."
+        if self.retry > RETRIES:
+            return missed
+        return f"{missed} Trying again, {self.retry} of {RETRIES}."
 
 
 class Replanned(NamedTuple):
+    """Somebody has moved the disks, and this many moves now lead from there to the goal."""
+
     arrangement: Arrangement
     moves: int
 
@@ -69,6 +102,8 @@ class NeedsHelp(NamedTuple):
 
 
 class NoWayHome(NamedTuple):
+    """No clear path leads from where the arm was energised to its rest pose."""
+
     refusal: InputError
 
 

@@ -1,21 +1,108 @@
-"""Plans the start of an arm whose servos report, before its torque goes on."""
+"""Homing: how an arm that has been switched off gets back to its rest pose.
 
+Servos that report tell where the arm is, so it can go there by itself. Any other arm jumps to its
+first frame, so a person must lay it at rest.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from hanoi_robot.control.belief import Belief
+from hanoi_robot.control.events import NoWayHome
+from hanoi_robot.control.observers.servo_readings import holds_disk
+from hanoi_robot.control.sequencer import Sequencer
+from hanoi_robot.control.worker import Steps
 from hanoi_robot.drivers.driver import Feedback, Frame
 from hanoi_robot.errors import Fault, FaultCode, InputError
-from hanoi_robot.motion import Choreographer
+from hanoi_robot.motion import Choreographer, Stance
 from hanoi_robot.motion.homing import HOMING_SPEED, carrying_stance, lies_at_rest, unfold
 from hanoi_robot.motion.unfolding import NoWayError
+from hanoi_robot.planner import Move
 from hanoi_robot.rig import Rig
+
+NOT_ENERGISED = "The arm is not energised, so it cannot move. Energise it first."
+
+
+class HomingStrategy:
+    """What follows from how an arm gets to rest. In this base class, a person lays it there."""
+
+    blocked = False
+    """Whether parking was refused for want of a clear path, so that a person must take the arm."""
+    park_refusal: str | None = NOT_ENERGISED
+    """Why the arm cannot be asked to park while it is off, or None if it can."""
+
+    def can_start(self, belief: Belief) -> bool:
+        """Return whether the arm may be energised with nobody holding it."""
+        return belief.parked
+
+    def takes_over_held_arm(self, belief: Belief) -> bool:
+        """Return whether an earlier process's torque is to stay on, and hold the arm and its disk."""
+        return False
+
+    def lasting_doubt(self, belief: Belief) -> str | None:
+        """Return the doubt about the disks, if homing cannot be expected to settle it."""
+        return belief.doubt
+
+    def obstacle(self, fault: Fault | None, *, clearing: bool) -> Fault | None:
+        """Return the latched fault if it is what keeps the arm from homing, or else None.
+
+        `clearing` says that the next step of recovery is to clear that fault.
+        """
+        return fault if self.blocked else None
+
+    def end_session(self) -> None:
+        """Forget a blocked path as the arm is let go, since a person will lay it at rest."""
+        self.blocked = False
+
+
+class SelfHoming(HomingStrategy):
+    """For servos that report: the arm starts from wherever it is, and goes slowly to rest."""
+
+    park_refusal = None
+
+    def can_start(self, belief: Belief) -> bool:
+        """Return True: the first frame is the measured pose, so the servos never jump."""
+        return True
+
+    def takes_over_held_arm(self, belief: Belief) -> bool:
+        """Return whether the servos may still be on. If so, the arm is homed without letting go."""
+        return belief.powered
+
+    def lasting_doubt(self, belief: Belief) -> None:
+        """Return None: homing may find the disk in doubt in the jaws, and put it on its target."""
+
+    def obstacle(self, fault: Fault | None, *, clearing: bool) -> Fault | None:
+        """Return the fault that stopped the homing, unless clearing it lets the arm try again."""
+        return fault if self.blocked or not clearing else None
+
+    def end_session(self) -> None:
+        """Remember a blocked path, since the arm would only try again from the same pose."""
+
+
+def homing_for(rig: Rig) -> HomingStrategy:
+    """Return a new homing strategy of the kind that the rig's servos allow."""
+    return SelfHoming() if rig.reports else HomingStrategy()
 
 
 class WayHome(NamedTuple):
+    """How an arm is to start."""
+
     first: Frame
     """The frame to energise with."""
-    frames: tuple[Frame, ...] = ()
-    """From there to the rest pose. There are none if it lies there, or may be holding a disk."""
+    frames: Sequence[Frame] = ()
+    """From there to the rest pose, if the arm is elsewhere and its hand is empty."""
+    carried: Move | None = None
+    """The move whose disk may be in the jaws. The way is then planned once they squeeze."""
+
+    def steps(self, sequencer: Sequencer, read: Callable[[], Feedback | None]) -> Steps[None] | None:
+        """Return the motion to the rest pose, or None if none is needed.
+
+        `read` gives the servos' latest readings.
+        """
+        if self.carried:
+            return _set_down_and_park(sequencer, self.carried, read)
+        return _go_to_rest(sequencer, self.frames, sequencer.motion.rest) if self.frames else None
 
 
 def plan_way_home(motion: Choreographer, feedback: Feedback, belief: Belief) -> WayHome:
@@ -24,21 +111,52 @@ def plan_way_home(motion: Choreographer, feedback: Feedback, belief: Belief) -> 
         return WayHome(motion.frame(motion.rest))
     slow = Choreographer(motion.rig, HOMING_SPEED)
     move = belief.in_doubt
-    if move and (carrying := carrying_stance(motion.rig, feedback, move.disk)):
-        # Only a squeeze shows whether the disk is there, so the sequencer chooses the way then.
+    carrying = carrying_stance(motion.rig, feedback, move.disk) if move else None
+    if move and carrying:
+        # Only a squeeze shows whether the disk is there. For now, check that there is a way.
         setting_down = slow.set_down(carrying, belief.arrangement, move)
         slow.park(setting_down.end, belief.arrangement.after(move))
-        return WayHome(motion.frame(carrying))
+        return WayHome(motion.frame(carrying), carried=move)
     unfolding = unfold(slow, feedback, belief.arrangement)
     parking = slow.park(unfolding.end, belief.arrangement)
     return WayHome(unfolding.first, unfolding.frames + parking.frames)
 
 
+def _go_to_rest(sequencer: Sequencer, frames: Sequence[Frame], rest: Stance) -> Steps[None]:
+    """Play frames that end in the rest pose, and journal that the arm is parked."""
+    yield from sequencer.travel(frames, rest)
+    yield from sequencer.note_if_parked()
+
+
+def _set_down_and_park(
+    sequencer: Sequencer, move: Move, read: Callable[[], Feedback | None]
+) -> Steps[None]:
+    """Go slowly to the rest pose. If the move's disk is in the jaws, first put it on its target."""
+    slow = Choreographer(sequencer.motion.rig, HOMING_SPEED)
+    before = sequencer.arrangement
+    yield from sequencer.wait_until_played()
+    feedback = read()
+    try:
+        if feedback and holds_disk(slow.rig, move.disk, sequencer.stance.pose, feedback):
+            way = yield from sequencer.plan(partial(slow.set_down, sequencer.stance, before, move))
+            settling = way.frames[-1:] * sequencer.settling_frames
+            yield from sequencer.travel(way.frames + settling, way.end)
+            yield from sequencer.wait_until_played()
+            after = before.after(move)
+            sequencer.store.record(f"moved disk {move.disk}", arrangement=after, in_doubt=None)
+        way = yield from sequencer.plan(partial(slow.park, sequencer.stance, sequencer.arrangement))
+    except InputError as refusal:
+        sequencer.events.append(NoWayHome(refusal))
+        yield  # The controller latches a fault.
+    else:
+        yield from _go_to_rest(sequencer, way.frames, way.end)
+
+
 def no_way_home(rig: Rig, refusal: InputError, *, held_up: bool) -> Fault:
-    """Return the fault for an arm that cannot start. One that is `held_up` has its torque on."""
-    why = f"It has no clear way to its resting place: {refusal}."
-    if not isinstance(refusal, NoWayError):
-        why = str(refusal)
+    """Return the fault for an arm with no clear path to rest. `held_up` says its torque is on."""
+    why = str(refusal)
+    if isinstance(refusal, NoWayError):
+        why = f"It has no clear way to its resting place: {refusal}."
     if held_up:
         return Fault(FaultCode.STOPPED, f"The arm cannot park. {why}")
     return Fault(
@@ -50,10 +168,9 @@ def no_way_home(rig: Rig, refusal: InputError, *, held_up: bool) -> Fault:
 
 
 def resting_place(rig: Rig) -> str:
-    """Say where the resting place is."""
-    rest = rig.rest
-    side = "left" if rest.angle_deg < 0 else "right"
+    """Return a phrase that tells a person where on the table the hand rests."""
+    side = "left" if rig.rest.angle_deg < 0 else "right"
     return (
-        f"{rest.radius_mm:g} mm from the base, {abs(rest.angle_deg):g} degrees to the {side} as a "
-        "visitor sees it"
+        f"{rig.rest.radius_mm:g} mm from the base, {abs(rig.rest.angle_deg):g} degrees to the "
+        f"{side} as a visitor sees it"
     )

@@ -10,8 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hanoi_robot.control.belief import Belief
-from hanoi_robot.control.request_rules import misfit
+from hanoi_robot.control.belief import Belief, misfit
 from hanoi_robot.errors import SAME_ARM, InputError, MachineError
 from hanoi_robot.planner import Arrangement, Move, Rule
 from hanoi_robot.rig import Rig
@@ -39,7 +38,7 @@ class JournalError(MachineError):
 
 
 class DamagedJournalError(JournalError):
-    """The file is no journal, or fails its checks."""
+    """The file is not a journal, or fails its integrity checks."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(
@@ -64,7 +63,8 @@ class Journal:
 
     def __init__(self, folder: Path, rig: Rig, *, durable: bool = True) -> None:
         """Open or create it. `durable` syncs each commit, so that it survives a power cut."""
-        self.path, self._layout = folder / FILE_NAME, _layout(rig)
+        self.path = folder / FILE_NAME
+        self._layout = _layout(rig)
         self.latest = recall(folder, rig)
         with _explained(self.path, "written"):
             folder.mkdir(parents=True, exist_ok=True)
@@ -88,38 +88,50 @@ class Journal:
             database.execute("DELETE FROM entries WHERE number <= ? - ?", (added, KEPT_ENTRIES))
 
     def close(self) -> None:
+        """Close the database. Every write has been committed already."""
         self._database.close()
 
 
 def first_belief(rig: Rig) -> Belief:
+    """Return the belief for an arm with no journal: parked, with a full tower on the first peg."""
     return Belief(Arrangement.tower(rig.disks.count, rig.pegs.names[0], rig.pegs.names))
 
 
 def recall(folder: Path, rig: Rig) -> JournalEntry | None:
-    """Return the latest entry as far as it can still be believed, or None for an unused arm."""
-    if (entry := read_journal(folder)) is None:
+    """Return the latest journal entry, or None for an arm that has never run.
+
+    Its belief is weakened where the rig file has been edited since. If the journal has been lost,
+    the entry says that nothing is known.
+    """
+    entry = read_journal(folder)
+    if entry is None:
         lost = replace(first_belief(rig), known=False, parked=False, powered=True)
         return JournalEntry(datetime.now(UTC), _LOST, lost) if has_run(folder) else None
-    belief, now = entry.belief, _layout(rig)
-    then, disks = entry.layout or now, belief.arrangement.disks
+    belief = entry.belief
+    now = _layout(rig)
+    then = entry.layout or now
     if misfit(belief.arrangement, rig):
         belief = replace(
             belief, arrangement=first_belief(rig).arrangement, in_doubt=None, known=False
         )
-    elif not (_same(then["pegs"], now["pegs"]) and _same(then["disks"], now["disks"], disks)):
+    elif not (
+        _same(then["pegs"], now["pegs"])
+        and _same(then["disks"], now["disks"], belief.arrangement.disks)
+    ):
         belief = replace(belief, known=False)
     same_rest = math.dist(then["rest"], now["rest"]) < SAME_REST_MM
     return entry._replace(belief=replace(belief, parked=belief.parked and same_rest))
 
 
 def has_run(folder: Path) -> bool:
-    """Say whether a folder whose journal has no entry shows that its arm has run all the same."""
+    """Return whether a state folder shows that its arm has run, although its journal is empty."""
     path = folder / FILE_NAME
     emptied = path.stat().st_size <= 1 if path.exists() else any(folder.glob("robot.log*"))
     return emptied or any(folder.glob("calibration*.json"))
 
 
 def _layout(rig: Rig) -> dict[str, Any]:
+    """Return the places and sizes that a belief depends on, so that later edits can be noticed."""
     rest = Place(radius_mm=rig.rest.radius_mm, angle_deg=rig.rest.angle_deg).xy_mm
     return {
         "pegs": [place.xy_mm for place in rig.pegs.at.values()],
@@ -129,7 +141,11 @@ def _layout(rig: Rig) -> dict[str, Any]:
 
 
 def _same(then: Sequence[Any], now: Sequence[Any], count: int | None = None) -> bool:
-    """Say whether each of the first `count` things is nearer to its old self than to others."""
+    """Return whether two lists of points name the same things in the same order.
+
+    That is so if each of the first `count` points in either list is nearest to the point at the
+    same index in the other. Without a `count`, all are compared.
+    """
     return all(
         min(range(len(others)), key=lambda at: math.dist(thing, others[at])) == index
         for things, others in ((then, now), (now, then))
@@ -138,7 +154,10 @@ def _same(then: Sequence[Any], now: Sequence[Any], count: int | None = None) -> 
 
 
 def read_journal(folder: Path, *, with_doubt: bool = False) -> JournalEntry | None:
-    """Return the latest entry, or the latest with a disk in doubt. A process may be writing."""
+    """Return the latest entry, or with `with_doubt` the latest that has a disk in doubt.
+
+    Return None if there is none. Another process may be writing meanwhile.
+    """
     path = folder / FILE_NAME
     with _explained(path, "read"):
         if not path.exists():
@@ -161,17 +180,19 @@ def read_journal(folder: Path, *, with_doubt: bool = False) -> JournalEntry | No
 
 
 def _is_blank(database: sqlite3.Connection) -> bool:
+    """Return whether a database has no tables yet."""
     return not database.execute("SELECT 1 FROM sqlite_master").fetchone()
 
 
 def _require_sound(database: sqlite3.Connection, path: Path) -> None:
-    def pragma(name: str) -> str | int:
-        value: str | int = database.execute(f"PRAGMA {name}").fetchone()[0]
-        return value
-
-    if pragma("application_id") != _APPLICATION_ID or pragma("quick_check") != "ok":
+    """Raise JournalError unless the database is an undamaged journal that this release can read."""
+    application_id, integrity, version = (
+        database.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("application_id", "quick_check", "user_version")
+    )
+    if application_id != _APPLICATION_ID or integrity != "ok":
         raise DamagedJournalError(path)
-    if (version := int(pragma("user_version"))) > VERSION:
+    if version > VERSION:
         raise JournalError(
             f"The journal {path} is from a newer release: its format is {version}, and this one "
             f"reads {VERSION}. Upgrade hanoi-robot."
@@ -179,6 +200,7 @@ def _require_sound(database: sqlite3.Connection, path: Path) -> None:
 
 
 def _encoded(belief: Belief, layout: dict[str, Any]) -> str:
+    """Return a belief, and the layout that it refers to, as the JSON of a journal row."""
     stacks = {
         "arrangement": belief.arrangement.to_dict(),
         "goal": belief.goal and belief.goal.to_dict(),
@@ -187,20 +209,23 @@ def _encoded(belief: Belief, layout: dict[str, Any]) -> str:
 
 
 def _decoded(time: str, event: str, text: str) -> JournalEntry:
+    """Return the entry for a journal row of any format. Raise if the row makes no sense."""
     fields = json.loads(text)
     arrangement = Arrangement.from_dict(fields["arrangement"])
     in_doubt = Move(*fields["in_doubt"]) if fields["in_doubt"] else None
     if in_doubt:
-        arrangement.after(in_doubt)
+        arrangement.after(in_doubt)  # This raises for an illegal move.
     goal = Arrangement.from_dict(fields["goal"]) if fields["goal"] else None
-    known, parked = fields["known"] is True, fields["parked"] is True
-    powered = fields.get("powered", not parked) is not False
+    known = fields["known"] is True
+    parked = fields["parked"] is True
+    powered = fields.get("powered", not parked) is not False  # The first format lacks it.
     belief = Belief(arrangement, in_doubt, known, parked, goal, Rule(fields["rule"]), powered)
     return JournalEntry(datetime.fromisoformat(time), event, belief, fields.get("layout"))
 
 
 @contextmanager
 def _explained(path: Path, done: str) -> Iterator[None]:
+    """Turn a block's database and file errors into JournalError. `done` is "read" or "written"."""
     try:
         yield
     except (sqlite3.Error, OSError, UnicodeError) as error:

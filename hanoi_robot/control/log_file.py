@@ -20,6 +20,8 @@ package_log.addHandler(logging.NullHandler())  # Or Python would print warnings 
 
 
 class LoggedFault(NamedTuple):
+    """A fault, as it was read back from the log."""
+
     at: datetime
     """In local time."""
     code: str
@@ -27,13 +29,15 @@ class LoggedFault(NamedTuple):
 
 
 class _LogFile(RotatingFileHandler):
+    """A rotating log that never prints errors of its own."""
+
     def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
         """Drop a line that cannot be written. On a full disk, the journal stops the arm."""
 
 
 @contextmanager
 def logging_to(folder: Path) -> Iterator[None]:
-    """Write the package's log on a thread of its own, where a slow card delays nothing."""
+    """Write the package's log to this folder during a block, on a thread of its own."""
     file = _LogFile(folder / FILE_NAME, "a", FILE_BYTES, OLD_FILES, "utf-8", delay=True)
     file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     with closing(file), logging_through(file):
@@ -42,9 +46,10 @@ def logging_to(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def logging_through(target: logging.Handler) -> Iterator[None]:
-    """Hand the package's log to a handler, on a thread of its own."""
+    """Pass the package's log to a handler during a block, on a thread where it delays nothing."""
     records: SimpleQueue[logging.LogRecord] = SimpleQueue()
-    handler, writer = QueueHandler(records), QueueListener(records, target)
+    handler = QueueHandler(records)
+    writer = QueueListener(records, target)
     level = package_log.level
     package_log.setLevel(min(package_log.getEffectiveLevel(), logging.INFO))
     package_log.addHandler(handler)
@@ -61,9 +66,8 @@ def last_logged_fault(folder: Path) -> LoggedFault | None:
     """Return the latest fault that the controller latched, as far back as the log goes."""
     for suffix in "", *(f".{number}" for number in range(1, OLD_FILES + 1)):
         with suppress(OSError, ValueError):
-            if found := _FAULT.findall(
-                (folder / f"{FILE_NAME}{suffix}").read_text("utf-8", "replace")
-            ):
+            text = (folder / f"{FILE_NAME}{suffix}").read_text("utf-8", "replace")
+            if found := _FAULT.findall(text):
                 at, code, message = found[-1]
                 return LoggedFault(datetime.fromisoformat(at), code, message)
     return None

@@ -1,4 +1,4 @@
-"""How start-up reaches whoever starts the arm: at a terminal, in a script, or nobody at all."""
+"""How start-up talks to its user: a person at a terminal, a script, or an unattended exhibit."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -17,7 +17,7 @@ RUN_RESUME = f"Run `hanoi-robot resume` {SAME_ARM}"
 
 
 class Spelling(NamedTuple):
-    """What a message calls the ways on. The defaults are those of the command line."""
+    """How messages spell the options that they advise. The defaults are the command line's."""
 
     start: str = "--start"
     uncalibrated: str = "--uncalibrated"
@@ -25,12 +25,15 @@ class Spelling(NamedTuple):
 
 
 class Presenter(Protocol):
-    @property
-    def source(self) -> str:
-        """Whose word the journal says that it took."""
+    """Shows start-up's news to a user, and puts its questions."""
 
     @property
-    def spelling(self) -> Spelling: ...
+    def source(self) -> str:
+        """Who the journal names as the source of this user's answers."""
+
+    @property
+    def spelling(self) -> Spelling:
+        """How this user writes the options that a message advises."""
 
     @property
     def can_ask(self) -> bool:
@@ -43,20 +46,21 @@ class Presenter(Protocol):
     def tell(self, news: str) -> None:
         """Say what is about to happen. A program need not be told."""
 
-    def warn(self, warning: str) -> None: ...
+    def warn(self, warning: str) -> None:
+        """Show a warning, which even a program should see."""
 
     def confirm(self, statement: str, question: str) -> None:
-        """Return on a yes, and otherwise raise."""
+        """Show a statement and ask a question. Return on a yes, and otherwise raise."""
 
     def ask(self, question: str, read: ReadAnswer) -> Arrangement:
-        """Put a question until `read` takes the answer."""
+        """Ask where the disks are until `read` accepts the answer, and return its result."""
 
     def have_mended(self, error: CannotSeeError) -> None:
-        """Return once it is worth looking again, or raise the error."""
+        """Ask a person to fix what the camera found, and return when they have. Or raise it."""
 
 
 def require_somebody(presenter: Presenter) -> None:
-    """Refuse to go on towards a real arm's start if a yes is wanted, and nobody can give it."""
+    """Raise InputError if starting a real arm needs a yes, and nobody is there to give it."""
     if presenter.confirms and not presenter.can_ask:
         raise InputError(
             "There is no terminal at which to ask before a real arm is energised. Add --yes."
@@ -64,7 +68,7 @@ def require_somebody(presenter: Presenter) -> None:
 
 
 def question_before(step: RecoveryStep, scene: Scene, rig: Rig) -> tuple[str, str] | None:
-    """Return what to tell a person before a step of recovery, and what they must say yes to."""
+    """Return a statement and a yes-or-no question for a step of recovery, if it needs them."""
     if step is RecoveryStep.POWER_OFF and not scene.belief.parked:
         return (
             "The arm was not parked. Its servos may still hold it, and are about to let go.",

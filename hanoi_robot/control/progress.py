@@ -10,13 +10,18 @@ class RunProgress:
     """Counts the moves and the frames of one run, across any stops."""
 
     def __init__(self, machine: Machine, total: int, forecast_s: float) -> None:
-        self.made, self.total = 0, total
-        self._frames, self._forecast_s, self._move_s = 0, forecast_s, forecast_s / max(total, 1)
+        """Start counting a machine's moves. `total` of them should take `forecast_s` seconds."""
+        self.made = 0
+        self.total = total
+        self._frames = 0
+        self._forecast_s = forecast_s
+        self._move_s = forecast_s / max(total, 1)
         machine.controller.on_move.append(self._count_move)
         machine.controller.on_frame.append(self._count_frame)
-        machine.controller.on_surprise.append(self._take_in)
+        machine.controller.on_surprise.append(self._note_surprise)
 
     def replan(self, moves_left: int) -> None:
+        """Revise the total and the forecast, now that this many moves are left."""
         self._forecast_s = self.robot_s + self._move_s * moves_left
         self.total = self.made + moves_left
 
@@ -27,9 +32,11 @@ class RunProgress:
 
     @property
     def left_s(self) -> float:
+        """The forecast time until the run ends, in seconds."""
         return max(self._forecast_s - self.robot_s, 0.0)
 
-    def _take_in(self, surprise: Missed | Replanned) -> None:
+    def _note_surprise(self, surprise: Missed | Replanned) -> None:
+        """Revise the total if the arm has re-planned."""
         if isinstance(surprise, Replanned):
             self.replan(surprise.moves)
 

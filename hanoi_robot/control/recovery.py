@@ -23,31 +23,34 @@ class RecoveryStep(StrEnum):
 def steps(
     scene: Scene, *, check_arm: bool = False, check_disks: bool = False, may_park: bool = True
 ) -> list[RecoveryStep]:
-    """Return, in order, what must be done before the arm can work. The checks add a person's look.
+    """Return, in order, what must be done before the arm can work.
 
-    A step leaves the list only when the scene shows its effect. No hand is asked near the arm
-    until its servos are known to be off.
+    `check_arm` and `check_disks` have a person look at those even if nothing is known to be wrong.
+    Without `may_park`, the arm is never asked to move. A step leaves the list only when the scene
+    shows its effect, and no hand is asked near the arm until its servos are known to be off.
     """
-    belief, fault = scene.belief, scene.fault
-    grave = fault is not None and not fault.code.can_go_on
-    homing = scene.finds_itself and not (scene.energised or belief.parked)
-    steerable = may_park and (scene.energised or homing) and not (grave or scene.no_way_home)
-    lay = check_arm or not (steerable or belief.parked)
-    place = check_disks or not (belief.known if steerable else belief.certain)
-    at_risk = scene.energised or grave or lay or place
+    belief = scene.belief
+    grave = scene.fault is not None and not scene.fault.code.can_go_on
+    homing = scene.can_start and not (scene.energised or belief.parked)
+    can_park = may_park and (scene.energised or homing) and not (grave or scene.no_way_home)
+    lay_arm = check_arm or not (can_park or belief.parked)
+    # An arm that parks itself first finishes the move in doubt.
+    disks_known = belief.known if can_park else belief.certain
+    place_disks = check_disks or not disks_known
+    must_be_off = scene.energised or grave or lay_arm or place_disks
     needed = (
-        (RecoveryStep.POWER_OFF, belief.powered and at_risk and not steerable),
-        (RecoveryStep.CLEAR, fault is not None and not grave),
-        (RecoveryStep.PARK, steerable and (lay or place or homing)),
-        (RecoveryStep.LAY_AT_REST, lay),
-        (RecoveryStep.PLACE_DISKS, place),
+        (RecoveryStep.POWER_OFF, belief.powered and must_be_off and not can_park),
+        (RecoveryStep.CLEAR, scene.fault is not None and not grave),
+        (RecoveryStep.PARK, can_park and (lay_arm or place_disks or homing)),
+        (RecoveryStep.LAY_AT_REST, lay_arm),
+        (RecoveryStep.PLACE_DISKS, place_disks),
         (RecoveryStep.CLEAR, grave),
     )
     return [step for step, is_needed in needed if is_needed]
 
 
 def request_for(step: RecoveryStep, source: str) -> ask.Request:
-    """Return what carries out a step other than `PLACE_DISKS`, on the word of `source`."""
+    """Return the request for any step but `PLACE_DISKS`. The journal will name `source`."""
     requests: dict[RecoveryStep, ask.Request] = {
         RecoveryStep.POWER_OFF: ask.PowerOff(supported=True),
         RecoveryStep.CLEAR: ask.Clear(),
@@ -64,16 +67,18 @@ def recover_arm(
     *,
     may_park: bool = True,
 ) -> None:
-    """Take the steps that come before placing the disks. `present` returns once one is agreed."""
-    while (left := steps(controller.scene, may_park=may_park)) and left[
-        0
-    ] is not RecoveryStep.PLACE_DISKS:
-        present(left[0])
+    """Carry out the steps of recovery that come before placing the disks.
+
+    `present` is called before each, and returns once a person agrees. The journal names `source`.
+    """
+    while left := steps(controller.scene, may_park=may_park):
+        step = left[0]
+        if step is RecoveryStep.PLACE_DISKS:
+            return
+        present(step)
         try:
-            controller.call(request_for(left[0], source))
+            controller.call(request_for(step, source))
         except FaultError:
-            # If the arm cannot park itself, the next steps have a person take it.
-            if left[0] is not RecoveryStep.PARK or RecoveryStep.PARK in steps(
-                controller.scene, may_park=may_park
-            ):
+            # If the arm turns out to be unable to park, the next steps have a person take it.
+            if step is not RecoveryStep.PARK or step in steps(controller.scene, may_park=may_park):
                 raise

@@ -22,11 +22,11 @@ class RefusedError(InputError):
 
 
 class NoPathError(InputError):
-    """A legal move that this arm cannot make. It parks instead."""
+    """The arm has no clear path for a legal move, and parks instead."""
 
 
 class RearrangedError(FaultError):
-    """The camera found other moves made, so a list cannot go on. Nothing is latched."""
+    """Somebody has moved the disks, so a fixed list cannot go on. No fault is latched."""
 
 
 class CannotSeeError(MachineError):
@@ -84,6 +84,7 @@ class Park:
     """Go to the rest pose. To cut the work short, post `Cancel` first."""
 
     release: bool = False
+    """Whether to switch the servos off once there."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ class GoOn:
 
 @dataclass(frozen=True)
 class Stop:
-    """Freeze the pulses, keep holding and latch."""
+    """Freeze the pulses where they are, keep holding, and latch a fault."""
 
     reason: str = "The arm was told to stop."
     code: FaultCode = FaultCode.STOPPED
@@ -111,7 +112,10 @@ class Stop:
 
 @dataclass(frozen=True)
 class Clear:
-    """Unlatch. An energised arm is then paused. After a grave fault, `PowerOff` comes first."""
+    """Clear the latched fault. An energised arm is then paused.
+
+    If the arm cannot go on after that fault, `PowerOff` must come first.
+    """
 
 
 @dataclass(frozen=True)
@@ -145,7 +149,7 @@ class Correct:
     """Say where the disks are, while the arm is off or has no job. It is answered once stored."""
 
     arrangement: Arrangement | None
-    """None says that nobody knows."""
+    """None means that nobody knows."""
     source: str
     """Who says so, for the journal and the log."""
 
@@ -157,6 +161,7 @@ class Look:
     disks: int | None = None
     """How many are in play, if not as many as are believed to be."""
     patience_s: float = 3.0
+    """How long to wait for a clear view."""
 
 
 @dataclass(frozen=True)

@@ -4,25 +4,31 @@ from collections import Counter, defaultdict, deque
 
 RETRIES = 3
 """How often a missed grip is tried again before a person is asked for help."""
-RECENT_GRIPS, TOO_MANY = 12, 3
+RECENT_GRIPS = 12
+TOO_MANY = 3
+"""This many misses among a peg's recent grips suggest that it needs calibrating."""
 
 
 class RetryTally:
+    """The missed grips at each peg, in all and among its most recent ones."""
+
     def __init__(self) -> None:
         self.by_peg: Counter[str] = Counter()
         self._recent: dict[str, deque[bool]] = defaultdict(lambda: deque(maxlen=RECENT_GRIPS))
 
     def note(self, peg: str, *, missed: bool) -> None:
+        """Count one grip at a peg."""
         self._recent[peg].append(missed)
-        self.by_peg += Counter({peg: int(missed)})
+        if missed:
+            self.by_peg[peg] += 1
 
     @property
     def advice(self) -> str | None:
-        """Say which peg to calibrate again, if so many of its latest grips missed."""
+        """Advice to calibrate the first peg at which too many recent grips missed, or None."""
         for peg, recent in self._recent.items():
-            if sum(recent) >= TOO_MANY:
+            if recent.count(True) >= TOO_MANY:
                 return (
-                    f"{sum(recent)} of the last {len(recent)} grips at {peg} missed. Run "
+                    f"{recent.count(True)} of the last {len(recent)} grips at {peg} missed. Run "
                     f"`hanoi-robot calibrate --peg {peg}`."
                 )
         return None

@@ -11,14 +11,14 @@ from hanoi_robot.control.requests import Answer, Cancel, GoOn, Park, Pause, Stop
 from hanoi_robot.control.scene import Scene
 
 INTERRUPTED = 130
-"""The exit status."""
+"""The exit status of a command that a signal cut short."""
 # Windows has no SIGHUP or SIGTSTP, and only Windows has SIGBREAK.
 ENDING = [getattr(signal, n) for n in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, n)]
 SUSPENDING = [getattr(signal, n) for n in ("SIGTSTP",) if hasattr(signal, n)]
 
 
 def wind_down(controller: Controller) -> Answer:
-    """Finish the move in hand, park and release. A stopped arm refuses, and stays stopped."""
+    """Ask the arm to finish the move in hand, park and switch off. A stopped arm refuses."""
     controller.post(Cancel())
     controller.post(GoOn())
     return controller.post(Park(release=True))
@@ -29,21 +29,25 @@ class Interrupts:
 
     def __init__(self, controller: Controller) -> None:
         self.presses = 0
-        """Of Ctrl-C. The first winds down and the second stops."""
+        """How often Ctrl-C was pressed. The first press winds down, and the second stops."""
         self.terminated = False
         """Whether the system has asked the process to end, and so nobody is there to ask."""
         self._controller = controller
-        self._winding_down = self._stopping = False
+        self._winding_down = False
+        self._stopping = False
 
     def __bool__(self) -> bool:
+        """Return whether Ctrl-C was pressed, or the process was asked to end."""
         return self.terminated or self.presses > 0
 
     def forget(self) -> None:
         """Count Ctrl-C afresh, as when a person has chosen to go on."""
-        self.presses, self._winding_down, self._stopping = 0, False, False
+        self.presses = 0
+        self._winding_down = False
+        self._stopping = False
 
     def pass_on(self) -> None:
-        """Now that the arm is safe, end the program as the signal would have."""
+        """Raise what a caught signal would have raised, if any. Call it once the arm is safe."""
         if self.terminated:
             raise SystemExit(INTERRUPTED)
         if self.presses:
@@ -52,16 +56,16 @@ class Interrupts:
     @contextmanager
     def caught(self) -> Iterator[None]:
         """Catch signals within the block. Python allows that on the main thread only."""
-        with ExitStack() as stack:
-            self._controller.on_scene.append(self._act)
-            stack.callback(self._controller.on_scene.remove, self._act)
+        with self._controller.on_scene.attached(self._act), ExitStack() as stack:
             if threading.current_thread() is threading.main_thread():
                 for number in (signal.SIGINT, *ENDING, *SUSPENDING):
-                    if number not in ENDING or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                    # An ending signal that is ignored, as under nohup, must stay ignored.
+                    if number not in ENDING or signal.getsignal(number) != signal.SIG_IGN:
                         stack.callback(signal.signal, number, signal.signal(number, self._count))
             yield
 
     def _count(self, number: int, _: FrameType | None) -> None:
+        """Handle a signal: count Ctrl-C, note a request to end, or pause for Ctrl-Z."""
         if number == signal.SIGINT:
             self.presses += 1
         elif number in ENDING:
@@ -70,6 +74,7 @@ class Interrupts:
             self._controller.post(Pause())
 
     def _act(self, scene: Scene) -> None:
+        """After a signal, ask an energised arm once to wind down; after a second Ctrl-C, to stop."""
         if not (self and scene.energised):
             return
         if not self._winding_down and not scene.fault:

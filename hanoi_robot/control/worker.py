@@ -1,12 +1,23 @@
-"""Keeps slow work off the thread that ticks."""
+"""Waiting without blocking the thread that ticks.
 
-from collections.abc import Callable
+Slow work goes to a `Worker`. Code that waits is a generator of type `Steps`: each `yield` gives up
+the rest of a tick, so the order of events reads from top to bottom.
+"""
+
+from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from hanoi_robot.drivers.clock import Clock
 
 T = TypeVar("T")
+Steps = Generator[None, None, T]
+
+
+def wait_until(condition: Callable[[], bool]) -> Steps[None]:
+    """Yield once a tick until the condition holds. If it holds already, do not yield."""
+    while not condition():
+        yield
 
 
 class Worker:
@@ -16,6 +27,7 @@ class Worker:
         self._thread = ThreadPoolExecutor(1, name) if clock.real_time else None
 
     def submit(self, task: Callable[[], T]) -> Future[T]:
+        """Run a task on the worker's thread, or at once if it has none. Return its future."""
         if self._thread:
             try:
                 return self._thread.submit(task)
@@ -29,6 +41,6 @@ class Worker:
         return outcome
 
     def close(self) -> None:
-        """Wait for the tasks that are left."""
+        """Wait for the tasks that are left, and end the thread."""
         if self._thread:
             self._thread.shutdown()
