@@ -29,7 +29,7 @@ _BAR_COLUMNS = 40
 
 @dataclass
 class Display:
-    """Shows a run's progress. It writes on a thread of its own, so a stalled terminal is harmless."""
+    """Shows a run. It writes on a thread of its own, so a stalled terminal stalls no arm."""
 
     machine: Machine
     progress: RunProgress

@@ -9,7 +9,6 @@ from hanoi_robot.cli import puzzle_options as puzzle
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import TerminalPresenter, say
 from hanoi_robot.cli.task import Task, perform, take_arm
-from hanoi_robot.rig import Rig
 from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.control.requests import SetGoal
 from hanoi_robot.control.start_up import StartUp, Stated
@@ -17,6 +16,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement, Rule, default_goal
 from hanoi_robot.planner.notation import read_pegs
 from hanoi_robot.planner.puzzle import stated_disks
+from hanoi_robot.rig import Rig
 from hanoi_robot.view.recordings import Recordings
 
 MovesOption = Annotated[

@@ -15,8 +15,8 @@ from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import mention_real_arm
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.control.assembly import machine_class
-from hanoi_robot.control.homing_plan import homing_for
 from hanoi_robot.control.belief_store import BeliefStore
+from hanoi_robot.control.homing_plan import homing_for
 from hanoi_robot.control.journal import Journal, JournalEntry, first_belief, recall
 from hanoi_robot.control.log_file import FILE_NAME, LoggedFault, last_logged_fault, logging_to
 from hanoi_robot.control.presenter import RUN_RESUME
@@ -26,8 +26,8 @@ from hanoi_robot.drivers.tool_watchdog import record
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit import figures
 from hanoi_robot.exhibit.json_store import StoredFile
-from hanoi_robot.planner.formats import move_as_dict
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.planner.formats import move_as_dict
 
 SetOption = Annotated[
     str | None,

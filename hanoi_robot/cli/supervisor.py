@@ -87,7 +87,7 @@ class Supervisor:
         return [answer.exception() for answer in self._answers if answer.done()]
 
     def _run(self, work: Work | None, keys: Keys) -> Scene:
-        """Show the arm doing its work and parking, until it is off or stopped. Return that scene."""
+        """Show the arm working and parking, until it is off or stopped. Return that scene."""
         with self._showing():
             return self._controller.run_until(lambda: self._attend(work, keys))
 
@@ -133,7 +133,7 @@ class Supervisor:
         return choice
 
     def _ask_for_choice(self, fault: Fault, keys: Keys) -> str:
-        """List what can be done about a fault, and return the key chosen. Letting go needs a yes."""
+        """List the choices after a fault, and return the key chosen. Letting go needs a yes."""
         can_go_on = steps(self._controller.scene)[0] is RecoveryStep.CLEAR
         offered = (GO_ON, PARK, LET_GO, QUIT) if can_go_on else (LET_GO, QUIT)
         while keys():  # What was typed before the question is no answer to it.
@@ -152,7 +152,7 @@ class Supervisor:
             say(f"The arm is still holding. Press one of {', '.join(offered)}.")
 
     def _next_key(self, keys: Keys) -> str:
-        """Keep the stopped arm ticking until a key is pressed, and return it. SIGTERM means quit."""
+        """Tick the stopped arm until a key is pressed, and return it. SIGTERM means quit."""
         presses = self.interrupts.presses
         key = None
         while not (key or self.interrupts.terminated or self.interrupts.presses > presses):

@@ -99,7 +99,7 @@ def take_arm(
     camera: str | None = NONE,
     mishaps: float = 0.0,
 ) -> Iterator[Machine]:
-    """Assemble and yield an arm's machine, after asking which port it is on if there are several."""
+    """Assemble and yield an arm's machine, after asking for its port if there are several."""
     clock = arm.backend.make_clock(fast=fast)
     with assemble(
         choose_port(arm), clock=clock, speed=speed, journal=journal, camera=camera, mishaps=mishaps

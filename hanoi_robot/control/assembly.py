@@ -214,7 +214,9 @@ def assemble(
         stack.callback(controller.close)
         if eye:
             controller.on_scene.append(lambda _: eye.expose())
-        log.info("took %s on %s, believing %s", rig.name, arm.backend.name, store.belief.arrangement)
+        log.info(
+            "took %s on %s, believing %s", rig.name, arm.backend.name, store.belief.arrangement
+        )
         yield kind(
             controller,
             arm,

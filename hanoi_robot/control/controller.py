@@ -88,7 +88,7 @@ class Controller:
         return self._requests.post(request)
 
     def tick(self) -> Scene:
-        """Poll the driver, take the new requests, top up the driver's queue, and return the scene."""
+        """Poll the driver, take new requests, fill the driver's queue, and return the scene."""
         self._poll_driver()
         for request, answer in self._requests.arrivals():
             self._take(request, answer)
@@ -116,7 +116,7 @@ class Controller:
         return answer.result()
 
     def guard_was_opened(self) -> bool:
-        """Return whether the stop switch has just opened with the servos off. Ask after each tick."""
+        """Return whether the stop switch has just opened with the servos off. Ask every tick."""
         was_open = self._guard_open
         self._guard_open = not self._store.belief.powered and self._driver.stop_switch_open()
         return self._guard_open and not was_open

@@ -37,7 +37,7 @@ class HomingStrategy:
         return belief.parked
 
     def takes_over_held_arm(self, belief: Belief) -> bool:
-        """Return whether an earlier process's torque is to stay on, and hold the arm and its disk."""
+        """Return whether torque that an earlier process left on is kept on while homing."""
         return False
 
     def lasting_doubt(self, belief: Belief) -> str | None:
@@ -95,7 +95,9 @@ class WayHome(NamedTuple):
     carried: Move | None = None
     """The move whose disk may be in the jaws. The way is then planned once they squeeze."""
 
-    def steps(self, sequencer: Sequencer, read: Callable[[], Feedback | None]) -> Steps[None] | None:
+    def steps(
+        self, sequencer: Sequencer, read: Callable[[], Feedback | None]
+    ) -> Steps[None] | None:
         """Return the motion to the rest pose, or None if none is needed.
 
         `read` gives the servos' latest readings.

@@ -32,7 +32,9 @@ class JobRunner:
     def busy(self) -> bool:
         """Whether any job, move or frame is still waiting or under way."""
         in_hand = self.sequencer.active or self._moves.observer.unseen_move
-        return bool(self.queue or self._working or in_hand or not self.sequencer.timeline.all_played)
+        return bool(
+            self.queue or self._working or in_hand or not self.sequencer.timeline.all_played
+        )
 
     def step(self) -> None:
         """Do this tick's work, up to the next thing that has to be waited for."""

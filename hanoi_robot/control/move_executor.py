@@ -85,7 +85,7 @@ class MoveExecutor:
                 return
 
     def confirm_last(self, ticket: Ticket) -> Steps[None]:
-        """Wait until the observer has seen the latest move, when no reach follows to look during."""
+        """Wait until the observer has seen the latest move. Use it when no other move follows."""
         while last := self.observer.unseen_move:
             self.sequencer.finish_release()
             yield from self.sequencer.wait_for_landing()

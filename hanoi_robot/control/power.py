@@ -59,7 +59,7 @@ class ServoPower:
         return feedback
 
     def _plan_start(self, motion: Choreographer) -> WayHome:
-        """Plan from the measured pose, or from rest without one. Raise FaultError if no way is clear."""
+        """Plan a start from the measured pose, or else at rest. Raise if no way is clear."""
         rig = motion.rig
         feedback = self.locate(motion)
         if feedback is None:

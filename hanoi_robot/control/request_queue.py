@@ -63,7 +63,7 @@ class RequestQueue:
         return any(ticket.answer is answer for ticket in self.open)
 
     def send_answers(self, scene: Scene) -> None:
-        """Give each waiting answer its error, or else this scene. Keep any whose commit is not done."""
+        """Give each answer its error, or else this scene. Keep those that wait for a commit."""
         waiting = self._outbox
         self._outbox = []
         for answer, outcome in waiting:

@@ -167,7 +167,7 @@ class Sequencer:
         return wait_until(lambda: self.timeline.all_played)
 
     def add(self, frames: Sequence[Frame]) -> None:
-        """Queue frames now. A disk that was just let go lands once the jaws have had time to open."""
+        """Queue frames now. A disk that was just let go counts as down once the jaws are open."""
         self.timeline.add(frames[: self.settling_frames])
         if self._on_landing:
             self.timeline.then(partial(self._land, self._on_landing))

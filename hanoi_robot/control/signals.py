@@ -74,7 +74,7 @@ class Interrupts:
             self._controller.post(Pause())
 
     def _act(self, scene: Scene) -> None:
-        """After a signal, ask an energised arm once to wind down; after a second Ctrl-C, to stop."""
+        """After a signal, have an energised arm wind down. After a second Ctrl-C, stop it."""
         if not (self and scene.energised):
             return
         if not self._winding_down and not scene.fault:

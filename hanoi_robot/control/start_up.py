@@ -52,7 +52,7 @@ class StartUp:
     """The move that the arm finished while it recovered, because it still held that disk."""
 
     def __new__(cls, machine: Machine, *_: object, **__: object) -> "StartUp":
-        """Return an instance of the subclass for this machine: real or not, with a camera or not."""
+        """Return an instance of the class for this machine: real or not, with a camera or not."""
         blind, with_camera = _KINDS[type(machine)]
         return super().__new__(with_camera if machine.camera else blind)
 
@@ -91,7 +91,7 @@ class StartUp:
         return first
 
     def find_start(self, start: Stated, disks: int | None) -> Arrangement:
-        """Return where a script's disks are. If it can ask, and names no start, settle the journal."""
+        """Return where a script's disks are. Given no start, a person may settle any doubt."""
         if start is None and self._presenter.can_ask and self.machine.remembered:
             rig = self.machine.rig
             count = self._belief.arrangement.disks
@@ -167,7 +167,7 @@ class StartUp:
         self.believe(told)
 
     def _require_set_down_disk(self, stated: Arrangement) -> None:
-        """Raise InputError for a start that is out of date, as the arm has since set a disk down."""
+        """Raise InputError if the arm has set a disk down elsewhere since a start was stated."""
         move = self._set_down
         if move and (move.disk > stated.disks or stated.peg_of(move.disk) != move.target):
             raise InputError(
@@ -241,7 +241,7 @@ class StartUp:
 
 
 class RealStartUp(StartUp):
-    """Starts a physical arm. Its disks stay where they were left, and a person confirms each step."""
+    """Starts a physical arm. Its disks stay where they were left, and each step is confirmed."""
 
     may_energise = False
     _told_of: Fault | None = None
@@ -256,7 +256,7 @@ class RealStartUp(StartUp):
             self._controller.call(ask.Locate())
 
     def survey(self, start: Stated, disks: int | None) -> Stated:
-        """Return `start` if given, or else the journal's arrangement. Refuse if that is in doubt."""
+        """Return `start` if given, or else the journal's arrangement. Refuse one in doubt."""
         if start is not None or not self.machine.remembered:
             return start
         belief = self._belief
@@ -332,7 +332,7 @@ class RealStartUp(StartUp):
             )
 
     def _take_recovery_steps(self, *, may_park: bool) -> None:
-        """Bring the arm to rest, presenting each step. Clear a fault that a person has dealt with."""
+        """Bring the arm to rest, presenting each step. Clear a fault that a person dealt with."""
         require_somebody(self._presenter)
         recover_arm(self._controller, self._presenter.source, self._present, may_park=may_park)
         if self._told_of and self._controller.scene.fault:

@@ -35,7 +35,7 @@ def taught_already(monkeypatch):
 class Bench:
     def __init__(self, machine, start):
         self.controller, self.world = machine.controller, machine.simulator
-        self.call, self.camera = self.controller.call, self.controller.camera
+        self.call, self.camera = self.controller.call, machine.camera
         self.judge, self.moves, self.news, self.grips = Judge(machine), [], [], []
         self.controller.on_move.append(self.moves.append)
         self.controller.on_surprise.append(lambda news: self.news.append(str(news)))
@@ -251,7 +251,7 @@ def test_what_was_seen_before_a_move_is_not_held_against_it():
         arm.controller.post(ask.Solve())
         arm.controller.run_until(lambda: arm.grips and not arm.scene.held)
         arm.wait(0.3)
-        assert arm.camera.glance(2, 99) is None
+        assert arm.camera.glance(TWO, 99) is None
 
 
 def test_what_was_seen_before_a_pause_does_not_let_a_grip_follow():
@@ -293,7 +293,7 @@ def test_without_a_camera_a_simulator_objects_before_the_next_grip_is_sent():
         arm.when(lambda scene: scene.held, arm.world.fumble)
         with pytest.raises(FaultError, match="Disk 1 should be on B, but is on A"):
             arm.call(ask.Solve())
-        assert not arm.controller._sequencer.touched_disk(trust_count=False)
+        assert not arm.controller._jobs.sequencer.touched_disk(trust_count=False)
         with pytest.raises(ask.RefusedError):
             arm.call(ask.Look())
 
@@ -321,7 +321,7 @@ def test_the_camera_adds_under_three_percent_to_a_move():
 
 def test_a_script_looks_and_goes_on_after_giving_help():
     with open_robot(camera="sim", disks=2, fast=True) as robot:
-        world = robot._controller._simulator
+        world = robot._controller._world.simulator
         world.arrange(Arrangement.parse("A:1 B:2"))
         assert str(robot.look()) == "A:1 B:2"
         robot._controller.on_scene.append(

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from hanoi_robot.control import observers
+from hanoi_robot.control.observers import camera as observers
 from hanoi_robot.drivers.camera import Picture
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.planner import Arrangement
@@ -40,7 +40,7 @@ class Script:
         self.observer.forget()
         for _ in range(5):
             self.clock.sleep(observers.INTERVAL_S)
-            arrangement = self.observer.glance(TOWER.disks, within_s=1)
+            arrangement = self.observer.glance(TOWER, max_age_s=1)
         return arrangement
 
     def watch(self, seen, for_s=1.0):

@@ -12,9 +12,9 @@ def test_the_journal_is_right_after_a_crash_and_the_resume_is_shortest(seed, tmp
 
 def test_these_crashes_catch_an_arm_that_does_not_wait_for_its_journal(tmp_path, monkeypatch):
     def hasty(sequencer, ticket, event, **changes):
-        sequencer._store.record(event, **changes)
+        sequencer.store.record(event, **changes)
         yield
 
-    monkeypatch.setattr(Sequencer, "_recorded", hasty)
+    monkeypatch.setattr(Sequencer, "_commit", hasty)
     with pytest.raises(AssertionError):
         list(map(crash_and_resume, range(12), [tmp_path] * 12))

@@ -16,7 +16,7 @@ from hanoi_robot.control.recovery import steps
 from hanoi_robot.drivers.serial.driver import SerialDriver
 from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.exhibit.documents import Action
-from hanoi_robot.exhibit.refusals import ExhibitRefusedError
+from hanoi_robot.web.errors import ApiError
 from hanoi_robot.planner import Move
 from testbed.exhibit.hall import Hall
 from testbed.firmware.bench import Bench
@@ -52,7 +52,8 @@ def test_the_steps(belief, scene, checks, expected):
     with energised() as (controller, _):
         limp = replace(controller.scene.belief, powered=False)
         seen = replace(controller.scene, energised=False, belief=replace(limp, **belief))
-    assert " ".join(steps(replace(seen, **scene), **checks)) == expected
+    seen = replace(seen, can_start=seen.belief.parked, **scene)
+    assert " ".join(steps(seen, **checks)) == expected
 
 
 class BoardHall(Hall):
@@ -98,7 +99,7 @@ class StaffAndMishaps(RuleBasedStateMachine):
     @rule(action=st.sampled_from(Action), ticks=WAITS)
     def press_anything(self, action, ticks):
         staff = self.hall.staff
-        with suppress(ExhibitRefusedError):
+        with suppress(ApiError):
             staff.set_disks(self.hall.table()) if action == "disks" else getattr(staff, action)()
         self.wait(ticks)
 

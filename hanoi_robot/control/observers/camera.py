@@ -108,7 +108,7 @@ class CameraObserver(Sensor):
             self._poses.popleft()
 
     def glance(self, believed: Arrangement, max_age_s: float) -> Arrangement | None:
-        """Return the arrangement that two pictures agreed on within `max_age_s`, if there is one."""
+        """Return the arrangement that two pictures agreed on within `max_age_s`, or None."""
         evidence = self._evidence
         if seen := self._poll(believed.disks):
             evidence.doubts = evidence.doubts + 1 if has_disk_amiss(seen) else 0

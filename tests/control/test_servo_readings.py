@@ -1,11 +1,12 @@
-"""What `Feel` makes of scripted readings."""
+"""What `FeedbackMonitor` and `Cooling` make of scripted readings."""
 
 from unittest.mock import Mock
 
 import pytest
 
 from hanoi_robot.control.belief import Belief
-from hanoi_robot.control.feel import Feel
+from hanoi_robot.control.cooling import Cooling
+from hanoi_robot.control.observers.servo_readings import FeedbackMonitor, holds_disk
 from hanoi_robot.control.observers import Observer
 from hanoi_robot.drivers.driver import Feedback
 from hanoi_robot.planner import Move
@@ -27,8 +28,8 @@ def store():
 
 
 @pytest.fixture
-def feel(store):
-    return Feel(RIG, store, Observer())
+def monitor(store):
+    return FeedbackMonitor(RIG, store, Observer())
 
 
 def carrying_over(peg, *, aside_mm=0.0, above_tip_mm=-20.0):
@@ -39,28 +40,29 @@ def carrying_over(peg, *, aside_mm=0.0, above_tip_mm=-20.0):
     return pose_at(RIG, RIG.gripper.neutral_spot(spot, GRASP.holding_mm), GRASP.closed.gap_mm)
 
 
-def reading(gap_mm=0.0, heat_c=()):
-    return Feedback((0.0,) * 5 + (float(RIG.gripper.servo_deg(gap_mm)),), heat_c)
+def reading(gap_mm):
+    return Feedback((0.0,) * 5 + (float(RIG.gripper.servo_deg(gap_mm)),))
 
 
 @pytest.mark.parametrize(("share_of_squeeze", "holds"), [(0.45, True), (0.55, False)])
 def test_a_grip_is_missed_once_the_jaws_close_half_their_squeeze(
-    feel, store, share_of_squeeze, holds
+    monitor, store, share_of_squeeze, holds
 ):
     pose = carrying_over("A")
-    feel.take_in(reading(GRASP.holding_mm - share_of_squeeze * RIG.motion.squeeze_mm), pose, MOVE)
-    assert feel.holds(MOVE.disk, pose) == holds
-    assert (feel.take_mishap() is None) == holds
+    feedback = reading(GRASP.holding_mm - share_of_squeeze * RIG.motion.squeeze_mm)
+    monitor.take_feedback(feedback, pose, MOVE)
+    assert holds_disk(RIG, MOVE.disk, pose, feedback) == holds
+    assert (monitor.take_mishap() is None) == holds
     assert [call.kwargs for call in store.record.mock_calls] == (
         [] if holds else [{"known": False}]
     )
 
 
-def test_open_jaws_hold_nothing(feel):
+def test_open_jaws_hold_nothing(monitor):
     pose = carrying_over("A").with_grip(GRASP.open.gap_mm)
-    feel.take_in(reading(GRASP.open.gap_mm), pose, MOVE)
-    assert not feel.holds(MOVE.disk, pose)
-    assert feel.take_mishap() is None
+    monitor.take_feedback(reading(GRASP.open.gap_mm), pose, MOVE)
+    assert not holds_disk(RIG, MOVE.disk, pose, reading(GRASP.open.gap_mm))
+    assert monitor.take_mishap() is None
 
 
 @pytest.mark.parametrize(
@@ -73,9 +75,9 @@ def test_open_jaws_hold_nothing(feel):
         (carrying_over("C", above_tip_mm=5), "dropped"),
     ],
 )
-def test_a_disk_that_slips_is_dropped_unless_a_peg_guides_it(feel, store, pose, outcome):
-    feel.take_in(reading(GRASP.closed.gap_mm), pose, MOVE)
-    mishap = feel.take_mishap()
+def test_a_disk_that_slips_is_dropped_unless_a_peg_guides_it(monitor, store, pose, outcome):
+    monitor.take_feedback(reading(GRASP.closed.gap_mm), pose, MOVE)
+    mishap = monitor.take_mishap()
     if outcome == "on its target":
         assert mishap is None
     elif outcome == "on its source":
@@ -84,15 +86,16 @@ def test_a_disk_that_slips_is_dropped_unless_a_peg_guides_it(feel, store, pose, 
         assert mishap.arrangement is None
 
 
-def test_a_slip_is_kept_although_later_readings_look_sound(feel):
-    feel.take_in(reading(GRASP.closed.gap_mm), carrying_over("B"), MOVE)
-    feel.take_in(reading(GRASP.closed.gap_mm), carrying_over("C"), MOVE)
-    assert feel.take_mishap()
+def test_a_slip_is_kept_although_later_readings_look_sound(monitor):
+    monitor.take_feedback(reading(GRASP.closed.gap_mm), carrying_over("B"), MOVE)
+    monitor.take_feedback(reading(GRASP.closed.gap_mm), carrying_over("C"), MOVE)
+    assert monitor.take_mishap()
 
 
-def test_the_hottest_servo_rests_the_arm_from_60_degrees_down_to_50(feel):
-    pose = carrying_over("A")
+def test_the_hottest_servo_rests_the_arm_from_60_degrees_down_to_50():
+    cooling = Cooling(RIG)
     for heat_c, hot in ((59, False), (60, True), (51, True), (50, False)):
         for _ in range(25):
-            feel.take_in(reading(heat_c=(30, 30, heat_c, 30, 30, 30)), pose, None)
-        assert ("elbow" in (feel.hot or "")) == hot
+            cooling.take_reading((30, 30, heat_c, 30, 30, 30))
+        assert cooling.due == hot
+        assert ("elbow" in (cooling.reason or "")) == hot
