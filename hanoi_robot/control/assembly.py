@@ -26,9 +26,8 @@ from hanoi_robot.drivers.player import Player
 from hanoi_robot.errors import SAME_ARM, Fault, InputError, MachineError, Part, blaming
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration.calibration_file import load_calibration
+from hanoi_robot.rig.calibration.calibration_file import load_calibration, load_or_refit
 from hanoi_robot.rig.calibration.reach import within_reach
-from hanoi_robot.rig.calibration.refit import load_or_refit
 from hanoi_robot.simulator.mishaps import Mishaps
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.world import Simulator

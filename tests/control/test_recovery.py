@@ -16,8 +16,8 @@ from hanoi_robot.control.recovery import steps
 from hanoi_robot.drivers.serial.driver import SerialDriver
 from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.exhibit.documents import Action
-from hanoi_robot.web.errors import ApiError
 from hanoi_robot.planner import Move
+from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
 from testbed.firmware.bench import Bench
 from testbed.firmware.jobs import wired

@@ -6,8 +6,8 @@ import pytest
 
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.cooling import Cooling
-from hanoi_robot.control.observers.servo_readings import FeedbackMonitor, holds_disk
 from hanoi_robot.control.observers import Observer
+from hanoi_robot.control.observers.servo_readings import FeedbackMonitor, holds_disk
 from hanoi_robot.drivers.driver import Feedback
 from hanoi_robot.planner import Move
 from hanoi_robot.rig.kinematics import pose_at
