@@ -156,7 +156,7 @@ def test_a_bad_list_moves_nothing(run, tmp_path, text, more, status, said):
         (("--backend", "usb"), "Choose from sim, physics, serial"),
         (("--port", "COM3"), "--backend serial"),
         (("--backend", "gpio"), "--fast is for simulators"),
-        (("--backend", "gpio", "--arm-seed", 1), "simulated arm"),
+        (("--backend", "gpio", "--arm-seed", 1), "is for simulators"),
         (("--arm-seed", -1), "arm seed"),
         (("--trace", "no/such/folder.csv"), "cannot be written"),
         (("--replay", "."), "cannot be written"),
