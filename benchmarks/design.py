@@ -21,7 +21,7 @@ from hanoi_robot.rig.loading import parse_rig
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.workshop.design import design_for
-from hanoi_robot.workshop.design.placing import site_of
+from hanoi_robot.workshop.design.placement import site_of
 from testbed.rigs import edited_text
 
 SHOP_PUZZLE = Path(__file__).parents[1] / "testbed/rig_files/shop-puzzle-as-bought.toml"
@@ -63,7 +63,7 @@ def designed(text, keep_puzzle=False):
     return rig, (
         f"{time.process_time() - began:.0f} s; {rig.disks.count} disks at "
         f"{site_of(rig).radius_mm} mm, {report.seconds_per_move:.2f} s a move, "
-        f"pace {rig.motion.pace:g}, check {report.odds.clean} of {report.odds.arms}"
+        f"pace {rig.motion.pace:g}, check {report.solves.clean} of {report.solves.arms}"
     )
 
 

@@ -1,26 +1,18 @@
 """`hanoi-robot check`: can this arm solve this puzzle?"""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import typer
 
-from hanoi_robot.backends import TWIN, SimulatedBackend
-from hanoi_robot.backends.choice import choose_arm
+from hanoi_robot.backends import TWIN, RealBackend, SimulatedBackend
+from hanoi_robot.backends.choice import ArmChoice, choose_arm
+from hanoi_robot.cli import rig_options as options
+from hanoi_robot.cli.check_display import progress, report_rows, show_rows
 from hanoi_robot.cli.dialogue import TerminalPresenter, say
 from hanoi_robot.cli.next_step import say_next
 from hanoi_robot.cli.puzzle_options import JsonOption
-from hanoi_robot.cli.reports import progress, report_rows, show_rows
-from hanoi_robot.cli.rig_options import (
-    DEFAULT_RIG,
-    ArmSeedOption,
-    BackendOption,
-    PortOption,
-    RigOption,
-    TrueRigOption,
-    YesOption,
-)
 from hanoi_robot.cli.supervisor import Supervisor
 from hanoi_robot.cli.task import take_arm
 from hanoi_robot.control.assembly import Machine, assemble
@@ -30,23 +22,31 @@ from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.errors import SAME_ARM, FaultError
 from hanoi_robot.rig.footprints import unbuildable
 from hanoi_robot.rig.loading import load_rig_strictly
-from hanoi_robot.workshop.check import Report, Trials, examine, rehearsal
-from hanoi_robot.workshop.design.advice import advised
+from hanoi_robot.workshop.check import rehearsal
+from hanoi_robot.workshop.check.reliability import Trials
+from hanoi_robot.workshop.check.report import CheckReport, check_rig
+from hanoi_robot.workshop.design.advice import with_advice
 
 
 def check(
-    rig: RigOption = DEFAULT_RIG,
-    backend: BackendOption = None,
-    port: PortOption = None,
-    arm_seed: ArmSeedOption = None,
-    true_rig: TrueRigOption = None,
+    rig: options.RigOption = options.DEFAULT_RIG,
+    backend: options.BackendOption = None,
+    port: options.PortOption = None,
+    arm_seed: options.ArmSeedOption = None,
+    true_rig: options.TrueRigOption = None,
     speed: Annotated[
-        float, typer.Option(metavar="FRACTION", help="The share of full speed to judge it at.")
+        float, typer.Option(metavar="FRACTION", help="Judge the arm at this share of full speed.")
     ] = 1.0,
     arms: Annotated[
-        int, typer.Option(min=1, max=10_000, metavar="N", help="How many arms to simulate.")
+        int,
+        typer.Option(
+            min=1,
+            max=10_000,
+            metavar="N",
+            help="How many arms to simulate, each with its own errors within the rig's tolerances.",
+        ),
     ] = 40,
-    yes: YesOption = False,
+    yes: options.YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Say whether this arm can solve this puzzle, and what would help most.
@@ -54,60 +54,90 @@ def check(
     With a real backend, the empty hand then hovers slowly over each peg.
     """
     arm = choose_arm(load_rig_strictly(rig), backend, port, arm_seed, true_rig)
-    if arm.backend.real:
-        require_somebody(TerminalPresenter(yes))
-    simulator = arm.backend if isinstance(arm.backend, SimulatedBackend) else TWIN
+    kind = next(kind for base, kind in _CHECKS.items() if isinstance(arm.backend, base))
+    steps = kind(arm, {"rig": rig, "backend": backend, "port": port}, yes, as_json)
     with assemble(replace(arm, backend=TWIN, port=None), journal="never") as model:
-        if model.notice and not arm.backend.real:  # A real arm's comes with its rehearsal.
-            say(model.notice)
-        trials = Trials(arms, simulator, model.true_rig if arm.has_hidden_errors else None)
+        steps.before_judging(model)
+        trials = Trials(arms, arm.backend, model.true_rig if arm.has_hidden_errors else None)
     with progress() as on_step:
-        report = examine(model.rig, speed, trials, on_step, unbuildable(arm.rig))
-        report = advised(model.rig, speed, trials, report, on_step)
+        report = check_rig(model.rig, speed, trials, on_step, unbuildable(arm.rig))
+        report = with_advice(model.rig, speed, trials, report, on_step)
     if as_json:
         print(json.dumps(report.as_json()), flush=True)
     else:
-        show_rows(report_rows(report))
-        print(f"\n{_verdict(report)}", flush=True)
-        if not (arm.backend.real and report.passed):
-            _name_the_next_step(report, rig)
+        _print_report(report, rig)
     if not report.passed:
         raise typer.Exit(1)
-    if arm.backend.real:
-        with take_arm(arm, rehearsal.SPEED, False, "always") as machine:
-            _rehearse(machine, yes=yes)
-        say_next("solve", "run", rig=rig, backend=backend, port=port)
+    steps.after_passing()
+
+
+def _print_report(report: CheckReport, rig: str) -> None:
+    """Print the report's rows and its verdict, and for an unreliable rig the next command."""
+    show_rows(report_rows(report))
+    if report.passed:
+        verdict = "can solve this puzzle, once it is calibrated to the rig's tolerances"
+    else:
+        verdict = f"cannot {'reliably ' if report.solves else ''}solve this puzzle"
+    print(f"\nThis arm {verdict}.", flush=True)
+    if not report.reliable:
+        purpose = "have a puzzle designed (add --keep-puzzle to keep your own)"
+        if report.advice:
+            purpose = f"make that change and check again, or {purpose}"
+        say_next(purpose, "design", "new.toml", rig=rig)
+
+
+@dataclass
+class _SimulatedCheck:
+    """What `check` does before and after judging the rig, when the arm is simulated."""
+
+    arm: ArmChoice
+    flags: dict[str, str | None]
+    """The options that chose the arm, as they were typed."""
+    yes: bool
+    as_json: bool
+
+    def before_judging(self, model: Machine) -> None:
+        """Show any notice about the simulated arm's calibration."""
+        if model.notice:
+            say(model.notice)
+
+    def after_passing(self) -> None:
+        """Name `parts` as the next command, unless the output is JSON."""
+        if not self.as_json:
+            say_next("if the puzzle is not built yet", "parts", "my-parts", rig=self.flags["rig"])
+
+
+class _RealArmCheck(_SimulatedCheck):
+    """The same for a real arm, which rehearses once the rig has passed."""
+
+    def before_judging(self, model: Machine) -> None:
+        """Raise InputError now, before the long simulation, if nobody can confirm the rehearsal."""
+        require_somebody(TerminalPresenter(self.yes))
+
+    def after_passing(self) -> None:
+        """Have the real arm hover over each peg, and then name `run` as the next command."""
+        with take_arm(self.arm, rehearsal.SPEED, fast=False, journal="always") as machine:
+            _rehearse(machine, yes=self.yes)
+        say_next("solve", "run", **self.flags)
+
+
+_CHECKS = {SimulatedBackend: _SimulatedCheck, RealBackend: _RealArmCheck}
 
 
 def _rehearse(machine: Machine, *, yes: bool) -> None:
-    rehearsal.hovers(machine)  # A round that cannot be made is refused before the power is on.
-    over = machine.rig.guide.hover_landmark
-    what = (
-        "The empty hand will hover over each peg. It should be centred on the peg, "
-        f"{rehearsal.hover_mm(machine):g} mm above the {over}. Space pauses, and s stops."
-    )
+    """Ask to energise the arm, hover its empty hand over each peg, and park it."""
+    rehearsal.plan_hovers(machine)  # An impossible path is refused before the power is on.
     start_up = StartUp(machine, TerminalPresenter(yes))
     start_up.recover_arm()
-    start_up.confirm(what)
+    start_up.confirm(
+        "The empty hand will hover over each peg. It should be centred on the peg, "
+        f"{rehearsal.hover_mm(machine):g} mm above the {machine.rig.guide.hover_landmark}. "
+        "Space pauses, and s stops."
+    )
     supervisor = Supervisor(machine)
-    scene = supervisor.carry_out(lambda: rehearsal.hovers(machine))
+    scene = supervisor.carry_out(lambda: rehearsal.plan_hovers(machine))
     if scene.fault:
         raise FaultError(scene.fault)
     if supervisor.cut_short:
         raise typer.Exit(INTERRUPTED)
-    say(f"The arm is parked. If the hand was off, run `hanoi-robot calibrate` {SAME_ARM}.")
-
-
-def _verdict(report: Report) -> str:
-    if report.passed:
-        return "This arm can solve this puzzle, once it is calibrated to the rig's tolerances."
-    return f"This arm cannot {'reliably ' if report.odds else ''}solve this puzzle."
-
-
-def _name_the_next_step(report: Report, rig: str) -> None:
-    if report.passed:
-        say_next("if the puzzle is not built yet", "parts", "my-parts", rig=rig)
-    elif not report.reliable:
-        purpose = "make that change and check again, or " if report.advice else ""
-        purpose += "have a puzzle designed; add --keep-puzzle for your own"
-        say_next(purpose, "design", "new.toml", rig=rig)
+    say(f"The arm is parked. If the hand was off centre, run `hanoi-robot calibrate` {SAME_ARM}.")

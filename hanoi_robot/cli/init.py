@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from hanoi_robot.cli.dialogue import DeclinedError, say
+from hanoi_robot.cli.init_questions import ask_kit, ask_lengths
 from hanoi_robot.cli.keyboard import person_present
-from hanoi_robot.cli.measuring import ask_kit, ask_lengths
 from hanoi_robot.cli.next_step import command_line
 from hanoi_robot.cli.outputs import require_new, write_rig
 from hanoi_robot.cli.rig_options import DEFAULT_RIG
@@ -24,8 +24,8 @@ def init(
         str | None,
         typer.Option(
             metavar="NAME",
-            help=f"Ask nothing, and copy this rig: {', '.join(shipped_rigs())}. Without a "
-            f"terminal, {DEFAULT_RIG} is copied.",
+            help=f"Copy this shipped rig, and ask no questions: {', '.join(shipped_rigs())}. "
+            f"Without a terminal, {DEFAULT_RIG} is copied.",
         ),
     ] = None,
 ) -> None:
@@ -39,6 +39,7 @@ def init(
 
 
 def _copy(file: Path, rig: str) -> None:
+    """Check that a rig is valid, copy it to `file`, and say what to do next."""
     text = read_rig_text(rig_path(rig))
     parse_rig(text, rig)
     write_rig(file, text)
@@ -50,12 +51,18 @@ def _copy(file: Path, rig: str) -> None:
 
 
 def _measure_and_design(file: Path) -> None:
+    """Ask for the arm's kit and lengths, and write a design for it to `file`.
+
+    If no design works, the measurements are written there instead, so that they are not lost.
+    """
     from hanoi_robot.cli.design import write_design
 
     try:
         text = ask_lengths(read_rig_text(rig_path(ask_kit())))
     except DeclinedError:
-        raise HanoiError("The input ended, so nothing was written.") from None
+        raise HanoiError(
+            "The input ended before the last question, so nothing was written. Run `init` again."
+        ) from None
     say("")
     try:
         write_design(file, text, str(file))
@@ -68,4 +75,5 @@ def _measure_and_design(file: Path) -> None:
 
 
 def _design_command(file: Path) -> str:
+    """Return the `design` command line that designs a new rig file from this one."""
     return command_line("design", file.with_name(f"{file.stem}-designed.toml"), rig=file)

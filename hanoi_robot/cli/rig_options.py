@@ -1,4 +1,4 @@
-"""The options that choose and record an arm, spelt once for every command that takes them."""
+"""The options that choose and record an arm, defined once for every command that takes them."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,15 +8,18 @@ import typer
 DEFAULT_RIG = "braccio"
 
 RigOption = Annotated[
-    str, typer.Option("--rig", metavar="NAME|FILE", help="A shipped rig, or your own rig file.")
+    str,
+    typer.Option(
+        "--rig", metavar="NAME|FILE", help="The name of a shipped rig, or your own rig file."
+    ),
 ]
 BackendOption = Annotated[
     str | None,
     typer.Option(
         "--backend",
         metavar="NAME",
-        help="The simulators sim and physics, or a real arm on serial, gpio, pwm, pca9685"
-        " or feetech. By default the rig file's, which is sim in every shipped rig.",
+        help="What moves: a simulator (sim or physics), or a real arm (serial, gpio, pwm, pca9685"
+        " or feetech). The default is the rig file's, which is sim in every shipped rig.",
     ),
 ]
 PortOption = Annotated[
@@ -24,7 +27,7 @@ PortOption = Annotated[
     typer.Option(
         "--port",
         metavar="DEVICE",
-        help="The Arduino's or bus adapter's port, if there are several.",
+        help="The serial port of the Arduino or the bus adapter. Needed only if there are several.",
     ),
 ]
 ArmSeedOption = Annotated[
@@ -32,7 +35,7 @@ ArmSeedOption = Annotated[
     typer.Option(
         "--arm-seed",
         metavar="N",
-        help="Simulate an arm as it comes out of the box, with errors drawn from this seed.",
+        help="Simulate an uncalibrated arm, with random errors that are drawn from this seed.",
     ),
 ]
 TrueRigOption = Annotated[
@@ -40,7 +43,7 @@ TrueRigOption = Annotated[
     typer.Option(
         "--true-rig",
         metavar="NAME|FILE",
-        help="Build the simulated arm from this rig instead, as if --rig were measured wrongly.",
+        help="Build the simulated arm from this rig, to see what happens if --rig is mismeasured.",
     ),
 ]
 YesOption = Annotated[
@@ -55,8 +58,8 @@ SpeedOption = Annotated[
     typer.Option(
         "--speed",
         metavar="FRACTION",
-        help="Of full speed, 0.05 to 1. By default 1 in a simulator, and the rig's hardware_speed"
-        " on a real arm.",
+        help="The share of full speed, from 0.05 to 1. The default is 1 in a simulator, and the"
+        " rig's hardware_speed on a real arm.",
     ),
 ]
 FastOption = Annotated[
@@ -67,7 +70,8 @@ CameraOption = Annotated[
     typer.Option(
         "--camera",
         metavar="SOURCE",
-        help="A camera's name, sim for a simulator's, or none. By default the taught one, if any.",
+        help="The camera that watches the disks: its name, sim for a simulated one, or none. The"
+        " default is the one from `camera teach`, if any.",
     ),
 ]
 MishapsOption = Annotated[
@@ -75,14 +79,19 @@ MishapsOption = Annotated[
     typer.Option(
         "--mishaps",
         metavar="RATE",
-        help="The chance, at each move, of a simulated slip, a drop or disks moved by hand.",
+        help="In a simulator, the chance at each move that a disk slips, is dropped or is moved"
+        " by hand.",
     ),
 ]
 TraceOption = Annotated[
     Path | None,
-    typer.Option("--trace", metavar="FILE.csv", help="Write every frame's pose and pulses."),
+    typer.Option(
+        "--trace",
+        metavar="FILE.csv",
+        help="Write each frame's pose and servo commands to this CSV file.",
+    ),
 ]
 ReplayOption = Annotated[
     Path | None,
-    typer.Option("--replay", metavar="FILE.html", help="Write a page that plays the run back."),
+    typer.Option("--replay", metavar="FILE.html", help="Write a web page that replays the run."),
 ]

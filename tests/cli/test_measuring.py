@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from hanoi_robot.cli.measuring import millimetres
+from hanoi_robot.cli.init_questions import millimetres
 from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.rig.linkages import LINKAGES
 from hanoi_robot.rig.loading import parse_rig, read_rig, read_rig_text, rig_path, shipped_rigs

@@ -28,7 +28,7 @@ def test_it_can_be_run_again_but_replaces_other_files_only_by_force(cli, tmp_pat
     forced = cli("parts", tmp_path, "--rig", "mearm", "--force")
     assert forced.status == 0
     assert contents(tmp_path)["peg.stl"] != before["peg.stl"]
-    assert "left as found: disk-5.stl." in forced.err
+    assert "does not need: disk-5.stl." in forced.err
 
 
 def test_a_file_is_no_folder(cli, tmp_path):
@@ -58,5 +58,5 @@ def test_a_missing_library_gives_the_install_line(cli, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "manifold3d", None)
     result = cli("parts", tmp_path / "parts")
     assert result.status == 2
-    assert "needs manifold3d." in result.err
+    assert "needs manifold3d," in result.err
     assert 'pip install ".[parts]"' in result.err

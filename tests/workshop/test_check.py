@@ -15,8 +15,8 @@ from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.solids import stations
 from hanoi_robot.simulator.scatter import scattered
 from hanoi_robot.workshop.check import rehearsal
-from hanoi_robot.workshop.check.odds import Odds, Trials, odds
-from hanoi_robot.workshop.check.survey import stretches_around, survey
+from hanoi_robot.workshop.check.move_survey import segments_around, survey_moves
+from hanoi_robot.workshop.check.reliability import SolveRate, Trials, solve_rate
 from testbed.rigs import SHIPPED, SMALL_HAND, edited, edited_text, shipped
 
 TWO_DISKS = ("[32, 38, 44, 50, 56]", "[32, 56]")
@@ -93,17 +93,15 @@ def test_the_survey_finds_the_least_clearance_of_all_moves_from_all_arrangements
                 move = arrangement.move(source, target)
             except InputError:
                 continue
-            nearest += [
-                s.clearance.distance_mm for s in stretches_around(motion, arrangement, move)
-            ]
+            nearest += [s.clearance.distance_mm for s in segments_around(motion, arrangement, move)]
     assert min(nearest) < 5  # So it is a neighbouring stack, and not the hole's 6 mm.
-    assert survey(motion).clearance.distance_mm == pytest.approx(min(nearest), abs=0.2)
+    assert survey_moves(motion).clearance.distance_mm == pytest.approx(min(nearest), abs=0.2)
 
 
 def test_wider_tolerances_give_worse_odds():
     good, bad = edited(TWO_DISKS), edited(TWO_DISKS, ("zero_deg = 0.2", "zero_deg = 2"))
-    assert odds(Choreographer(bad), Trials(6)).clean < 3
-    assert odds(Choreographer(good), Trials(6)).clean == 6
+    assert solve_rate(Choreographer(bad), Trials(6)).clean < 3
+    assert solve_rate(Choreographer(good), Trials(6)).clean == 6
 
 
 def test_an_encoder_is_drawn_with_an_error_of_zero_but_none_of_scale():
@@ -114,7 +112,7 @@ def test_an_encoder_is_drawn_with_an_error_of_zero_but_none_of_scale():
 
 
 def test_the_interval_is_wilsons():
-    assert Odds(8, 10, None).interval == pytest.approx((0.490, 0.943), abs=0.001)
+    assert SolveRate(8, 10, None).interval == pytest.approx((0.490, 0.943), abs=0.001)
 
 
 @pytest.mark.parametrize("name", sorted({*SHIPPED, "so101"}))
@@ -123,7 +121,7 @@ def test_the_rehearsal_hovers_over_each_peg_and_touches_nothing_even_uncalibrate
     with assemble(choose_arm(rig, "sim", arm_seed=1), journal="never", **options) as machine:
         controller = machine.controller
         before = controller.call(Energise()).disks
-        for job, peg in zip(rehearsal.hovers(machine), stations(rig).values(), strict=True):
+        for job, peg in zip(rehearsal.plan_hovers(machine), stations(rig).values(), strict=True):
             pose = controller.call(job).frame.pose
             base, side_mm = math.radians(pose.base_deg), rig.gripper.side_mm(pose.grip_mm)
             x_mm, y_mm, z_mm = forward(rig, pose)[-1]

@@ -1,9 +1,8 @@
-"""Puts the survey, the odds and the servos' loads together."""
+"""All that `check` finds out about a rig: its reach, load, margins, speed and solve rate."""
 
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from hanoi_robot.errors import Fault, InputError
@@ -12,98 +11,128 @@ from hanoi_robot.motion.sequence import mean_seconds, plan_sequence
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.reach import steady_loads_nm
 from hanoi_robot.rig.kinematics import reach_mm
-from hanoi_robot.rig.solids import stations, working_heights_mm
-from hanoi_robot.workshop.check.odds import Odds, Trials, mishap, odds, tower_job
+from hanoi_robot.rig.solids import working_heights_mm
+from hanoi_robot.workshop.check.move_survey import MoveSurvey, survey_moves
+from hanoi_robot.workshop.check.reliability import (
+    SolveRate,
+    Trials,
+    first_fault,
+    solve_rate,
+    tower_solution,
+)
 from hanoi_robot.workshop.check.script import script
-from hanoi_robot.workshop.check.survey import Survey, survey
 
 PASS_SHARE = 0.9
 """A rig passes if at least this share of the arms within its tolerances solve cleanly."""
 
 
 class Advice(NamedTuple):
+    """Changes to a rig, as sentences, and its solve rate once all of them are made."""
+
     changes: tuple[str, ...]
-    odds: Odds
-    """With all of them made."""
+    solves: SolveRate
 
 
-@dataclass(frozen=True)
-class Report:
-    """The figures that need a possible solve are None if a move was refused."""
+class CheckReport(NamedTuple):
+    """What `check` found. The speed and the solve rate are None if some move is impossible."""
 
     pegs_at_mm: tuple[float, float]
+    """The least and the greatest radius of a peg."""
     reach_mm: tuple[float, float] | None
+    """The least and the greatest radius at which the hand can work."""
     load: tuple[float, str]
     """The greatest steady load on the joint that lifts, as a share of stall, and that joint."""
     contradictions: tuple[str, ...]
-    survey: Survey
-    seconds_per_move: float | None
-    odds: Odds | None
-    own_fault: Fault | None
+    survey: MoveSurvey
+    seconds_per_move: float | None = None
+    solves: SolveRate | None = None
+    own_fault: Fault | None = None
+    """The first fault of `Trials.own_arm`."""
     advice: Advice | None = None
 
     @property
     def reliable(self) -> bool:
-        return self.odds is not None and self.odds.clean >= PASS_SHARE * self.odds.arms
+        """Whether enough of the arms within the rig's tolerances solved the tower."""
+        return self.solves is not None and self.solves.clean >= PASS_SHARE * self.solves.arms
 
     @property
     def passed(self) -> bool:
+        """Whether the rig is reliable, and any particular arm that was named also solved."""
         return self.reliable and not self.own_fault
 
     def as_json(self) -> dict[str, Any]:
-        nearest, margin, chance = self.survey.clearance, self.survey.joint_margin, self.odds
+        """Return the object that `check --json` prints. What is not known is None."""
+        gap = self.survey.clearance
+        margin = self.survey.joint_margin
+        solves = self.solves
         return {
             "passed": self.passed,
             "refusal": self.survey.refusal,
             "pegs_at_mm": [round(radius_mm, 1) for radius_mm in self.pegs_at_mm],
             "reach_mm": self.reach_mm,
-            "joint_margin": margin and {"deg": round(margin[0], 2), "joint": margin[1]},
-            "clearance": nearest
-            and {"mm": round(nearest[0], 2), "part": nearest.part, "obstacle": nearest.obstacle},
+            "joint_margin": {"deg": round(margin[0], 2), "joint": margin[1]} if margin else None,
+            "clearance": (
+                {"mm": round(gap.distance_mm, 2), "part": gap.part, "obstacle": gap.obstacle}
+                if gap
+                else None
+            ),
             "load": {"share_of_stall": round(self.load[0], 3), "joint": self.load[1]},
             "contradictions": self.contradictions,
-            "seconds_per_move": self.seconds_per_move and round(self.seconds_per_move, 3),
-            "solves": chance and {"clean": chance.clean, "arms": chance.arms},
-            "advice": self.advice and " ".join(self.advice.changes),
+            "seconds_per_move": round(self.seconds_per_move, 3) if self.seconds_per_move else None,
+            "solves": {"clean": solves.clean, "arms": solves.arms} if solves else None,
+            "advice": " ".join(self.advice.changes) if self.advice else None,
         }
 
 
-def examine(
+def check_rig(
     rig: Rig,
     speed: float,
     trials: Trials,
     on_step: Callable[[str], None],
     refusal: str | None = None,
-) -> Report:
-    """Judge a rig, unless there is a `refusal` already. `on_step` hears what is being done."""
+) -> CheckReport:
+    """Solve the tower on simulated arms, plan every kind of move, and report the results.
+
+    If a `refusal` already says why the rig is impossible, nothing is simulated or planned.
+    `on_step` is called with a description of each stage.
+    """
     motion = Choreographer(rig, speed)
-    found, seconds, chance, own_fault = Survey(0, None, None, refusal), None, None, None
-    if not refusal:
-        on_step("Solving on arms within the tolerances")
-        with suppress(InputError):  # The survey plans the same moves, and says which cannot be.
-            seconds, chance = seconds_per_move(motion), odds(motion, trials)
-        if not chance or chance.arms - chance.clean <= trials.most_faults:
-            on_step("Planning every kind of move")
-            found = survey(motion)
-    if found.refusal:
-        seconds = chance = None
-    elif trials.own_arm:
-        cues = list(script(motion, *tower_job(rig)))
-        own_fault = mishap(rig, trials.own_arm, cues, trials.backend)
-    joint = rig.arm.lift_joint
-    load = steady_loads_nm(rig)[joint] / rig.servos[joint].joint_stall_nm, joint
-    contradictions = tuple(rig.gripper.contradictions(rig.guide, rig.motion))
-    return Report(*_reach(rig), load, contradictions, found, seconds, chance, own_fault)
+    report = _static_report(rig, refusal)
+    if refusal:
+        return report
+    on_step("Solving on arms within the tolerances")
+    with suppress(InputError):  # The survey plans the same moves, and names the impossible one.
+        report = report._replace(
+            seconds_per_move=seconds_per_move(motion), solves=solve_rate(motion, trials)
+        )
+    if report.solves and report.solves.arms - report.solves.clean > trials.most_faults:
+        return report
+    on_step("Planning every kind of move")
+    report = report._replace(survey=survey_moves(motion))
+    if report.survey.refusal:
+        return report._replace(seconds_per_move=None, solves=None)
+    if trials.own_arm:
+        cues = list(script(motion, *tower_solution(rig)))
+        return report._replace(own_fault=first_fault(rig, trials.own_arm, cues, trials.backend))
+    return report
 
 
 def seconds_per_move(motion: Choreographer) -> float:
-    """Return the tower's simulated seconds a move, from the first grip to the last release."""
-    return mean_seconds(list(plan_sequence(motion, *tower_job(motion.rig))))
+    """Return the mean time of a move in the tower's solution, from first grip to last release."""
+    return mean_seconds(list(plan_sequence(motion, *tower_solution(motion.rig))))
 
 
-def _reach(rig: Rig) -> tuple[tuple[float, float], tuple[float, float] | None]:
-    """Return the pegs' least and greatest radius, and those at which the hand can work."""
-    pegs, (low_mm, high_mm) = stations(rig).values(), working_heights_mm(rig)
-    radii_mm = [math.hypot(peg.x_mm, peg.y_mm) for peg in pegs]
-    heights_mm = [low_mm, (low_mm + high_mm) / 2, high_mm]
-    return (min(radii_mm), max(radii_mm)), reach_mm(rig, heights_mm, rig.disks.diameters_mm[0])
+def _static_report(rig: Rig, refusal: str | None) -> CheckReport:
+    """Return a report with only what needs no planned move: reach, load and doubtful settings."""
+    radii_mm = [math.hypot(*place.xy_mm) for place in rig.pegs.at.values()]
+    low_mm, high_mm = working_heights_mm(rig)
+    joint = rig.arm.lift_joint
+    return CheckReport(
+        pegs_at_mm=(min(radii_mm), max(radii_mm)),
+        reach_mm=reach_mm(
+            rig, [low_mm, (low_mm + high_mm) / 2, high_mm], rig.disks.diameters_mm[0]
+        ),
+        load=(steady_loads_nm(rig)[joint] / rig.servos[joint].joint_stall_nm, joint),
+        contradictions=tuple(rig.gripper.contradictions(rig.guide, rig.motion)),
+        survey=MoveSurvey(moves=0, refusal=refusal),
+    )

@@ -1,26 +1,29 @@
-"""One search for a rig that works: `design` starts it from an arm, and `check` from a whole rig."""
+"""The search for a rig that works: `design` starts it from an arm, and `check` from a whole rig."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from hanoi_robot.errors import InputError, MachineError
 from hanoi_robot.rig import Rig
-from hanoi_robot.workshop.check import Report
+from hanoi_robot.workshop.check.report import CheckReport
 from hanoi_robot.workshop.design.arms import arm_of
 from hanoi_robot.workshop.design.designer import Designer
-from hanoi_robot.workshop.design.remedies import why_not
-from hanoi_robot.workshop.design.writing import rig_text
+from hanoi_robot.workshop.design.remedies import explain_failure
+from hanoi_robot.workshop.design.rig_toml import designed_text
 
-USUAL_DISKS, FEWEST_DISKS, MOST_DISKS = 5, 3, 8
-EFFORT, EFFORT_FOR_A_REMEDY = 900, 200
+USUAL_DISKS = 5
+FEWEST_DISKS = 3
+MOST_DISKS = 8
 
 
 class Design(NamedTuple):
+    """A designed rig, with the text of its file and the result of its check."""
+
     text: str
     rig: Rig
-    report: Report
+    report: CheckReport
     source: Rig
-    """What it was designed from. Unless the puzzle was kept, that has only a stand-in."""
+    """What it was designed from. Its puzzle is a placeholder, unless the puzzle was kept."""
 
 
 def design_for(
@@ -31,20 +34,25 @@ def design_for(
     keep_puzzle: bool = False,
     on_step: Callable[[str], None] = lambda _: None,
 ) -> Design:
-    """Design for the arm in a rig file's text, or raise MachineError with a change that works."""
+    """Design a puzzle, its place and the motion settings for the arm in a rig file's text.
+
+    `source` names the file in messages. Without `disks`, use as many as work. If nothing works,
+    raise MachineError, which names a change to the arm that would help.
+    """
     arm = arm_of(text, source, keep_puzzle=keep_puzzle)
     most = min(arm.disks.count, MOST_DISKS) if keep_puzzle else USUAL_DISKS
-    if keep_puzzle and disks and disks > most:
+    wanted = disks or most
+    if keep_puzzle and wanted > most:
         raise InputError(f"{source} has {most} disks. Give --disks {most} or fewer.")
-    counts = range(disks or most, min(disks or most, FEWEST_DISKS) - 1, -1)
-    designer = Designer(keep_puzzle=keep_puzzle, effort=EFFORT, on_step=on_step)
-    if not (found := designer.design(arm, counts)):
-        again = Designer(keep_puzzle=keep_puzzle, effort=EFFORT_FOR_A_REMEDY, on_step=on_step)
-        raise MachineError(why_not(arm, counts, designer, again))
+    counts = range(wanted, min(wanted, FEWEST_DISKS) - 1, -1)
+    designer = Designer(keep_puzzle=keep_puzzle, effort=900, on_step=on_step)
+    found = designer.design(arm, counts)
+    if found is None:
+        raise MachineError(explain_failure(arm, counts, designer))
     rig, report = found
     if disks and rig.disks.count < disks:
         raise MachineError(
-            f"This arm cannot work {disks} disks reliably, but {rig.disks.count} work. "
+            f"This arm cannot move {disks} disks reliably, but it can move {rig.disks.count}. "
             f"Design again with --disks {rig.disks.count}."
         )
-    return Design(rig_text(text, arm, rig), rig, report, arm)
+    return Design(designed_text(text, arm, rig), rig, report, arm)

@@ -1,92 +1,127 @@
-"""From an arm to a whole rig that passes `check`."""
+"""Goes from an arm to a whole rig that passes `check`."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 
 from hanoi_robot.errors import Fault
 from hanoi_robot.rig import Rig
-from hanoi_robot.workshop.check import Report, Trials, examine
-from hanoi_robot.workshop.design import steps
-from hanoi_robot.workshop.design.creep import against_creep
-from hanoi_robot.workshop.design.placing import placed, quickest_sites
-from hanoi_robot.workshop.design.puzzles import kept_puzzle, least_spacing_mm
-from hanoi_robot.workshop.design.search import PACES, Search, Tried
-from hanoi_robot.workshop.tools import guide
+from hanoi_robot.rig.footprints import row_spacings_mm
+from hanoi_robot.rig.puzzle import Board
+from hanoi_robot.workshop.check.reliability import Trials
+from hanoi_robot.workshop.check.report import CheckReport, check_rig
+from hanoi_robot.workshop.design import adjustments
+from hanoi_robot.workshop.design.placement import least_spacing_mm, place_puzzle, quickest_sites
+from hanoi_robot.workshop.design.search import FEW_FAILURES, PACES, Search
+from hanoi_robot.workshop.guides import workshop_guide
+from hanoi_robot.workshop.tools import workshop_tool
 
 ROOMS = (1.0, 0.6, 0.3)
-"""Shares of a roomy layout's margins. A tighter one is tried only if no roomier one fits."""
-GAPS_MM = (10.0, 25.0)
-"""Between open jaws and the next stack."""
-SITES = 3
-BARE_PASS = 4
-"""Failures among `check`'s 40 arms."""
-FAIR, POOR = 1, 6
-"""Failures among a search's trial arms: too few to slow down for, and the most worth a check."""
+"""Shares of the full safety margins. A tighter layout is tried only if no roomier one fits."""
+MOST_TRIAL_FAILURES = 6
+"""A rig that fails on more of the search's trial arms is not worth a full check."""
+MOST_CHECK_FAILURES = 4
+"""A rig that fails on this many of `check`'s 40 arms only just passes."""
 
 
+@dataclass
 class Designer:
-    """Designs puzzles to be made, or with `keep_puzzle` finds a place for the rig's own."""
+    """Designs a new puzzle for an arm, or with `keep_puzzle` finds a place for the rig's own."""
 
-    def __init__(self, *, keep_puzzle: bool, effort: int, on_step: Callable[[str], None]) -> None:
-        self._keep_puzzle, self._effort, self._on_step = keep_puzzle, effort, on_step
-        self.fault: Fault | None = None
-        """What went wrong with the last rig that fitted, but was not reliable."""
+    keep_puzzle: bool
+    effort: int
+    """The number of simulated runs that the search may use, for each number of disks."""
+    on_step: Callable[[str], None]
+    fault: Fault | None = None
+    """The fault of the last rig that fitted, but was not reliable."""
 
     def puzzles(self, rig: Rig, disks: int) -> list[Rig]:
-        """Return those that the tool can take, not yet placed."""
-        if self._keep_puzzle:
-            return list(filter(None, [kept_puzzle(rig, disks)]))
-        return list(guide(rig).puzzles(rig, disks))
+        """Return the rig with each puzzle of this many disks that its tool can take, unplaced."""
+        if self.keep_puzzle:
+            kept = _kept_puzzle(rig, disks)
+            return [with_first_settings(kept)] if kept else []
+        tool = workshop_tool(rig)
+        return list(map(with_first_settings, tool.new_puzzles(disks, tool.default_guide(rig))))
 
     def layouts(self, rig: Rig, disks: int) -> tuple[float, list[Rig]]:
-        """Return the most room at which anything fits, and first guesses at it. This is quick."""
+        """Return the largest share of the safety margins at which a puzzle fits, and its layouts.
+
+        Nothing is simulated. If nothing fits, the list is empty.
+        """
         puzzles = self.puzzles(rig, disks)
         for room in ROOMS:
-            if found := [layout for puzzle in puzzles for layout in _laid_out(puzzle, room)]:
+            if found := [layout for puzzle in puzzles for layout in _first_layouts(puzzle, room)]:
                 return room, found
         return 0.0, []
 
-    def design(self, rig: Rig, counts: Sequence[int]) -> tuple[Rig, Report] | None:
-        """Return a rig and its check, for the first number of disks that works."""
+    def design(self, rig: Rig, counts: Sequence[int]) -> tuple[Rig, CheckReport] | None:
+        """Return a rig that passes `check`, and its report, for the first disk count that works.
+
+        Only the most cautious candidate is accepted on a narrow pass. Return None if none passes.
+        """
         for disks in counts:
-            found = [each for each in self._searched(rig, disks) if each.failures <= POOR]
-            ever_safer = [each.rig for each in found]
-            ever_safer += _slower(ever_safer[-1]) if found else []
-            for number, candidate in enumerate(map(against_creep, ever_safer), 1):
-                # Only the last is taken on a bare pass.
-                trials = Trials(most_faults=BARE_PASS if number == len(ever_safer) else FAIR)
-                report = examine(candidate, 1.0, trials, self._on_step)
+            candidates = self._candidates(rig, disks)
+            for candidate in candidates:
+                most_faults = MOST_CHECK_FAILURES if candidate is candidates[-1] else FEW_FAILURES
+                corrected = workshop_guide(candidate).with_creep_correction()
+                report = check_rig(corrected, 1.0, Trials(most_faults=most_faults), self.on_step)
                 if report.passed and report.survey.moves:
-                    return candidate, report
-                self.fault = (report.odds and report.odds.usual_fault) or self.fault
+                    return corrected, report
+                if report.solves and report.solves.usual_fault:
+                    self.fault = report.solves.usual_fault
         return None
 
-    def _searched(self, rig: Rig, disks: int) -> list[Tried]:
-        """Return the best rig that is found, and then any more cautious one."""
-        doing = f"Making {disks} disks reliable"
-        search = Search(self._effort, lambda: self._on_step(doing))
+    def _candidates(self, rig: Rig, disks: int) -> list[Rig]:
+        """Search for rigs that deserve a full check. Return them from quickest to most cautious."""
+        search = Search(self.effort, lambda: self.on_step(f"Making {disks} disks reliable"))
         room, layouts = self.layouts(rig, disks)
-        if not (best := search.best_of(layouts, enough=POOR)):
+        best = search.best_of(layouts, good_enough=MOST_TRIAL_FAILURES)
+        if best is None:
             return []
-        steadier, quicker = steps.steadier(room), steps.quicker(room)
-        if not self._keep_puzzle:
-            steadier.insert(2, steps.thicker(room, 2, 1))
-            quicker += [steps.thicker(room, -1, mm) for mm in (-0.5, -1)]
-            quicker.append(steps.shorter_pegs(room))
-        best = search.slowed(search.steadied(best, steadier), steadier, FAIR)
+        guide = workshop_guide(best.rig)
+        steadier = adjustments.for_reliability(
+            room, reshapes=[] if self.keep_puzzle else guide.reshapes_for_reliability()
+        )
+        best = search.slow_down(search.reduce_failures(best, steadier, good_enough=0), steadier)
         self.fault = best.fault
-        if best.failures > FAIR:
-            return [best]
-        doing = f"Making {disks} disks quick"
-        quick = search.quickened(best, quicker)
-        return [quick, best] if quick != best else [best]
+        if best.failures > MOST_TRIAL_FAILURES:
+            return []
+        motion = best.rig.motion
+        slower = [best.rig.but(motion=motion.but(pace=p)) for p in PACES if p < motion.pace]
+        if best.failures > FEW_FAILURES:
+            return [best.rig, *slower]
+        search.on_try = lambda: self.on_step(f"Making {disks} disks quick")
+        quicker = adjustments.for_speed(
+            room, reshapes=[] if self.keep_puzzle else guide.reshapes_for_speed()
+        )
+        quick = search.speed_up(best, quicker)
+        return [best.rig, *slower] if quick == best else [quick.rig, best.rig, *slower]
 
 
-def _slower(rig: Rig) -> list[Rig]:
-    return [rig.but(motion=rig.motion.but(pace=pace)) for pace in PACES if pace < rig.motion.pace]
+def with_first_settings(rig: Rig) -> Rig:
+    """Return the rig with cautious motion settings that suit its tool and its puzzle."""
+    return workshop_guide(workshop_tool(rig).with_first_grip()).with_first_release()
 
 
-def _laid_out(rig: Rig, room: float) -> Iterator[Rig]:
-    for gap_mm in GAPS_MM:
-        sites = islice(quickest_sites(rig, least_spacing_mm(rig) + gap_mm, room), 4 * SITES)
-        yield from islice(filter(None, (placed(rig, site, room) for site in sites)), SITES)
+def _kept_puzzle(rig: Rig, count: int) -> Rig | None:
+    """Return the rig with only its `count` smallest disks, and with any printed parts that help.
+
+    Pegs in a straight row are taken to share one board. Return None if the tool cannot take the
+    disks.
+    """
+    pegs = rig.pegs
+    spacings_mm = row_spacings_mm(rig)
+    if spacings_mm and pegs.plinth_height_mm and not pegs.board:
+        length_mm = round(sum(spacings_mm) + pegs.plinth_width_mm, 1)
+        pegs = pegs.but(board=Board(length_mm=length_mm, thickness_mm=pegs.plinth_height_mm))
+    disks = rig.disks.but(diameters_mm=rig.disks.diameters_mm[:count])
+    adapted = workshop_tool(rig.but(disks=disks, pegs=pegs)).adapted_to_disks()
+    return workshop_guide(adapted).with_printed_aids() if adapted else None
+
+
+def _first_layouts(rig: Rig, room: float) -> Iterator[Rig]:
+    """Yield the puzzle on three quick sites, for each of two gaps between tool and next stack."""
+    for gap_mm in (10.0, 25.0):
+        sites = islice(quickest_sites(rig, least_spacing_mm(rig) + gap_mm, room), 12)
+        layouts = (place_puzzle(rig, site, room) for site in sites)
+        yield from islice(filter(None, layouts), 3)

@@ -1,7 +1,8 @@
-"""Improves a rig a step at a time: first until it is reliable, and then until it is quick."""
+"""A greedy search that improves a rig step by step: first its reliability, and then its speed."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hanoi_robot.backends import TWIN
@@ -13,130 +14,138 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.feasibility import misfits
 from hanoi_robot.rig.footprints import unbuildable
 from hanoi_robot.simulator.scatter import scattered
-from hanoi_robot.workshop.check.odds import mishap, tower_job
+from hanoi_robot.workshop.check.reliability import first_fault, tower_solution
 from hanoi_robot.workshop.check.script import script
+from hanoi_robot.workshop.guides.guide import Adjustment
 
-Step = Callable[[Rig], Rig | None]
-"""One small change to a rig. It returns None where it cannot be made."""
+TRIAL_ARMS = tuple(enumerate([1.5] * 16 + [1.0, 1.0, 0.6, 0.3], start=1_000_000))
+"""Each trial arm's seed, and its errors as a multiple of the rig's tolerances.
 
-TIMES_THE_TOLERANCES = (1.5,) * 16 + (1.0, 1.0, 0.6, 0.3)
-"""The errors of each trial arm. The mild ones tell a poor rig from a hopeless one."""
-FIRST_SEED = 1_000_000
-"""`check` draws its arms from 0 up, so it never judges by those that a search has seen."""
-TIMED_MOVES = 16
+The mild ones tell a poor rig from a hopeless one. `check` counts its seeds from 0, so it never
+judges a rig by the arms that it was tuned on.
+"""
+FEW_FAILURES = 1
+"""A rig that fails on no more trial arms than this is not worth slowing down."""
 PACES = (0.7, 0.5)
+"""The shares of full speed to fall back on."""
 PLANNING_EFFORT = 3
-"""Planning a rig's trial takes about as long as running it on so many arms."""
+"""Planning a rig's trial takes about as long as running it on this many arms."""
 
 
 class Tried(NamedTuple):
+    """A rig, the number of trial arms on which it failed, and the first one's fault."""
+
     rig: Rig
     failures: int
-    fault: Fault | None
+    fault: Fault | None = None
 
 
+@dataclass
 class Search:
-    """It is repeatable: its effort is counted in simulated runs, and not by the clock."""
+    """Its effort is counted in simulated runs and not by the clock, so it is repeatable."""
 
-    def __init__(
-        self, effort: int, on_try: Callable[[], None], speed: float = 1.0, arms: int = 20
-    ) -> None:
-        self.effort_left, self._on_try, self._speed = effort, on_try, speed
-        self._arms = list(enumerate(TIMES_THE_TOLERANCES, FIRST_SEED))[-arms:]
+    effort_left: int
+    on_try: Callable[[], None]
+    speed: float = 1.0
+    arms: list[tuple[int, float]] = field(default_factory=lambda: list(TRIAL_ARMS))
 
-    def tried(self, rig: Rig | None, most_failures: int = 99) -> Tried | None:
-        """Try a rig's hardest moves. Return None if it is impossible, or fails too often."""
+    def try_rig(self, rig: Rig | None, most_failures: float = math.inf) -> Tried | None:
+        """Play a rig's hardest moves on the trial arms, and count the arms that fail.
+
+        Return None if there is no rig, if it is impossible, or if more than `most_failures` fail.
+        """
         if rig is None or most_failures < 0 or unbuildable(rig) or misfits(rig):
             return None
-        self._on_try()
+        self.on_try()
         self.effort_left -= PLANNING_EFFORT
         try:
-            cues = list(script(Choreographer(rig, self._speed), *_hardest_moves(rig)))
+            cues = list(script(Choreographer(rig, self.speed), *_hardest_moves(rig)))
         except InputError:
             return None
         faults: list[Fault] = []
-        for seed, factor in list(self._arms):
+        for index, (seed, factor) in enumerate(self.arms.copy()):
             self.effort_left -= 1
             arm = scattered(rig, rig.tolerances.times(factor), seed)
-            if fault := mishap(rig, arm, cues, TWIN):
-                self._arms.remove((seed, factor))  # It goes first next time, to end a trial early.
-                self._arms.insert(len(faults), (seed, factor))
+            if fault := first_fault(rig, arm, cues, TWIN):
+                # This arm is tried early next time, so that a bad rig is dropped sooner.
+                self.arms.insert(len(faults), self.arms.pop(index))
                 faults.append(fault)
                 if len(faults) > most_failures:
                     return None
         return Tried(rig, len(faults), faults[0] if faults else None)
 
-    def best_of(self, rigs: Iterable[Rig | None], enough: int = 0) -> Tried | None:
-        """Return the first with no more than `enough` failures, or else the one with fewest."""
-        best = None
-        for rig in rigs:
-            best = self.tried(rig, best.failures - 1 if best else 99) or best
-            if best and (best.failures <= enough or self.effort_left <= 0):
-                break
-        return best
-
-    def steadied(self, best: Tried, steps: Sequence[Step], enough: int = 0) -> Tried:
-        """Take each step that lessens the failures, until there are `enough` few."""
-
-        def better(now: Tried, rig: Rig | None) -> Tried | None:
-            return self.tried(rig, now.failures - 1) if now.failures > enough else None
-
-        return self._descend(best, steps, better)
-
-    def slowed(self, best: Tried, steps: Sequence[Step], enough: int) -> Tried:
-        """Lower the pace while there are more than `enough` failures, if that lessens them."""
-        for pace in (pace for pace in PACES if pace < best.rig.motion.pace):
-            slower = best.rig.but(motion=best.rig.motion.but(pace=pace))
-            if best.failures > enough and (found := self.tried(slower, best.failures - 1)):
-                best = self.steadied(found, steps, enough)
-        return best
-
-    def quickened(self, best: Tried, steps: Sequence[Step]) -> Tried:
-        """Take each step that saves time and adds no failure."""
-        least_s = self._seconds(best.rig)
-
-        def better(now: Tried, rig: Rig | None) -> Tried | None:
-            nonlocal least_s
-            seconds = self._seconds(rig) if rig else math.inf
-            if found := self.tried(rig, now.failures) if seconds < least_s else None:
-                least_s = seconds
-            return found
-
-        return self._descend(best, steps, better)
-
-    def _seconds(self, rig: Rig) -> float:
+    def seconds_per_move(self, rig: Rig) -> float:
+        """Return the mean time of the tower's first moves, or infinity if one has no path."""
         self.effort_left -= 2 * PLANNING_EFFORT
-        start, moves = tower_job(rig)
+        start, moves = tower_solution(rig, most_moves=16)
         try:
-            return mean_seconds(list(plan_sequence(Choreographer(rig), start, moves[:TIMED_MOVES])))
+            return mean_seconds(list(plan_sequence(Choreographer(rig), start, moves)))
         except InputError:
             return math.inf
 
-    def _descend(
-        self,
-        best: Tried,
-        steps: Sequence[Step],
-        better: Callable[[Tried, Rig | None], Tried | None],
+    def best_of(self, rigs: Iterable[Rig | None], good_enough: int) -> Tried | None:
+        """Return the first rig with at most `good_enough` failures, or else the one with fewest.
+
+        Return None if every rig is impossible.
+        """
+        best = None
+        for rig in rigs:
+            best = self.try_rig(rig, best.failures - 1 if best else math.inf) or best
+            if best and (best.failures <= good_enough or self.effort_left <= 0):
+                break
+        return best
+
+    def reduce_failures(
+        self, best: Tried, adjustments: Sequence[Adjustment], good_enough: int
     ) -> Tried:
-        waiting = list(steps)
+        """Keep each adjustment that makes fewer arms fail, until at most `good_enough` do.
+
+        One that helped is tried again later. The search also ends when its effort is used up.
+        """
+        waiting = list(adjustments)
+        while waiting and self.effort_left > 0 and best.failures > good_enough:
+            adjust = waiting.pop(0)
+            if better := self.try_rig(adjust(best.rig), best.failures - 1):
+                best = better
+                waiting.append(adjust)
+        return best
+
+    def slow_down(self, best: Tried, adjustments: Sequence[Adjustment]) -> Tried:
+        """Lower the pace while too many arms fail and it helps. Retry `adjustments` each time."""
+        for pace in PACES:
+            if best.failures <= FEW_FAILURES or pace >= best.rig.motion.pace:
+                continue
+            slower = best.rig.but(motion=best.rig.motion.but(pace=pace))
+            if better := self.try_rig(slower, best.failures - 1):
+                best = self.reduce_failures(better, adjustments, FEW_FAILURES)
+        return best
+
+    def speed_up(self, best: Tried, adjustments: Sequence[Adjustment]) -> Tried:
+        """Keep each adjustment that saves time and adds no failure, until the effort is used up."""
+        best_s = self.seconds_per_move(best.rig)
+        waiting = list(adjustments)
         while waiting and self.effort_left > 0:
-            step = waiting.pop(0)
-            if found := better(best, step(best.rig)):
-                best = found
-                waiting.append(step)
+            adjust = waiting.pop(0)
+            rig = adjust(best.rig)
+            seconds = self.seconds_per_move(rig) if rig else math.inf
+            quicker = self.try_rig(rig, best.failures) if seconds < best_s else None
+            if quicker:
+                best = quicker
+                best_s = seconds
+                waiting.append(adjust)
         return best
 
 
 def _hardest_moves(rig: Rig) -> tuple[Arrangement, list[Move]]:
-    """Return the largest disk's way past a tall stack, and then the smallest's off it and about."""
+    """Return an arrangement, and the few moves from it that are likeliest to fail.
+
+    The largest disk passes a tall stack. The smallest then leaves that stack, returns to it, and
+    goes on to the largest.
+    """
     first, middle, *_, last = rig.pegs.names
     count = rig.disks.count
-    stacks: dict[str, list[int]] = {peg: [] for peg in rig.pegs.names}
-    stacks |= {first: [count], middle: [*range(count - 1, 0, -1)]}
-    moves = [
-        Move(count, first, last),
-        Move(1, middle, first),
-        Move(1, first, middle),
-        Move(1, middle, last),
-    ]
-    return Arrangement.from_dict(stacks), moves if count > 1 else moves[:1]
+    stacks = {first: [count], middle: list(range(count - 1, 0, -1))}
+    moves = [Move(count, first, last)]
+    if count > 1:
+        moves += [Move(1, middle, first), Move(1, first, middle), Move(1, middle, last)]
+    return Arrangement.from_dict({peg: stacks.get(peg, []) for peg in rig.pegs.names}), moves

@@ -1,4 +1,4 @@
-"""Which font has which letter. A rig and its pegs may be named in any script."""
+"""Chooses a font for each letter in the PDF. A rig and its pegs may be named in any script."""
 
 from functools import cache
 from unicodedata import normalize
@@ -29,15 +29,17 @@ def font_of(letter: str) -> str | None:
     return None
 
 
-def printable(rig: Rig) -> tuple[Rig, list[str]]:
-    """Return the rig with a stand-in for each name that no font has, and a warning for each."""
+def with_printable_names(rig: Rig) -> tuple[Rig, list[str]]:
+    """Return the rig with a substitute for each name that no font has, and a warning for each."""
     warnings = []
 
-    def shown(name: str, what: str, stand_in: str) -> str:
-        if all(map(font_of, composed := normalize("NFC", name))):
+    def shown(name: str, what: str, substitute: str) -> str:
+        """Return the name if every letter has a font. Otherwise warn, and return `substitute`."""
+        composed = normalize("NFC", name)
+        if all(map(font_of, composed)):
             return composed
-        warnings.append(f'The PDF has no font for the {what} name {name}, and says "{stand_in}".')
-        return stand_in
+        warnings.append(f'The PDF has no font for the {what} name {name}, and says "{substitute}".')
+        return substitute
 
     places = enumerate(rig.pegs.at.items(), 1)
     pegs = rig.pegs.but(at={shown(name, "peg", f"#{n}"): place for n, (name, place) in places})
@@ -47,5 +49,6 @@ def printable(rig: Rig) -> tuple[Rig, list[str]]:
 @cache
 def _european_letters() -> frozenset[int]:
     """Register Roboto, and return its code points: Latin, Greek and Cyrillic."""
-    registerFont(font := TTFont("Roboto", font_files["Roboto"]))
+    font = TTFont("Roboto", font_files["Roboto"])
+    registerFont(font)
     return frozenset(font.face.charToGlyph)

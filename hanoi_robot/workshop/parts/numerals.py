@@ -2,7 +2,7 @@
 
 from manifold3d import CrossSection
 
-# Each bar's ends, in a figure one unit wide and two high.
+# The ends of each bar, in a digit that is one unit wide and two high.
 _BARS = {
     "a": (0, 2, 1, 2),
     "b": (1, 1, 1, 2),
@@ -18,10 +18,10 @@ _PITCH = 2
 
 
 def numeral(number: int, height_mm: float) -> CrossSection:
-    """Return a number's outline, centred on the origin."""
+    """Return the outline of a number in seven-segment digits, centred on the origin."""
     figure = CrossSection()
     for place, digit in enumerate(str(number)):
-        for left, bottom, right, top in map(_BARS.__getitem__, _DIGITS[int(digit)]):
+        for left, bottom, right, top in (_BARS[name] for name in _DIGITS[int(digit)]):
             bar = CrossSection.square((right - left + _STROKE, top - bottom + _STROKE))
             figure += bar.translate((left + place * _PITCH, bottom))
     left, bottom, right, top = figure.bounds()

@@ -1,40 +1,40 @@
-"""What the workshop must know of each kind of tool: the puzzle that suits it, and how to aim it."""
+"""What the workshop designs, adjusts, prints and describes for each kind of `Tool`.
 
-from collections.abc import Iterator
-from typing import Protocol
+A new kind is a subclass of `WorkshopTool` in a file here, and a row in `WORKSHOP_TOOLS`.
+"""
+
+from typing import Any
 
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.tools import Magnet, SuctionCup, SwingingFinger, Tool, TwoJaws
-from hanoi_robot.workshop.tools import jaws, lifter
+from hanoi_robot.workshop.tools.jaws import WorkshopJaws
+from hanoi_robot.workshop.tools.lifter import WorkshopLifter
+from hanoi_robot.workshop.tools.tool import WorkshopTool
 
-
-class ToolGuide(Protocol):
-    """A module of this package."""
-
-    def puzzles(self, rig: Rig, count: int) -> Iterator[Rig]:
-        """Yield puzzles that the tool can take, the likeliest first. They are not yet placed."""
-
-    def with_first_settings(self, rig: Rig) -> Rig:
-        """Return the rig with cautious motion settings that suit its disks."""
-
-    def improvements(self, rig: Rig) -> Iterator[tuple[str, Rig]]:
-        """Yield changes to the tool that may make a design possible, in words, the least first."""
-
-    def aim(self, rig: Rig, mark: Mark, depth_mm: float) -> str:
-        """Say where a person is to put the tool for a mark."""
-
-    def drawing(self, rig: Rig, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
-        """Draw that in plain ASCII: rows of a view from above, and one from the side."""
-
-
-GUIDES: dict[type[Tool], ToolGuide] = {
-    TwoJaws: jaws,
-    SwingingFinger: jaws,
-    Magnet: lifter,
-    SuctionCup: lifter,
+WORKSHOP_TOOLS: dict[type[Tool], type[WorkshopTool[Any]]] = {
+    TwoJaws: WorkshopJaws,
+    SwingingFinger: WorkshopJaws,
+    Magnet: WorkshopLifter,
+    SuctionCup: WorkshopLifter,
 }
 
 
-def guide(rig: Rig) -> ToolGuide:
-    return GUIDES[type(rig.gripper)]
+def workshop_tool(rig: Rig) -> WorkshopTool[Any]:
+    """Return the workshop's methods for this rig's tool."""
+    return WORKSHOP_TOOLS[type(rig.gripper)](rig, rig.gripper)
+
+
+GUIDES = WORKSHOP_TOOLS
+
+
+class guide:  # noqa: N801
+    """The earlier form of `workshop_tool`."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._tool = workshop_tool(rig)
+
+    def aim(self, rig: Rig, mark: Any, depth_mm: float) -> str:
+        return self._tool.aim(mark, depth_mm)
+
+    def drawing(self, rig: Rig, mark: Any, depth_mm: float) -> list[tuple[str, str]]:
+        return self._tool.drawing(mark, depth_mm)

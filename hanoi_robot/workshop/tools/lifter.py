@@ -1,70 +1,59 @@
-"""The `ToolGuide` for a magnet or a suction cup."""
+"""A magnet or a suction cup in the workshop."""
 
 from collections.abc import Iterator
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.measurements import Mark
-from hanoi_robot.rig.guides import guide_for
-from hanoi_robot.rig.puzzle import Disks, Nest
 from hanoi_robot.rig.tools import Lifter
-
-CAPTURE_MM, CONE_MM = 5.0, 4.0
-"""A cone's run and its rise. That slope is well above any plastic's angle of friction."""
-THICKNESS_MM, RIM_MM = 8.0, 2.0
-STEPS_MM = (4.0, 2.0)
+from hanoi_robot.workshop.guides.cones import WorkshopCones
+from hanoi_robot.workshop.guides.guide import WorkshopGuide
+from hanoi_robot.workshop.tools.tool import WorkshopTool
 
 
-def puzzles(rig: Rig, count: int) -> Iterator[Rig]:
-    tool = _lifter(rig)
-    top_mm, washer_mm = tool.wanted_top_mm(CAPTURE_MM)
-    base_mm = top_mm + 2 * CAPTURE_MM
-    nest = Nest(top_mm=top_mm, base_mm=base_mm, height_mm=CONE_MM, washer_mm=washer_mm)
-    for step_mm in STEPS_MM:
-        disks = Disks(
-            diameters_mm=tuple(base_mm + 2 * RIM_MM + step_mm * above for above in range(count)),
-            thickness_mm=THICKNESS_MM,
-            hole_mm=0.0,
-            density_g_cm3=rig.disks.density_g_cm3,
-            nest=nest,
+class WorkshopLifter(WorkshopTool[Lifter]):
+    """Designs for, and describes, a tool that takes a disk by its top."""
+
+    default_guide = WorkshopCones
+
+    def new_puzzles(self, count: int, guide: WorkshopGuide) -> Iterator[Rig]:
+        """Yield those of the guide's puzzles whose disks the tool can lift."""
+        puzzles = guide.puzzles_for_lifter(count, self.tool)
+        return (rig for rig in puzzles if not any(self.tool.misfits(rig.guide, None)))
+
+    def with_first_grip(self) -> Rig:
+        """Return the rig with a low lift, and with the settings that only jaws use cleared."""
+        motion = self.rig.motion.but(
+            grip_height_mm=0.0,
+            jaw_clearance_mm=0.0,
+            squeeze_mm=0.0,
+            lift_clearance_mm=6.0,
+            set_down_mm=2.0,
         )
-        width_mm = max(disks.diameters_mm[-1] - 2 * RIM_MM, base_mm + 16)  # Room for its screws.
-        pegs = rig.pegs.but(
-            diameter_mm=0.0, height_mm=0.0, cone_mm=0.0, capped_mm=None, plinth_width_mm=width_mm
+        return self.rig.but(motion=motion)
+
+    def upgrades(self) -> Iterator[tuple[str, Rig]]:
+        """Yield (description, changed rig) for tools that hold harder or slide up further."""
+        for factor, more_give_mm in ((2, 2), (4, 4), (10, 10)):
+            stronger = self.tool.but(hold_n=self.tool.hold_n * factor)
+            yield f"a tool that holds {stronger.hold_n:g} N", self.rig.but(gripper=stronger)
+            softer = self.tool.but(give_mm=self.tool.give_mm + more_give_mm)
+            if softer.give_mm < softer.length_mm:
+                yield f"a tool that slides up {softer.give_mm:g} mm", self.rig.but(gripper=softer)
+
+    def aim(self, mark: Mark, depth_mm: float) -> str:
+        """Tell a person where to put the magnet or cup for a calibration mark."""
+        has_disk = self.rig.pegs.names.index(mark.peg) < self.rig.disks.count
+        disk = f"the disk on {mark.peg}" if has_disk else f"a disk that you put on {mark.peg}"
+        return (
+            f"Centre the tool over {disk}. Then lower it until it just touches, but is not pushed "
+            "up."
         )
-        if not any(tool.misfits(guide_for(disks, pegs), None)):
-            yield with_first_settings(rig.but(disks=disks, pegs=pegs))
 
-
-def with_first_settings(rig: Rig) -> Rig:
-    for_jaws = dict.fromkeys(("grip_height_mm", "jaw_clearance_mm", "squeeze_mm"), 0.0)
-    motion = rig.motion.but(**for_jaws, let_go_below_tip_mm=None)
-    return rig.but(motion=motion.but(lift_clearance_mm=6.0, set_down_mm=2.0))
-
-
-def improvements(rig: Rig) -> Iterator[tuple[str, Rig]]:
-    tool = _lifter(rig)
-    for times in (2, 4, 10):
-        stronger = tool.but(hold_n=tool.hold_n * times)
-        yield f"a tool that holds {stronger.hold_n:g} N", rig.but(gripper=stronger)
-        if (give_mm := tool.give_mm + times) < tool.length_mm:
-            yield f"{give_mm:g} mm of give", rig.but(gripper=tool.but(give_mm=give_mm))
-
-
-def aim(rig: Rig, mark: Mark, depth_mm: float) -> str:
-    there = rig.pegs.names.index(mark.peg) < rig.disks.count
-    disk = f"the disk on {mark.peg}" if there else f"a disk that you put on {mark.peg}"
-    return f"Centre the tool over {disk}. Then lower it until it just touches, and has not given."
-
-
-def drawing(rig: Rig, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
-    return [
-        ("| |", "-------+"),
-        (".-| |-.", "      [ ] tool"),
-        ("(  (#)  )", "     _/-\\_"),
-        ("'-----'", "   [=======] disk"),
-    ]
-
-
-def _lifter(rig: Rig) -> Lifter:
-    assert isinstance(rig.gripper, Lifter)
-    return rig.gripper
+    def drawing(self, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
+        """Draw the tool on a disk in ASCII, as rows of (top view, side view)."""
+        return [
+            ("| |", "-------+"),
+            (".-| |-.", "      [ ] tool"),
+            ("(  (#)  )", "     _/-\\_"),
+            ("'-----'", "   [=======] disk"),
+        ]

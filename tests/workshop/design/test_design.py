@@ -15,12 +15,12 @@ from hanoi_robot.rig.footprints import overlaps
 from hanoi_robot.rig.kinematics import joint_margins_deg
 from hanoi_robot.rig.loading import parse_rig, shipped_rigs
 from hanoi_robot.simulator.scatter import unboxed
-from hanoi_robot.workshop.check.odds import Odds
+from hanoi_robot.workshop.check.reliability import SolveRate
 from hanoi_robot.workshop.design import design_for
 from hanoi_robot.workshop.design.arms import arm_of
 from hanoi_robot.workshop.design.designer import Designer
-from hanoi_robot.workshop.design.placing import SPARE_DEG
-from hanoi_robot.workshop.design.writing import rig_text
+from hanoi_robot.workshop.design.placement import SPARE_DEG
+from hanoi_robot.workshop.design.rig_toml import designed_text
 from testbed.rigs import edited_text
 
 RIGS = Path(__file__).parents[3] / "testbed/rig_files"
@@ -108,7 +108,7 @@ def test_every_first_layout_can_be_built_and_leaves_the_joints_room(seed):
 def test_the_file_reads_back_as_the_design_and_keeps_all_that_is_the_owners(name):
     text = edited_text(name=name)
     arm, _, (rig, *_) = first_layouts(text)
-    written = rig_text(text, arm, rig)
+    written = designed_text(text, arm, rig)
     assert parse_rig(written, "new", feasible=False) == rig
     assert tomllib.loads(written)["wiring"] == tomllib.loads(text)["wiring"]
     assert "assumed" in written
@@ -146,9 +146,10 @@ def test_checks_advice_can_be_followed_and_then_works(cli, tmp_path, name):
 
 
 def test_check_gives_no_advice_without_a_gain(cli, mocker):
-    mocker.patch("hanoi_robot.workshop.design.advice.EFFORT", 40)
     for module in ("check.report", "design.advice"):
-        mocker.patch(f"hanoi_robot.workshop.{module}.odds", return_value=Odds(7, 8, None))
+        mocker.patch(
+            f"hanoi_robot.workshop.{module}.solve_rate", return_value=SolveRate(7, 8, None)
+        )
     assert check(cli, RIGS / "shop-puzzle-raised.toml")["advice"] is None
 
 

@@ -10,8 +10,9 @@ import pytest
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.kinematics import forward, rest_pose
 from hanoi_robot.rig.viewpoint import advised_viewpoint
-from hanoi_robot.workshop.parts import Paper, make_kit
+from hanoi_robot.workshop.parts.kit import make_kit
 from hanoi_robot.workshop.parts.layout import hand_at_rest
+from hanoi_robot.workshop.parts.paper import Paper
 from tests.workshop.parts.bought import bought
 
 PX_PER_MM = 5

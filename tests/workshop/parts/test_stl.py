@@ -9,8 +9,9 @@ import pytest
 
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.puzzle import Place
-from hanoi_robot.workshop.parts import Paper, make_kit
-from hanoi_robot.workshop.parts.layout import cradles, misfits
+from hanoi_robot.workshop.parts.kit import make_kit
+from hanoi_robot.workshop.parts.layout import puzzle_stands, warnings
+from hanoi_robot.workshop.parts.paper import Paper
 from tests.workshop.parts.bought import bought
 
 BRACCIO, CRANE = load_rig("braccio"), load_rig("crane")
@@ -184,8 +185,8 @@ def test_cradles_on_their_marks_hold_the_board_where_the_rig_has_it(top, bearing
     rig = bought(top, bearing)
     cradle, riser = solids(rig)["cradle"][1], top - 12
     assert np.ptp(cradle, axis=(0, 1)).max() < 200
-    for end, mark in zip((1, -1), cradles(rig), strict=True):
-        x, y = mark.on_board((cradle[..., 0], cradle[..., 1]))
+    for end, mark in zip((1, -1), puzzle_stands(rig), strict=True):
+        x, y = mark.on_board(cradle[..., 0], cradle[..., 1])
         turned = (x + 1j * y) * np.exp(-1j * math.radians(bearing)) - 350
         placed = np.stack([turned.real, end * turned.imag, cradle[..., 2]], axis=-1)
         for inside in ((40.1, 100), (-40.1, 100), (0, 120.1)):
@@ -203,7 +204,7 @@ def test_a_cradle_that_meets_the_rest_block_is_pointed_out():
     rig = bought()
     for angle_deg in np.arange(-40, -20, 0.5):
         rig = rig.but(rest=rig.rest.but(radius_mm=430, angle_deg=angle_deg, support_height_mm=40))
-        if overlapping := list(misfits(rig)):
+        if overlapping := list(warnings(rig)):
             break
     assert "the puzzle's cradles and rest block overlap" in overlapping[0]
 

@@ -1,0 +1,91 @@
+"""How often a rig solves its tower on simulated arms that differ from it within its tolerances."""
+
+import math
+from collections import Counter
+from itertools import islice
+from typing import NamedTuple
+
+from hanoi_robot.backends import TWIN, Backend
+from hanoi_robot.errors import Fault, InputError
+from hanoi_robot.motion import Choreographer
+from hanoi_robot.planner import Arrangement, Move, solve
+from hanoi_robot.rig import Rig
+from hanoi_robot.simulator.scatter import scattered
+from hanoi_robot.workshop.check.script import Cue, perform, script
+
+
+class Trials(NamedTuple):
+    """The simulated arms on which a rig is tried."""
+
+    arms: int = 40
+    backend: Backend = TWIN
+    """Supplies the simulator. A real backend supplies the twin."""
+    own_arm: Rig | None = None
+    """The true figures of one particular simulated arm, which is tried as well."""
+    most_faults: float = math.inf
+    """Once more arms than this have failed, the rest are not tried and count as failures."""
+
+
+class SolveRate(NamedTuple):
+    """How many simulated arms solved the tower cleanly, of how many, and the commonest fault."""
+
+    clean: int
+    arms: int
+    usual_fault: Fault | None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95 % confidence interval for the chance of a clean solve."""
+        z2 = 1.96**2
+        middle = (self.clean + z2 / 2) / (self.arms + z2)
+        spread = self.clean * (self.arms - self.clean) / self.arms + z2 / 4
+        half_width = math.sqrt(z2 * spread) / (self.arms + z2)
+        return max(middle - half_width, 0.0), min(middle + half_width, 1.0)
+
+
+def tower_solution(rig: Rig, most_moves: int = 63) -> tuple[Arrangement, list[Move]]:
+    """Return the rig's full tower on its first peg, and the first moves of its solution."""
+    start = Arrangement.tower(rig.disks.count, rig.pegs.names[0], rig.pegs.names)
+    return start, list(islice(solve(start), most_moves))
+
+
+def solve_rate(motion: Choreographer, trials: Trials) -> SolveRate:
+    """Solve the tower on seeded arms within the rig's tolerances, and count the clean solves."""
+    rig = motion.rig
+    cues = list(script(motion, *tower_solution(rig)))
+    clean = 0
+    faults = []
+    for seed in range(trials.arms):
+        if fault := first_fault(rig, scattered(rig, rig.tolerances, seed), cues, trials.backend):
+            faults.append(fault)
+        else:
+            clean += 1
+        if len(faults) > trials.most_faults:
+            break
+    counts = Counter(fault.code for fault in faults)
+    return SolveRate(clean, trials.arms, max(faults, key=lambda f: counts[f.code], default=None))
+
+
+def first_fault(rig: Rig, true_arm: Rig, cues: list[Cue], backend: Backend) -> Fault | None:
+    """Play commands that were planned for `rig` on a simulated `true_arm`.
+
+    Return the first fault, or None if there was none.
+    """
+    return perform(rig, cues, backend.make_simulator(true_arm, cues[0].arrangement)).fault
+
+
+def inward_creep_mm(rig: Rig) -> float | None:
+    """Return how far the smallest disk creeps towards the arm each time that the twin moves it.
+
+    Return None if the twin cannot solve the tower.
+    """
+    start, moves = tower_solution(rig)
+    twin = TWIN.make_simulator(rig, start)
+    try:
+        if perform(rig, script(Choreographer(rig), start, moves), twin).fault:
+            return None
+    except InputError:  # Some move has no path, and `check` will name it.
+        return None
+    its_moves = [move for move in moves if move.disk == 1]
+    peg_radius_mm = math.hypot(*rig.pegs.at[its_moves[-1].target].xy_mm)
+    return (peg_radius_mm - math.hypot(*twin.world().disks[0][:2])) / len(its_moves)

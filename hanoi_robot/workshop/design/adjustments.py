@@ -1,0 +1,81 @@
+"""The small changes that a search tries on a rig. Each returns None where it cannot be made."""
+
+from functools import partial
+
+from hanoi_robot.rig import Rig
+from hanoi_robot.workshop.design.placement import PuzzleSite, place_puzzle, site_of
+from hanoi_robot.workshop.guides import workshop_guide
+from hanoi_robot.workshop.guides.guide import Adjustment
+
+
+def for_reliability(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
+    """Return the adjustments that may make a rig more reliable, the least troublesome first.
+
+    `reshapes` change the puzzle itself. `room` is the share of the margins that a layout keeps.
+    """
+    return [
+        partial(_change_setting, "grip_height_mm", by_mm=1),
+        partial(_change_setting, "grip_height_mm", by_mm=-1),
+        *(partial(_reshape_puzzle, reshape, room) for reshape in reshapes),
+        partial(_change_setting, "jaw_clearance_mm", by_mm=2),
+        partial(_change_setting, "jaw_clearance_mm", by_mm=-2),
+        partial(_change_setting, "lift_clearance_mm", by_mm=4),
+        partial(_change_setting, "set_down_mm", by_mm=2),
+        partial(_change_setting, "squeeze_mm", by_mm=2),
+        lambda rig: workshop_guide(rig).with_lower_release(),
+        partial(_move_puzzle, room, apart_mm=10),
+        partial(_move_puzzle, room, out_mm=-15),
+        partial(_move_puzzle, room, out_mm=15),
+        partial(_move_puzzle, room, up_mm=15),
+        partial(_move_puzzle, room, up_mm=-15),
+    ]
+
+
+def for_speed(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
+    """Return the adjustments that may make a move quicker.
+
+    `reshapes` change the puzzle itself. `room` is the share of the margins that a layout keeps.
+    """
+    return [
+        partial(_change_setting, "lift_clearance_mm", by_mm=-2),
+        partial(_move_puzzle, room, apart_mm=-3),
+        partial(_move_puzzle, room, out_mm=-5),
+        partial(_move_puzzle, room, up_mm=10),
+        partial(_change_setting, "jaw_clearance_mm", by_mm=-1),
+        *(partial(_reshape_puzzle, reshape, room) for reshape in reshapes),
+    ]
+
+
+def _change_setting(key: str, rig: Rig, *, by_mm: float) -> Rig | None:
+    """Return the rig with one motion setting changed, or None if that leaves its useful range."""
+    least_mm, most_mm = {
+        "grip_height_mm": (2, 100),
+        "lift_clearance_mm": (10, 30),  # With less, a swinging disk clips a tip in physics.
+        "jaw_clearance_mm": (max(4, rig.guide.play_mm + 3), 20),  # A disk wanders by its play.
+        "squeeze_mm": (4, 10),
+        "set_down_mm": (2, 8),
+    }[key]
+    value_mm = getattr(rig.motion, key) + by_mm
+    if not least_mm <= value_mm <= most_mm:
+        return None
+    return rig.but(motion=rig.motion.but(**{key: value_mm}))
+
+
+def _move_puzzle(
+    room: float, rig: Rig, *, out_mm: float = 0, up_mm: float = 0, apart_mm: float = 0
+) -> Rig | None:
+    """Return the rig with its pegs further out, higher or further apart, if they can be."""
+    now = site_of(rig)
+    # The pegs' angles are rounded up. Without the 1 mm less, every move would part them a little.
+    site = PuzzleSite(now.radius_mm + out_mm, now.floor_mm + up_mm, now.spacing_mm + apart_mm - 1)
+    least_gap_mm = max(2 * rig.guide.play_mm, 6)
+    if apart_mm < 0 and site.spacing_mm < rig.disks.diameters_mm[-1] + least_gap_mm:
+        return None
+    moved = place_puzzle(rig, site, room)
+    return moved if moved and moved.pegs != rig.pegs else None
+
+
+def _reshape_puzzle(reshape: Adjustment, room: float, rig: Rig) -> Rig | None:
+    """Change the puzzle's shape, and place it again on the same site. Return None on failure."""
+    reshaped = reshape(rig)
+    return place_puzzle(reshaped, site_of(rig), room) if reshaped else None

@@ -1,0 +1,153 @@
+"""The workshop's interface to a guide. Parts are described as data, so no library is needed."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hanoi_robot.rig import Rig
+from hanoi_robot.rig.tools import Lifter
+
+Adjustment = Callable[[Rig], Rig | None]
+"""One small change to a rig, for a search to try. It returns None where it cannot be made."""
+Profile = Sequence[tuple[float, float]]
+"""The right half of a round part's cross-section, as (radius, height) corners in mm."""
+
+GLUE_GAP_MM = 0.2
+"""A socket is this much wider than the part that is glued into it."""
+
+
+class Centring(NamedTuple):
+    """The features in the middle of a disk or a plinth that centre a disk on it."""
+
+    diameter_mm: float = 0.0
+    """How much of the top face they take up."""
+    boss: Profile = ()
+    """What stands on the top face. A part with a boss cannot be sawn from a sheet."""
+    hollow: Profile = ()
+    """What is cut out of the underside."""
+    pocket_diameter_mm: float = 0.0
+    pocket_depth_mm: float = 0.0
+    """From the top face down to the pocket's floor. It is negative for a floor within the boss."""
+    insert: str | None = None
+    """What is glued into a disk's pocket, and adds to its weight."""
+
+
+class TurnedPart(NamedTuple):
+    """A round part that is needed once for each stack, such as a peg."""
+
+    name: str
+    description: str
+    caption: tuple[str, ...]
+    """The lines under its cut pattern."""
+    profile: Profile
+    foot_mm: float = 0.0
+    """How much of it is sunk into a plinth."""
+    slit_mm: float = 0.0
+    """The height of a slit up one side, which lets a tight sleeve spring open and not split."""
+
+    @property
+    def size_mm(self) -> tuple[float, float]:
+        """The part's greatest diameter, and its height."""
+        return 2 * max(radius for radius, _ in self.profile), self.profile[-1][1]
+
+
+class JawLimits(NamedTuple):
+    """The limits that a pair of jaws sets on a new puzzle."""
+
+    widest_disk_mm: float
+    side_gap_mm: float
+    """What the open jaws leave on each side of that disk."""
+    widest_plinth_mm: float
+
+
+@dataclass(frozen=True)
+class WorkshopGuide:
+    """The workshop's methods for one rig's guide. The defaults are those of flat, plain disks."""
+
+    rig: Rig
+
+    # Designing a new puzzle. The rig supplies only the arm and the tool.
+
+    def puzzles_for_jaws(self, count: int, limits: JawLimits) -> Iterable[Rig]:
+        """Yield the rig with new puzzles of `count` disks for jaws, the most promising first."""
+        return ()
+
+    def puzzles_for_lifter(self, count: int, lifter: Lifter) -> Iterable[Rig]:
+        """Yield the rig with new puzzles of `count` disks for a magnet or a suction cup."""
+        return ()
+
+    def reshapes_for_reliability(self) -> list[Adjustment]:
+        """Return changes to a new puzzle's shape that may make it more reliable."""
+        return []
+
+    def reshapes_for_speed(self) -> list[Adjustment]:
+        """Return changes to a new puzzle's shape that may make a move quicker."""
+        return []
+
+    # Adjusting any puzzle.
+
+    def with_printed_aids(self) -> Rig:
+        """Return the rig with any printed parts that help to centre a bought puzzle's disks."""
+        return self.rig
+
+    def with_easier_landing(self) -> Rig:
+        """Return the rig with a puzzle that forgives more error, by cutting or drilling it too."""
+        return self.rig
+
+    def with_first_release(self) -> Rig:
+        """Return the rig with the settings for releasing a disk that a search starts from."""
+        return self.rig.but(motion=self.rig.motion.but(let_go_below_tip_mm=None))
+
+    def with_lower_release(self) -> Rig | None:
+        """Return the rig set to carry a disk further down before release, or None if it cannot."""
+        return None
+
+    def with_creep_correction(self) -> Rig:
+        """Return the rig with its release point shifted to cancel the disks' creep, if any."""
+        return self.rig
+
+    # Making the parts.
+
+    @property
+    def disk_centring(self) -> Centring:
+        """The features in the middle of each disk, apart from any hole through it."""
+        return Centring()
+
+    @property
+    def plinth_centring(self) -> Centring:
+        """The features in the middle of each plinth."""
+        return Centring()
+
+    def parts(self) -> Iterable[TurnedPart]:
+        """Yield the guide's own parts, which are neither disks nor plinths."""
+        return ()
+
+    def making_steps(self) -> Iterable[str]:
+        """Yield the booklet's instructions for making the parts, beyond the general ones."""
+        return ()
+
+    def assembly_steps(self) -> Iterable[str]:
+        """Yield the booklet's instructions for after the plinths are screwed down."""
+        return ()
+
+    def print_warnings(self) -> Iterable[str]:
+        """Yield a warning for each part that an ordinary 3D printer cannot make."""
+        return ()
+
+    # Describing it to a person.
+
+    def describe_disk_centre(self) -> str:
+        """Return what the disks have in their middles, as words to follow "with"."""
+        return f"holes of {self.rig.disks.hole_mm:g}"
+
+    def summary_rows(self, spacing_mm: float) -> list[tuple[str, str]]:
+        """Return the guide's own (label, text) rows in the summary that `design` prints."""
+        return []
+
+    def describe_axis(self, peg: str) -> str:
+        """Return the words for a stack's axis, as a person sees it from above."""
+        return f"the middle of plinth {peg}"
+
+    def axis_symbols(self) -> tuple[str, str]:
+        """Return the characters that draw a stack's axis: from above, and from the side."""
+        return "+", " "

@@ -1,0 +1,74 @@
+"""The workshop's interface to a tool."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+from hanoi_robot.rig import Rig
+from hanoi_robot.rig.calibration.measurements import Mark
+from hanoi_robot.workshop.guides.guide import WorkshopGuide
+
+ToolT = TypeVar("ToolT")
+
+
+class Strip(NamedTuple):
+    """A flat, rectangular part that is glued to the tool."""
+
+    name: str
+    copies: int
+    size_mm: tuple[float, float, float]
+    """Its length, height and thickness."""
+    purpose: str
+    assembly_step: str
+
+
+@dataclass(frozen=True)
+class WorkshopTool(ABC, Generic[ToolT]):
+    """The workshop's methods for one rig's tool."""
+
+    rig: Rig
+    tool: ToolT
+    """The rig's `gripper`."""
+    default_guide: ClassVar[type[WorkshopGuide]]
+    """The kind of puzzle that `design` makes for this tool."""
+
+    @abstractmethod
+    def new_puzzles(self, count: int, guide: WorkshopGuide) -> Iterable[Rig]:
+        """Yield the rig with each new puzzle of this guide's that the tool can take.
+
+        The most promising comes first. None is placed yet, or has its motion settings.
+        """
+
+    def adapted_to_disks(self) -> Rig | None:
+        """Return the rig with any printed parts that the tool needs for the rig's own disks.
+
+        Return None if the tool cannot take the disks even with those.
+        """
+        return self.rig
+
+    @abstractmethod
+    def with_first_grip(self) -> Rig:
+        """Return the rig with the cautious grip and lift settings that a search starts from."""
+
+    @abstractmethod
+    def upgrades(self) -> Iterable[tuple[str, Rig]]:
+        """Yield (description, changed rig) for better tools that may make a design possible.
+
+        The smallest change comes first.
+        """
+
+    def parts(self) -> Iterable[Strip]:
+        """Yield the parts that must be made for the tool."""
+        return ()
+
+    @abstractmethod
+    def aim(self, mark: Mark, depth_mm: float) -> str:
+        """Tell a person where to put the tool for a calibration mark.
+
+        The mark is to be `depth_mm` behind the grip centre.
+        """
+
+    @abstractmethod
+    def drawing(self, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
+        """Draw the tool on a calibration mark in ASCII, as rows of (top view, side view)."""
