@@ -13,7 +13,7 @@ from hanoi_robot.rig.servos import SERVOS
 from hanoi_robot.rig.tools import TOOLS, Jaws, ToolState
 from hanoi_robot.simulator.physics.arm_model import TOOL_MODELS
 from hanoi_robot.simulator.twin.twin import TWIN_TOOLS
-from hanoi_robot.workshop.tools import GUIDES
+from hanoi_robot.workshop.tools import WORKSHOP_TOOLS
 from testbed.rigs import shipped, with_suction
 
 JAWS = [kind for kind in TOOLS if issubclass(kind, Jaws)]
@@ -115,6 +115,6 @@ def test_a_tools_schedule_starts_and_ends_where_asked(kind, shares):
         assert times_s[-1] >= tool.stroke_s(servo, start_mm, end_mm)
 
 
-@pytest.mark.parametrize("table", [TWIN_TOOLS, TOOL_MODELS, GUIDES])
+@pytest.mark.parametrize("table", [TWIN_TOOLS, TOOL_MODELS, WORKSHOP_TOOLS])
 def test_every_layer_knows_every_tool(table):
     assert set(table) == set(TOOLS)
