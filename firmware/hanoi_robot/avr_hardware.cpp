@@ -15,18 +15,21 @@ namespace {
 constexpr uint16_t kCountsPerUs = 2;
 constexpr uint8_t kSlots = kMaxServos + 1;
 constexpr uint16_t kSlotCounts = kTickUs * kCountsPerUs / kSlots;
-// Another interrupt can hold ours up by 10 us, a degree of servo. So ours comes this much before
-// its edge and waits for the exact count.
+// Another interrupt can delay ours by 10 us, which is a degree at the servo. So ours fires this
+// long before its edge, and waits for the exact count.
 constexpr uint16_t kLeadCounts = 20 * kCountsPerUs;
 static_assert(kLongestPulseUs * kCountsPerUs + 4 * kLeadCounts < kSlotCounts, "Slot too short");
 
 constexpr uint8_t kUsPerPowerCount = 2;  // Timer2, which chops the servo power.
+constexpr uint16_t kPullUpSettlingUs = 200;
 
+// A pin as the registers see it, for interrupts that have no time for digitalWrite.
 struct Line {
   volatile uint8_t* port;
   uint8_t mask;
 };
 
+// One servo's pulse. A length of 0 timer counts means no pulse.
 struct Pulse {
   Line line;
   uint16_t counts;
@@ -38,12 +41,14 @@ uint8_t slot;
 volatile bool tick_due;
 
 Line power_line;
-uint8_t power_on_counts, power_off_counts;
+uint8_t power_on_counts;
+uint8_t power_off_counts;
 
 Line line_of(uint8_t pin) {
   return {portOutputRegister(digitalPinToPort(pin)), digitalPinToBitMask(pin)};
 }
 
+// Waits until Timer1 reaches `count`, then sets the pin: high if `level` is 0xFF, low if it is 0.
 inline __attribute__((always_inline)) void set_at(uint16_t count, Line line, uint8_t level) {
   const uint8_t value = (*line.port & ~line.mask) | (level & line.mask);
   while (TCNT1 < count) continue;
@@ -52,6 +57,7 @@ inline __attribute__((always_inline)) void set_at(uint16_t count, Line line, uin
 
 }  // namespace
 
+// Begins the next slot, and raises its servo's pin.
 ISR(TIMER1_COMPA_vect) {
   slot = slot + 1 < kSlots ? slot + 1 : 0;
   if (slot == kMaxServos) tick_due = true;
@@ -61,12 +67,16 @@ ISR(TIMER1_COMPA_vect) {
   set_at(kLeadCounts, in_flight.line, 0xFF);
 }
 
+// Ends the pulse that this slot began.
 ISR(TIMER1_COMPB_vect) {
   if (in_flight.counts) set_at(kLeadCounts + in_flight.counts, in_flight.line, 0);
 }
 
+// Toggles the power pin during a soft start, and times its next toggle.
 ISR(TIMER2_COMPA_vect) {
-  const bool on = (*power_line.port ^= power_line.mask) & power_line.mask;
+  const uint8_t toggled = *power_line.port ^ power_line.mask;
+  *power_line.port = toggled;
+  const bool on = toggled & power_line.mask;
   OCR2A = (on ? power_on_counts : power_off_counts) - 1;
 }
 
@@ -106,7 +116,8 @@ void AvrHardware::make_output(uint8_t pin) {
 
 void AvrHardware::make_input(uint8_t pin) {
   pinMode(pin, INPUT_PULLUP);
-  delayMicroseconds(200);  // The pull-up has a cable to charge before an open switch reads high.
+  // The pull-up has a cable to charge before an open switch reads high.
+  delayMicroseconds(kPullUpSettlingUs);
 }
 
 bool AvrHardware::is_high(uint8_t pin) const {
@@ -128,7 +139,7 @@ void AvrHardware::set_power(uint8_t pin, Duty duty) {
   TIMSK2 = 0;
   TCCR2B = 0;
   digitalWrite(pin, duty.off_us ? LOW : HIGH);
-  if (!duty.on_us || !duty.off_us) return;
+  if (!duty.on_us || !duty.off_us) return;  // A steady level needs no timer.
   ATOMIC_BLOCK(ATOMIC_RESTORESTATE) {
     power_line = line_of(pin);
     power_on_counts = duty.on_us / kUsPerPowerCount;

@@ -7,9 +7,11 @@ namespace hanoi {
 
 class AvrHardware : public Hardware {
  public:
+  // Starts the serial port and the timers. No pin is driven yet.
   void begin();
-  // True once every 20 ms, in the gap between one round of pulses and the next.
+  // Returns true once every 20 ms, in the gap between one round of pulses and the next.
   bool take_tick();
+  // Sleeps until the next interrupt, unless a tick or a byte is waiting.
   void sleep_if_idle();
 
   bool can_use(uint8_t pin) const override;

@@ -71,11 +71,14 @@ void Arm::lose_host() {
 void Arm::tick() {
   // Pins change roles only here, between two rounds of pulses.
   if (mode_ == Mode::kAccepted) claim_pins();
-  if (off_pulses_left_ && !--off_pulses_left_) end_pulses();
+  if (off_pulses_left_) {
+    --off_pulses_left_;
+    if (!off_pulses_left_) end_pulses();
+  }
   if (mode_ == Mode::kOff) return;
   if (mode_ == Mode::kOn) playback_.tick();
   for (uint8_t i = 0; i < setup_.servo_count; ++i) {
-    if (setup_.servos[i].on_limit_ticks) {
+    if (setup_.servos[i].is_switch()) {
       set_switch(i, time_switch(i));
     } else {
       hardware_.set_pulse(i, setup_.servos[i].pin, playback_.pulse_us(i));
@@ -84,7 +87,7 @@ void Arm::tick() {
   if (mode_ == Mode::kStarting) raise_power();
 }
 
-// Counts a tick, and returns whether the switch is to be on.
+// Counts a tick of this switch's on-time. Returns whether it should be on: not past its limit.
 bool Arm::time_switch(uint8_t place) {
   const Servo& servo = setup_.servos[place];
   if (!servo.is_on(playback_.pulse_us(place))) {
@@ -99,28 +102,32 @@ bool Arm::time_switch(uint8_t place) {
   return false;
 }
 
+// Sets a switch's pin level, or the width of the pulses to its module.
 void Arm::set_switch(uint8_t place, bool on) {
   const Servo& servo = setup_.servos[place];
   if (servo.plain_pin) return hardware_.set_level(servo.pin, on);
   hardware_.set_pulse(place, servo.pin, on ? servo.on_us() : servo.first_us);
 }
 
+// Brakes with a fault after which no more frames are taken in this session.
 void Arm::break_path(Verdict verdict) {
   path_broken_ = true;
   latched_ = verdict;  // It cannot be cleared, so it outranks a fault that can.
   playback_.pause();
 }
 
+// Ends the pulses on every pin, a switch module's included.
 void Arm::end_pulses() {
   off_pulses_left_ = 0;
   for (uint8_t i = 0; i < setup_.servo_count; ++i) hardware_.set_pulse(i, setup_.servos[i].pin, 0);
 }
 
+// Switches the power, the servos and the tool off, and drops the queue and any fault.
 void Arm::release() {
   if (pins_claimed()) {
     set_power(kPowerOff);
     for (uint8_t i = 0; i < setup_.servo_count; ++i) {
-      if (setup_.servos[i].on_limit_ticks) {
+      if (setup_.servos[i].is_switch()) {
         set_switch(i, false);
         off_pulses_left_ = kOffPulses + 1;
       } else {
@@ -134,6 +141,7 @@ void Arm::release() {
   path_broken_ = false;
 }
 
+// Configures the setup's pins and begins the start, unless the stop switch is open.
 void Arm::claim_pins() {
   for (uint8_t i = 0; i < setup_.servo_count; ++i) hardware_.make_output(setup_.servos[i].pin);
   if (setup_.power_pin != kNoPin) hardware_.make_output(setup_.power_pin);
@@ -146,9 +154,11 @@ void Arm::claim_pins() {
   }
 }
 
-// Power comes a tick after the first pulses, so that no servo wakes without a target.
+// Steps the servo power towards fully on. It comes a tick after the first pulses, so that no servo
+// wakes without a target.
 void Arm::raise_power() {
-  const uint16_t ticks = starting_ticks_++;
+  const uint16_t ticks = starting_ticks_;
+  ++starting_ticks_;
   const bool soft = setup_.soft_start && setup_.power_pin != kNoPin;
   if (ticks > (soft ? kSoftStartTicks : 0)) {
     set_power(kPowerOn);
@@ -164,6 +174,7 @@ void Arm::set_power(Duty duty) {
   if (setup_.power_pin != kNoPin) hardware_.set_power(setup_.power_pin, duty);
 }
 
+// Brakes, and records this fault unless one is already latched.
 void Arm::latch(Verdict verdict) {
   playback_.pause();
   if (latched_.fault == Fault::kNone) latched_ = verdict;

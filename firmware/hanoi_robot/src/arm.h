@@ -1,4 +1,4 @@
-// The servos, the tool's switches and their power: what they are given, and the faults that halt them.
+// Drives the servos, the tool's switches and the power pin, and latches the faults that halt them.
 #pragma once
 
 #include "hardware.h"
@@ -15,10 +15,13 @@ class Arm {
   void energise(const Setup& setup);
   // Queue a point, unless there is no room or it is refused. Returns whether it was queued.
   bool offer(const Point& point);
+  // Carry out one of the host's commands. None has an effect while the arm is off.
   void obey(Command command);
+  // Freeze and latch a fault if the stop switch is open.
   void watch_stop_switch();
-  // Brake and latch, unless the arm is only waiting for its next move.
+  // The host has fallen silent: brake and latch a fault, unless the arm waits at rest.
   void lose_host();
+  // Play 20 ms, and set every output for the next round of pulses.
   void tick();
 
   const Setup& setup() const { return setup_; }
@@ -45,8 +48,8 @@ class Arm {
   Mode mode_ = Mode::kOff;
   Verdict latched_ = kFine;
   uint16_t starting_ticks_ = 0;
-  uint16_t on_ticks_[kMaxServos] = {};
-  uint8_t off_pulses_left_ = 0;
+  uint16_t on_ticks_[kMaxServos] = {};  // How long each switch has been on.
+  uint8_t off_pulses_left_ = 0;  // After a release, until the switch modules' pulses end.
   bool path_broken_ = false;  // A frame was refused or a disk let go, so no more can be played.
 };
 

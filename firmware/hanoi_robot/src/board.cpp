@@ -3,7 +3,7 @@
 namespace hanoi {
 namespace {
 
-constexpr uint8_t kHostSilentTicks = 50;
+constexpr uint8_t kHostSilentTicks = 50;  // One second.
 constexpr uint8_t kTicksBetweenHellos = 10;
 
 }  // namespace
@@ -33,9 +33,12 @@ void Board::receive(uint8_t byte) {
 }
 
 void Board::tick() {
-  if (!session_ && !ticks_to_hello_--) {
-    say_hello();
-    ticks_to_hello_ = kTicksBetweenHellos - 1;
+  if (!session_) {  // Until it is energised, the board announces that it has reset.
+    if (!ticks_to_hello_) {
+      say_hello();
+      ticks_to_hello_ = kTicksBetweenHellos;
+    }
+    --ticks_to_hello_;
   }
   if (silent_ticks_ < kHostSilentTicks) {
     ++silent_ticks_;
@@ -45,15 +48,18 @@ void Board::tick() {
   arm_.tick();
 }
 
+// Begins a new session. A repeat of the present one is ignored.
 void Board::on_energise(Reader& message) {
   const uint8_t session = message.byte();
   Setup setup = {};
   if (!setup.read(message) || !session || session == session_) return;
   session_ = session;
-  frames_received_ = commands_done_ = 0;
+  frames_received_ = 0;
+  commands_done_ = 0;
   arm_.energise(setup);
 }
 
+// Queues a frame, but only the one whose number comes next.
 void Board::on_frame(Reader& message) {
   const uint16_t number = message.word();
   Point point = {};
@@ -62,6 +68,7 @@ void Board::on_frame(Reader& message) {
   if (arm_.offer(point)) frames_received_ = number;
 }
 
+// Obeys a command, but only the one whose number comes next.
 void Board::on_command(Reader& message) {
   const uint8_t number = message.byte();
   const Command command = static_cast<Command>(message.byte());
@@ -71,14 +78,20 @@ void Board::on_command(Reader& message) {
   arm_.obey(command);
 }
 
+// Answers with a status that repeats the poll's token.
 void Board::on_poll(Reader& message) {
   const uint8_t token = message.byte();
   if (!message.ended()) return;
   Packer status(Kind::kStatus);
-  status.byte(token).byte(session_).byte(commands_done_);
-  status.word(frames_received_).word(arm_.playback().executed());
-  status.byte(static_cast<uint8_t>(arm_.mode())).byte(arm_.playback().moving());
-  status.byte(static_cast<uint8_t>(arm_.latched().fault)).byte(arm_.latched().culprit);
+  status.byte(token)
+      .byte(session_)
+      .byte(commands_done_)
+      .word(frames_received_)
+      .word(arm_.playback().executed())
+      .byte(static_cast<uint8_t>(arm_.mode()))
+      .byte(arm_.playback().moving())
+      .byte(static_cast<uint8_t>(arm_.latched().fault))
+      .byte(arm_.latched().culprit);
   send(status);
 }
 

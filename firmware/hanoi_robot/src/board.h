@@ -11,8 +11,9 @@ class Board {
  public:
   explicit Board(Hardware& hardware) : hardware_(hardware), arm_(hardware) {}
 
+  // Take one byte from the serial port, and act on any message that it completes.
   void receive(uint8_t byte);
-  // Call as often as can be.
+  // Call as often as possible.
   void watch_stop_switch() { arm_.watch_stop_switch(); }
   // Call every 20 ms, between two rounds of pulses.
   void tick();

@@ -3,12 +3,18 @@
 namespace hanoi {
 namespace {
 
-// CRC-16/CCITT-FALSE. Run on over a message's own CRC, high byte first, it comes to zero.
+// CRC-16/CCITT-FALSE. Over a message followed by its own CRC, high byte first, it comes to zero.
 constexpr uint16_t kCrcStart = 0xFFFF;
+constexpr uint16_t kCrcPolynomial = 0x1021;
+constexpr uint8_t kCrcBytes = 2;
 
 uint16_t add_to_crc(uint16_t crc, uint8_t byte) {
   crc ^= static_cast<uint16_t>(byte) << 8;
-  for (uint8_t bit = 0; bit < 8; ++bit) crc = crc & 0x8000 ? (crc << 1) ^ 0x1021 : crc << 1;
+  for (uint8_t bit = 0; bit < 8; ++bit) {
+    const bool carry = crc & 0x8000;
+    crc <<= 1;
+    if (carry) crc ^= kCrcPolynomial;
+  }
   return crc;
 }
 
@@ -35,17 +41,19 @@ uint16_t Reader::word() {
 }
 
 bool Unpacker::take(uint8_t byte) {
-  if (!byte) {
-    const bool whole = size_ > 2 && !block_left_ && !too_long_ && crc_holds(bytes_, size_);
-    message_size_ = whole ? size_ - 2 : 0;
-    size_ = block_left_ = 0;
-    begun_ = too_long_ = false;
+  if (!byte) {  // A zero ends the packet.
+    const bool whole = size_ > kCrcBytes && !block_left_ && !too_long_ && crc_holds(bytes_, size_);
+    message_size_ = whole ? size_ - kCrcBytes : 0;
+    size_ = 0;
+    block_left_ = 0;
+    begun_ = false;
+    too_long_ = false;
     return whole;
   }
   if (block_left_) {
     append(byte);
     --block_left_;
-  } else {
+  } else {  // A COBS length. Each but the first stands for a zero in the message.
     if (begun_) append(0);
     begun_ = true;
     block_left_ = byte - 1;
@@ -68,7 +76,7 @@ Packer::Packer(Kind kind) : crc_(kCrcStart) {
 
 Packer& Packer::byte(uint8_t value) {
   crc_ = add_to_crc(crc_, value);
-  if (!value) {
+  if (!value) {  // COBS: the block's first byte gets its length, and the next block starts here.
     bytes_[block_start_] = size_ - block_start_;
     block_start_ = size_;
   }

@@ -5,9 +5,10 @@
 
 namespace hanoi {
 
-constexpr uint8_t kLongestMessage = 7 + (9 + 5) * kMaxServos;  // Energise.
+// An energise: a head of 7 bytes, then 9 for each servo and 5 more if it is a switch.
+constexpr uint8_t kLongestMessage = 7 + (9 + 5) * kMaxServos;
 
-// Takes little-endian numbers from a message. Past the end it gives zeros, and remembers.
+// Takes little-endian numbers from a message. Past the end it gives zeros, and `ended` is false.
 class Reader {
  public:
   Reader(const uint8_t* bytes, uint8_t size) : bytes_(bytes), left_(size) {}
@@ -33,7 +34,7 @@ class Unpacker {
  private:
   void append(uint8_t byte);
 
-  uint8_t bytes_[kLongestMessage + 2] = {};
+  uint8_t bytes_[kLongestMessage + 2] = {};  // With the CRC.
   uint8_t size_ = 0;
   uint8_t message_size_ = 0;
   uint8_t block_left_ = 0;  // Plain bytes before the next COBS length.
@@ -52,7 +53,7 @@ class Packer {
   const uint8_t* bytes() const { return bytes_; }
 
  private:
-  uint8_t bytes_[kLongestMessage + 5];
+  uint8_t bytes_[kLongestMessage + 5];  // With two zeros, a COBS length and the CRC.
   uint8_t size_ = 2;
   uint8_t block_start_ = 1;
   uint16_t crc_;

@@ -5,10 +5,10 @@ namespace {
 
 constexpr uint32_t kOneFrame = 1024;  // The rate that plays one frame a tick.
 constexpr uint8_t kEaseTicks = 22;    // From full rate to none.
-// The path to have in hand before leaving a rest: twice the braking distance.
+// The path that must be queued before leaving a rest: twice the braking distance.
 constexpr uint16_t kSettingOff = 24 * kOneFrame;
 
-// A smoothstep.
+// The playback rate at an easing level: a smoothstep from 0 to kOneFrame.
 constexpr uint16_t rate_at(uint32_t level) {
   return kOneFrame * level * level * (3 * kEaseTicks - 2 * level) /
          (kEaseTicks * kEaseTicks * kEaseTicks);
@@ -38,7 +38,8 @@ void Playback::start(const Point& first) {
 }
 
 void Playback::push(const Point& point) {
-  queue_[(head_ + queued_++) % kQueueFrames] = point;
+  queue_[(head_ + queued_) % kQueueFrames] = point;
+  ++queued_;
 }
 
 void Playback::freeze() {
@@ -47,7 +48,9 @@ void Playback::freeze() {
 }
 
 void Playback::drop_queue() {
-  phase_ = queued_ = level_ = 0;
+  phase_ = 0;
+  queued_ = 0;
+  level_ = 0;
 }
 
 void Playback::tick() {
@@ -58,7 +61,8 @@ void Playback::tick() {
   head_ = (head_ + 1) % kQueueFrames;
   --queued_;
   ++executed_;
-  phase_ = passed_.at_rest || !queued_ ? 0 : phase_ - kOneFrame;
+  phase_ -= kOneFrame;
+  if (passed_.at_rest || !queued_) phase_ = 0;
 }
 
 uint16_t Playback::pulse_us(uint8_t servo) const {
@@ -67,14 +71,17 @@ uint16_t Playback::pulse_us(uint8_t servo) const {
   return (here * (kOneFrame - phase_) + there * phase_ + kOneFrame / 2) / kOneFrame;
 }
 
+// Returns the highest easing level, within one step, from which it could still brake.
 uint8_t Playback::next_level() const {
   if (!queued_) return 0;
   // Standing still needs no easing.
   if (passed_.at_rest && !phase_) return may_use(kSettingOff) ? kEaseTicks : 0;
   if (level_ < kEaseTicks && may_use(kRunways[level_ + 1])) return level_ + 1;
-  return level_ && !may_use(kRunways[level_]) ? level_ - 1 : level_;
+  if (level_ > 0 && !may_use(kRunways[level_])) return level_ - 1;
+  return level_;
 }
 
+// Returns whether playback is unpaused, with this much path queued or a rest at its end.
 bool Playback::may_use(uint16_t path) const {
   const uint32_t ahead = queued_ * kOneFrame - phase_;
   return !paused_ && (newest().at_rest || ahead >= path);

@@ -7,7 +7,7 @@
 
 namespace hanoi {
 
-// A frame as the servos see it.
+// A frame's pulse widths, and whether the joints stand still at it.
 struct Point {
   uint16_t pulses_us[kMaxServos];
   bool at_rest;
@@ -17,7 +17,7 @@ class Playback {
  public:
   // Stand at this point, with nothing queued or executed.
   void start(const Point& first);
-  // Only when the queue is not full.
+  // Add a point to the queue, which must not be full.
   void push(const Point& point);
   // Play 20 ms.
   void tick();
@@ -27,6 +27,7 @@ class Playback {
   void freeze();
   void drop_queue();
 
+  // This tick's width for one servo, interpolated between the last point and the next.
   uint16_t pulse_us(uint8_t servo) const;
   // The point that the next one pushed will follow.
   const Point& newest() const { return queued_ ? at(queued_ - 1) : passed_; }

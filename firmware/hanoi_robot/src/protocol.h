@@ -5,8 +5,8 @@
 
 namespace hanoi {
 
-constexpr uint8_t kOldestVersion = 1;
-constexpr uint8_t kNewestVersion = 2;
+constexpr uint8_t kOldestVersion = 1;  // Sent in the hello.
+constexpr uint8_t kNewestVersion = 2;  // Sent in answer to a version message.
 constexpr uint32_t kBaud = 115200;
 constexpr uint16_t kTickUs = 20000;
 constexpr uint8_t kMaxServos = 6;

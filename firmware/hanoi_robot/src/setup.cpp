@@ -7,6 +7,7 @@ uint16_t distance(uint16_t one, uint16_t other) {
   return one > other ? one - other : other - one;
 }
 
+// Returns a fault for the first pin that this board cannot use, or that is used twice.
 Verdict check_pins(const Setup& setup, const Hardware& hardware) {
   uint8_t pins[kMaxServos + 2];
   uint8_t count = 0;
@@ -14,9 +15,10 @@ Verdict check_pins(const Setup& setup, const Hardware& hardware) {
   if (setup.power_pin != kNoPin) pins[count++] = setup.power_pin;
   if (setup.stop_pin != kNoPin) pins[count++] = setup.stop_pin;
   for (uint8_t i = 0; i < count; ++i) {
-    bool usable = hardware.can_use(pins[i]);
-    for (uint8_t earlier = 0; earlier < i; ++earlier) usable &= pins[earlier] != pins[i];
-    if (!usable) return {Fault::kBadPin, pins[i]};
+    if (!hardware.can_use(pins[i])) return {Fault::kBadPin, pins[i]};
+    for (uint8_t earlier = 0; earlier < i; ++earlier) {
+      if (pins[earlier] == pins[i]) return {Fault::kBadPin, pins[i]};
+    }
   }
   return kFine;
 }
@@ -70,7 +72,7 @@ Verdict Setup::check(const Hardware& hardware) const {
     const Servo& servo = servos[i];
     const bool starts_between = servo.min_us < servo.first_us && servo.first_us < servo.max_us;
     if (servo.min_us < kShortestPulseUs || servo.max_us > kLongestPulseUs ||
-        servo.min_us > servo.max_us || (servo.on_limit_ticks && starts_between)) {
+        servo.min_us > servo.max_us || (servo.is_switch() && starts_between)) {
       return {Fault::kBadLimits, i};
     }
   }
@@ -82,7 +84,8 @@ Verdict Setup::check_step(const Point& from, const Point& to) const {
   for (uint8_t i = 0; i < servo_count; ++i) {
     const Servo& servo = servos[i];
     if (!servo.first_us) continue;
-    const uint16_t here = from.pulses_us[i], there = to.pulses_us[i];
+    const uint16_t here = from.pulses_us[i];
+    const uint16_t there = to.pulses_us[i];
     if (there < servo.min_us || there > servo.max_us) return {Fault::kOutOfRange, i};
     if (distance(here, there) > servo.max_step_us) return {Fault::kStepTooLarge, i};
   }
