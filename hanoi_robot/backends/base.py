@@ -12,10 +12,9 @@ from typing import NamedTuple
 from hanoi_robot.backends.lock import locked, node_locked
 from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.clock import Clock, ManualClock, WallClock
-from hanoi_robot.drivers.driver import Driver
+from hanoi_robot.drivers.driver import Driver, require_wiring
 from hanoi_robot.drivers.serial.ports import canonical_port
 from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog, WatchdogProcess
-from hanoi_robot.drivers.wiring import require_wiring
 from hanoi_robot.errors import InputError
 from hanoi_robot.files import real_arm_dir, state_dir
 from hanoi_robot.planner import Arrangement

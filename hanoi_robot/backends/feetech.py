@@ -6,11 +6,10 @@ from functools import partial
 
 from hanoi_robot.backends.base import PortBackend, tool_watchdog
 from hanoi_robot.drivers.clock import Clock
-from hanoi_robot.drivers.driver import Driver
+from hanoi_robot.drivers.driver import Driver, require_wiring
 from hanoi_robot.drivers.feetech.bus import Bus, find_adapter
 from hanoi_robot.drivers.feetech.output import FeetechOutput
 from hanoi_robot.drivers.player import Player
-from hanoi_robot.drivers.wiring import require_wiring
 from hanoi_robot.errors import InputError
 from hanoi_robot.files import real_arm_dir
 from hanoi_robot.rig import Rig
@@ -28,9 +27,13 @@ class FeetechBackend(PortBackend):
     device_description = "a servo bus"
 
     def make_driver(self, rig: Rig, port: str | None, clock: Clock) -> Driver:
-        on_setups = partial(self.protect_calibration, rig)
-        watchdog = tool_watchdog(rig, clock)
-        output = FeetechOutput(rig, self.bus(rig, port), clock, on_setups, watchdog)
+        output = FeetechOutput(
+            rig,
+            self.bus(rig, port),
+            clock,
+            partial(self.protect_calibration, rig),
+            tool_watchdog(rig, clock),
+        )
         return Player(rig, output, clock)
 
     def protect_calibration(self, rig: Rig, setups: Mapping[str, ServoSetup]) -> bool:

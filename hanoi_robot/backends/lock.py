@@ -1,4 +1,4 @@
-"""Keeps a second process away from an arm."""
+"""File locks that keep a second process away from an arm."""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from hanoi_robot.drivers.operating_system import is_locked
 from hanoi_robot.errors import MachineError
+
+__all__ = ["LOCK_NAME", "ArmBusyError", "is_locked", "locked", "node_locked"]
 
 LOCK_NAME = "arm.lock"
 
@@ -16,26 +19,26 @@ class ArmBusyError(MachineError):
     """Another process holds the arm."""
 
     def __init__(self, who: str, what: object) -> None:
-        advice = (
-            "Let it finish, or end it with Ctrl-C or SIGTERM: it parks first. If it is a "
-            "notebook, run robot.close() there."
+        super().__init__(
+            f"{who} is using {what}. Let it finish, or end it with Ctrl-C or SIGTERM: it parks "
+            "first. If it is a notebook, run robot.close() there."
         )
-        super().__init__(f"{who} is using {what}. {advice}")
 
 
 @contextmanager
 def locked(path: Path, what: str) -> Iterator[None]:
-    """Hold a lock that ends with its process."""
-    owner, holder = path.with_suffix(".pid"), "Another process"
+    """Hold a lock file, or raise ArmBusyError saying who uses `what`. It ends with the process."""
+    owner = path.with_suffix(".pid")
     try:
         held = FileLock(path, thread_local=False).acquire(timeout=0.2)
     except Timeout:
+        holder = "Another process"
         with suppress(OSError, ValueError):
             holder = f"Process {int(owner.read_text())}"
         raise ArmBusyError(holder, what) from None
     except OSError as error:
         raise MachineError(
-            f"The lock {path} cannot be taken: {error.strerror}. Mend that, or set "
+            f"The lock file {path} cannot be used: {error.strerror}. Correct that, or set "
             "HANOI_ROBOT_STATE_DIR to a folder that you can write to."
         ) from error
     with held:
@@ -59,12 +62,3 @@ def node_locked(node: Path) -> Iterator[None]:
         except (ImportError, OSError):
             pass  # The driver says better why a device cannot be opened.
         yield
-
-
-def is_locked(path: Path) -> bool:
-    """Look at a lock without keeping it."""
-    try:
-        with FileLock(path, timeout=0) if path.exists() else ExitStack():
-            return False
-    except OSError as error:
-        return isinstance(error, Timeout)

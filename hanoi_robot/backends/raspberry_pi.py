@@ -1,16 +1,11 @@
 """The backends `gpio`, `pwm` and `pca9685`: a Raspberry Pi plays the frames itself."""
 
-from collections.abc import Callable
-
 from hanoi_robot.backends.base import Oscillator, RealBackend, tool_watchdog
 from hanoi_robot.drivers.clock import Clock
-from hanoi_robot.drivers.driver import Driver
-from hanoi_robot.drivers.pi import GpioOutput, Pca9685Output, PwmOutput, board
+from hanoi_robot.drivers.driver import Driver, require_wiring
+from hanoi_robot.drivers.pi import board, gpio, pca9685, pwm
 from hanoi_robot.drivers.pi.output import PiOutput
-from hanoi_robot.drivers.pi.pca9685 import count_us
 from hanoi_robot.drivers.player import Player
-from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog
-from hanoi_robot.drivers.wiring import require_wiring
 from hanoi_robot.rig import Rig
 
 PCA9685_RANGE_MHZ = (23.0, 27.0)
@@ -20,7 +15,7 @@ PCA9685_RANGE_MHZ = (23.0, 27.0)
 class PiBackend(RealBackend):
     """A backend in which the Pi plays the frames on one of its pulse outputs."""
 
-    output_class: Callable[[Rig, ToolWatchdog], PiOutput]
+    output_class: type[PiOutput]
 
     def make_driver(self, rig: Rig, port: str | None, clock: Clock) -> Driver:
         return Player(rig, self.output_class(rig, tool_watchdog(rig, clock)), clock)
@@ -37,7 +32,7 @@ class GpioBackend(PiBackend):
     """Servos on the Pi's own pins, pulsed by a pin library."""
 
     name = "gpio"
-    output_class = GpioOutput
+    output_class = gpio.GpioOutput
     pulses_end_with_process = True  # lgpio's do. Only pigpio's daemon keeps them up.
 
 
@@ -45,14 +40,14 @@ class PwmBackend(PiBackend):
     """Servos on the Pi's own pins, pulsed by the kernel."""
 
     name = "pwm"
-    output_class = PwmOutput
+    output_class = pwm.PwmOutput
 
 
 class Pca9685Backend(PiBackend):
     """Servos on a PCA9685 board, on the Pi's I2C bus."""
 
     name = "pca9685"
-    output_class = Pca9685Output
+    output_class = pca9685.Pca9685Output
 
     def device(self, rig: Rig, port: str | None) -> str:
         return f"/dev/i2c-{require_wiring(rig.wiring.pca9685, self.name).bus}"
@@ -62,7 +57,7 @@ class Pca9685Backend(PiBackend):
         return f"pca9685 {chip.address:#x} on bus {chip.bus} at {chip.oscillator_mhz:g} MHz"
 
     def command_step(self, rig: Rig) -> float:
-        return count_us(self.oscillator(rig).stated_mhz)
+        return pca9685.count_us(self.oscillator(rig).stated_mhz)
 
     def oscillator(self, rig: Rig) -> Oscillator:
         stated_mhz = require_wiring(rig.wiring.pca9685, self.name).oscillator_mhz

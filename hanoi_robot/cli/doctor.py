@@ -15,7 +15,10 @@ from hanoi_robot.cli.rig_options import DEFAULT_RIG, BackendOption, PortOption, 
 SupportedOption = Annotated[
     bool,
     typer.Option(
-        "--yes", "-y", help="Reset the Arduino although its arm was not parked. Support it first."
+        "--yes",
+        "-y",
+        help="Open the Arduino's port even if the arm was not parked. Support the arm first: "
+        "the board resets and lets go of it.",
     ),
 ]
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "problem": "red"}
@@ -28,40 +31,44 @@ def doctor(
     port: PortOption = None,
     camera: Annotated[
         str | None,
-        typer.Option(metavar="SOURCE", help="The camera to try, if not the taught one."),
+        typer.Option(
+            metavar="SOURCE", help="The camera to test. By default, the one taught for this arm."
+        ),
     ] = None,
     yes: SupportedOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Check the connection to a real arm, and say how to mend it. Nothing moves."""
+    """Check the connection to a real arm, and say how to fix each problem. Nothing moves."""
     from hanoi_robot.backends.choice import choose_arm, port_backend
     from hanoi_robot.rig import load_rig
-    from hanoi_robot.workshop.doctor import Level, examine
+    from hanoi_robot.workshop.doctor import EXAMINATIONS, Level, examine
 
     loaded = load_rig(rig)
-    arm = choose_arm(loaded, backend or (port_backend(loaded).name if port else None), port)
+    if port and not backend:
+        backend = port_backend(loaded).name
+    arm = choose_arm(loaded, backend, port)
     findings = []
     for finding in examine(arm, supported=yes, source=camera):
         findings.append(finding)
         if not as_json:
             label = typer.style(finding.level.ljust(_MARGIN), fg=_COLOURS[finding.level])
             typer.echo(label + finding.message)
-            typer.echo(
-                indent(_for_rig(finding.remedy, rig), " " * _MARGIN), nl=bool(finding.remedy)
-            )
+            if finding.remedy:
+                typer.echo(indent(_for_rig(finding.remedy, rig), " " * _MARGIN))
     ok = all(finding.level != Level.PROBLEM for finding in findings)
+    command = EXAMINATIONS[arm.backend.name].next_command
     if as_json:
         result = {"ok": ok, "backend": arm.backend.name, "findings": [*map(asdict, findings)]}
         print(json.dumps(result))
-    elif ok and arm.backend.real:
+    elif ok and command:
         say_next(
-            "calibrate if you have not", "calibrate", rig=rig, backend=arm.backend.name, port=port
+            f"{command} if you have not", command, rig=rig, backend=arm.backend.name, port=port
         )
     raise typer.Exit(0 if ok else 1)
 
 
 def _for_rig(remedy: str, rig: str) -> str:
-    """Return a remedy whose commands name the rig, since without it they mean the default one."""
+    """Return a remedy with --rig added to its commands, unless the rig is the default one."""
     if rig == DEFAULT_RIG:
         return remedy
     return re.sub(

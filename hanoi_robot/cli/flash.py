@@ -20,7 +20,8 @@ def flash(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="uno, nano, nano-old (the old bootloader) or mega, if its USB id does not tell.",
+            help="The Arduino's model: uno, nano, nano-old (the old bootloader) or mega. A Nano or "
+            "a clone needs it; a genuine Uno or Mega is recognised by its USB id.",
         ),
     ] = None,
     yes: Annotated[
@@ -28,32 +29,36 @@ def flash(
         typer.Option(
             "--yes",
             "-y",
-            help="Overwrite any program without asking, even if the arm was not parked. "
-            "Support it first.",
+            help="Overwrite the board's program without asking, even if the arm was not parked. "
+            "Support the arm first: the board resets and lets go of it.",
         ),
     ] = False,
 ) -> None:
     """Build the firmware and upload it to an Arduino, in place of the sketch that is there."""
-    from hanoi_robot.backends import BACKENDS, SERIAL
+    from hanoi_robot.backends import SERIAL
     from hanoi_robot.backends.choice import ArmChoice
     from hanoi_robot.cli.dialogue import choose_port
+    from hanoi_robot.drivers.serial.messages import PROTOCOL_VERSION
     from hanoi_robot.drivers.serial.ports import WHAT_WORKS, SerialPort, unfit_board
     from hanoi_robot.drivers.serial.probe import probe
     from hanoi_robot.rig import load_rig
     from hanoi_robot.workshop import flash as flashing
     from hanoi_robot.workshop.doctor.held_arm import reset_hazard
 
-    if backend is not None and BACKENDS.get(backend.lower()) is not SERIAL:
+    if backend is not None and backend.lower() != SERIAL.name:
         raise InputError(f"Only the serial backend has firmware. Leave out --backend {backend}.")
-    loaded, named = load_rig(rig), flashing.board_named(board) if board else None
+    loaded = load_rig(rig)
+    named = flashing.board_named(board) if board else None
     tools = flashing.find_tools(named)
     port = SERIAL.find_port(loaded, choose_port(ArmChoice(loaded, SERIAL, port)).port)
-    if not yes and (hazard := reset_hazard(loaded, port)):
+    hazard = reset_hazard(loaded, port)
+    if hazard and not yes:
         raise MachineError(f"{hazard} Support the arm, then add --yes.")
     SerialPort(port).close()  # An uploader would ignore our lock, and explains failures poorly.
     target = named or flashing.board_on(port)
-    if not yes and (warning := flashing.overwrite_warning(port)):
-        _ask_before_overwriting(warning, port)
+    warning = None if yes else flashing.overwrite_warning(port)
+    if warning:
+        _confirm_overwriting(warning, port)
     with TemporaryDirectory() as folder:
         print(f"Building for the {target.title} with {tools.name}...", file=sys.stderr)
         image = tools.build(target, Path(folder))
@@ -64,12 +69,13 @@ def flash(
             if unfit := unfit_board(port):
                 raise MachineError(f"{unfit} {WHAT_WORKS}") from error
             raise
-    print(f"The firmware is on {port}, and speaks protocol {probe(port).version}.")
+    probe(port)
+    print(f"The firmware is on {port}, and speaks protocol {PROTOCOL_VERSION}.")
     say_next("test the connection", "doctor", rig=rig, backend=SERIAL.name, port=port)
 
 
-def _ask_before_overwriting(warning: str, port: str) -> None:
-    """Return only if a person agrees."""
+def _confirm_overwriting(warning: str, port: str) -> None:
+    """Show the warning and ask whether to overwrite the device. Raise unless a person agrees."""
     from hanoi_robot.cli import dialogue, keyboard
 
     if not keyboard.person_present():

@@ -1,4 +1,4 @@
-"""Time, injected: the wall's for a real run, a hand-wound one for tests and `--fast`."""
+"""The injected clock: real time for a real run, and a manual clock for tests and `--fast`."""
 
 import time
 from typing import Protocol
@@ -15,11 +15,11 @@ class Clock(Protocol):
         """Return seconds since an arbitrary start. It never runs backwards."""
 
     def sleep(self, seconds: float) -> None:
-        """Let time pass."""
+        """Wait for this many seconds. A negative time counts as none."""
 
 
 class WallClock:
-    """Real time."""
+    """A clock that follows real time."""
 
     real_time = True
 
@@ -31,7 +31,7 @@ class WallClock:
 
 
 class ManualClock:
-    """Time that passes only when somebody sleeps, and then at once."""
+    """Simulated time, which advances only in `sleep`. That returns without waiting."""
 
     real_time = False
 

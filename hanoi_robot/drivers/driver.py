@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
-from hanoi_robot.errors import Fault
+from hanoi_robot.errors import Fault, FaultCode, FaultError, InputError
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.pose import Pose
 from hanoi_robot.rig.servos import ServoSetup
 from hanoi_robot.rig.tools import Power
 
 FRAME_S = 0.02
+STOPPED = Fault(FaultCode.STOPPED, "The arm was told to stop.")
+WiringTable = TypeVar("WiringTable")
 
 
 class Allowance(NamedTuple):
-    """What one joint's target holds besides the angle that is wanted."""
+    """The corrections that one joint's target includes, on top of the angle that is wanted."""
 
     steady_deg: float
     """For sag and play."""
@@ -25,14 +27,17 @@ class Allowance(NamedTuple):
 
     @property
     def total_deg(self) -> float:
+        """The target minus the wanted angle: the corrections for sag, play and friction."""
         return self.steady_deg + self.direction * self.friction_deg
 
 
 class Gate(NamedTuple):
-    """How near its place the hand must be measured to be, before it may go on."""
+    """How near its target the servos must measure the hand to be, before the next frame plays."""
 
     level_mm: float
+    """The largest horizontal error."""
     upright_mm: float
+    """The largest vertical error."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,13 +53,13 @@ class Frame:
     allowances: tuple[Allowance, ...] = ()
     """One for each joint, if the servos report. Without them, their readings are not judged."""
     gate: Gate | None = None
-    """If given, this frame waits until the hand is at the pose of the one before, a rest."""
+    """If given, this frame waits until the hand has reached the previous frame, a rest."""
     power: Power = Power.OFF
     """The setting of a magnet or a suction cup, from which its targets were made."""
 
 
 class Feedback(NamedTuple):
-    """What servos that report have said, in the rig's order."""
+    """The latest readings of servos that report their positions, in the rig's order."""
 
     angles_deg: tuple[float, ...]
     """Where they are, in the terms of `Frame.targets_deg`."""
@@ -62,14 +67,15 @@ class Feedback(NamedTuple):
     setups: tuple[ServoSetup, ...] = ()
     """Their own limits and offsets. A simulator has none."""
     holding: bool = False
-    """Whether any of them says that its torque is on."""
+    """Whether any servo has its torque on."""
 
     def setups_by_name(self, rig: Rig) -> dict[str, ServoSetup]:
+        """Return each servo's stored limits and offset by its name. Empty for a simulator."""
         return dict(zip(rig.servos, self.setups, strict=False))
 
 
 class Sample(NamedTuple):
-    """One tick of servos that report. Both tuples are in the rig's order."""
+    """One tick's commands and measured positions, for the trace. Both are in the rig's order."""
 
     frame: Frame
     commands: tuple[int, ...]
@@ -80,7 +86,7 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class DriverStatus:
-    """What a driver has really done."""
+    """A driver's progress and state, as the device has confirmed them."""
 
     energised: bool = False
     """Whether the servos get pulses and their full power: any soft start is over."""
@@ -106,7 +112,7 @@ class Driver(Protocol):
     """
 
     def locate(self) -> Feedback | None:
-        """Return where the arm is, if its servos report. This changes nothing, on or off."""
+        """Return the servos' readings, or None if they cannot report. No servo is driven."""
 
     def energise(self, frame: Frame) -> None:
         """Open the device and start the pulses at this frame. The servos jump to it."""
@@ -118,7 +124,7 @@ class Driver(Protocol):
         """Brake along the path and hold, keeping the queue."""
 
     def resume(self) -> None:
-        """Go on after `pause`."""
+        """Go on playing the queue after `pause`. It does nothing while a fault is latched."""
 
     def stop(self) -> None:
         """Freeze the pulses, keep the queue and latch the fault `stopped`."""
@@ -138,7 +144,7 @@ class Driver(Protocol):
         """Catch up with the clock and report. Call it every tick: it is also the heartbeat."""
 
     def stop_switch_open(self) -> bool:
-        """Say whether the stop switch is open, or has been since the last call.
+        """Return whether the stop switch is open, or has been since the last call.
 
         Call it every tick, and only while the servos are known to be off. It may open the device,
         and block while it does. It drives no servo and latches no fault. A device that has no such
@@ -146,4 +152,19 @@ class Driver(Protocol):
         """
 
     def close(self) -> None:
-        """Let go of the device without releasing the arm, as far as the device allows."""
+        """Close the device. The servos go on holding the arm, if the device allows that."""
+
+
+def fault_error(code: FaultCode, message: str) -> FaultError:
+    """Return the exception by which a device's code reports a fault to its driver."""
+    return FaultError(Fault(code, message))
+
+
+def require_wiring(table: WiringTable | None, backend: str) -> WiringTable:
+    """Return a rig's `[wiring.BACKEND]` table, or raise InputError if the rig has none."""
+    if table is None:
+        raise InputError(
+            f"The rig has no [wiring.{backend}] table, which says where each servo is connected. "
+            "Add one; the shipped rigs show how."
+        )
+    return table

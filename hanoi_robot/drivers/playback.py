@@ -7,6 +7,8 @@ from collections import deque
 from itertools import accumulate
 from typing import NamedTuple
 
+from hanoi_robot.drivers.driver import Frame
+
 ONE_FRAME = 1024
 """The rate that plays one frame a tick."""
 EASE_TICKS = 22
@@ -16,19 +18,21 @@ RATES = tuple(
     ONE_FRAME * level * level * (3 * EASE_TICKS - 2 * level) // EASE_TICKS**3
     for level in range(EASE_TICKS + 1)
 )
-"""A smoothstep."""
+"""The playback rate at each easing level: a smoothstep from 0 to `ONE_FRAME`."""
 RUNWAYS = tuple(accumulate(RATES))
-"""The path that one tick at each level, and the braking after it, use up."""
+"""For each level, the path that one tick at it and the braking afterwards use up."""
 SETTING_OFF = 24 * ONE_FRAME
-"""The path to have in hand before leaving a rest: twice the braking distance, or the first frame
-to come late would already slow the arm."""
+"""The path that must be queued before leaving a rest: twice the braking distance, or the first
+frame to come late would already slow the arm."""
 
 
 class Point(NamedTuple):
-    """A frame as the servos see it."""
+    """A frame converted to servo commands."""
 
     pulses_us: tuple[int, ...]
     at_rest: bool
+    frame: Frame | None = None
+    """What it was converted from."""
 
 
 class Playback:
@@ -38,12 +42,13 @@ class Playback:
         self.queue: deque[Point] = deque()
         self.paused = False
         self.executed = 0
-        self._passed = first
+        self.last_played = first
         self._phase = 0  # How far from the point last passed to the next one.
         self._level = 0  # Index into RATES.
 
     @property
     def moving(self) -> bool:
+        """Whether the arm is moving along its path, which includes braking."""
         return self._level > 0
 
     @property
@@ -54,42 +59,48 @@ class Playback:
     @property
     def waiting_at_rest(self) -> bool:
         """Whether everything sent has been played, and ended at rest."""
-        return not self.queue and self._passed.at_rest
+        return not self.queue and self.last_played.at_rest
 
     @property
     def about_to_set_off(self) -> bool:
         """Whether the arm stands at a rest, and the next tick will leave it."""
-        at_rest = self._passed.at_rest and not self._phase
-        return at_rest and bool(self.queue) and self._may_use(SETTING_OFF)
+        return self._stands_at_rest and bool(self.queue) and self._may_use(SETTING_OFF)
 
     @property
     def pulses_us(self) -> tuple[int, ...]:
+        """The commands for this tick, interpolated between the last point and the next."""
         if not self._phase:
-            return self._passed.pulses_us
+            return self.last_played.pulses_us
         return tuple(
             here + ((there - here) * self._phase + ONE_FRAME // 2) // ONE_FRAME
-            for here, there in zip(self._passed.pulses_us, self.queue[0].pulses_us, strict=True)
+            for here, there in zip(self.last_played.pulses_us, self.queue[0].pulses_us, strict=True)
         )
 
     def freeze(self) -> None:
         """Halt without braking. A later resume eases in from this very spot."""
-        self.paused, self._level = True, 0
+        self.paused = True
+        self._level = 0
 
     def tick(self) -> None:
-        """Play 20 ms."""
+        """Advance along the queue by 20 ms, at the rate that easing allows."""
         self._level = self._next_level()
         self._phase += RATES[self._level]
         if self._phase >= ONE_FRAME:
-            self._passed = self.queue.popleft()
+            self.last_played = self.queue.popleft()
             self.executed += 1
             self._phase -= ONE_FRAME
-            if self._passed.at_rest or not self.queue:
+            if self.last_played.at_rest or not self.queue:
                 self._phase = 0
 
+    @property
+    def _stands_at_rest(self) -> bool:
+        return self.last_played.at_rest and not self._phase
+
     def _next_level(self) -> int:
+        """Return the highest easing level, within one step, from which it could still brake."""
         if not self.queue:
             return 0
-        if self._passed.at_rest and not self._phase:  # Standing still needs no easing.
+        if self._stands_at_rest:  # Standing still needs no easing.
             return EASE_TICKS if self._may_use(SETTING_OFF) else 0
         for level in (min(self._level + 1, EASE_TICKS), self._level):
             if self._may_use(RUNWAYS[level]):
@@ -97,5 +108,6 @@ class Playback:
         return max(self._level - 1, 0)
 
     def _may_use(self, path: int) -> bool:
+        """Return whether playback is unpaused, with this much path queued or a rest at its end."""
         ahead = len(self.queue) * ONE_FRAME - self._phase
         return not self.paused and (self.queue[-1].at_rest or ahead >= path)

@@ -7,19 +7,24 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, cast
 
 from hanoi_robot.drivers.clock import Clock
-from hanoi_robot.drivers.driver import FRAME_S, DriverStatus, Feedback, Frame, Sample
+from hanoi_robot.drivers.driver import FRAME_S, STOPPED, DriverStatus, Feedback, Frame, Sample
 from hanoi_robot.drivers.playback import Playback
 from hanoi_robot.drivers.pulses import PulseMap
 from hanoi_robot.drivers.servo_loop import ServoLoop
 from hanoi_robot.drivers.switching import SwitchTimer
 from hanoi_robot.errors import Fault, FaultCode, HanoiError, MachineError
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.servos import ServoSetup
+from hanoi_robot.rig.servos import BusServo, PulseServo, ServoSetup, Switch
 
 QUEUE_FRAMES = 48
 SILENCE_S = 1.0
+"""A moving arm brakes if `status` has not been called for this long."""
 KEPT_SAMPLES = 500
-"""For a caller that is late with `status`: ten seconds of them."""
+"""Ten seconds of samples are kept, for a caller that is late with `status`."""
+_ROUNDING_S = 1e-7
+_HOST_SILENT = Fault(
+    FaultCode.HOST_SILENT, "The program stalled for a second in mid-move, so the arm has stopped."
+)
 log = logging.getLogger(__name__)
 
 
@@ -30,10 +35,10 @@ class PulseOutput(Protocol):
         """Open the device, begin the pulses and switch the power on, or raise `MachineError`."""
 
     def write(self, pulses_us: tuple[int, ...]) -> None:
-        """Give the widths for the next 20 ms. It is called every tick, changed or not."""
+        """Set the pulse widths for the next 20 ms. It is called every tick, changed or not."""
 
     def sense(self) -> Fault | None:
-        """Report what is wrong now: an open stop switch, or a mishap in a simulated world.
+        """Return what is wrong now, such as an open stop switch or a simulated mishap, or None.
 
         The stop switch is read with or without a `start`.
         """
@@ -42,11 +47,11 @@ class PulseOutput(Protocol):
         """End the pulses and switch the power off, with or without a `start`, or else raise."""
 
     def close(self) -> None:
-        """Let go of the device, leaving the pulses running if it can."""
+        """Close the device, leaving the pulses running if it can."""
 
 
 class Readings(NamedTuple):
-    """What servos that report have said, in the rig's order."""
+    """One raw reading of every servo, in the rig's order. See `Feedback` for the other fields."""
 
     positions: tuple[int, ...]
     """In the unit of their commands."""
@@ -62,57 +67,139 @@ class ReportingOutput(PulseOutput, Protocol):
         """Read the servos now. It is called before each `write`, and at any time while off."""
 
 
+class OpenLoop:
+    """Control of servos that report nothing: they get the planned commands unchanged.
+
+    In each tick, the player calls `measure`, `check` and `step`.
+    """
+
+    def __init__(self, rig: Rig, output: PulseOutput) -> None:
+        self._rig = rig
+        self._map = PulseMap(rig)
+        self._output = output
+        self.samples: deque[Sample] = deque(maxlen=KEPT_SAMPLES)
+
+    def start(self, playback: Playback) -> None:
+        """Prepare to control an arm that has just been energised at the playback's first point."""
+
+    def measure(self) -> None:
+        """Read the servos, if they report."""
+
+    def feedback(self) -> Feedback | None:
+        """Return what `measure` last read, or None if the servos do not report."""
+        return None
+
+    def check(self, playback: Playback) -> Fault | None:
+        """Return the fault that the latest readings show, if any."""
+        return None
+
+    def step(self, playback: Playback, fault: Fault | None) -> tuple[int, ...]:
+        """Advance the playback by a tick and return the commands. `fault` is the latched one."""
+        playback.tick()
+        return playback.pulses_us
+
+
+class ClosedLoop(OpenLoop):
+    """Control of servos that report: a `ServoLoop` trims their goals and detects collisions."""
+
+    def start(self, playback: Playback) -> None:
+        self.servo_loop = ServoLoop(self._rig)
+        self.measure()
+        self.servo_loop.read(self._readings.positions)
+        self.samples.clear()
+        self._trimmed_commands(playback, frozen=False, sampled=True)
+
+    def measure(self) -> None:
+        self._readings = cast(ReportingOutput, self._output).measure()
+
+    def feedback(self) -> Feedback:
+        readings = self._readings
+        angles_deg = tuple(
+            encoding.angle_deg(position)
+            for encoding, position in zip(self._map.encodings, readings.positions, strict=True)
+        )
+        return Feedback(angles_deg, readings.heat_c, readings.setups, readings.holding)
+
+    def check(self, playback: Playback) -> Fault | None:
+        """Return a collision or off-target fault, and note whether a gate blocks the next frame."""
+        self.servo_loop.read(self._readings.positions)
+        next_frame = playback.queue[0].frame if playback.about_to_set_off else None
+        self._waiting_at_gate = not self.servo_loop.lets_pass(
+            next_frame.gate if next_frame else None
+        )
+        return self.servo_loop.fault
+
+    def step(self, playback: Playback, fault: Fault | None) -> tuple[int, ...]:
+        """Advance the playback unless it waits at a gate, and return the trimmed commands."""
+        executed = playback.executed
+        if not self._waiting_at_gate:
+            playback.tick()
+        # After `off_target` the commands still change, since the trims are being taken back.
+        frozen = fault is not None and not playback.moving and fault.code != FaultCode.OFF_TARGET
+        sampled = self._waiting_at_gate or playback.executed != executed
+        return self._trimmed_commands(playback, frozen=frozen, sampled=sampled)
+
+    def _trimmed_commands(
+        self, playback: Playback, *, frozen: bool, sampled: bool
+    ) -> tuple[int, ...]:
+        """Return this tick's commands, the last ones if `frozen`. Keep a sample if `sampled`."""
+        frame = cast(Frame, playback.last_played.frame)
+        commands = (
+            self.servo_loop.freeze()
+            if frozen
+            else self.servo_loop.commands(playback.pulses_us, frame)
+        )
+        if sampled:
+            self.samples.append(Sample(frame, commands, self._readings.positions))
+        return commands
+
+
+CONTROL_BY_SERVO = {PulseServo: OpenLoop, Switch: OpenLoop, BusServo: ClosedLoop}
+
+
+def _control_for(rig: Rig, output: PulseOutput) -> OpenLoop:
+    """Return the control that the rig's servos share, or open-loop control if they differ."""
+    kinds = {CONTROL_BY_SERVO[type(servo)] for servo in rig.servos.values()}
+    shared = kinds.pop() if len(kinds) == 1 else OpenLoop
+    return shared(rig, output)
+
+
 class Player:
-    """Ticks on a thread of its own in real time, and inside `status` on a manual clock."""
+    """A `Driver` that plays frames on a `PulseOutput`.
+
+    It ticks on a thread of its own in real time, and inside `status` on a manual clock.
+    """
 
     def __init__(self, rig: Rig, output: PulseOutput, clock: Clock) -> None:
         self.worst_lateness_s = 0.0
-        self._rig = rig
-        self._map, self._output, self._clock = PulseMap(rig), output, clock
-        self._reporter = cast(ReportingOutput, output) if rig.reports else None
+        self._map = PulseMap(rig)
+        self._output = output
+        self._clock = clock
+        self.control = _control_for(rig, output)
         self._lock = threading.RLock()
         self._thread: threading.Thread | None = None
         self._playback: Playback | None = None
+        """None while the arm is not energised."""
         self._fault: Fault | None = None
-        self._last_sent_us: tuple[int, ...] = ()
-        self._timer = SwitchTimer(self._map.switches)
-        self._due_s = self._heard_s = 0.0
-        self._loop = ServoLoop(rig)
-        self._readings = Readings(())
-        self._frames: deque[Frame] = deque()
-        """The frame last played, and then those in the queue."""
-        self._samples: deque[Sample] = deque(maxlen=KEPT_SAMPLES)
-
-    @property
-    def strain(self) -> float:
-        """How near servos that report are to calling a collision, which they do above 1."""
-        return self._loop.strain
+        self._next_tick_s = 0.0
+        self._last_status_s = 0.0
 
     def locate(self) -> Feedback | None:
         with self._lock:
-            if self._reporter is None:
-                return None
-            readings = self._readings if self._playback else self._reporter.measure()
-            pairs = zip(self._map.encodings, readings.positions, strict=True)
-            angles_deg = tuple(encoding.angle_deg(at) for encoding, at in pairs)
-            return Feedback(angles_deg, readings.heat_c, readings.setups, readings.holding)
+            if self._playback is None:  # Otherwise the last tick has read them.
+                self.control.measure()
+            return self.control.feedback()
 
     def energise(self, frame: Frame) -> None:
-        first = self._map.first_point(frame)
+        playback = Playback(self._map.first_point(frame))
         with self._lock:
-            self._output.start(first.pulses_us)
-            self._frames = deque([frame])
-            if self._reporter:
-                self._loop = ServoLoop(self._rig)
-                self._readings = self._reporter.measure()
-                self._loop.read(self._readings.positions)
-                commands = self._loop.commands(first.pulses_us, frame)
-                self._samples.clear()
-                self._samples.append(Sample(frame, commands, self._readings.positions))
-            self._playback, self._last_sent_us = Playback(first), first.pulses_us
-            self._fault, self._heard_s = None, self._clock.now()
+            self._output.start(playback.pulses_us)
+            self.control.start(playback)
+            self._playback = playback
+            self._fault = None
             self._timer = SwitchTimer(self._map.switches)
-            self._due_s = self._heard_s + FRAME_S
+            self._last_status_s = self._clock.now()
+            self._next_tick_s = self._last_status_s + FRAME_S
             if self._clock.real_time and self._thread is None:
                 self._thread = threading.Thread(target=self._keep_time, name="player", daemon=True)
                 self._thread.start()
@@ -121,15 +208,20 @@ class Player:
         with self._lock:
             if self._playback is None or len(self._playback.queue) + len(frames) > QUEUE_FRAMES:
                 raise ValueError("More frames were sent than the status had room for.")
-            for frame in frames:
-                point = self._map.point(frame)
-                if objection := self._map.objection(point.pulses_us, self._last_sent_us):
-                    message = f"A frame was refused: {objection}. Run `hanoi-robot check`."
-                    self._latch(Fault(FaultCode.PULSE_REFUSED, message), freeze=False)
+            for point in map(self._map.point, frames):
+                before = (
+                    self._playback.queue[-1] if self._playback.queue else self._playback.last_played
+                )
+                if objection := self._map.objection(point.pulses_us, before.pulses_us):
+                    self._latch(
+                        Fault(
+                            FaultCode.PULSE_REFUSED,
+                            f"A frame was refused: {objection}. Run `hanoi-robot check`.",
+                        ),
+                        freeze=False,
+                    )
                     return
                 self._playback.queue.append(point)
-                self._frames.append(frame)
-                self._last_sent_us = point.pulses_us
 
     def pause(self) -> None:
         with self._lock:
@@ -143,40 +235,47 @@ class Player:
 
     def stop(self) -> None:
         with self._lock:
-            self._latch(Fault(FaultCode.STOPPED, "The arm was told to stop."))
+            self._latch(STOPPED)
 
     def clear(self) -> None:
         with self._lock:
             self._fault = (self._timer.fault or self._output.sense()) if self._playback else None
-            self._heard_s = self._clock.now()
+            self._last_status_s = self._clock.now()
 
     def power_off(self) -> None:
         with self._lock:
-            was_energised, self._playback = self._playback is not None, None
+            was_energised = self._playback is not None
+            self._playback = None
             try:
                 self._output.end()
             except Exception as error:  # Each pin library has an exception class of its own.
                 if was_energised:
-                    self._latch(Fault(FaultCode.OUTPUT_FAILED, _failure(error)))
+                    self._latch(_output_failed(error))
                 if isinstance(error, HanoiError):
                     raise
-                raise MachineError(_failure(error)) from error
+                raise MachineError(_output_failed(error).message) from error
             self._fault = None
 
     def status(self) -> DriverStatus:
         with self._lock:
             now_s = self._clock.now()
-            while self._playback and not self._clock.real_time and self._due_s <= now_s + 1e-7:
-                self._tick()
-            self._heard_s = now_s
-            if (playback := self._playback) is None:
+            if self._playback is None:
                 return DriverStatus(fault=self._fault)
-            queued = len(playback.queue)
-            room = QUEUE_FRAMES - queued
-            progress = playback.executed, queued, room, playback.moving
-            samples = tuple(self._samples)
-            self._samples.clear()
-            return DriverStatus(True, *progress, self._fault, self.locate(), samples)
+            while not self._clock.real_time and self._next_tick_s <= now_s + _ROUNDING_S:
+                self._tick(self._playback)
+            self._last_status_s = now_s
+            samples = tuple(self.control.samples)
+            self.control.samples.clear()
+            return DriverStatus(
+                energised=True,
+                executed=self._playback.executed,
+                queued=len(self._playback.queue),
+                room=QUEUE_FRAMES - len(self._playback.queue),
+                moving=self._playback.moving,
+                fault=self._fault,
+                feedback=self.control.feedback(),
+                samples=samples,
+            )
 
     def stop_switch_open(self) -> bool:
         with self._lock:
@@ -185,81 +284,57 @@ class Player:
 
     def close(self) -> None:
         with self._lock:
-            thread, self._thread, self._playback = self._thread, None, None
+            thread = self._thread
+            self._thread = None
+            self._playback = None
             self._guarded(self._output.close)
         if thread:
             thread.join()
 
     def _keep_time(self) -> None:
+        """Run the player's thread: tick every 20 ms while energised, until `close`."""
         while self._thread is threading.current_thread():
-            self._clock.sleep(self._due_s - self._clock.now() if self._playback else FRAME_S)
+            self._clock.sleep(self._next_tick_s - self._clock.now() if self._playback else FRAME_S)
             with self._lock:
-                late_s = self._clock.now() - self._due_s
+                late_s = self._clock.now() - self._next_tick_s
                 if self._playback and late_s >= 0:
                     self.worst_lateness_s = max(self.worst_lateness_s, late_s)
                     if late_s > FRAME_S / 2:  # Hurrying to catch up would jerk the arm.
-                        self._due_s += late_s
-                    self._tick()
+                        self._next_tick_s += late_s
+                    self._tick(self._playback)
 
-    def _tick(self) -> None:
-        playback = self._playback
-        assert playback is not None
-        if self._due_s - self._heard_s > SILENCE_S and not playback.waiting_at_rest:
-            message = "The program fell silent for a second in mid-move, so the arm holds."
-            self._latch(Fault(FaultCode.HOST_SILENT, message), freeze=False)
-        self._due_s += FRAME_S
+    def _tick(self, playback: Playback) -> None:
+        """Play one 20 ms tick. Brake first if the controller has stopped calling `status`."""
+        if self._next_tick_s - self._last_status_s > SILENCE_S and not playback.waiting_at_rest:
+            self._latch(_HOST_SILENT, freeze=False)
+        self._next_tick_s += FRAME_S
         self._guarded(lambda: self._play(playback))
 
     def _play(self, playback: Playback) -> None:
-        if self._reporter:
-            self._readings = self._reporter.measure()
+        """Read the servos and the stop switch, latch any fault, and write this tick's commands."""
+        self.control.measure()
         if fault := self._output.sense():
             self._latch(fault)
-        if self._reporter:
-            commands = self._next_in_the_loop(playback)
-        else:
-            self._advance(playback)
-            commands = playback.pulses_us
-        self._output.write(self._timer.step(commands))
+        if fault := self.control.check(playback):
+            self._latch(fault)
+        self._output.write(self._timer.step(self.control.step(playback, self._fault)))
         if self._timer.fault:
             self._latch(self._timer.fault, freeze=False)
 
-    def _advance(self, playback: Playback) -> bool:
-        """Play a tick, and say whether that passed a frame."""
-        executed = playback.executed
-        playback.tick()
-        if playback.executed == executed:
-            return False
-        self._frames.popleft()
-        return True
-
-    def _next_in_the_loop(self, playback: Playback) -> tuple[int, ...]:
-        """Play a tick unless a gate holds it back, and return the commands with their trims."""
-        loop, frames = self._loop, self._frames
-        loop.read(self._readings.positions)
-        gate = frames[1].gate if playback.about_to_set_off else None
-        waiting = not loop.lets_pass(gate)
-        if loop.fault:
-            self._latch(loop.fault)
-        passed_a_frame = not waiting and self._advance(playback)
-        # After `off_target` the commands still change, since the trims are being taken back.
-        frozen = self._fault and not playback.moving and self._fault.code != FaultCode.OFF_TARGET
-        commands = loop.freeze() if frozen else loop.commands(playback.pulses_us, frames[0])
-        if waiting or passed_a_frame:
-            self._samples.append(Sample(frames[0], commands, self._readings.positions))
-        return commands
-
     def _guarded(self, action: Callable[[], None]) -> None:
-        """Call the output, and turn an error into a fault, so that the player's thread lives."""
+        """Run an action on the output, latching any exception as a fault so the thread lives on."""
         try:
             action()
         except Exception as error:
             if self._fault is None or self._fault.code.can_go_on:
                 log.exception("The servo output failed.")
-            self._latch(Fault(FaultCode.OUTPUT_FAILED, _failure(error)))
+            self._latch(_output_failed(error))
 
     def _latch(self, fault: Fault, *, freeze: bool = True) -> None:
-        """Keep the first fault, unless the new one is graver."""
+        """Record a fault and halt the arm: at once with `freeze`, and otherwise by braking.
+
+        An earlier fault is kept, unless the arm could go on after it but not after the new one.
+        """
         if self._fault is None or (self._fault.code.can_go_on and not fault.code.can_go_on):
             self._fault = fault
         if self._playback and freeze:
@@ -267,5 +342,8 @@ class Player:
         self.pause()
 
 
-def _failure(error: Exception) -> str:
-    return f"The servo output failed: {error}. Check its wiring and power."
+def _output_failed(error: Exception) -> Fault:
+    """Return the fault for an exception that a pulse output raised."""
+    return Fault(
+        FaultCode.OUTPUT_FAILED, f"The servo output failed: {error}. Check its wiring and power."
+    )

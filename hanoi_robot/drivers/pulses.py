@@ -1,4 +1,4 @@
-"""From a frame's targets to pulse widths, by each servo's zero and scale."""
+"""Converts a frame's target angles to servo commands, and checks those against their limits."""
 
 import math
 
@@ -13,7 +13,7 @@ OFF = 0
 
 
 class PulseMap:
-    """One rig's servos, in its order."""
+    """Converts frames for one rig. Commands are pulse widths, or ticks for bus servos."""
 
     def __init__(self, rig: Rig) -> None:
         self.names = tuple(rig.servos)
@@ -25,32 +25,36 @@ class PulseMap:
         self.switches = switch_outputs(rig)
 
     def first_point(self, frame: Frame) -> Point:
-        """Return the point to start the pulses at, or raise `MachineError` if it is unfit."""
+        """Return the point to start at. Raise MachineError if out of range or a switch is on."""
         first = self.point(frame)
         if objection := self.objection(first.pulses_us, first.pulses_us):
-            raise MachineError(f"The arm cannot start: {objection}. Check the rig's [rest].")
+            raise MachineError(f"The arm cannot start: {objection}. Check [rest] in the rig file.")
         for switch in self.switches:
             if first.pulses_us[switch.place] not in (OFF, switch.off_us):
                 raise MachineError(f"The arm cannot start with its {switch.name} switched on.")
         return first
 
     def point(self, frame: Frame) -> Point:
+        """Return the servo commands for a frame's target angles, unchecked."""
         pulses_us = tuple(
             OFF if math.isnan(target) else round(encoding.command(target))
             for encoding, target in zip(self.encodings, frame.targets_deg, strict=True)
         )
-        return Point(pulses_us, frame.at_rest)
+        return Point(pulses_us, frame.at_rest, frame)
 
     def objection(self, pulses_us: tuple[int, ...], before_us: tuple[int, ...]) -> str | None:
-        """Say why these pulses must not follow those, if so."""
+        """Return why `pulses_us` are out of range or too far from `before_us`, or None if fine."""
         for name, encoding, limit, pulse, before in zip(
             self.names, self.encodings, self.step_limits_us, pulses_us, before_us, strict=True
         ):
             if pulse != OFF and not encoding.least <= pulse <= encoding.most:
-                need, allowed = f"{pulse} {encoding.unit}", encoding.allowed
-                return f"the {name} servo would need {need}, outside its range of {allowed}"
+                return (
+                    f"the {name} servo would need {pulse} {encoding.unit}, outside its range of "
+                    f"{encoding.allowed}"
+                )
             if abs(pulse - before) > limit:
-                step = f"{abs(pulse - before)} {encoding.unit} in one frame"
-                most = f"{limit} {encoding.unit}"
-                return f"the {name} servo would step {step}, where it can follow {most}"
+                return (
+                    f"the {name} servo would step {abs(pulse - before)} {encoding.unit} in one "
+                    f"frame, where it can follow {limit} {encoding.unit}"
+                )
         return None

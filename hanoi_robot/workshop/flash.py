@@ -2,15 +2,14 @@
 
 import shutil
 import subprocess
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from hanoi_robot.drivers.serial import probe
 from hanoi_robot.drivers.serial.ports import (
     WHAT_WORKS,
-    Candidate,
-    candidates,
-    same_port,
+    candidate_at,
     unfit_board,
 )
 from hanoi_robot.errors import InputError, MachineError
@@ -19,7 +18,7 @@ from hanoi_robot.files import shipped
 SKETCH = shipped("firmware") / "hanoi_robot" / "hanoi_robot.ino"
 DEBIAN_HARDWARE = Path("/usr/share/arduino/hardware")
 DEBIAN_PACKAGES = "arduino-builder arduino-core-avr avrdude"
-_PATIENCE_S = 300
+_TIMEOUT_S = 300
 _LINES_SHOWN = 8
 _INSTALL_CORE = "arduino-cli core install arduino:avr"
 _UPLOAD_REMEDY = (
@@ -28,9 +27,8 @@ _UPLOAD_REMEDY = (
 )
 
 
-@dataclass(frozen=True)
-class Board:
-    """What the Arduino core's boards.txt says of a board."""
+class ArduinoModel(NamedTuple):
+    """How to build for and upload to one model of Arduino, from the core's boards.txt."""
 
     title: str
     fqbn: str
@@ -40,20 +38,21 @@ class Board:
 
 
 BOARDS = {
-    "uno": Board("Arduino Uno", "arduino:avr:uno"),
-    "nano": Board("Arduino Nano", "arduino:avr:nano:cpu=atmega328"),
-    "nano-old": Board(
+    "uno": ArduinoModel("Arduino Uno", "arduino:avr:uno"),
+    "nano": ArduinoModel("Arduino Nano", "arduino:avr:nano:cpu=atmega328"),
+    "nano-old": ArduinoModel(
         "Arduino Nano (Old Bootloader)", "arduino:avr:nano:cpu=atmega328old", baud=57600
     ),
-    "mega": Board("Arduino Mega 2560", "arduino:avr:mega:cpu=atmega2560", "atmega2560", "wiring"),
+    "mega": ArduinoModel(
+        "Arduino Mega 2560", "arduino:avr:mega:cpu=atmega2560", "atmega2560", "wiring"
+    ),
 }
 
 
-@dataclass(frozen=True)
-class Image:
+class FirmwareImage(NamedTuple):
     """Firmware, compiled for one board."""
 
-    board: Board
+    board: ArduinoModel
     hex_file: Path
     log: str
     """All that the compiler said, with every warning switched on."""
@@ -66,14 +65,17 @@ class ArduinoCli:
 
     @staticmethod
     def installed() -> bool:
+        """Return whether arduino-cli is on the search path."""
         return bool(shutil.which("arduino-cli"))
 
-    def build(self, board: Board, folder: Path) -> Image:
+    def build(self, board: ArduinoModel, folder: Path) -> FirmwareImage:
+        """Compile the firmware for this board into `folder`, or raise MachineError."""
         command = ["arduino-cli", "compile", "--fqbn", board.fqbn, "--warnings", "all"]
         remedy = f"If the AVR core is missing, run `{_INSTALL_CORE}`."
         return _compile([*command, "--build-path", folder, SKETCH.parent], board, folder, remedy)
 
-    def upload(self, image: Image, port: str) -> None:
+    def upload(self, image: FirmwareImage, port: str) -> None:
+        """Write the firmware to the board on this port and verify it, or raise MachineError."""
         command = ["arduino-cli", "upload", "--fqbn", image.board.fqbn, "--port", port, "--verify"]
         _run([*command, "--input-dir", image.hex_file.parent, SKETCH.parent], _UPLOAD_REMEDY)
 
@@ -85,10 +87,12 @@ class DebianTools:
 
     @staticmethod
     def installed() -> bool:
+        """Return whether arduino-builder, avrdude and the AVR core are all installed."""
         programs = all(map(shutil.which, ("arduino-builder", "avrdude")))
         return programs and (DEBIAN_HARDWARE / "arduino" / "avr").is_dir()
 
-    def build(self, board: Board, folder: Path) -> Image:
+    def build(self, board: ArduinoModel, folder: Path) -> FirmwareImage:
+        """Compile the firmware for this board into `folder`, or raise MachineError."""
         command: list[str | Path] = [
             *("arduino-builder", "-compile", "-fqbn", board.fqbn, "-warnings", "all"),
             *("-hardware", DEBIAN_HARDWARE, "-hardware", "/usr/share/arduino-builder"),
@@ -99,16 +103,20 @@ class DebianTools:
         remedy = f"Check the tools with `sudo apt install --reinstall {DEBIAN_PACKAGES}`."
         return _compile([*command, SKETCH], board, folder, remedy)
 
-    def upload(self, image: Image, port: str) -> None:
+    def upload(self, image: FirmwareImage, port: str) -> None:
+        """Write the firmware to the board on this port with avrdude, or raise MachineError."""
         board = image.board
-        command = ["avrdude", "-q", "-p", board.chip, "-c", board.bootloader, "-P", port]
-        # -D: a bootloader erases page by page, and cannot erase the whole chip.
-        write = ["-b", str(board.baud), "-D", "-U", f"flash:w:{image.hex_file}:i"]
-        _run([*command, *write], _UPLOAD_REMEDY)
+        command: list[str | Path] = [
+            *("avrdude", "-q", "-p", board.chip, "-c", board.bootloader),
+            *("-P", port, "-b", str(board.baud)),
+            "-D",  # A bootloader erases page by page, and cannot erase the whole chip.
+            *("-U", f"flash:w:{image.hex_file}:i"),
+        ]
+        _run(command, _UPLOAD_REMEDY)
 
 
-def find_tools(board: Board | None) -> ArduinoCli | DebianTools:
-    """Return the tools that are installed, or say how to do without them."""
+def find_tools(board: ArduinoModel | None) -> ArduinoCli | DebianTools:
+    """Return the installed Arduino tools, or raise MachineError with the steps for the IDE."""
     for tools in (ArduinoCli(), DebianTools()):
         if tools.installed():
             return tools
@@ -124,59 +132,57 @@ def find_tools(board: Board | None) -> ArduinoCli | DebianTools:
     )
 
 
-def board_named(name: str) -> Board:
+def board_named(name: str) -> ArduinoModel:
+    """Return the Arduino model that --board names, or raise InputError."""
     if board := BOARDS.get(name.lower()):
         return board
     raise InputError(f"There is no board {name!r}. Choose from {', '.join(BOARDS)}.")
 
 
-def board_on(port: str) -> Board:
-    """Return the board that a port's USB id names."""
-    if (found := candidate_at(port)) and found.board:
+def board_on(port: str) -> ArduinoModel:
+    """Return the Arduino model that a port's USB id names, or raise InputError if it names none."""
+    found = candidate_at(port)
+    if found and found.board:
         return BOARDS[found.board]
     if unfit := unfit_board(port):
         raise InputError(f"{unfit} {WHAT_WORKS}")
     raise InputError(
-        f"{found or port} does not say which board it is. Add --board with one of "
+        f"The USB id of {found or port} does not tell which board it is. Add --board with one of "
         f"{', '.join(BOARDS)}."
     )
 
 
-def candidate_at(port: str) -> Candidate | None:
-    """Return the board at a port."""
-    return next((each for each in candidates() if same_port(each.device, port)), None)
-
-
 def overwrite_warning(port: str) -> str | None:
-    """Name the device on a port and what flashing it would destroy, unless it runs our firmware.
+    """Return a warning that flashing would erase another program, or None if ours is there.
 
     This opens the port, which resets the device.
     """
     try:
-        probe.probe(port)
-    except probe.OtherVersionError:
-        return None
-    except probe.OtherSketchError as error:
-        heard = error.said
-    except probe.NoFirmwareError:
-        heard = "says nothing"
-    else:
-        return None
-    return (
-        f"The device on {candidate_at(port) or port} {heard}, so it does not run this firmware. "
-        "Flashing erases its program for good. 3D printers, CNC machines and laser cutters have "
-        "the same USB chips as an Arduino: if in doubt, unplug the arm's board and see whether "
-        "this port goes."
-    )
+        with suppress(probe.OtherVersionError):
+            probe.probe(port)
+    except (probe.OtherSketchError, probe.NoFirmwareError) as error:
+        return (
+            f"The device on {candidate_at(port) or port} {error.said}, so it does not run this "
+            "firmware. Flashing erases its program for good. 3D printers, CNC machines and laser "
+            "cutters have the same USB chips as an Arduino: if in doubt, unplug the arm's board "
+            "and see whether this port disappears."
+        )
+    return None
 
 
-def _compile(command: list[str | Path], board: Board, folder: Path, remedy: str) -> Image:
+def _compile(
+    command: list[str | Path], board: ArduinoModel, folder: Path, remedy: str
+) -> FirmwareImage:
+    """Run a command that builds the firmware into `folder`, and return the image."""
     folder.mkdir(parents=True, exist_ok=True)
-    log = _run(command, remedy)
-    return Image(board, folder / f"{SKETCH.name}.hex", log)
+    return FirmwareImage(board, folder / f"{SKETCH.name}.hex", log=_run(command, remedy))
 
 
 def _run(command: list[str | Path], remedy: str) -> str:
+    """Run a build or upload tool and return its output.
+
+    If it fails, raise MachineError with its last lines and this remedy.
+    """
     try:
         done = subprocess.run(
             command,
@@ -185,10 +191,10 @@ def _run(command: list[str | Path], remedy: str) -> str:
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
-            timeout=_PATIENCE_S,
+            timeout=_TIMEOUT_S,
         )
     except subprocess.TimeoutExpired:
-        raise MachineError(f"{command[0]} did not finish in {_PATIENCE_S} s. {remedy}") from None
+        raise MachineError(f"{command[0]} did not finish in {_TIMEOUT_S} s. {remedy}") from None
     except OSError as error:
         raise MachineError(f"{command[0]} does not start: {error.strerror}. Install it.") from None
     if done.returncode:

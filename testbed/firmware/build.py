@@ -8,12 +8,10 @@ import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from unittest import mock
 
 from hanoi_robot.workshop import flash
 
 SKETCH = flash.SKETCH.parent
-FIRST_SKETCH = Path(__file__).parents[2] / "tests/fixtures/protocol-1/hanoi_robot/hanoi_robot.ino"
 CORE = sorted((SKETCH / "src").glob("*.cpp"))
 HERE = Path(__file__).parent / "cpp"
 BUILT = Path(__file__).parents[2] / "build" / "firmware-tests"
@@ -68,18 +66,17 @@ def fuzzer():
 
 
 @cache
-def image(name, sketch=flash.SKETCH):
+def image(name):
     """Return the sketch as `hanoi-robot flash --board NAME` builds it."""
     board = flash.BOARDS[name]
 
     def make(folder):
-        with mock.patch.object(flash, "SKETCH", sketch):
-            log = flash.DebianTools().build(board, folder).log
+        log = flash.DebianTools().build(board, folder).log
         (folder / "log.txt").write_text(log, encoding="utf-8")
 
-    folder = built_once(f"{name}-{sketch.parents[1].name}", make)
+    folder = built_once(name, make)
     hex_file = folder / f"{flash.SKETCH.name}.hex"
-    return flash.Image(board, hex_file, (folder / "log.txt").read_text(encoding="utf-8"))
+    return flash.FirmwareImage(board, hex_file, (folder / "log.txt").read_text(encoding="utf-8"))
 
 
 def require_avr_tools(need):

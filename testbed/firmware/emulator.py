@@ -7,7 +7,7 @@ import weakref
 from enum import IntEnum
 from typing import NamedTuple
 
-from hanoi_robot.workshop.flash import DEBIAN_HARDWARE, SKETCH
+from hanoi_robot.workshop.flash import DEBIAN_HARDWARE
 from testbed.firmware import build
 
 BOOTLOADER_S = 1.4
@@ -94,8 +94,8 @@ class NativeBoard(Emulator):
 class AvrBoard(Emulator):
     """The image that `flash` uploads."""
 
-    def __init__(self, name="uno", sketch=SKETCH):
-        image = build.image(name, sketch)
+    def __init__(self, name="uno"):
+        image = build.image(name)
         chip, elf = image.board.chip.encode(), os.fsencode(image.hex_file.with_suffix(".elf"))
         super().__init__(build.simavr_library(), "simavr_new", chip, elf)
 

@@ -20,14 +20,15 @@ class _Queue:
         return self._call("queued")
 
     def append(self, point):
-        self._call("push", ctypes.byref(_Point(*point)))
+        self._call("push", ctypes.byref(_Point(point.pulses_us, point.at_rest)))
 
 
 class FirmwarePlayback:
     def __init__(self, first):
         self._library = build.load(build.native_library())
         self._library.player_new.restype = ctypes.c_void_p
-        self._player = ctypes.c_void_p(self._library.player_new(ctypes.byref(_Point(*first))))
+        point = _Point(first.pulses_us, first.at_rest)
+        self._player = ctypes.c_void_p(self._library.player_new(ctypes.byref(point)))
         weakref.finalize(self, self._library.player_free, self._player)
         self._servos = range(len(first.pulses_us))
         self.queue = _Queue(self._call)

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from hanoi_robot.drivers import operating_system
-from hanoi_robot.drivers.pi import GpioOutput, Pca9685Output, PwmOutput
+from hanoi_robot.drivers.pi.gpio import GpioOutput
+from hanoi_robot.drivers.pi.pca9685 import Pca9685Output
+from hanoi_robot.drivers.pi.pwm import PwmOutput
 from hanoi_robot.drivers.pi.pwm_channels import overlay_lines
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.servos import Switch

@@ -5,15 +5,13 @@ from contextlib import closing
 import pytest
 
 from hanoi_robot.drivers.driver import FRAME_S
-from hanoi_robot.drivers.serial import marker
+from hanoi_robot.drivers.serial import power_marker
 from hanoi_robot.drivers.serial.messages import FRESH_HELLO
 from hanoi_robot.drivers.serial.packets import pack
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig.servos import Switch
 from testbed.arms import REAL, SerialArm, build_arm
-from testbed.firmware import build
 from testbed.firmware.bench import Bench
-from testbed.firmware.emulator import AvrBoard
 from testbed.firmware.jobs import wired
 from testbed.rigs import shipped
 
@@ -53,11 +51,6 @@ def test_it_is_watched_without_a_pulse_or_power(name, monkeypatch, tmp_path):
         assert_watches(arm)
 
 
-def test_the_first_firmware_watches_it_too(need):
-    build.require_avr_tools(need)
-    assert_watches(SerialArm(board=AvrBoard(sketch=build.FIRST_SKETCH)))
-
-
 def test_a_board_keeps_an_opening_that_its_host_slept_through():
     arm = SerialArm()
     watch(arm)
@@ -76,7 +69,7 @@ def test_a_board_that_is_lost_counts_as_one_opening():
 
 
 def test_a_board_that_another_program_left_on_is_not_reset(monkeypatch):
-    monkeypatch.setattr(marker, "is_marked", lambda _: True)
+    monkeypatch.setattr(power_marker, "is_marked", lambda _: True)
     bench = Bench(wired())
     assert not any(watch(bench))
     assert bench.cable.opened == 0

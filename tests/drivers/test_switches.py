@@ -146,12 +146,3 @@ def test_a_valve_that_times_out_closes_with_no_fault():
     asked_us = [1501, *51 * [1499], 2200, 800]
     assert [timer.step((us,))[0] for us in asked_us] == [2200, *50 * [800], 2200, 2200, 800]
     assert timer.fault is None
-
-
-def test_the_first_firmware_still_runs_a_claw_and_asks_to_be_flashed_for_a_magnet(need):
-    build.require_avr_tools(need)
-    assert_solves(SerialArm(board=AvrBoard(sketch=build.FIRST_SKETCH)))
-    arm = SerialArm(CRANE, AvrBoard(sketch=build.FIRST_SKETCH))
-    with pytest.raises(MachineError, match="hanoi-robot flash` again"):
-        arm.driver.energise(REST)
-    assert (arm.pulses_us, arm.signal_us("gripper")) == (None, 0)

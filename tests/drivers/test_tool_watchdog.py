@@ -22,8 +22,8 @@ from hanoi_robot.drivers.feetech.output import FeetechOutput
 from hanoi_robot.drivers.pi.output import SwitchRelease
 from hanoi_robot.drivers.player import Player
 from hanoi_robot.drivers.tool_watchdog import host, record
-from hanoi_robot.drivers.tool_watchdog.process import Job, keep_the_limit
-from hanoi_robot.drivers.tool_watchdog.record import Phase, Record
+from hanoi_robot.drivers.tool_watchdog.process import WatchdogJob, enforce_time_limit
+from hanoi_robot.drivers.tool_watchdog.record import ToolPhase, WatchdogRecord
 from hanoi_robot.errors import MachineError
 from hanoi_robot.files import real_arm_dir
 from hanoi_robot.motion import Choreographer
@@ -81,8 +81,8 @@ class ListeningWatchdog(host.ToolWatchdog):
 
 
 def job_for(folder, release):
-    record.write(folder, Record("ours", release.tool, Phase.DRIVEN))
-    return Job(folder, "ours", 0, release)
+    record.write(folder, WatchdogRecord("ours", release.tool, ToolPhase.DRIVEN))
+    return WatchdogJob(folder, "ours", 0, release)
 
 
 def code(folder):
@@ -105,7 +105,7 @@ def test_it_acts_when_the_time_is_up_and_then_ends(
 ):
     clock = ManualClock()
     release = ScriptedRelease(clock, failures)
-    keep_the_limit(job_for(tmp_path, release), 30, clock, lambda: hurried)
+    enforce_time_limit(job_for(tmp_path, release), 30, clock, lambda: hurried)
     assert release.tried_at_s == tried_at_s
     assert code(tmp_path) == outcome
 
@@ -114,7 +114,7 @@ def test_it_acts_when_the_time_is_up_and_then_ends(
 def test_it_gives_way_to_a_later_host(tmp_path, at_s):
     clock = ManualClock()
     release = ScriptedRelease(clock)
-    later = Record("later", "gripper", Phase.DRIVEN)
+    later = WatchdogRecord("later", "gripper", ToolPhase.DRIVEN)
 
     def is_gone():
         if clock.now() >= at_s:
@@ -122,7 +122,7 @@ def test_it_gives_way_to_a_later_host(tmp_path, at_s):
         return False
 
     release.is_gone = is_gone
-    keep_the_limit(job_for(tmp_path, release), 0, clock, lambda: False)
+    enforce_time_limit(job_for(tmp_path, release), 0, clock, lambda: False)
     assert release.tried_at_s == []
     assert record.read(tmp_path) == later
     assert clock.now() < at_s + 1
@@ -137,7 +137,7 @@ def test_status_and_doctor_tell_whether_anything_keeps_the_limit(cli):
         return next((f["code"], f["level"]) for f in findings if f["code"] == tool["code"])
 
     folder = real_arm_dir("crane")
-    record.write(folder, Record("ours", "magnet tool", Phase.WAITING))
+    record.write(folder, WatchdogRecord("ours", "magnet tool", ToolPhase.WAITING))
     with FileLock(record.life_lock_path(folder, "ours")):
         assert told() == ("tool_on", "problem")
     assert told() == ("tool_unguarded", "problem")

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from hanoi_robot.drivers.clock import ManualClock
-from hanoi_robot.drivers.serial import marker, probe
-from hanoi_robot.drivers.serial.messages import GREETING, Hello
+from hanoi_robot.drivers.serial import power_marker, probe
+from hanoi_robot.drivers.serial.messages import GREETING
 from hanoi_robot.drivers.serial.packets import pack
 from hanoi_robot.drivers.serial.ports import SerialPort
 from hanoi_robot.workshop import flash
@@ -19,7 +19,7 @@ from tests.workshop.computer import CH340, UNO, UNO_R4, leave_unparked, plug_in
 @pytest.fixture
 def board(monkeypatch):
     """An Uno's bootloader. When it is probed, it greets as our firmware does."""
-    monkeypatch.setattr("hanoi_robot.drivers.serial.probe.probe", lambda port: Hello(2, 0, 48))
+    monkeypatch.setattr("hanoi_robot.drivers.serial.probe.probe", lambda port: None)
     with closing(Bootloader()) as bootloader:
         plug_in(monkeypatch, {bootloader.port: UNO})
         yield bootloader
@@ -124,10 +124,10 @@ def test_an_arm_that_was_not_parked_must_be_supported_first(cli, board, arduino_
 
 
 def test_a_board_that_another_user_left_on_must_be_supported_first(cli, board, arduino_cli):
-    marker.mark(board.port)
+    power_marker.mark(board.port)
     assert "Support the arm" in cli("flash").err
     assert arduino_cli.read_text() == ""
-    marker.unmark(board.port)
+    power_marker.unmark(board.port)
 
 
 def test_a_board_that_cannot_be_flashed_is_named(cli, board, arduino_cli, monkeypatch):
@@ -142,7 +142,7 @@ def runs_until_flashed(monkeypatch, calls, banner):
 
     def answer(port):
         if "upload" in calls.read_text():
-            return Hello(2, 0, 48)
+            return None
         wire = SimpleNamespace(device=port, read=lambda: banner, write=lambda _: None)
         return probe.greet(wire, ManualClock(), just_opened=True)
 

@@ -1,21 +1,29 @@
-"""How long a bus servo's gripper may squeeze, and how the tool watchdog switches it off."""
+"""When a bus servo's gripper counts as squeezing, and how the tool watchdog switches it off."""
 
 from contextlib import closing
 
 from hanoi_robot.drivers.feetech import bus as reg
-from hanoi_robot.drivers.feetech.bus import Bus
-from hanoi_robot.drivers.serial import marker
-from hanoi_robot.drivers.serial.ports import same_port
+from hanoi_robot.drivers.feetech.bus import Bus, Reply
+from hanoi_robot.drivers.serial import power_marker
+from hanoi_robot.drivers.serial.ports import all_ports, same_port
 from hanoi_robot.errors import MachineError
 from hanoi_robot.rig.servos import TICKS_A_TURN
 
 GRIPPER = "gripper"
+TICKS_A_DEG = TICKS_A_TURN / 360
 SQUEEZE_DEG = 2
 """A gripper that stays further than this from its goal is pressing on something."""
 
 
 def is_squeezing(goal_ticks: int, position_ticks: int) -> bool:
-    return abs(goal_ticks - position_ticks) > SQUEEZE_DEG * TICKS_A_TURN / 360
+    """Return whether a gripper is so far from its goal that it must be pressing on something."""
+    return abs(goal_ticks - position_ticks) > SQUEEZE_DEG * TICKS_A_DEG
+
+
+def is_pressing(gripper: Reply) -> bool:
+    """Return whether a gripper servo has its torque on, and something holds it off its goal."""
+    squeezing = is_squeezing(gripper.value(reg.GOAL), gripper.value(reg.POSITION))
+    return squeezing and bool(gripper.value(reg.TORQUE))
 
 
 class GripperRelease:
@@ -33,35 +41,33 @@ class GripperRelease:
         self._port = bus.port
         self._baud = bus.baud
         self._ids = {GRIPPER: bus.ids[GRIPPER]}
-        self._plugging = marker.plugging(bus.port)
-        numbers = _serial_numbers().items()
-        self._serial_number = next((n for port, n in numbers if same_port(port, bus.port)), None)
+        self._connection = power_marker.connection_id(bus.port)
+        self._serial_number = next(
+            (port.serial_number for port in all_ports() if same_port(port.device, bus.port)), None
+        )
 
     def is_gone(self) -> bool:
-        return self._serial_number is None and marker.plugging(self._port) != self._plugging
+        """Return whether the adapter was unplugged, with no serial number to find it again by."""
+        return (
+            not self._serial_number and power_marker.connection_id(self._port) != self._connection
+        )
 
     def switch_off(self) -> bool:
+        """Switch the gripper's torque off if it is squeezing, and return whether it was."""
         with closing(Bus(self._find_port(), self._baud, self._ids)) as bus:
             reply = bus.read_one(GRIPPER, reg.PRESENT)
             if reply is None:
                 raise MachineError("The gripper servo does not answer.")
-            squeezing = is_squeezing(reply.value(reg.GOAL), reply.value(reg.POSITION))
-            if not (squeezing and reply.value(reg.TORQUE)):
+            if not is_pressing(reply):
                 return False
             bus.set(reg.TORQUE, {GRIPPER: 0})
             return True
 
     def _find_port(self) -> str:
-        if marker.plugging(self._port) == self._plugging:
+        """Return the bus adapter's port, found by its USB serial number if it was replugged."""
+        if power_marker.connection_id(self._port) == self._connection:
             return self._port
-        for port, number in _serial_numbers().items():
-            if number == self._serial_number:
-                return port
+        for port in all_ports():
+            if self._serial_number and port.serial_number == self._serial_number:
+                return str(port.device)
         raise MachineError("The bus adapter is unplugged.")
-
-
-def _serial_numbers() -> dict[str, str]:
-    """Return the USB serial number of each port that has one."""
-    from serial.tools.list_ports import comports
-
-    return {port.device: port.serial_number for port in comports() if port.serial_number}

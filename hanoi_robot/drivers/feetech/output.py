@@ -5,28 +5,30 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from hanoi_robot.drivers.clock import Clock
-from hanoi_robot.drivers.driver import FRAME_S
+from hanoi_robot.drivers.driver import FRAME_S, fault_error
 from hanoi_robot.drivers.feetech import bus as reg
 from hanoi_robot.drivers.feetech.bus import Bus, Reply
-from hanoi_robot.drivers.feetech.gripper import GRIPPER, GripperRelease, is_squeezing
+from hanoi_robot.drivers.feetech.gripper import GRIPPER, TICKS_A_DEG, GripperRelease, is_squeezing
 from hanoi_robot.drivers.player import Readings
 from hanoi_robot.drivers.pulses import OFF
 from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog
 from hanoi_robot.errors import Fault, FaultCode, FaultError, MachineError
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.servos import TICKS_A_TURN, ServoSetup, most_beyond_limit_deg, near_the_wrap
+from hanoi_robot.rig.servos import ServoSetup, most_beyond_limit_deg, near_the_wrap
 
-TICKS_A_DEG = TICKS_A_TURN / 360
 FARTHEST_START_DEG = 15
 RAMP_DEG_S = 20
 LONGEST_SQUEEZE_S = 120
-STALL_NM, STALL_12_V_NM = 1.62, 2.94
-"""Of an STS3215: the standard one, and the one that takes a supply of 12 V."""
+STALL_NM = 1.62
+"""The stall torque of the standard STS3215."""
+STALL_12_V_NM = 2.94
+"""That of the 12 V model, which is known by a supply above `STANDARD_MOST_DECIVOLTS`."""
+STANDARD_MOST_DECIVOLTS = 90
 FULL_TORQUE = 1000
 NO_PROFILE = 0
-"""As the acceleration and its cap. LeRobot's 254 made one servo on a bench 35 to 50 ms later."""
+"""The acceleration and cap for no ramp. LeRobot's 254 delayed a servo on a bench by 35 to 50 ms."""
 PROFILE_WRITES = 3
-"""They are not read back, since no source says what every firmware answers. One may be lost."""
+"""A write may be lost, and these are not read back: no source says what each firmware answers."""
 ZERO_IS_FASTEST = 8
 """The option bit without which a speed of 0 means standing still."""
 _OUT_OF_REACH = (FaultCode.SERVO_SILENT, FaultCode.LINK_NOISE, FaultCode.CABLE_UNPLUGGED)
@@ -51,7 +53,7 @@ class FeetechOutput:
         on_setups: Callable[[dict[str, ServoSetup]], object] = lambda _: None,
         watchdog: ToolWatchdog | None = None,
     ) -> None:
-        """`on_setups` hears the servos' limits and offsets, at first and whenever they change."""
+        """`on_setups` is called with the servos' limits and offsets, at first and on any change."""
         self._rig = rig
         self._bus = bus
         self._clock = clock
@@ -82,20 +84,22 @@ class FeetechOutput:
         )
 
     def start(self, commands: tuple[int, ...]) -> None:
-        """Take the arm where it is and ramp to `commands`. A refusal leaves the torque as it is."""
+        """Switch the torque on and ramp to `commands`. A refusal leaves the torque as it is."""
         self._running = False
         self._fault = None
         self._goals = {}
         with self._yielding_to_the_watchdog():
-            self._start(commands)
+            self._switch_on(commands)
 
     def write(self, commands: tuple[int, ...]) -> None:
+        """Send this tick's goals unless there is a fault, and keep the gripper's time limit."""
         if not self._fault:
             with self._keeping_faults():
                 self._send(self._checked(commands))
         self._limit_squeeze()
 
     def sense(self) -> Fault | None:
+        """Return the fault that reading or writing the servos has found, if any."""
         return self._fault
 
     def end(self) -> None:
@@ -103,10 +107,19 @@ class FeetechOutput:
         self._running = False
         self._fault = None
         with self._yielding_to_the_watchdog():
-            self._end()
+            off = dict.fromkeys(self._rig.servos, 0)
+            try:
+                self._bus.set(reg.TORQUE, off)
+            except FaultError as error:
+                if error.fault.code != FaultCode.CABLE_UNPLUGGED:
+                    raise
+                self._bus.set(reg.TORQUE, off)  # It may have been plugged in again since.
+            self._watchdog.dismiss()
+            saved = self._bus.read(reg.SAVED_TORQUE_LIMIT)[GRIPPER].value(reg.SAVED_TORQUE_LIMIT)
+            self._bus.set(reg.TORQUE_LIMIT, {GRIPPER: saved})
 
     def close(self) -> None:
-        """The gripper keeps its disk for a later host, until the watchdog switches it off."""
+        """Close the port. The gripper keeps its disk until the watchdog switches it off."""
         self._running = False
         self._bus.close()
         self._watchdog.leave()
@@ -125,11 +138,12 @@ class FeetechOutput:
                 if self._watchdog.needs_the_device():
                     self._bus.close()
 
-    def _start(self, commands: tuple[int, ...]) -> None:
+    def _switch_on(self, commands: tuple[int, ...]) -> None:
+        """Check every servo, switch its torque on where it is, and ramp slowly to `commands`."""
         self._bus.set(reg.LOCK, dict.fromkeys(self._rig.servos, 1))
         found = self._read_everything()
         goals = self._checked(commands)
-        origins = {name: self._origin(name, found[name], goal) for name, goal in goals.items()}
+        origins = {name: self._first_goal(name, found[name], goal) for name, goal in goals.items()}
         self._configure(found)
         self._watchdog.take_over(GripperRelease(self._bus, LONGEST_SQUEEZE_S))
         self._watchdog.note_tool(on=True)  # An earlier host may have left it squeezing.
@@ -143,23 +157,12 @@ class FeetechOutput:
             self._clock.sleep(FRAME_S)
             self._read()
             self._send({n: round(at + (goals[n] - at) * step / steps) for n, at in origins.items()})
-        self._running, self._relaxed_s = True, self._clock.now()
-
-    def _end(self) -> None:
-        off = dict.fromkeys(self._rig.servos, 0)
-        try:
-            self._bus.set(reg.TORQUE, off)
-        except FaultError as error:
-            if error.fault.code != FaultCode.CABLE_UNPLUGGED:
-                raise
-            self._bus.set(reg.TORQUE, off)  # It may have been plugged in again since its last use.
-        self._watchdog.dismiss()
-        saved = self._bus.read(reg.SAVED_TORQUE_LIMIT)[GRIPPER].value(reg.SAVED_TORQUE_LIMIT)
-        self._bus.set(reg.TORQUE_LIMIT, {GRIPPER: saved})
+        self._running = True
+        self._relaxed_s = self._clock.now()
 
     @contextmanager
     def _keeping_faults(self) -> Iterator[None]:
-        """Keep the first fault, unless a later one says that the bus is out of reach."""
+        """Store the block's FaultError for `sense`. Only a lost bus replaces an earlier one."""
         try:
             yield
         except FaultError as error:
@@ -167,7 +170,7 @@ class FeetechOutput:
                 self._fault = error.fault
 
     def _checked(self, commands: tuple[int, ...]) -> dict[str, int]:
-        """Return the goals of the servos that are on. Refuse one that its servo would clamp."""
+        """Return the goal of each driven servo, in its own ticks. Raise if beyond its limits."""
         goals = {
             name: command - self._shifts[name]
             for name, command in zip(self._rig.servos, commands, strict=True)
@@ -176,16 +179,19 @@ class FeetechOutput:
         for name, goal in goals.items():
             least, most, _ = self._setups[name]
             if not least <= goal <= most:
-                message = (
+                raise fault_error(
+                    FaultCode.PULSE_REFUSED,
                     f"The {self._bus.called(name)} would need {goal} ticks, outside the limits "
-                    f"that it holds, {least} to {most}. Run `hanoi-robot calibrate`; or, if the "
-                    "joint can turn further, sweep its whole range in LeRobot's calibration."
+                    f"stored in it, {least} to {most}. Run `hanoi-robot calibrate`; or, if the "
+                    "joint can turn further, sweep its whole range in LeRobot's calibration.",
                 )
-                raise FaultError(Fault(FaultCode.PULSE_REFUSED, message))
         return goals
 
-    def _origin(self, name: str, found: Reply, goal: int) -> int:
-        """Return the goal that leaves a servo as it is, or raise if it must not start."""
+    def _first_goal(self, name: str, found: Reply, goal: int) -> int:
+        """Return the goal at which a servo stays where it is when its torque goes on.
+
+        Raise MachineError if it is not safe to start this servo and ramp it to `goal`.
+        """
         servo = self._bus.called(name)
         at = found.value(reg.POSITION)
         least, most, _ = self._setups[name]
@@ -206,17 +212,19 @@ class FeetechOutput:
         nearest = min(max(at, least), most)
         if abs(nearest - at) > most_beyond_limit_deg(name) * TICKS_A_DEG:
             raise MachineError(
-                f"The {servo} is at {at} ticks, outside the limits that it holds, {least} to "
+                f"The {servo} is at {at} ticks, outside the limits stored in it, {least} to "
                 f"{most}, so it would jump. {by_hand}"
             )
-        # A servo that is holding keeps its goal: at its position it would sag, or drop its disk.
-        held, farthest = found.value(reg.GOAL), FARTHEST_START_DEG * TICKS_A_DEG
-        holding = found.value(reg.TORQUE) and not found.errors and least <= held <= most
+        farthest = FARTHEST_START_DEG * TICKS_A_DEG
         if abs(goal - at) > farthest:
             raise MachineError(
                 f"The {servo} is {abs(goal - at) / TICKS_A_DEG:.0f} degrees from where it should "
-                f"start, and {FARTHEST_START_DEG} is the most. Keep the arm still and try again."
+                f"start, and at most {FARTHEST_START_DEG} are allowed. Keep the arm still and "
+                "try again."
             )
+        # A servo that is holding keeps its goal: at its position it would sag, or drop its disk.
+        held = found.value(reg.GOAL)
+        holding = found.value(reg.TORQUE) and not found.errors and least <= held <= most
         return held if holding and (name == GRIPPER or abs(held - at) <= farthest) else nearest
 
     def _configure(self, found: dict[str, Reply]) -> None:
@@ -233,11 +241,14 @@ class FeetechOutput:
         }
         self._bus.set(reg.SPEED, speeds)
         gripper = found[GRIPPER]
-        stall_nm = STALL_12_V_NM if gripper.value(reg.DECIVOLTS) > 90 else STALL_NM
+        stall_nm = (
+            STALL_12_V_NM if gripper.value(reg.DECIVOLTS) > STANDARD_MOST_DECIVOLTS else STALL_NM
+        )
         cap = round(FULL_TORQUE * self._rig.servos[GRIPPER].stall_nm / stall_nm)
         self._bus.set(reg.TORQUE_LIMIT, {GRIPPER: min(cap, gripper.value(reg.SAVED_TORQUE_LIMIT))})
 
     def _read_everything(self) -> dict[str, Reply]:
+        """Read all registers of every servo, and take in any change of their limits or offsets."""
         self._latest = self._bus.read(reg.EVERYTHING)
         setups = {name: reply.setup for name, reply in self._latest.items()}
         if setups != self._setups:
@@ -247,21 +258,23 @@ class FeetechOutput:
         return self._latest
 
     def _read(self) -> None:
+        """Read the driven servos. Raise FaultError if one reports an alarm or has gone limp."""
         self._latest = self._bus.read(reg.PRESENT)
         for name, reply in self._latest.items():
-            if reply.errors and (alarm := reply.alarm(self._bus.called(name))):
+            if alarm := reply.alarm(self._bus.called(name)):
                 raise FaultError(alarm)
         for name in self._goals:
             # A servo comes out of a reset limp, and with no error bit.
             if not self._latest[name].value(reg.TORQUE):
-                message = (
+                raise fault_error(
+                    FaultCode.SERVO_RESTARTED,
                     f"The {self._bus.called(name)} has restarted and gone limp, so its supply "
                     "probably dipped. Support the arm. Check its cables, and that the supply "
-                    "gives enough current for all the servos."
+                    "gives enough current for all the servos.",
                 )
-                raise FaultError(Fault(FaultCode.SERVO_RESTARTED, message))
 
     def _send(self, goals: dict[str, int]) -> None:
+        """Write these goals, and switch the torque off in any servo that no longer has one."""
         if dropped := self._goals.keys() - goals.keys():
             self._bus.set(reg.TORQUE, dict.fromkeys(dropped, 0))
         self._watchdog.note_tool(on=self._would_squeeze(goals))
@@ -269,22 +282,21 @@ class FeetechOutput:
         self._goals = goals
 
     def _would_squeeze(self, goals: dict[str, int]) -> bool:
+        """Return whether the gripper's goal among these is far from where it was last measured."""
         position = self._latest[GRIPPER].value(reg.POSITION)
         return GRIPPER in goals and is_squeezing(goals[GRIPPER], position)
 
     def _limit_squeeze(self) -> None:
         """Switch off a gripper that has pressed for too long, even after another fault."""
-        now_s = self._clock.now()
         squeezing = self._would_squeeze(self._goals)
-        has_torque = bool(self._latest[GRIPPER].value(reg.TORQUE))
-        self._watchdog.note_tool(on=squeezing and has_torque)
+        self._watchdog.note_tool(on=squeezing and bool(self._latest[GRIPPER].value(reg.TORQUE)))
         if not squeezing:
-            self._relaxed_s = now_s
-        elif now_s - self._relaxed_s > LONGEST_SQUEEZE_S:
-            message = (
+            self._relaxed_s = self._clock.now()
+        elif self._clock.now() - self._relaxed_s > LONGEST_SQUEEZE_S:
+            self._fault = self._fault or Fault(
+                FaultCode.GRIP_TIMEOUT,
                 f"The gripper has squeezed for {LONGEST_SQUEEZE_S} s, so it was switched off to "
-                "spare its servo. Take the disk out of the fingers."
+                "keep its servo from overheating. Take the disk out of the fingers.",
             )
-            self._fault = self._fault or Fault(FaultCode.GRIP_TIMEOUT, message)
             with suppress(MachineError):  # It is sent again in every frame.
                 self._bus.write(reg.TORQUE, {GRIPPER: 0})

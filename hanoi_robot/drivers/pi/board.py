@@ -14,18 +14,18 @@ def model() -> str | None:
     return name if name.startswith("Raspberry Pi") else None
 
 
-def require_pi() -> str:
-    if name := model():
-        return name
-    raise SetupError(
-        "not_a_pi",
-        "This computer is no Raspberry Pi, so it has no pins for the arm.",
-        "Use an Arduino with --backend serial, or the simulator with --backend sim.",
-    )
+def require_pi() -> None:
+    """Raise SetupError unless this computer is a Raspberry Pi."""
+    if not model():
+        raise SetupError(
+            "not_a_pi",
+            "This computer is not a Raspberry Pi, so it has no pins for the arm.",
+            "Use an Arduino with --backend serial, or the simulator with --backend sim.",
+        )
 
 
 def has_rp1() -> bool:
-    """Whether the pins belong to the RP1 chip, as on a Pi 5, a Pi 500 and a Compute Module 5."""
+    """Return whether the pins belong to the RP1 chip, as on a Pi 5, 500 or Compute Module 5."""
     return b"brcm,bcm2712" in operating_system.read(
         operating_system.path(DEVICE_TREE) / "compatible"
     )

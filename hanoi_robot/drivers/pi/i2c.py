@@ -15,9 +15,10 @@ Result = TypeVar("Result")
 
 
 class I2cChip:
-    """Servo current puts noise on the bus, so a failed transfer is tried again."""
+    """A chip on an I2C bus. Servo current puts noise on the bus, so transfers are retried."""
 
     def __init__(self, bus: int, address: int) -> None:
+        """Open the bus, or raise SetupError if it is switched off or forbidden."""
         node = operating_system.path(f"/dev/i2c-{bus}")
         if not node.exists():
             raise _bus_off(bus)
@@ -26,28 +27,33 @@ class I2cChip:
         from smbus2 import SMBus  # It needs fcntl, which Windows lacks.
 
         self._bus = SMBus(str(node))
-        self._bus_number, self._address = bus, address
+        self._bus_number = bus
+        self._address = address
 
     def __str__(self) -> str:
         return f"address {self._address:#x} on I2C bus {self._bus_number}"
 
     def require_answer(self) -> None:
+        """Raise SetupError, with the likely cause, unless the chip answers a read."""
         try:
             self.read(0)
         except OSError as error:
-            raise self._unanswered(error) from error
+            raise self._why_silent(error) from error
 
     def read(self, register: int) -> int:
+        """Return the byte in one of the chip's registers."""
         return _retried(lambda: self._bus.read_byte_data(self._address, register))
 
     def write(self, register: int, *values: int) -> None:
-        """Write up to 32 bytes in one transfer."""
+        """Write up to 32 bytes in one transfer, starting at this register."""
         _retried(lambda: self._bus.write_i2c_block_data(self._address, register, list(values)))
 
     def close(self) -> None:
+        """Close the bus. The chip goes on as it was."""
         self._bus.close()
 
-    def _unanswered(self, error: OSError) -> SetupError:
+    def _why_silent(self, error: OSError) -> SetupError:
+        """Return our error, with a remedy, for an I2C read that failed."""
         if error.errno == errno.EBUSY:
             return SetupError(
                 "chip_taken",
@@ -64,6 +70,7 @@ class I2cChip:
 
 
 def _retried(transfer: Callable[[], Result]) -> Result:
+    """Run an I2C transfer, retrying on OSError. The last try's error is raised."""
     for _ in range(_RETRIES):
         with suppress(OSError):
             return transfer()
@@ -71,6 +78,7 @@ def _retried(transfer: Callable[[], Result]) -> Result:
 
 
 def _bus_off(bus: int) -> SetupError:
+    """Return the error for an I2C bus that has no device file. Raise one if this is not a Pi."""
     board.require_pi()
     remedy = "Switch it on, and reboot:\n    sudo raspi-config nonint do_i2c 0"
     if bus != 1:

@@ -1,4 +1,4 @@
-"""gpiozero's lgpio pins, made fit for servos."""
+"""gpiozero's lgpio pins, adapted for servos."""
 
 from pathlib import Path
 
@@ -13,11 +13,12 @@ _LINE_IN_USE = 1
 
 
 class LgpioPin(LGPIOPin):  # type: ignore[misc]
-    """Keeps the fraction of the duty cycle, and its level when it is closed."""
+    """An lgpio pin that sets its duty cycle exactly, and keeps its level when it is closed."""
 
     _pwm: tuple[float, float] | None
 
     def _set_state(self, value: float) -> None:
+        """Set the pin's level, or its duty cycle from 0 to 1 without rounding it."""
         # The stock pin cuts the duty to a whole percent: 200 us, or 20 degrees of a servo.
         if self._pwm:
             self._pwm = (self._pwm[0], value * 100)
@@ -37,12 +38,14 @@ class LgpioFactory(LGPIOFactory):  # type: ignore[misc]
         self.pin_class = LgpioPin
 
     def user_of(self, pin: int) -> str | None:
+        """Return who is using a GPIO pin, as the kernel reports it, or None if it is free."""
         _, _, flags, _, user = lgpio.gpio_get_line_info(self._handle, pin)
         names = {"lg": "another program that uses lgpio", "": "the kernel"}
         return names.get(user, str(user)) if flags & _LINE_IN_USE else None
 
 
 def _header_chip() -> int:
+    """Return the number of the /dev/gpiochip device for the Pi's header, or raise SetupError."""
     denied: list[Path] = []
     nodes = operating_system.path("/dev").glob("gpiochip[0-9]*")
     for number, node in sorted((int(node.name.removeprefix("gpiochip")), node) for node in nodes):

@@ -1,68 +1,66 @@
-"""What the three outputs share: the order in which pulses and power come and go."""
+"""What a Pi's three pulse outputs share: the order in which pulses and power come and go."""
 
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import TypeVar, cast
+from typing import Any
 
-from hanoi_robot.drivers.driver import FRAME_S
+from hanoi_robot.drivers.driver import FRAME_S, require_wiring
 from hanoi_robot.drivers.pi.header import Header
-from hanoi_robot.drivers.pi.switches import Switches
 from hanoi_robot.drivers.pulses import OFF
 from hanoi_robot.drivers.switching import OFF_PULSES, switch_outputs
 from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog
-from hanoi_robot.errors import Fault, FaultCode, FaultError, HanoiError, InputError, MachineError
+from hanoi_robot.errors import Fault, FaultCode, FaultError, HanoiError, MachineError
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.wiring import PiSwitches
 
 log = logging.getLogger(__name__)
-Wiring = TypeVar("Wiring", bound=PiSwitches)
 _UNKNOWN = -1
+"""Stands for a width after a write that failed, which may or may not have arrived."""
 _RETRY_S = 5.0
 HIGH = round(FRAME_S * 1e6)
 """The width for a plain pin that is on: the whole period."""
 
 
-def wired(table: Wiring | None, backend: str) -> Wiring:
-    if table is None:
-        raise InputError(
-            f"The rig has no [wiring.{backend}] table. Add one; the shipped rigs show how."
-        )
-    return table
-
-
 class PiOutput(ABC):
     """A `PulseOutput` that opens its device afresh at every `start`, and closes it at `end`."""
 
+    backend: str
+    """The name of its table under [wiring] in the rig file."""
     _servos_on_header = False
 
-    def __init__(self, wiring: PiSwitches, rig: Rig, watchdog: ToolWatchdog | None) -> None:
+    def __init__(self, rig: Rig, watchdog: ToolWatchdog | None = None) -> None:
         self._rig = rig
         self._watchdog = watchdog or ToolWatchdog()
-        self._switch_wiring, self._off = wiring, (OFF,) * len(rig.servos)
+        self._wiring = require_wiring(getattr(rig.wiring, self.backend), self.backend)
+        numbers = getattr(self._wiring, self._wiring.servos_key)
+        self._leads: dict[str, int] = {name: numbers[name] for name in rig.servos}
+        """Each servo's pin or channel, in the rig's order."""
+        self._off = (OFF,) * len(rig.servos)
         self._tool = switch_outputs(rig)
         self._opened = ExitStack()
         self._header: Header | None = None
-        self._switches: Switches | None = None
         self._pulses_us: tuple[int, ...] = ()
+        """What the device was last given. Empty unless this output is driving it."""
         self._warned = False
         self._read_again_s = 0.0
 
     def start(self, pulses_us: tuple[int, ...]) -> None:
+        """Open the device, begin the pulses and switch the power on, or raise MachineError."""
         try:
-            self._let_go()
+            self._close_device()
             self._start(pulses_us)
         except Exception as error:
-            self._let_go()
+            self._close_device()
             self._watchdog.leave()
             if isinstance(error, HanoiError):
                 raise
-            message = f"The pulses do not start: {error}. Run `hanoi-robot doctor`."
-            raise MachineError(message) from error
+            raise MachineError(
+                f"The servo pulses could not be started: {error}. Run `hanoi-robot doctor`."
+            ) from error
 
     def write(self, pulses_us: tuple[int, ...]) -> None:
+        """Set the widths for the next tick, and tell the watchdog whether the tool is on."""
         widths_us = list(pulses_us)
         for each in self._tool:
             if each.plain_pin:
@@ -70,28 +68,30 @@ class PiOutput(ABC):
         tool_on = any(each.is_on(pulses_us[each.place]) for each in self._tool)
         if tool_on:
             self._watchdog.note_tool(on=True)
-        self._put_out(tuple(widths_us))
+        self._pulse_if_changed(tuple(widths_us))
         self._watchdog.note_tool(on=tool_on)  # It counts as off only once the write has succeeded.
 
     def sense(self) -> Fault | None:
+        """Return the fault for an open stop switch or a failed device, or None."""
         return self._sense_while_driving() if self._pulses_us else self._sense_while_off()
 
     def end(self) -> None:
+        """Switch the servo power off, end the pulses and close the device. Raise if that fails."""
         with ExitStack() as steps:  # In reverse order, and each even if the one before failed.
             steps.callback(self._watchdog.leave)
-            steps.callback(self._let_go)
+            steps.callback(self._close_device)
             steps.callback(self._switch_off, "enable_pin")
             steps.callback(time.sleep, FRAME_S)  # A last pulse cut short would fling its servo.
             steps.callback(self._end_pulses)
             steps.callback(self._switch_off, "power_pin")
 
     def close(self) -> None:
-        """The tool goes off. If that fails, the watchdog tries again."""
+        """Switch the tool off and close the device. If that fails, the watchdog tries again."""
         try:
             if self._pulses_us and _UNKNOWN not in self._pulses_us:
                 self._switch_tool_off(self._pulses_us)
         finally:
-            self._let_go()
+            self._close_device()
             self._watchdog.leave()
 
     def switch_off_a_tool_left_on(self) -> None:
@@ -100,7 +100,7 @@ class PiOutput(ABC):
             self._open()
             self._switch_tool_off(self._off)
         finally:
-            self._let_go()
+            self._close_device()
 
     @abstractmethod
     def _open(self) -> None:
@@ -112,32 +112,39 @@ class PiOutput(ABC):
 
     @abstractmethod
     def _pulsing(self) -> bool:
-        """Read back from the device whether any servo has a width."""
+        """Read the device back, and return whether any servo is still getting pulses."""
 
     def _check(self) -> Fault | None:
-        """Report a device that has stopped pulsing by itself."""
+        """Return a fault if the device has stopped pulsing by itself, or else None."""
         return None
 
     def _sense_while_driving(self) -> Fault | None:
+        """Return the fault for a failed device or an open stop switch, or None."""
         try:
-            return self._check() or (self._switches.sense() if self._switches else None)
+            return self._check() or self._read_stop_switch()
         except Exception as error:  # Each pin library has an exception class of its own.
-            message = f"The pulse output does not answer: {error}. Check its wiring and power."
-            return Fault(FaultCode.OUTPUT_FAILED, message)
+            return Fault(
+                FaultCode.OUTPUT_FAILED,
+                f"The pulse output does not answer: {error}. Check its wiring and power.",
+            )
 
     def _sense_while_off(self) -> Fault | None:
-        """Read the stop switch, and claim no other pin. If that fails, `start` will say why."""
-        if self._switch_wiring.stop_pin is None or time.monotonic() < self._read_again_s:
+        """Return the fault for an open stop switch, claiming no other pin.
+
+        If the pin cannot be read, return None and retry later: `start` will report the cause.
+        """
+        if time.monotonic() < self._read_again_s:
             return None
         try:
-            return self._open_switches().sense()
+            return self._read_stop_switch()
         except Exception:  # Each pin library has an exception class of its own.
             self._read_again_s = time.monotonic() + _RETRY_S
             with suppress(Exception):
-                self._let_go()
+                self._close_device()
             return None
 
-    def _put_out(self, widths_us: tuple[int, ...]) -> None:
+    def _pulse_if_changed(self, widths_us: tuple[int, ...]) -> None:
+        """Give the device these widths unless it has them. After a failure, they are unknown."""
         if widths_us != self._pulses_us:
             try:
                 self._pulse(widths_us)
@@ -146,22 +153,26 @@ class PiOutput(ABC):
                 raise
             self._pulses_us = widths_us
 
-    def _let_go(self) -> None:
-        self._header, self._switches, self._pulses_us = None, None, ()
+    def _close_device(self) -> None:
+        """Close all that is open. It ends no pulses that the device can keep up by itself."""
+        self._header = None
+        self._pulses_us = ()
         self._opened.close()
 
     def _switch_tool_off(self, others_us: tuple[int, ...]) -> None:
-        """Give the servos these widths, and each switch long enough to notice that it is off."""
+        """Send the tool's switches their off pulses and wait for them. Servos get `others_us`."""
         if self._tool:
             off_us = {each.place: each.off_us for each in self._tool}
             self.write(tuple(off_us.get(at, width) for at, width in enumerate(others_us)))
             time.sleep(OFF_PULSES * FRAME_S)
 
     def _switch_off(self, use: str) -> None:
-        if use in self._switch_wiring.switch_pins:
-            self._open_switches().switch_off(use)
+        """Switch off the power pin or the enable pin, if the rig has it."""
+        if use in self._wiring.switch_pins:
+            self._control_pin(use).off()
 
     def _end_pulses(self) -> None:
+        """End every servo's pulses, and raise MachineError unless the device confirms that."""
         if not self._pulses_us:  # Any pulses are an earlier process's.
             self._open()
         self._pulses_us = ()  # Every servo is written, whatever it is thought to have.
@@ -175,38 +186,52 @@ class PiOutput(ABC):
         self._watchdog.dismiss()
 
     def _start(self, pulses_us: tuple[int, ...]) -> None:
+        """Open the device, check the stop switch, start the pulses and then the servo power."""
         self._open()
-        for use in self._switch_wiring.switch_pins:
-            self._open_switches().claim(use)
+        for use in self._wiring.switch_pins:
+            self._control_pin(use)
         # Servos jump to their first pulse, so the door must be shut.
         if fault := self._sense_while_driving():
             raise FaultError(fault)
         self.write(pulses_us)
         if self._tool:
-            output_class = cast(Callable[[Rig], PiOutput], type(self))
-            self._watchdog.take_over(SwitchRelease(output_class, self._rig))
-        if self._switches:
-            self._switches.switch_on()
+            self._watchdog.take_over(SwitchRelease(type(self), self._rig))
+        for use in ("enable_pin", "power_pin"):
+            if use in self._wiring.switch_pins:
+                time.sleep(FRAME_S)  # The pulses come first, so no servo wakes without a target.
+                self._control_pin(use).on()
 
     def _open_header(self) -> Header:
+        """Return the Pi's header, opening the pin library on first use."""
         if self._header is None:
             self._header = Header(for_servos=self._servos_on_header)
             self._opened.callback(self._header.close)
         return self._header
 
-    def _open_switches(self) -> Switches:
-        self._switches = self._switches or Switches(self._switch_wiring, self._open_header())
-        return self._switches
+    def _control_pin(self, use: str) -> Any:
+        """Return the gpiozero device on the stop, power or enable pin, claiming it if need be."""
+        return self._open_header().control_pin(use, self._wiring.switch_pins[use])
+
+    def _read_stop_switch(self) -> Fault | None:
+        """Return the fault for an open stop switch, or None if it is closed or there is none."""
+        if self._wiring.stop_pin is None or self._control_pin("stop_pin").value:
+            return None
+        return Fault(
+            FaultCode.STOP_SWITCH,
+            f"The stop switch on GPIO {self._wiring.stop_pin} is open. Close it; if it is closed, "
+            "check its wires.",
+        )
 
     def _changes(self, pulses_us: tuple[int, ...]) -> list[tuple[int, int]]:
-        """Return the place and the new width of each servo whose width differs."""
+        """Return the index and the new width of each servo whose width differs from its last."""
         before = dict(enumerate(self._pulses_us))
         return [(at, width) for at, width in enumerate(pulses_us) if width != before.get(at)]
 
-    def _warn_once(self, warning: str | None) -> None:
-        if warning and not self._warned:
+    def _warn_once(self, sentences: tuple[str, ...]) -> None:
+        """Log a warning, if there is one, but only the first time that the device is opened."""
+        if sentences and not self._warned:
             self._warned = True
-            log.warning(warning)
+            log.warning(" ".join(sentences))
 
 
 class SwitchRelease:
@@ -218,15 +243,17 @@ class SwitchRelease:
     hold_s = 0.0
     patience_s = 10.0
 
-    def __init__(self, output_class: Callable[[Rig], PiOutput], rig: Rig) -> None:
+    def __init__(self, output_class: type[PiOutput], rig: Rig) -> None:
         self.tool = f"{rig.gripper.kind} tool"
         self._output_class = output_class
         switches = {each.name: rig.servos[each.name] for each in switch_outputs(rig)}
         self._rig = rig.but(servos=switches)
 
     def is_gone(self) -> bool:
+        """Return False, since a Pi's own outputs cannot be unplugged."""
         return False
 
     def switch_off(self) -> bool:
+        """Switch the tool off, and return True: it is taken to have been on."""
         self._output_class(self._rig).switch_off_a_tool_left_on()
         return True

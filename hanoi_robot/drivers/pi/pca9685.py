@@ -1,21 +1,28 @@
 """The `pca9685` backend: a 16-channel PWM chip on the I2C bus."""
 
+import struct
 import time
+from contextlib import closing
 from itertools import groupby
 
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.pi.i2c import I2cChip
-from hanoi_robot.drivers.pi.output import HIGH, PiOutput, wired
+from hanoi_robot.drivers.pi.output import HIGH, PiOutput
 from hanoi_robot.drivers.pulses import OFF
-from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog
 from hanoi_robot.errors import Fault, FaultCode
-from hanoi_robot.rig import Rig
 
-MODE1, MODE2, CHANNEL_0, PRESCALE = 0x00, 0x01, 0x06, 0xFE
-SLEEP, AUTO_INCREMENT = 0x10, 0x20  # In MODE1.
-PUSH_PULL = 0x04  # In MODE2.
-FULLY_OFF = FULLY_ON = 0x1000  # In the count at which a pulse falls, or rises.
+MODE1 = 0x00
+MODE2 = 0x01
+CHANNEL_0 = 0x06
+PRESCALE = 0xFE
+SLEEP = 0x10  # A bit of MODE1.
+AUTO_INCREMENT = 0x20  # A bit of MODE1.
+PUSH_PULL = 0x04  # A bit of MODE2.
+CONSTANT_LEVEL = 0x1000
+"""In the count at which a pulse rises, this bit means always on; in the other, always off."""
+CHANNEL_BYTES = 4
+"""Each channel's registers: those two counts, low byte first."""
 COUNTS = 4096
 _WAKING_S = 0.001
 
@@ -26,64 +33,64 @@ def count_us(oscillator_mhz: float) -> float:
 
 
 class Pca9685Output(PiOutput):
-    """The chip pulses by itself, in steps of about 4.9 us, until it is told otherwise."""
+    """Pulses from a PCA9685, which keeps them up by itself, in steps of about 4.9 us."""
 
-    _chip: I2cChip
-
-    def __init__(self, rig: Rig, watchdog: ToolWatchdog | None = None) -> None:
-        self._wiring = wiring = wired(rig.wiring.pca9685, "pca9685")
-        super().__init__(wiring, rig, watchdog)
-        self._channels = [wiring.channels[name] for name in rig.servos]
-        divider = round(wiring.oscillator_mhz * 1e6 * FRAME_S / COUNTS)
-        self._prescale, self._count_us = divider - 1, divider / wiring.oscillator_mhz
+    backend = "pca9685"
 
     def _open(self) -> None:
-        self._chip = chip = I2cChip(self._wiring.bus, self._wiring.address)
-        self._opened.callback(chip.close)
-        chip.require_answer()
+        self._chip = self._opened.enter_context(
+            closing(I2cChip(self._wiring.bus, self._wiring.address))
+        )
+        self._chip.require_answer()
+        self._count_us = count_us(self._wiring.oscillator_mhz)
+        prescale = round(self._count_us * self._wiring.oscillator_mhz) - 1
         # Sleep cuts pulses short, so a chip that may be holding an arm is left awake.
-        if not self._awake() or chip.read(PRESCALE) != self._prescale:
-            self._set_rate()
-        chip.write(MODE2, PUSH_PULL)
+        if not self._awake() or self._chip.read(PRESCALE) != prescale:
+            self._set_rate(prescale)
+        self._chip.write(MODE2, PUSH_PULL)
 
     def _pulse(self, pulses_us: tuple[int, ...]) -> None:
-        """Neighbouring channels go in one transfer, and all change together when it ends."""
-        widths_us = dict(zip(self._channels, pulses_us, strict=True))
+        """Write the widths. Adjacent channels go in one transfer, and so change together."""
+        widths_us = dict(zip(self._leads.values(), pulses_us, strict=True))
         for _, run in groupby(enumerate(sorted(widths_us)), lambda pair: pair[1] - pair[0]):
             channels = [channel for _, channel in run]
             data = b"".join(self._registers(widths_us[channel]) for channel in channels)
-            self._chip.write(CHANNEL_0 + 4 * channels[0], *data)
+            self._chip.write(CHANNEL_0 + CHANNEL_BYTES * channels[0], *data)
 
     def _pulsing(self) -> bool:
-        high_bytes = (self._chip.read(CHANNEL_0 + 4 * channel + 3) for channel in self._channels)
-        return not all(high << 8 & FULLY_OFF for high in high_bytes)
+        last_bytes = (CHANNEL_0 + CHANNEL_BYTES * (each + 1) - 1 for each in self._leads.values())
+        return not all(self._chip.read(register) << 8 & CONSTANT_LEVEL for register in last_bytes)
 
     def _check(self) -> Fault | None:
-        """Report a chip that a dip in power has put to sleep. It still acknowledges writes."""
+        """Return a fault if a dip in power has put the chip to sleep. It still takes writes."""
         if self._awake():
             return None
-        message = "The PCA9685 has restarted and let go of the arm. Check the wire to its VCC."
-        return Fault(FaultCode.OUTPUT_FAILED, message)
+        return Fault(
+            FaultCode.OUTPUT_FAILED,
+            "The PCA9685 has restarted and let go of the arm. Check the wire to its VCC.",
+        )
 
     def _awake(self) -> bool:
+        """Return whether the chip is running, in the mode that `_set_rate` leaves it in."""
         return self._chip.read(MODE1) & (SLEEP | AUTO_INCREMENT) == AUTO_INCREMENT
 
-    def _set_rate(self) -> None:
+    def _set_rate(self, prescale: int) -> None:
+        """Set the chip to 50 Hz and wake it with no pulses. Raise SetupError for another chip."""
         self._chip.write(MODE1, SLEEP | AUTO_INCREMENT)  # Only a sleeping chip takes a prescale.
-        self._chip.write(PRESCALE, self._prescale)
-        if self._chip.read(PRESCALE) != self._prescale:
+        self._chip.write(PRESCALE, prescale)
+        if self._chip.read(PRESCALE) != prescale:
             raise SetupError(
                 "no_chip",
-                f"The chip at {self._chip} is no PCA9685.",
+                f"The chip at {self._chip} is not a PCA9685.",
                 "Set `address` in the rig file to match the board's solder jumpers.",
             )
-        self._pulse((OFF,) * len(self._channels))  # Old widths are wrong at the new rate.
+        self._pulse(self._off)  # Old widths are wrong at the new rate.
         self._chip.write(MODE1, AUTO_INCREMENT)
         time.sleep(_WAKING_S)
 
     def _registers(self, width_us: int) -> bytes:
-        """The count at which the pulse rises, and the count at which it falls."""
+        """Return a channel's four register bytes: the counts at which its pulse rises and falls."""
         if width_us == HIGH:
-            return FULLY_ON.to_bytes(2, "little") + bytes(2)
-        falls = FULLY_OFF if width_us == OFF else round(width_us / self._count_us)
-        return bytes(2) + falls.to_bytes(2, "little")
+            return struct.pack("<HH", CONSTANT_LEVEL, 0)
+        falls = CONSTANT_LEVEL if width_us == OFF else round(width_us / self._count_us)
+        return struct.pack("<HH", 0, falls)

@@ -8,10 +8,8 @@ from pathlib import Path
 from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.operating_system import SetupError
-from hanoi_robot.drivers.pi.output import PiOutput, wired
+from hanoi_robot.drivers.pi.output import PiOutput
 from hanoi_robot.drivers.pi.pwm_channels import PwmChannel, find_channels
-from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog
-from hanoi_robot.rig import Rig
 
 PERIOD_NS = round(FRAME_S * 1e9)
 _UDEV_WAIT_S = 2.0
@@ -19,21 +17,20 @@ _SETTINGS = ("period", "duty_cycle", "enable")
 
 
 class PwmOutput(PiOutput):
-    """A channel is never disabled, as that can freeze its pin high: no pulses is a width of 0."""
+    """Pulses from the kernel's PWM channels.
 
-    def __init__(self, rig: Rig, watchdog: ToolWatchdog | None = None) -> None:
-        wiring = wired(rig.wiring.pwm, "pwm")
-        super().__init__(wiring, rig, watchdog)
-        self._pins = {name: wiring.pins[name] for name in rig.servos}
-        self._channels: list[PwmChannel] = []
+    Disabling a channel can freeze its pin high, so pulses are ended with a width of 0 instead.
+    """
+
+    backend = "pwm"
 
     def _open(self) -> None:
-        channels = find_channels(self._pins)
+        channels = find_channels(self._leads)
         self._channels = list(channels.values())
         for channel in self._channels:
             _export(channel)
             _set_up(channel.folder)
-        self._warn_once(" ".join(timing_warning(channels)))
+        self._warn_once(timing_warning(channels))
 
     def _pulse(self, pulses_us: tuple[int, ...]) -> None:
         for place, width_us in self._changes(pulses_us):
@@ -46,7 +43,7 @@ class PwmOutput(PiOutput):
 
 
 def timing_warning(channels: dict[str, PwmChannel]) -> tuple[str, ...]:
-    """Return which servos' pulses are not timed in hardware and the remedy, or nothing."""
+    """Return a warning that names the software-timed servos and its remedy, or () if none is."""
     if names := [name for name, channel in channels.items() if not channel.in_hardware]:
         return (
             f"The kernel times the pulses for {', '.join(names)} in software, so they may jitter.",
@@ -57,14 +54,13 @@ def timing_warning(channels: dict[str, PwmChannel]) -> tuple[str, ...]:
 
 def forbidden_file(channel: PwmChannel) -> Path | None:
     """Return a file that is needed to drive this channel and that this user may not write."""
-    exported = channel.folder.is_dir()
-    needed = (
-        [channel.folder / name for name in _SETTINGS] if exported else [channel.chip / "export"]
-    )
+    settings = [channel.folder / name for name in _SETTINGS]
+    needed = settings if channel.folder.is_dir() else [channel.chip / "export"]
     return next((file for file in needed if not os.access(file, os.W_OK)), None)
 
 
 def _export(channel: PwmChannel) -> None:
+    """Have the kernel create a PWM channel's files, or raise SetupError if they cannot be used."""
     if not channel.folder.is_dir() and not forbidden_file(channel):
         try:
             (channel.chip / "export").write_text(str(channel.number))
@@ -84,7 +80,7 @@ def _export(channel: PwmChannel) -> None:
 
 
 def _set_up(folder: Path) -> None:
-    """Change only what is wrong, so that a channel which holds an arm keeps its pulses."""
+    """Set a PWM channel to 50 Hz and enable it. One that is already so keeps its pulses."""
 
     def differs(name: str, value: object) -> bool:
         return operating_system.read_text(folder / name) != str(value)

@@ -6,39 +6,38 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from hanoi_robot.drivers.clock import Clock
-from hanoi_robot.drivers.driver import FRAME_S, DriverStatus, Frame
+from hanoi_robot.drivers.driver import FRAME_S, STOPPED, DriverStatus, Frame, require_wiring
 from hanoi_robot.drivers.playback import Point
 from hanoi_robot.drivers.pulses import PulseMap
-from hanoi_robot.drivers.serial import marker, messages
-from hanoi_robot.drivers.serial.faults import STOPPED, explain
-from hanoi_robot.drivers.serial.link import SerialLink, switch_off
+from hanoi_robot.drivers.serial import messages, power_marker
+from hanoi_robot.drivers.serial.faults import explain
+from hanoi_robot.drivers.serial.link import SerialLink, StopSwitchWatch, switch_off
 from hanoi_robot.drivers.serial.messages import (
     MAX_SERVOS,
-    SWITCHES_VERSION,
+    BoardSetup,
     Channel,
     Command,
     Hello,
     PulseMode,
-    Setup,
 )
-from hanoi_robot.drivers.serial.ports import Port, SerialPort, UnpluggedError, find_port
-from hanoi_robot.drivers.serial.probe import NoFirmwareError, NoSwitchesError, greet, newest_version
-from hanoi_robot.drivers.serial.stop_switch import StopSwitchWatch
+from hanoi_robot.drivers.serial.ports import Port, SerialPort, UnpluggedError, find_port, named_port
+from hanoi_robot.drivers.serial.probe import NoFirmwareError, greet, require_current_firmware
 from hanoi_robot.drivers.switching import OFF_PULSES
 from hanoi_robot.errors import Fault, FaultCode, FaultError, HanoiError, InputError, MachineError
 from hanoi_robot.rig import Rig
 
 log = logging.getLogger(__name__)
 
-_LAST_WORDS_TICKS = 25
+_CLOSING_TICKS = 25
+"""How long `close` goes on repeating commands that the board has not confirmed."""
 _OFF_PULSES_S = 2 * OFF_PULSES * FRAME_S
-"""After a release. A new session any sooner would cut short a switch module's off pulses."""
+"""The wait after a release. A new session any sooner would cut off a switch's off pulses."""
 _REOPEN_S = 30.0
-"""Between tries to watch a board that does not answer, each of which holds up a tick."""
+"""The wait between tries to watch a silent board's stop switch, since each try blocks."""
 
 
 class SerialDriver:
-    """A `Driver`. Its status is the board's last answer, a tick old, with later orders applied."""
+    """A `Driver` for an Arduino. Its status is the board's last answer, plus any later orders."""
 
     def __init__(
         self,
@@ -51,20 +50,22 @@ class SerialDriver:
         """Without `device`, the port is the rig's, or else the only one that looks like a board."""
         self._map = PulseMap(rig)
         self._setup = board_setup(rig)
-        self._device = device or (rig.wiring.serial and rig.wiring.serial.port)
-        self._clock, self._open_port = clock, open_port
+        self._device = named_port(rig, device)
+        self._clock = clock
+        self._open_port = open_port
         self._port: Port | None = None
         self._link: SerialLink | None = None
         self._lost: Fault | None = None
+        """Why the board is out of reach, once it is."""
         self._queue_frames = 0
         self._watch: StopSwitchWatch | None = None
         self._watch_from_s = clock.now()
 
     def locate(self) -> None:
-        """Pulse servos do not report."""
+        """Return None, since hobby servos cannot report their positions."""
 
     def energise(self, frame: Frame) -> None:
-        """Return once the pulses run. A soft start goes on for 6 s more: see `status`."""
+        """Start the pulses at this frame. With a soft start, `status` is energised 6 s later."""
         first = self._map.first_point(frame)
         try:
             self._start(first)
@@ -76,7 +77,7 @@ class SerialDriver:
         if self._link is None or self._link.queued + len(frames) > self._queue_frames:
             raise ValueError("More frames were sent than the status had room for.")
         if not self._lost:
-            with self._losing_the_board():
+            with self._catching_link_loss():
                 self._link.send(map(self._map.point, frames))
 
     def pause(self) -> None:
@@ -92,8 +93,9 @@ class SerialDriver:
         self._order(Command.CLEAR)
 
     def power_off(self) -> None:
-        """A board that does not confirm it on the open port is opened afresh, which resets it."""
-        link, self._link = self._link, None
+        """End the pulses and switch the servo power off, or raise MachineError if unconfirmed."""
+        link = self._link
+        self._link = None
         self._watch = None
         try:
             port = self._switch_off(link.command_numbers if link else ())
@@ -104,22 +106,25 @@ class SerialDriver:
             raise
         self._lost = None
         self._watch_from_s = self._clock.now() + _OFF_PULSES_S
-        marker.unmark(port.device)
+        power_marker.unmark(port.device)
 
     def status(self) -> DriverStatus:
-        if (link := self._link) is None:
+        if self._link is None:
             return DriverStatus(fault=self._lost)
         if not self._lost:
-            with self._losing_the_board():
-                link.exchange()
-        status = self._status_of(link)
+            with self._catching_link_loss():
+                self._link.exchange()
+        status = self._status_of(self._link)
         if self._lost is None:
             return status
         energised = status.energised and self._lost.code != FaultCode.BOARD_RESET
         return replace(status, energised=energised, room=0, moving=False, fault=self._lost)
 
     def stop_switch_open(self) -> bool:
-        """A board that is lost counts as one opening, since it can no longer vouch for the door."""
+        """Return whether the stop switch is open, or has been since the last call.
+
+        Losing a board that was being watched counts as one opening, as the door may have moved.
+        """
         if self._setup.stop_pin is None or self._link or self._clock.now() < self._watch_from_s:
             return False
         try:
@@ -134,14 +139,16 @@ class SerialDriver:
 
     def close(self) -> None:
         """Close the port. The board goes on holding the arm until the port is next opened."""
-        for _ in range(_LAST_WORDS_TICKS):  # A last stop must not be lost to noise.
+        for _ in range(_CLOSING_TICKS):  # A last stop must not be lost to noise.
             if self._link is None or self._lost or not self._link.commands:
                 break
             self._clock.sleep(FRAME_S)
             self.status()
         if self._port is not None:
             self._port.close()
-        self._port = self._link = self._watch = None
+        self._port = None
+        self._link = None
+        self._watch = None
 
     def _connect(self) -> tuple[Port, Hello]:
         """Greet the board on the open port, or else open it afresh, which resets the board."""
@@ -153,12 +160,19 @@ class SerialDriver:
         return self._port, greet(self._port, self._clock, just_opened=True)
 
     def _begin_watch(self) -> StopSwitchWatch:
-        if self._port is None and marker.is_marked(self._device or find_port()):
-            raise MachineError("Another program left the board on, and opening it would reset it.")
+        """Start watching the stop switch, unless opening the port could drop a held arm."""
+        if self._port is None and power_marker.is_marked(self._device or find_port()):
+            raise MachineError(
+                "Another program left the servos on, and opening the port would drop the arm."
+            )
         port, hello = self._connect()
         return StopSwitchWatch(port, self._clock, self._setup, hello.session)
 
     def _switch_off(self, numbers: Sequence[int]) -> Port:
+        """Release the servos and return the port. If that fails on the open port, open it afresh.
+
+        `numbers` are those that the board may expect its next command to have.
+        """
         if self._port:
             with suppress(MachineError):
                 switch_off(self._port, self._clock, numbers)
@@ -169,42 +183,40 @@ class SerialDriver:
         return port
 
     def _start(self, first: Point) -> None:
+        """Connect, check the firmware and start the pulses. Raise if the board refuses."""
         if self._lost:
             self.close()
-        self._link = self._lost = None
+        self._link = None
+        self._lost = None
         port, hello = self._connect()
-        if self._setup.switches and newest_version(port, self._clock) < SWITCHES_VERSION:
-            raise NoSwitchesError(port.device)
-        marker.mark(port.device)
+        require_current_firmware(port, self._clock)
+        power_marker.mark(port.device)
         # A hello may be older than the watch's session, which the board would take for a repeat.
         session = messages.next_session(self._watch.session if self._watch else hello.session)
         self._watch = None
-        link = SerialLink(
-            port, self._clock, session, messages.energise(session, self._setup, first)
-        )
-        passing = (
-            {PulseMode.ACCEPTED}
-            if self._setup.soft_start
-            else {PulseMode.ACCEPTED, PulseMode.STARTING}
-        )
+        link = SerialLink(port, self._clock, session, self._setup, first)
+        not_ready = {PulseMode.ACCEPTED}
+        if not self._setup.soft_start:  # A soft start takes 6 s, which must not block the caller.
+            not_ready.add(PulseMode.STARTING)
         link.exchange()
-        while link.board is None or link.board.mode in passing:
+        while link.board is None or link.board.mode in not_ready:
             self._clock.sleep(FRAME_S)
             link.exchange()
         if link.board.mode == PulseMode.OFF:
-            marker.unmark(port.device)
+            power_marker.unmark(port.device)
             raise FaultError(explain(link.board, self._setup) or STOPPED)
-        self._link, self._queue_frames = link, hello.queue_frames
+        self._link = link
+        self._queue_frames = hello.queue_frames
         log.info("%s: energised", port.device)
 
     def _order(self, command: Command) -> None:
-        # A lost board may still hear us. It may be halted, but not set going unwatched.
-        allowed = not self._lost or command == Command.STOP
-        if self._link and allowed:
-            with self._losing_the_board():
+        """Send a command. A lost board may still hear us, so it is sent a stop but nothing else."""
+        if self._link and (not self._lost or command == Command.STOP):
+            with self._catching_link_loss():
                 self._link.order(command)
 
     def _status_of(self, link: SerialLink) -> DriverStatus:
+        """Return the board's last status, as it will be once the unconfirmed commands arrive."""
         assert link.board is not None
         fault = explain(link.board, self._setup)
         for command in link.commands:
@@ -223,7 +235,8 @@ class SerialDriver:
         )
 
     @contextmanager
-    def _losing_the_board(self) -> Iterator[None]:
+    def _catching_link_loss(self) -> Iterator[None]:
+        """Catch an unplugged cable or a failed link within the block, and latch it as a fault."""
         try:
             yield
         except UnpluggedError as error:
@@ -232,17 +245,20 @@ class SerialDriver:
             self._lose(error.fault)
 
     def _lose(self, fault: Fault) -> None:
+        """Record and log why the board is out of reach, unless a cause is already recorded."""
         if self._lost is None:
             self._lost = fault
             log.error("%s: %s", fault.code, fault.message)
 
 
-def board_setup(rig: Rig) -> Setup:
-    """Return what a board is told about this rig."""
-    if (wiring := rig.wiring.serial) is None:
-        raise InputError("The rig has no [wiring.serial] table. Add one, with each servo's pin.")
+def board_setup(rig: Rig) -> BoardSetup:
+    """Return the pins and limits to send to a board. Raise InputError for an unfit rig."""
+    wiring = require_wiring(rig.wiring.serial, "serial")
     if len(rig.servos) > MAX_SERVOS:
-        raise InputError(f"The rig has {len(rig.servos)} servos; the firmware drives {MAX_SERVOS}.")
+        raise InputError(
+            f"The rig has {len(rig.servos)} servos, but the firmware drives at most {MAX_SERVOS}. "
+            "Remove some from the rig file, or use a Raspberry Pi backend."
+        )
     pulses = PulseMap(rig)
     channels = tuple(
         Channel(name, wiring.pins[name], line.least, line.most, step_us)
@@ -250,4 +266,6 @@ def board_setup(rig: Rig) -> Setup:
             pulses.names, pulses.encodings, pulses.step_limits_us, strict=True
         )
     )
-    return Setup(channels, wiring.power_pin, wiring.soft_start, wiring.stop_pin, pulses.switches)
+    return BoardSetup(
+        channels, wiring.power_pin, wiring.soft_start, wiring.stop_pin, pulses.switches
+    )

@@ -1,19 +1,18 @@
-"""What the board's fault numbers mean to a person."""
+"""Translates the board's fault numbers into faults with a message."""
 
+from hanoi_robot.drivers.driver import STOPPED
 from hanoi_robot.drivers.serial.messages import (
     LONGEST_PULSE_US,
     SHORTEST_PULSE_US,
     BoardFault,
+    BoardSetup,
     BoardStatus,
-    Setup,
 )
 from hanoi_robot.errors import Fault, FaultCode
 
-STOPPED = Fault(FaultCode.STOPPED, "The arm was told to stop.")
 
-
-def explain(status: BoardStatus, setup: Setup) -> Fault | None:
-    """Return the fault that a status reports."""
+def explain(status: BoardStatus, setup: BoardSetup) -> Fault | None:
+    """Return the fault that the board's status reports, with its message, or None."""
     match status.fault:
         case BoardFault.NONE:
             return None
@@ -28,26 +27,27 @@ def explain(status: BoardStatus, setup: Setup) -> Fault | None:
         case BoardFault.HOST_SILENT:
             return Fault(
                 FaultCode.HOST_SILENT,
-                "The board heard nothing for a second in mid-move, so the arm holds. Either the "
-                "computer stalled or the USB cable is faulty.",
+                "The board heard nothing for a second in mid-move, so it stopped the arm. Either "
+                "the computer stalled or the USB cable is faulty.",
             )
         case BoardFault.ON_TOO_LONG:
             return next((each.timeout for each in setup.switches if each.holds_disk), STOPPED)
     return Fault(FaultCode.PULSE_REFUSED, f"The board refused {_refused(status, setup)}.")
 
 
-def _refused(status: BoardStatus, setup: Setup) -> str:
+def _refused(status: BoardStatus, setup: BoardSetup) -> str:
+    """Describe the pin, range or frame that the board refused, to follow "The board refused"."""
     if status.fault == BoardFault.BAD_PIN:
         return (
-            f"pin {status.culprit}. An Uno or Nano has pins 2 to 19 and a Mega 2 to 69, less pin "
-            "13, which blinks at every start. Change the rig's [wiring.serial]"
+            f"pin {status.culprit}. An Uno or Nano has pins 2 to 19 and a Mega 2 to 69, except pin "
+            "13, which blinks at every start. Change [wiring.serial] in the rig file"
         )
     servo = setup.channels[min(status.culprit, len(setup.channels) - 1)]
     limits = f"{servo.min_us} to {servo.max_us} us"
     if status.fault == BoardFault.BAD_LIMITS:
         return (
             f"the {servo.name} servo's range of {limits}; it makes pulses of {SHORTEST_PULSE_US} "
-            f"to {LONGEST_PULSE_US} us. Change min_us and max_us in the rig"
+            f"to {LONGEST_PULSE_US} us. Change min_us and max_us in the rig file"
         )
     if status.fault == BoardFault.STEP_TOO_LARGE:
         cause = f"step further than the {servo.max_step_us} us that it can follow"

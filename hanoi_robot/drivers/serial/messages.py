@@ -1,4 +1,4 @@
-"""What the host and the board say to each other."""
+"""The messages between the host and the board, and their encoding as bytes."""
 
 import struct
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from typing import NamedTuple, Self
 from hanoi_robot.drivers.playback import Point
 from hanoi_robot.drivers.switching import SwitchOutput
 
-PROTOCOL_VERSION = 1
-"""The one in a board's hello: the oldest that it serves."""
-SWITCHES_VERSION = 2
-"""The one that adds switches. A board names it only when asked, as older clients expect none."""
+PROTOCOL_VERSION = 2
+"""The only version that this package speaks. A board names it in answer to `ASK_VERSION`."""
+HELLO_VERSION = 1
+"""The version byte in the board's hello. It is the oldest version that the firmware serves."""
 BAUD = 115200
 MAX_SERVOS = 6
 SHORTEST_PULSE_US = 300
@@ -21,15 +21,15 @@ ASK_HELLO = b"H"
 ASK_VERSION = b"V"
 GREETING = b"Hhanoi-robot"
 """In every version of the protocol a board's hello is these bytes, its version, then the rest."""
-FRESH_HELLO = GREETING + bytes([PROTOCOL_VERSION, 0])
-"""How the hello begins of a board that has not been energised since it started."""
+FRESH_HELLO = GREETING + bytes([HELLO_VERSION, 0])
+"""The start of a hello with session 0, from a board that has reset and not been energised."""
 
 _NO_PIN = 255
 _STATUS = struct.Struct("<c3B2HB?2B")
 
 
 class Command(IntEnum):
-    """An order that overtakes the queued frames."""
+    """An order that the board obeys at once, ahead of its queued frames."""
 
     PAUSE = 1
     RESUME = 2
@@ -39,7 +39,7 @@ class Command(IntEnum):
 
 
 class PulseMode(IntEnum):
-    """What the servos get."""
+    """How far the board is with starting its pulses and the servo power."""
 
     OFF = 0
     ACCEPTED = 1
@@ -73,8 +73,8 @@ class Channel:
 
 
 @dataclass(frozen=True)
-class Setup:
-    """All that a board knows of a rig."""
+class BoardSetup:
+    """The pins and limits that a board is sent when it is energised."""
 
     channels: tuple[Channel, ...]
     power_pin: int | None = None
@@ -84,7 +84,7 @@ class Setup:
 
 
 class Hello(NamedTuple):
-    """A board's account of itself."""
+    """A board's greeting: its oldest protocol version, its session and its queue's length."""
 
     version: int
     session: int
@@ -103,6 +103,7 @@ class BoardStatus(NamedTuple):
     moving: bool
     fault: int
     culprit: int
+    """The pin, or the index of the servo, that the fault is about."""
 
     @classmethod
     def read(cls, message: bytes) -> Self | None:
@@ -113,12 +114,14 @@ class BoardStatus(NamedTuple):
 
 
 def next_session(session: int) -> int:
-    """Return a session that differs from this one. Session 0 means that the board has reset."""
+    """Return the next session number, from 1 to 255. Session 0 means that the board has reset."""
     return session % 255 + 1
 
 
-def energise(session: int, setup: Setup, first: Point) -> bytes:
-    power_pin, stop_pin = (_NO_PIN if p is None else p for p in (setup.power_pin, setup.stop_pin))
+def energise(session: int, setup: BoardSetup, first: Point) -> bytes:
+    """Encode the message that gives the board its setup and starts the pulses at `first`."""
+    power_pin = _NO_PIN if setup.power_pin is None else setup.power_pin
+    stop_pin = _NO_PIN if setup.stop_pin is None else setup.stop_pin
     head = [session, power_pin, setup.soft_start, stop_pin, first.at_rest, len(setup.channels)]
     servos = (
         struct.pack("<B4H", each.pin, each.min_us, each.max_us, each.max_step_us, _word(pulse_us))
@@ -132,15 +135,18 @@ def energise(session: int, setup: Setup, first: Point) -> bytes:
 
 
 def frame(number: int, point: Point) -> bytes:
+    """Encode the message that adds one frame's pulse widths to the board's queue."""
     pulses_us = [_word(pulse_us) for pulse_us in point.pulses_us]
     return struct.pack(f"<cH?{len(pulses_us)}H", b"F", number % 2**16, point.at_rest, *pulses_us)
 
 
 def command(number: int, order: Command) -> bytes:
+    """Encode a numbered command. The board obeys each number once, and in order."""
     return b"C" + bytes([number % 2**8, order])
 
 
 def poll(token: int) -> bytes:
+    """Encode a request for the board's status. The answer repeats the token."""
     return b"P" + bytes([token])
 
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from hanoi_robot.drivers.serial.messages import BAUD
 from hanoi_robot.errors import InputError, MachineError, NotReachedError
@@ -22,7 +22,9 @@ except ImportError:
 WHAT_WORKS = "Use an Uno R3 or older, a classic Nano or a Mega 2560, or a clone of one."
 
 # The ids are from the boards.txt of Arduino's avr, megaavr, renesas and sam cores.
-_LLC, _SRL, _ATMEL = 0x2341, 0x2A03, 0x03EB
+_LLC = 0x2341  # The USB vendor id of Arduino LLC.
+_SRL = 0x2A03  # That of Arduino SRL.
+_ATMEL = 0x03EB
 _BOARDS = {
     "uno": {_LLC: (0x0001, 0x0043, 0x0062, 0x006A, 0x0243), _SRL: (0x0043,)},
     "mega": {_LLC: (0x0010, 0x0042, 0x0210, 0x0242), _SRL: (0x0010, 0x0042)},
@@ -44,6 +46,7 @@ _BRIDGES = {
     (0x10C4, 0xEA60): "CP2102",
 }
 _WRITE_TIMEOUT_S = 0.1
+_READ_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,8 @@ class SeveralPortsError(InputError):
     """More than one port could be the arm's, so a person has to choose."""
 
     def __init__(self, candidates: Sequence[Candidate]) -> None:
-        listed = ", ".join(map(str, candidates))
-        super().__init__(f"Several ports could be the arm's: {listed}. Choose one with --port.")
+        self.problem = f"Several ports could be the arm's: {', '.join(map(str, candidates))}."
+        super().__init__(f"{self.problem} Choose one with --port.")
         self.candidates = tuple(candidates)
 
 
@@ -90,17 +93,17 @@ class Port(Protocol):
     device: str
 
     def read(self) -> bytes:
-        """Return what has arrived, without waiting."""
+        """Return the bytes that have arrived, without waiting."""
 
     def write(self, data: bytes) -> None:
-        """Send bytes. Some may be lost."""
+        """Send bytes to the board. Some may be lost on the way."""
 
     def close(self) -> None:
-        """Let go of the port."""
+        """Close the port."""
 
 
 def identify(device: str, vendor: int | None, product: int | None) -> Candidate | None:
-    """Recognise a USB id. A port that is not on USB has none."""
+    """Return the port as a candidate if its USB id is a usable Arduino's or a clone's chip."""
     if board := _look_up(_BOARDS, vendor, product):
         return Candidate(device, f"Arduino {board.title()}", board)
     if chip := _BRIDGES.get((vendor or 0, product or 0)):
@@ -108,19 +111,26 @@ def identify(device: str, vendor: int | None, product: int | None) -> Candidate 
     return None
 
 
-def candidates() -> list[Candidate]:
-    """Return the ports that could be an arm's. None of them is opened."""
+def all_ports() -> list[Any]:
+    """Return pyserial's description of every serial port, sorted by name. None is opened."""
     from serial.tools.list_ports import comports
 
-    found = (identify(port.device, port.vid, port.pid) for port in comports())
-    return sorted(filter(None, found), key=lambda candidate: candidate.device)
+    return sorted(comports(), key=lambda port: port.device)
+
+
+def candidates() -> list[Candidate]:
+    """Return the ports that could be an arm's Arduino. None of them is opened."""
+    return list(filter(None, (identify(port.device, port.vid, port.pid) for port in all_ports())))
+
+
+def candidate_at(port: str) -> Candidate | None:
+    """Return the description of this port, if its USB id is that of an Arduino or a clone."""
+    return next((each for each in candidates() if same_port(each.device, port)), None)
 
 
 def unfit_board(port: str | None = None) -> str | None:
-    """Name an Arduino, on this port or on any, that the firmware is not made for."""
-    from serial.tools.list_ports import comports
-
-    for each in comports():
+    """Return a sentence naming an unsupported Arduino on this port, or on any. Else None."""
+    for each in all_ports():
         if port and not same_port(each.device, port):
             continue
         if name := _look_up(_UNFIT_BOARDS, each.vid, each.pid):
@@ -149,18 +159,18 @@ def named_port(rig: Rig, port: str | None) -> str | None:
 
 
 def find_port() -> str:
-    """Return the one port that could be the arm's."""
+    """Return the only port that could be the arm's. Raise if there are none or several."""
     found = candidates()
     if len(found) > 1:
         raise SeveralPortsError(found)
-    if not found and (unfit := unfit_board()):
+    if found:
+        return found[0].device
+    if unfit := unfit_board():
         raise NoPortError(f"{unfit} {WHAT_WORKS}")
-    if not found:
-        raise NoPortError(
-            "No Arduino Uno, Nano or Mega is plugged in. Check the USB cable, name the port with "
-            "--port, or run `hanoi-robot doctor`."
-        )
-    return found[0].device
+    raise NoPortError(
+        "No Arduino Uno, Nano or Mega is plugged in. Check the USB cable, name the port with "
+        "--port, or run `hanoi-robot doctor`."
+    )
 
 
 class SerialPort:
@@ -180,7 +190,7 @@ class SerialPort:
 
     def read(self) -> bytes:
         try:
-            return self._serial.read(4096)
+            return self._serial.read(_READ_BYTES)
         except _PORT_ERRORS as error:
             raise self._unplugged() from error
 
@@ -200,6 +210,7 @@ class SerialPort:
             self._serial.close()
 
     def _unplugged(self) -> UnpluggedError:
+        """Return the error for a port that failed while it was open."""
         return UnpluggedError(
             f"{self.device} has gone: the USB cable is out, the board has lost power, or another "
             "program is reading the port. Support the arm, then plug the cable in again."
@@ -209,13 +220,18 @@ class SerialPort:
 def _look_up(
     boards: Mapping[str, Mapping[int, Sequence[int]]], vendor: int | None, product: int | None
 ) -> str | None:
+    """Return the name of the board that has this USB id in the table, or None."""
     return next((name for name, ids in boards.items() if product in ids.get(vendor or 0, ())), None)
 
 
 def _why_not_open(device: str, error: Exception) -> MachineError:
-    # On Windows pyserial gives no errno, only the name of the error that it caught; and there
-    # "access is denied" means that the port is in use.
-    number, text = getattr(error, "errno", None), str(error)
+    """Return our error, with a remedy, for pyserial's failure to open a port.
+
+    On Windows pyserial gives no errno, only the name of the error that it caught; and there
+    "access is denied" means that the port is in use.
+    """
+    number = getattr(error, "errno", None)
+    text = str(error)
     if number == errno.ENOENT or "FileNotFoundError" in text:
         return NoPortError(
             f"There is no port {device}. Plug the board in, or run `hanoi-robot doctor` to see "
@@ -223,8 +239,8 @@ def _why_not_open(device: str, error: Exception) -> MachineError:
         )
     if number in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in text:
         return PortBusyError(
-            f"Another program is using {device}. Close it (the Arduino IDE's serial monitor?), "
-            "or run `hanoi-robot doctor` to find it."
+            f"Another program is using {device}. Close it (it is often the Arduino IDE's serial "
+            "monitor), or run `hanoi-robot doctor` to find it."
         )
     if number in (errno.EACCES, errno.EPERM):
         return PortDeniedError(

@@ -10,10 +10,11 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO, cast
 
 from hanoi_robot.drivers.tool_watchdog import record
-from hanoi_robot.drivers.tool_watchdog.process import Job, ToolRelease
-from hanoi_robot.drivers.tool_watchdog.record import Phase, Record
+from hanoi_robot.drivers.tool_watchdog.process import ToolRelease, WatchdogJob
+from hanoi_robot.drivers.tool_watchdog.record import ToolPhase, WatchdogRecord
 from hanoi_robot.errors import MachineError
 
 COMMAND = [sys.executable, "-P", "-m", "hanoi_robot.drivers.tool_watchdog"]
@@ -21,13 +22,13 @@ log = logging.getLogger(__name__)
 
 
 class ToolWatchdog:
-    """What an output tells a watchdog. This one does nothing, as suits a hand-wound clock."""
+    """The calls that an output makes to its tool's watchdog. This base does nothing."""
 
     def take_over(self, release: ToolRelease) -> None:
-        """Answer for the tool in place of any earlier watchdog, or raise `MachineError`."""
+        """Start guarding the tool, in place of any earlier watchdog, or raise MachineError."""
 
     def note_tool(self, *, on: bool) -> None:
-        """Say that the tool is about to be on, or is off. It is quick enough for every tick."""
+        """Tell the watchdog that the tool is about to be on, or is off. Call it at every tick."""
 
     def leave(self) -> None:
         """Stop driving the tool. If it is on, the watchdog keeps its limit from here."""
@@ -36,7 +37,7 @@ class ToolWatchdog:
         """End every watchdog of this arm, since the device has confirmed that all is off."""
 
     def needs_the_device(self) -> bool:
-        """Say whether any watchdog of this arm may yet have to open the device."""
+        """Return whether a watchdog of this arm may yet have to open the device."""
         return False
 
 
@@ -47,19 +48,22 @@ class WatchdogProcess(ToolWatchdog):
         """`folder` holds the real arm's state."""
         self._folder = folder.absolute()
         self._process: subprocess.Popen[bytes] | None = None
-        self._owner = ""
         self._tool_on = False
 
     def take_over(self, release: ToolRelease) -> None:
+        """Start a watchdog process and make it responsible for the tool, or raise MachineError."""
         self.leave()
         self._owner = secrets.token_hex(8)
         self._tool_on = False
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             self._process = _spawn()
-            self._write(pickle.dumps(Job(self._folder, self._owner, os.getpid(), release)))
-            with record.turn(self._folder):
-                record.write(self._folder, Record(self._owner, release.tool, Phase.DRIVEN))
+            self._pipe = cast(IO[bytes], self._process.stdin)
+            self._write(pickle.dumps(WatchdogJob(self._folder, self._owner, os.getpid(), release)))
+            with record.change_lock(self._folder):
+                record.write(
+                    self._folder, WatchdogRecord(self._owner, release.tool, ToolPhase.DRIVEN)
+                )
         except OSError as error:
             self._end_process()
             raise MachineError(
@@ -68,6 +72,7 @@ class WatchdogProcess(ToolWatchdog):
             ) from error
 
     def note_tool(self, *, on: bool) -> None:
+        """Tell the watchdog process when the tool goes on or off. A repeat sends nothing."""
         if self._process is None or on == self._tool_on:
             return
         self._tool_on = on
@@ -75,51 +80,51 @@ class WatchdogProcess(ToolWatchdog):
             self._write(f"on {time.monotonic()}\n".encode() if on else b"off\n")
         except OSError:
             if on:
-                log.warning("The tool's watchdog has ended, so a kill would leave the tool on.")
+                log.warning(
+                    "The tool's watchdog has ended, so the tool would stay on if this program "
+                    "were killed. Restart the program when it is safe to."
+                )
 
     def leave(self) -> None:
-        if self._process is None:
-            return
-        if not self._tool_on:
+        """Hand a tool that is on over to the watchdog process. If it is off, end the process."""
+        if self._process and self._tool_on:
+            with suppress(OSError):
+                self._write(b"end\n")
+            self._detach(self._process)
+        elif self._process:
             self.dismiss()
-            return
-        with suppress(OSError):
-            self._write(b"end\n")
-        self._detach()
 
     def dismiss(self) -> None:
+        """Delete the record, which ends any earlier watchdog too, and kill our own."""
         if record.read(self._folder):
-            with suppress(OSError), record.turn(self._folder):
+            with suppress(OSError), record.change_lock(self._folder):
                 record.remove(self._folder)
         self._end_process()
 
     def needs_the_device(self) -> bool:
+        """Return whether a watchdog's record says that the tool has yet to be switched off."""
         found = record.read(self._folder)
-        return found is not None and found.phase is not Phase.RELEASED
+        return found is not None and found.phase is not ToolPhase.RELEASED
 
     def _write(self, data: bytes) -> None:
-        assert self._process is not None
-        assert self._process.stdin is not None
-        self._process.stdin.write(data)
-        self._process.stdin.flush()
+        """Send bytes down the pipe to the watchdog process at once."""
+        self._pipe.write(data)
+        self._pipe.flush()
 
     def _end_process(self) -> None:
-        if self._process is None:
-            return
-        self._process.kill()
-        self._process.wait()
-        self._detach()
-        with suppress(OSError):
-            record.life_lock_path(self._folder, self._owner).unlink()
+        """Kill this host's watchdog process, if it has one, and delete its lock file."""
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            self._detach(self._process)
+            with suppress(OSError):
+                record.life_lock_path(self._folder, self._owner).unlink()
 
-    def _detach(self) -> None:
-        """Close the pipe, and see that the process leaves no zombie when it ends."""
-        process = self._process
+    def _detach(self, process: subprocess.Popen[bytes]) -> None:
+        """Close the pipe to the watchdog, and see that it leaves no zombie when it ends."""
         self._process = None
-        assert process is not None
-        assert process.stdin is not None
         with suppress(OSError):
-            process.stdin.close()
+            self._pipe.close()
         if process.poll() is None:
             with suppress(RuntimeError):  # No thread starts while Python is exiting.
                 threading.Thread(target=process.wait, name="watchdog", daemon=True).start()

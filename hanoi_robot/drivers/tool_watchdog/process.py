@@ -1,8 +1,8 @@
 """The watchdog: it waits for its host to end, and then switches off a tool that was left on.
 
-Its standard input is a pipe from the host. First comes a pickled `Job`, and then a line for each
-change: `on SECONDS` with the time on the monotonic clock, `off`, or `end`. It opens no device
-until the tool is due to go off, so that it is never in a later host's way.
+Its standard input is a pipe from the host. First comes a pickled `WatchdogJob`, and then a line
+for each change: `on SECONDS` with the time on the monotonic clock, `off`, or `end`. It opens no
+device until the tool is due to go off, so that it is never in a later host's way.
 """
 
 import os
@@ -21,10 +21,11 @@ from filelock import FileLock
 
 from hanoi_robot.drivers.clock import Clock, WallClock
 from hanoi_robot.drivers.tool_watchdog import record
-from hanoi_robot.drivers.tool_watchdog.record import Phase, Record
+from hanoi_robot.drivers.tool_watchdog.record import ToolPhase, WatchdogRecord
 
 POLL_S = 0.25
 RETRY_S = 2.0
+_SHORTEST_SLEEP_S = 0.001
 
 
 class ToolRelease(Protocol):
@@ -38,49 +39,58 @@ class ToolRelease(Protocol):
     """How long to keep trying a device that is busy or does not answer."""
 
     def is_gone(self) -> bool:
-        """Say whether the device has gone, and could not be recognised if it came back."""
+        """Return whether the device has gone, and could not be recognised if it came back."""
 
     def switch_off(self) -> bool:
-        """Switch off the tool and no joint, and close the device. Say whether the tool was on."""
+        """Switch off the tool and no joint, and close the device. Return whether it was on."""
 
 
 @dataclass(frozen=True)
-class Job:
+class WatchdogJob:
+    """What a host tells its watchdog: the arm's state folder, their token, and how to act."""
+
     folder: Path
     owner: str
     host_pid: int
     release: ToolRelease
 
 
-def keep_the_limit(job: Job, on_for_s: float, clock: Clock, hurried: Callable[[], bool]) -> None:
-    """Switch off a tool that has been on for so long when it is due, unless a host takes over.
+def enforce_time_limit(
+    job: WatchdogJob, on_for_s: float, clock: Clock, hurried: Callable[[], bool]
+) -> None:
+    """Wait until a tool that has been on for `on_for_s` reaches its limit, then switch it off.
 
-    Once `hurried`, it makes one attempt at once. If it gives up, the record stays to say so.
+    Return early if a later host takes over. Once `hurried()` is true, try once without waiting.
+    If the device never answers, the record stays, so that `status` and `doctor` can warn.
     """
-    release = job.release
-    left_s = max(release.hold_s - on_for_s, 0.0)
+    left_s = max(job.release.hold_s - on_for_s, 0.0)
     due_s = clock.now() + left_s
     with suppress(OSError):  # A full disk must not keep the tool on.
-        _rewrite(job, Record(job.owner, release.tool, Phase.WAITING, time.time() + left_s))
-    while record.is_owned_by(job.folder, job.owner) and not release.is_gone():
+        _replace_record(
+            job,
+            WatchdogRecord(job.owner, job.release.tool, ToolPhase.WAITING, time.time() + left_s),
+        )
+    while record.is_owned_by(job.folder, job.owner) and not job.release.is_gone():
         left_s = due_s - clock.now()
         if left_s > 0 and not hurried():
-            clock.sleep(max(min(left_s, POLL_S), 0.001))
-        elif _try_to_switch_off(job) or hurried() or -left_s > release.patience_s:
+            clock.sleep(max(min(left_s, POLL_S), _SHORTEST_SLEEP_S))
+        elif _try_to_switch_off(job) or hurried() or -left_s > job.release.patience_s:
             return
         else:
             clock.sleep(RETRY_S)
 
 
-def _try_to_switch_off(job: Job) -> bool:
-    """Say whether there is nothing left to do."""
+def _try_to_switch_off(job: WatchdogJob) -> bool:
+    """Switch the tool off unless a later host has taken over. Return False if that failed."""
     try:
-        with record.turn(job.folder):
+        with record.change_lock(job.folder):
             if not record.is_owned_by(job.folder, job.owner):
                 return True
             if job.release.switch_off():
-                released = Record(job.owner, job.release.tool, Phase.RELEASED, time.time())
-                record.write(job.folder, released)
+                record.write(
+                    job.folder,
+                    WatchdogRecord(job.owner, job.release.tool, ToolPhase.RELEASED, time.time()),
+                )
             else:
                 record.remove(job.folder)
     except Exception:  # Each pin library has an exception class of its own.
@@ -88,9 +98,9 @@ def _try_to_switch_off(job: Job) -> bool:
     return True
 
 
-def _rewrite(job: Job, new: Record | None) -> None:
+def _replace_record(job: WatchdogJob, new: WatchdogRecord | None) -> None:
     """Replace or remove the record, unless another host has taken over."""
-    with record.turn(job.folder):
+    with record.change_lock(job.folder):
         if not record.is_owned_by(job.folder, job.owner):
             return
         if new:
@@ -100,7 +110,7 @@ def _rewrite(job: Job, new: Record | None) -> None:
 
 
 def _wait_for_the_host(pipe: IO[bytes], host_pid: int) -> float | None:
-    """Return once the host has ended, with the time since when the tool has been on, if it is."""
+    """Wait for the host to end. Return the monotonic time when the tool went on, or None."""
     on_since_s: float | None = None
 
     def listen() -> None:
@@ -122,17 +132,18 @@ def _wait_for_the_host(pipe: IO[bytes], host_pid: int) -> float | None:
 
 
 def main() -> None:
+    """Run the watchdog: read its job, wait for the host to end, and switch off a tool left on."""
     # systemd sends SIGTERM to what is left of a service, and soon kills it. So that means "now".
     terminated = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: terminated.set())
     # Python aborts at exit if a thread is still reading `sys.stdin` itself.
     pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
-    job: Job = pickle.load(pipe)
+    job: WatchdogJob = pickle.load(pipe)
     life_lock = record.life_lock_path(job.folder, job.owner)
     with FileLock(life_lock):
         on_since_s = _wait_for_the_host(pipe, job.host_pid)
         if on_since_s is None:
-            _rewrite(job, None)
+            _replace_record(job, None)
         else:
-            keep_the_limit(job, time.monotonic() - on_since_s, WallClock(), terminated.is_set)
+            enforce_time_limit(job, time.monotonic() - on_since_s, WallClock(), terminated.is_set)
     life_lock.unlink(missing_ok=True)

@@ -4,20 +4,20 @@ import platform
 from collections.abc import Iterator
 from pathlib import Path
 
+from hanoi_robot.backends import SERIAL
 from hanoi_robot.backends.choice import ArmChoice
 from hanoi_robot.drivers import operating_system
 from hanoi_robot.drivers.serial import ports, probe
 from hanoi_robot.drivers.serial.driver import board_setup
-from hanoi_robot.drivers.serial.messages import PROTOCOL_VERSION, SWITCHES_VERSION
+from hanoi_robot.drivers.serial.messages import PROTOCOL_VERSION
 from hanoi_robot.errors import MachineError
 from hanoi_robot.workshop.doctor import linux
-from hanoi_robot.workshop.doctor.finding import Finding, Level
+from hanoi_robot.workshop.doctor.finding import Finding, Level, problem, problem_from
 from hanoi_robot.workshop.doctor.held_arm import reset_hazard
-from hanoi_robot.workshop.flash import candidate_at
 
 _MODEM_MANAGER = "ModemManager"
 _KEEP_MODEM_MANAGER_OFF = (
-    "Tell it to leave the board alone, then plug the board in again:\n"
+    "Tell ModemManager to leave the board alone, then plug the board in again:\n"
     f"{operating_system.INSTALL_UDEV_RULES}"
 )
 _CLOSE_THE_OTHER = (
@@ -40,64 +40,83 @@ _BRLTTY_RULES = "85-brltty.rules"
 
 
 def examine(arm: ArmChoice, supported: bool) -> Iterator[Finding]:
-    """Examine the port, then the firmware, unless the reset on opening would drop an arm."""
-    rig, port = arm.rig, arm.port
-    setup = board_setup(rig)  # It refuses a rig that the firmware cannot drive.
-    found = ports.candidates()
-    port = port or (rig.wiring.serial.port if rig.wiring.serial else None)
-    if not port and len(found) != 1:
-        yield several(found) if found else _no_port(None, found)
-        return
-    port = port or found[0].device
-    if known := candidate_at(port):
+    """Yield the findings on an Arduino's port and firmware.
+
+    Opening the port resets the board, so it stays shut if that could drop an arm that is not
+    `supported` by a person.
+    """
+    board_setup(arm.rig)  # It refuses a rig that the firmware cannot drive.
+    try:
+        port = SERIAL.find_port(arm.rig, arm.port)
+    except ports.SeveralPortsError as error:
+        yield several(error)
+    except ports.NoPortError:
+        yield _no_port(None)
+    else:
+        yield from _examine_port(port, None if supported else reset_hazard(arm.rig, port))
+
+
+def _examine_port(port: str, hazard: str | None) -> Iterator[Finding]:
+    """Yield the findings on one port and its firmware. With a `hazard`, it is not opened."""
+    if known := ports.candidate_at(port):
         yield Finding(Level.OK, "port", f"The port is {known}.")
-    hazard = None if supported else reset_hazard(rig, port)
-    if hazard and (rivals := _rivals(port)):
-        yield taken(port, rivals)
-        return
-    if hazard and (known or Path(port).exists() or platform.system() == "Windows"):
-        remedy = "Support the arm, then add --yes, so that the firmware can be examined."
-        yield Finding(Level.PROBLEM, "arm_not_parked", hazard, remedy)
-        return
-    yield (verdict := _firmware(port, found, bool(setup.switches)))
-    if known and verdict.code != "modem_manager" and _modem_manager_meddles():
-        message = "ModemManager may hold the port for some seconds after the board is plugged in."
-        yield Finding(Level.WARNING, "modem_manager", message, _KEEP_MODEM_MANAGER_OFF)
+    if hazard and _other_users(port):
+        yield taken(port, _other_users(port))
+    elif hazard and (known or Path(port).exists() or platform.system() == "Windows"):
+        yield problem(
+            "arm_not_parked",
+            hazard,
+            "Support the arm, then add --yes, so that the firmware can be examined.",
+        )
+    else:
+        verdict = _firmware(port)
+        yield verdict
+        if known and verdict.code != "modem_manager" and _modem_manager_meddles():
+            yield Finding(
+                Level.WARNING,
+                "modem_manager",
+                "ModemManager may hold the port for some seconds after the board is plugged in.",
+                _KEEP_MODEM_MANAGER_OFF,
+            )
 
 
-def several(found: list[ports.Candidate]) -> Finding:
-    return Finding(
-        Level.PROBLEM,
+def several(error: ports.SeveralPortsError) -> Finding:
+    """Return the finding that asks the user to choose among several likely ports."""
+    return problem(
         "several_ports",
-        f"Several ports could be the arm's: {', '.join(map(str, found))}.",
+        error.problem,
         "Choose one with --port, or with `port` in the rig file. To learn which, unplug the arm.",
     )
 
 
-def _no_port(wanted: str | None, found: list[ports.Candidate]) -> Finding:
-    """Say why there is no port. `wanted` was named, and `found` look like boards' ports."""
-    if found:
-        listed = ", ".join(map(str, found))
-        remedy = f"Give --port, or `port` in the rig file, one of these: {listed}."
-        return Finding(Level.PROBLEM, "no_port", f"There is no serial port {wanted}.", remedy)
+def _no_port(wanted: str | None) -> Finding:
+    """Return the finding that explains a missing port. `wanted` is the one named, if any."""
+    message = f"There is no serial port {wanted}." if wanted else "No Arduino is plugged in."
+    if listed := ", ".join(map(str, ports.candidates())):
+        return problem(
+            "no_port", message, f"Give --port, or `port` in the rig file, one of these: {listed}."
+        )
     if unfit := ports.unfit_board():
         return _unfit(unfit)
     if boards := linux.boards_on_usb():
         return _plugged_in_without_a_port(boards[0])
-    message = f"There is no serial port {wanted}." if wanted else "No Arduino is plugged in."
-    advice = [_CABLE, _WHERE_TO_LOOK.get(platform.system()), _strangers()]
-    return Finding(Level.PROBLEM, "no_port", message, "\n".join(filter(None, advice)))
+    advice = [_CABLE, _WHERE_TO_LOOK.get(platform.system()), _other_usb_ports()]
+    return problem("no_port", message, "\n".join(filter(None, advice)))
 
 
 def _unfit(message: str) -> Finding:
-    remedy = f"{ports.WHAT_WORKS}\nA Raspberry Pi needs no Arduino: try --backend pca9685 or pwm."
-    return Finding(Level.PROBLEM, "board_unfit", message, remedy)
+    """Return the finding for an Arduino model that the firmware does not run on."""
+    return problem(
+        "board_unfit",
+        message,
+        f"{ports.WHAT_WORKS}\nA Raspberry Pi needs no Arduino: try --backend pca9685 or pwm.",
+    )
 
 
 def _plugged_in_without_a_port(board: ports.Candidate) -> Finding:
+    """Return the finding for a board that Linux sees on USB but has given no serial port."""
     if linux.is_running("brltty") or linux.udev_rule(_BRLTTY_RULES):
-        return Finding(
-            Level.PROBLEM,
+        return problem(
             "brltty",
             f"The {board.description} is on the USB bus but has no port: brltty takes it for a "
             "braille display.",
@@ -106,8 +125,7 @@ def _plugged_in_without_a_port(board: ports.Candidate) -> Finding:
             f"If somebody does, copy {_BRLTTY_RULES} from /usr/lib/udev/rules.d to "
             "/etc/udev/rules.d, delete this chip's line in the copy, and reboot.",
         )
-    return Finding(
-        Level.PROBLEM,
+    return problem(
         "no_driver",
         f"The {board.description} is on the USB bus, but the kernel has given it no port.",
         "If the kernel has just been upgraded, reboot. In a container, pass the port in. "
@@ -115,73 +133,76 @@ def _plugged_in_without_a_port(board: ports.Candidate) -> Finding:
     )
 
 
-def _strangers() -> str | None:
-    from serial.tools.list_ports import comports
+def _other_usb_ports() -> str | None:
+    """Return advice that lists every USB serial port, or None if there is none."""
+    names = [f"{port.device} ({port.description})" for port in ports.all_ports() if port.vid]
+    return f"If it is one of these, name it with --port: {', '.join(names)}." if names else None
 
-    ports = [f"{port.device} ({port.description})" for port in comports() if port.vid]
-    return f"If it is one of these, name it with --port: {', '.join(ports)}." if ports else None
 
-
-def _firmware(port: str, found: list[ports.Candidate], has_switches: bool) -> Finding:
+def _firmware(port: str) -> Finding:
+    """Open the port, which resets its board, and return the finding on what answers."""
     try:
-        hello = probe.probe(port)
+        probe.probe(port)
     except ports.NoPortError:
-        return _no_port(port, found)
+        return _no_port(port)
     except ports.PortDeniedError:
-        return Finding.of(operating_system.no_permission(Path(port)))
+        return problem_from(operating_system.no_permission(Path(port)))
     except ports.PortBusyError:
         return taken(port, linux.holders(port))
     except MachineError as error:
-        # A program that takes no lock lets us open the port, and then reads the board's answers.
-        rivals = _rivals(port)
-        return taken(port, rivals) if rivals else _wrong_firmware(port, error)
-    if has_switches and hello.version < SWITCHES_VERSION:
-        message = f"The firmware on {port} drives servos only, and this rig's tool is switched."
-        remedy = f"Flash it again:\n    hanoi-robot flash --port {port}"
-        return Finding(Level.PROBLEM, "firmware_version", message, remedy)
-    return Finding(Level.OK, "firmware", f"The firmware on {port} speaks protocol {hello.version}.")
+        return _why_no_answer(port, error)
+    return Finding(
+        Level.OK, "firmware", f"The firmware on {port} speaks protocol {PROTOCOL_VERSION}."
+    )
 
 
-def _rivals(port: str) -> list[linux.Process]:
-    """Return the processes that use a port. The owner of a pseudo-terminal's far end is none."""
+def _other_users(port: str) -> list[linux.Process]:
+    """Return the processes that use a port, apart from the owner of a pseudo-terminal's far end."""
     return [each for each in linux.holders(port) if "/dev/ptmx" not in each.open_files()]
 
 
-def _wrong_firmware(port: str, error: MachineError) -> Finding:
+def _why_no_answer(port: str, error: MachineError) -> Finding:
+    """Return the finding for a port that opened, but on which the right firmware did not answer."""
+    # A program that takes no lock lets us open the port, and then reads the board's answers.
+    if users := _other_users(port):
+        return taken(port, users)
     if unfit := ports.unfit_board(port):
         return _unfit(unfit)
-    flash = f"If this is the arm's board, upload the firmware:\n    hanoi-robot flash --port {port}"
-    if isinstance(error, probe.OtherVersionError):
-        age = "older" if error.version < PROTOCOL_VERSION else "newer"
-        message = (
-            f"The firmware on {port} is {age} than this program: it speaks protocol "
-            f"{error.version}, not {PROTOCOL_VERSION}."
-        )
-        return Finding(Level.PROBLEM, "firmware_version", message, flash)
-    if isinstance(error, probe.OtherSketchError):
-        return Finding(Level.PROBLEM, "other_sketch", f"{port} runs another sketch.", flash)
-    if isinstance(error, probe.NoFirmwareError):
-        return Finding(Level.PROBLEM, "no_firmware", f"Nothing answers on {port}.", flash)
-    remedy = "Try another USB cable, and give the servos a supply of their own."
-    return Finding(Level.PROBLEM, "port_lost", f"{port} went away while it was open.", remedy)
+    if isinstance(error, operating_system.SetupError):
+        return problem_from(error)
+    return problem(
+        "port_lost",
+        f"{port} disappeared while it was open.",
+        "Try another USB cable, and give the servos a supply of their own.",
+    )
 
 
 def taken(port: str, holders: list[linux.Process]) -> Finding:
-    names = {holder.name for holder in holders}
-    if _MODEM_MANAGER in names or (not holders and _modem_manager_meddles()):
+    """Return the finding for a port that other processes have open, naming those that are known."""
+    if _MODEM_MANAGER in {each.name for each in holders} or (
+        not holders and _modem_manager_meddles()
+    ):
         sure = "holds" if holders else "probably holds"  # It runs as root, out of our sight.
-        message = f"ModemManager {sure} {port}, to see whether it is a modem."
-        remedy = f"{_KEEP_MODEM_MANAGER_OFF}\n{_find_the_holder(port)}"
-        return Finding(Level.PROBLEM, "modem_manager", message, remedy)
+        return problem(
+            "modem_manager",
+            f"ModemManager {sure} {port}, to see whether it is a modem.",
+            f"{_KEEP_MODEM_MANAGER_OFF}\n{_find_the_holder(port)}",
+        )
     if holders:
-        message = f"{port} is in use by {' and '.join(map(str, holders))}."
-        remedy = "End that program. If it is driving the arm, let it park first."
-        return Finding(Level.PROBLEM, "port_taken", message, remedy)
-    remedy = f"{_CLOSE_THE_OTHER}\n{_find_the_holder(port)}"
-    return Finding(Level.PROBLEM, "port_taken", f"Another program is using {port}.", remedy)
+        return problem(
+            "port_taken",
+            f"{port} is in use by {' and '.join(map(str, holders))}.",
+            "End that program. If it is driving the arm, let it park first.",
+        )
+    return problem(
+        "port_taken",
+        f"Another program is using {port}.",
+        f"{_CLOSE_THE_OTHER}\n{_find_the_holder(port)}",
+    )
 
 
 def _find_the_holder(port: str) -> str:
+    """Return advice, for this operating system, on finding the program that has a port open."""
     if platform.system() == "Windows":
         return (
             "If you cannot find the program, unplug the board and plug it in again. Some CH340 "
@@ -192,6 +213,7 @@ def _find_the_holder(port: str) -> str:
 
 
 def _modem_manager_meddles() -> bool:
+    """Return whether ModemManager is running without our udev rules to keep it off the board."""
     return linux.is_running(_MODEM_MANAGER) and not linux.udev_rule(
         operating_system.UDEV_RULES.name
     )

@@ -11,7 +11,7 @@ from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.vision.camera_file import load_camera
 from hanoi_robot.workshop.doctor import linux
-from hanoi_robot.workshop.doctor.finding import Finding, Level
+from hanoi_robot.workshop.doctor.finding import Finding, Level, problem
 
 
 def examine_taught(folder: Path) -> Iterator[Finding]:
@@ -20,12 +20,12 @@ def examine_taught(folder: Path) -> Iterator[Finding]:
         taught = load_camera(folder)
     except HanoiError as error:
         taught = None
-        yield _problem("camera_file", error)
+        yield _split_error("camera_file", error)
     yield from examine(taught.source if taught else None)
 
 
 def examine(source: str | None) -> Iterator[Finding]:
-    """Yield the cameras found, if any, and how `source` fares. No other camera is opened."""
+    """Yield the list of cameras, and the findings on `source`. No other camera is opened."""
     if found := list_cameras():
         yield Finding(Level.NOTE, "cameras", f"Cameras found: {', '.join(found)}.")
     if source is None or source == "none":
@@ -33,33 +33,37 @@ def examine(source: str | None) -> Iterator[Finding]:
     try:
         require_opencv()
     except InputError as error:
-        yield _problem("library_missing", error)
+        yield _split_error("library_missing", error)
         return
     if source != "sim":
-        yield from _try(stable_name(source))
+        yield from _take_a_picture(stable_name(source))
 
 
-def _try(name: str) -> Iterator[Finding]:
+def _take_a_picture(name: str) -> Iterator[Finding]:
+    """Open a camera, and yield the findings on its first picture and its exposure lock."""
     try:
         with closing(open_camera(name, WallClock())) as camera:
             height, width = camera.latest().pixels.shape[:2]
     except InputError as error:
-        yield _problem("no_camera", error)
+        yield _split_error("no_camera", error)
     except NoPictureError as error:
-        yield _problem("no_picture", error)
+        yield _split_error("no_picture", error)
     except SetupError as error:
         holders = linux.holders(str(usb.node(name))) if error.code == "camera_busy" else []
         held = "".join(f" {process} has it open." for process in holders)
-        yield Finding(Level.PROBLEM, error.code, error.problem + held, error.remedy)
+        yield problem(error.code, error.problem + held, error.remedy)
     else:
         yield Finding(Level.OK, "camera", f"The camera {name} gives {width}x{height} pictures.")
         if not is_file(name) and "exposure" not in camera.settings:
-            message = "Its exposure cannot be locked, so the disks' colours may drift."
-            remedy = "Keep the light steady, or use a camera with manual exposure, on Linux."
-            yield Finding(Level.WARNING, "exposure_unlocked", message, remedy)
+            yield Finding(
+                Level.WARNING,
+                "exposure_unlocked",
+                "Its exposure cannot be locked, so the disks' colours may drift.",
+                "Keep the light steady, or use a camera with manual exposure, on Linux.",
+            )
 
 
-def _problem(code: str, error: Exception) -> Finding:
-    """Split an error into its first sentence, the cause, and the rest, the remedy."""
+def _split_error(code: str, error: Exception) -> Finding:
+    """Return a problem whose message is the error's first sentence, and its remedy the rest."""
     cause, _, remedy = str(error).replace(".\n", ". ").partition(". ")
-    return Finding(Level.PROBLEM, code, f"{cause}.", remedy)
+    return problem(code, f"{cause}.", remedy)

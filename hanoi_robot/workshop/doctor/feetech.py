@@ -7,7 +7,7 @@ from hanoi_robot.backends.choice import ArmChoice
 from hanoi_robot.backends.feetech import FEETECH
 from hanoi_robot.drivers.feetech import bus as reg
 from hanoi_robot.drivers.feetech.bus import Bus, Reply
-from hanoi_robot.drivers.feetech.gripper import GRIPPER, is_squeezing
+from hanoi_robot.drivers.feetech.gripper import GRIPPER, is_pressing
 from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.serial.ports import PortBusyError, SeveralPortsError
 from hanoi_robot.errors import SAME_ARM, FaultError, InputError
@@ -16,93 +16,97 @@ from hanoi_robot.rig.calibration import sweep
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.rig.calibration.reach import within_reach
 from hanoi_robot.workshop.doctor import arduino, linux
-from hanoi_robot.workshop.doctor.finding import Finding, Level
+from hanoi_robot.workshop.doctor.finding import Finding, Level, problem, problem_from
 
 BAUDS = (1_000_000, 500_000, 250_000, 128_000, 115_200, 76_800, 57_600, 38_400, 19_200)
 """Those that Feetech's SDK or rustypot lists for these servos."""
-_PATIENT_S = (0.03, 0.05, 0.1)
+_TIMEOUTS_S = (0.03, 0.05, 0.1)
+_SQUEEZING = Finding(
+    Level.WARNING,
+    "gripper_squeezing",
+    "The gripper is squeezing, which heats its servo.",
+    f"Run `hanoi-robot resume` {SAME_ARM}, or support the arm and switch it off.",
+)
 
 
 def examine(arm: ArmChoice, _supported: bool) -> Iterator[Finding]:
-    """Find the adapter and ask each servo, then look for silent ones at the other baud rates."""
+    """Yield the findings on the bus adapter, on each servo, and on the servos' stored limits."""
     try:
-        with closing(bus := FEETECH.bus(arm.rig, arm.port)):
-            replies = {name: bus.read_one(name, reg.EVERYTHING, _PATIENT_S) for name in bus.ids}
+        with closing(FEETECH.bus(arm.rig, arm.port)) as bus:
+            replies = {name: bus.read_one(name, reg.EVERYTHING, _TIMEOUTS_S) for name in bus.ids}
         yield Finding(Level.OK, "port", f"The port is {bus.port}.")
         for name, reply in replies.items():
             if reply:
                 yield from _servo(bus.called(name), reply)
-        if gripper := replies[GRIPPER]:
-            yield from _squeeze(gripper)
+        gripper = replies[GRIPPER]
+        if gripper and is_pressing(gripper):
+            yield _SQUEEZING
         setups = {name: reply.setup for name, reply in replies.items() if reply}
         if len(setups) == len(replies):
             yield from _against_the_rig(arm, setups)
         yield from _silent(bus, [name for name, reply in replies.items() if not reply])
     except SeveralPortsError as error:
-        yield arduino.several(list(error.candidates))
+        yield arduino.several(error)
     except SetupError as error:
-        yield Finding.of(error)
+        yield problem_from(error)
     except PortBusyError:
         yield arduino.taken(bus.port, linux.holders(bus.port))
     except FaultError:
-        message = f"{bus.port} went away while it was open."
-        yield Finding(Level.PROBLEM, "port_lost", message, "Try another USB cable.")
+        yield problem(
+            "port_lost", f"{bus.port} disappeared while it was open.", "Try another USB cable."
+        )
 
 
 def _servo(servo: str, reply: Reply) -> Iterator[Finding]:
-    value = reply.value
+    """Yield one bus servo's voltage, heat, position and limits, and any alarm that it reports."""
     yield Finding(
         Level.OK,
         "servo",
-        f"The {servo}: {value(reg.DECIVOLTS) / 10:.1f} V, {value(reg.HEAT_C)} C, firmware "
-        f"{value(reg.FIRMWARE_MAJOR)}.{value(reg.FIRMWARE_MINOR)}, P {value(reg.GAIN)}, torque "
-        f"{'on' if value(reg.TORQUE) else 'off'}, at {value(reg.POSITION)} ticks of "
-        f"{value(reg.MIN_TICKS)} to {value(reg.MAX_TICKS)}.",
+        f"The {servo}: {reply.value(reg.DECIVOLTS) / 10:.1f} V, {reply.value(reg.HEAT_C)} C, "
+        f"firmware {reply.value(reg.FIRMWARE_MAJOR)}.{reply.value(reg.FIRMWARE_MINOR)}, "
+        f"P {reply.value(reg.GAIN)}, torque {'on' if reply.value(reg.TORQUE) else 'off'}, "
+        f"at {reply.value(reg.POSITION)} ticks of "
+        f"{reply.value(reg.MIN_TICKS)} to {reply.value(reg.MAX_TICKS)}.",
     )
     if alarm := reply.alarm(servo):
-        yield Finding(Level.PROBLEM, "servo_alarm", alarm.message)
-
-
-def _squeeze(gripper: Reply) -> Iterator[Finding]:
-    """Report a gripper that is pressing on something, whichever program left it so."""
-    value = gripper.value
-    if value(reg.TORQUE) and is_squeezing(value(reg.GOAL), value(reg.POSITION)):
-        remedy = f"Run `hanoi-robot resume` {SAME_ARM}, or support the arm and switch it off."
-        message = "The gripper is squeezing, which heats its servo."
-        yield Finding(Level.WARNING, "gripper_squeezing", message, remedy)
+        yield problem("servo_alarm", alarm.message)
 
 
 def _against_the_rig(arm: ArmChoice, setups: sweep.Setups) -> Iterator[Finding]:
-    """Judge the servos' limits and offsets, by the calibration if there is one that fits."""
+    """Yield the findings on whether the servos' stored limits and offsets suit the rig's moves."""
     if FEETECH.protect_calibration(arm.rig, setups):
-        message = (
-            "This arm's calibration is from a release that stored no homing offsets. Today's are "
-            "now noted beside it, and any later change is made up for."
+        yield Finding(
+            Level.WARNING,
+            "offsets_noted",
+            "This arm's calibration is from a release that stored no homing offsets. The present "
+            "ones are now saved beside it, and any later change will be compensated for.",
+            "If you have calibrated in LeRobot since then, run `hanoi-robot calibrate`.",
         )
-        remedy = "If you have calibrated in LeRobot since then, run `hanoi-robot calibrate`."
-        yield Finding(Level.WARNING, "offsets_noted", message, remedy)
     problems = sweep.sweep_problems(arm.rig, setups)
     if measured := _calibrated(arm):
         if changed := [n for n, setup in setups.items() if setup.shift_ticks(measured.servos[n])]:
-            message = (
+            yield Finding(
+                Level.NOTE,
+                "offsets_changed",
                 f"The homing offset has changed since calibration in: {', '.join(changed)}. "
-                "That is made up for."
+                "The change is compensated for.",
             )
-            yield Finding(Level.NOTE, "offsets_changed", message)
         # With the zeros known, only what is in the way of the work stops the arm.
         in_the_way = sweep.work_problems(measured, setups)
-        named = {problem.servo for problem in in_the_way}
+        named = {each.servo for each in in_the_way}
         others = [each._replace(certain=False) for each in problems if each.servo not in named]
         problems = in_the_way + others
-    for problem in problems:
-        level = Level.PROBLEM if problem.certain else Level.WARNING
-        yield Finding(level, problem.code, problem.message, problem.remedy)
+    for each in problems:
+        level = Level.PROBLEM if each.certain else Level.WARNING
+        yield Finding(level, each.code, each.message, each.remedy)
     if not problems:
-        yield Finding(Level.OK, "limits", "The servos' limits leave room for the work.")
+        yield Finding(
+            Level.OK, "limits", "The servos' limits allow every move that the puzzle needs."
+        )
 
 
 def _calibrated(arm: ArmChoice) -> Rig | None:
-    """Return the rig as measured. `run` explains a calibration that is damaged or stale."""
+    """Return the calibrated rig, or None if there is no usable calibration. `run` says why."""
     with suppress(InputError):
         if calibration := load_calibration(arm.folder):
             return within_reach(calibration.apply(arm.rig))
@@ -110,27 +114,30 @@ def _calibrated(arm: ArmChoice) -> Rig | None:
 
 
 def _silent(bus: Bus, names: list[str]) -> Iterator[Finding]:
+    """Yield a finding for each servo that did not answer, after trying the other baud rates."""
     bauds: dict[str, int] = {}
     for baud in (baud for baud in BAUDS if baud != bus.baud):
         with closing(Bus(bus.port, baud, bus.ids)) as other:
             bauds |= {n: baud for n in names if n not in bauds and other.read_one(n, reg.TORQUE)}
     if len(names) == len(bus.ids) and not bauds:
-        message = "No servo answers at any baud rate, so they probably have no supply."
-        remedy = "Plug the supply into the adapter, and check the cable to the first servo."
-        yield Finding(Level.PROBLEM, "no_supply", message, remedy)
+        yield problem(
+            "no_supply",
+            "No servo answers at any baud rate, so the servos probably have no supply.",
+            "Plug the supply into the adapter, and check the cable to the first servo.",
+        )
         return
     for name in names:
         if name in bauds:
-            message = f"The {bus.called(name)} answers at {bauds[name]} baud, not at {bus.baud}."
-            remedy = (
+            yield problem(
+                "wrong_baud",
+                f"The {bus.called(name)} answers at {bauds[name]} baud, not at {bus.baud}.",
                 "If they all do, put that as `baud` under [wiring.feetech]. Otherwise set this "
-                "one up again with LeRobot."
+                "one up again with LeRobot.",
             )
-            yield Finding(Level.PROBLEM, "wrong_baud", message, remedy)
         else:
-            remedy = (
+            yield problem(
+                "servo_missing",
+                f"The {bus.called(name)} does not answer.",
                 "Check its cable, and `ids` under [wiring.feetech]. A new servo needs its id set, "
-                "as LeRobot's motor set-up does."
+                "as LeRobot's motor set-up does.",
             )
-            message = f"The {bus.called(name)} does not answer."
-            yield Finding(Level.PROBLEM, "servo_missing", message, remedy)

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hanoi_robot.drivers import operating_system
-from hanoi_robot.drivers.serial.ports import Candidate, identify
+from hanoi_robot.drivers.serial.ports import Candidate, canonical_port, identify
 
 
 @dataclass(frozen=True)
 class Process:
+    """A running process, as /proc lists it."""
+
     pid: int
     name: str
 
@@ -19,7 +21,7 @@ class Process:
         return f"{self.name} (process {self.pid})"
 
     def open_files(self) -> set[str]:
-        """Return the paths that it has open. Another user's process shows none."""
+        """Return the paths that the process has open. Another user's process shows none."""
         files = set()
         with suppress(OSError):
             for link in operating_system.path(f"/proc/{self.pid}/fd").iterdir():
@@ -29,18 +31,20 @@ class Process:
 
 
 def processes() -> Iterator[Process]:
+    """Yield every running process except this one."""
     for folder in operating_system.path("/proc").glob("[0-9]*"):
         if int(folder.name) != os.getpid():
             yield Process(int(folder.name), operating_system.read_text(folder / "comm"))
 
 
 def is_running(name: str) -> bool:
+    """Return whether a process with this program name is running."""
     return any(process.name == name for process in processes())
 
 
 def holders(device: str) -> list[Process]:
-    """Return the processes that have a port open."""
-    node = os.path.realpath(device)
+    """Return the processes that have this device file open."""
+    node = canonical_port(device)
     return [process for process in processes() if node in process.open_files()]
 
 

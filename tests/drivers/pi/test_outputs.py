@@ -163,7 +163,7 @@ def test_a_backend_without_its_table_is_refused(backend):
 @on("gpio-lgpio", "pwm-pi5", "pca9685")
 def test_another_computer_is_told_that_it_is_no_pi(route, monkeypatch, tmp_path):
     monkeypatch.setattr("hanoi_robot.drivers.operating_system.ROOT", tmp_path / "laptop")
-    with pytest.raises(SetupError, match="no Raspberry Pi"):
+    with pytest.raises(SetupError, match="not a Raspberry Pi"):
         route.output.start(REST_US)
-    with pytest.raises(SetupError, match="no Raspberry Pi"):
+    with pytest.raises(SetupError, match="not a Raspberry Pi"):
         route.output.end()

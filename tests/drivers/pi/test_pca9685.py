@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from hanoi_robot.drivers.operating_system import SetupError
-from hanoi_robot.drivers.pi import Pca9685Output
+from hanoi_robot.drivers.pi.pca9685 import Pca9685Output
 from hanoi_robot.errors import FaultCode
 from testbed.pi.fake_pi import ENABLE_PIN, POWER_PIN, REST_US, on, rewired
 
@@ -82,7 +82,7 @@ def test_a_chip_that_restarts_is_noticed_and_set_up_again(route):
     [
         ({"address": 0x41}, "Nothing answers at address 0x40 on I2C bus 1"),
         ({"kernel_owned": True}, "A kernel driver holds"),
-        ({"takes_writes": False}, "is no PCA9685"),
+        ({"takes_writes": False}, "is not a PCA9685"),
     ],
 )
 def test_what_is_at_the_address_instead_is_named(route, trouble, words):

@@ -1,7 +1,7 @@
 import pytest
 
 from hanoi_robot.drivers.operating_system import SetupError
-from hanoi_robot.drivers.pi import PwmOutput
+from hanoi_robot.drivers.pi.pwm import PwmOutput
 from hanoi_robot.drivers.pi.pwm_channels import find_channels, overlay_lines
 from hanoi_robot.rig import load_rig
 from testbed.pi.fake_pi import REST_US, FakePi, on

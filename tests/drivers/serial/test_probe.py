@@ -35,8 +35,8 @@ class Stranger:
         (b"Grbl 1.1h ['$' for help]\r\n", OtherSketchError, 'says "Grbl 1.1h'),
         (b"\x80\x00\xf8\x1b", OtherSketchError, "make no sense"),
         (None, OtherSketchError, "another sketch"),
-        (pack(b"Hhanoi-robot\x02whatever comes next"), OtherVersionError, "protocol 2"),
-        (pack(b"Hhanoi-robot\x00"), OtherVersionError, "protocol 0"),
+        (pack(b"Hhanoi-robot\x02whatever comes next"), OtherVersionError, "newer than"),
+        (pack(b"Hhanoi-robot\x00"), OtherVersionError, "older than"),
     ],
 )
 def test_strangers_are_told_apart(says, error, words):

@@ -8,7 +8,7 @@ import pytest
 from hanoi_robot.backends.choice import choose_arm, real_arm_folder
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.drivers.clock import ManualClock
-from hanoi_robot.drivers.serial import marker, ports, probe
+from hanoi_robot.drivers.serial import ports, power_marker, probe
 from testbed.firmware.bench import Bench
 from testbed.firmware.jobs import Job, wired
 from tests.virtual_board import plugged_in
@@ -62,14 +62,6 @@ def test_the_real_firmware_passes_and_the_arm_stays_still(cli, tmp_path):
     assert result.status == 0
     assert result.out.splitlines()[-1] == f"ok       The firmware on {port} speaks protocol 2."
     assert result.err.endswith(f"calibrate --rig braccio --backend serial --port {port}\n")
-
-
-@pytest.mark.parametrize(("rig", "again"), [("braccio", False), ("crane", True)])
-def test_only_a_switched_tool_needs_the_first_firmware_replaced(cli, monkeypatch, rig, again):
-    plug_in(monkeypatch, {"/dev/ttyACM0": UNO})
-    monkeypatch.setattr(probe, "probe", lambda _: probe.Hello(1, 0, 48))
-    result = cli("doctor", "--rig", rig, "--backend", "serial")
-    assert (result.status != 0, "Flash it again" in result.out) == (again, again)
 
 
 def test_without_a_real_backend_ports_are_listed_but_not_opened(cli, monkeypatch, mocker):
@@ -138,8 +130,8 @@ def test_brltty_is_not_blamed_when_nothing_is_plugged_in(cli, write):
     [
         (probe.OtherVersionError("port", 0), "firmware_version", "is older"),
         (probe.OtherVersionError("port", 9), "firmware_version", "is newer"),
-        (probe.OtherSketchError("port", "says hello"), "other_sketch", "another sketch"),
-        (ports.UnpluggedError(), "port_lost", "went away"),
+        (probe.OtherSketchError("port", b"hello there"), "other_sketch", "another sketch"),
+        (ports.UnpluggedError(), "port_lost", "disappeared"),
         (ports.PortDeniedError(), "no_permission", "may not use"),
     ],
 )
@@ -224,7 +216,7 @@ def test_a_board_left_on_from_another_state_folder_is_not_reset(cli, write, sile
     bench.cable.cut = True
     with pytest.raises(probe.NoFirmwareError):
         bench.driver.power_off()
-    assert marker.is_marked(silent_port)
+    assert power_marker.is_marked(silent_port)
     bench.cable.cut = False
     bench.driver.power_off()
     assert not troubles(cli, "--port", silent_port)

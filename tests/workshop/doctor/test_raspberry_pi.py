@@ -38,7 +38,7 @@ def test_a_sound_pi_passes_and_a_held_arm_is_not_disturbed(
 def test_another_computer_is_told_so_once(cli, backend, switched, pi, monkeypatch, tmp_path):
     monkeypatch.setattr("hanoi_robot.drivers.operating_system.ROOT", tmp_path / "laptop")
     result = cli("doctor", *switched, "--backend", backend)
-    assert (result.status, result.out.count("no Raspberry Pi")) == (1, 1)
+    assert (result.status, result.out.count("not a Raspberry Pi")) == (1, 1)
 
 
 def test_the_overlay_lines_are_this_rigs_and_cure_the_problem(cli, pi):

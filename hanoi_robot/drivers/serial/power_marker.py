@@ -1,4 +1,4 @@
-"""A machine-wide note that a board may be holding an arm, for every user and state folder.
+"""A machine-wide marker that a board may be holding an arm, seen by every user and state folder.
 
 A marker is an empty file in a shared folder. Its name says it all, so no file that another user
 could have planted is ever opened. It is only a precaution: failing to leave one stops nothing.
@@ -13,15 +13,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from hanoi_robot.drivers import operating_system
+from hanoi_robot.drivers.serial.ports import canonical_port
 
 log = logging.getLogger(__name__)
 
-_HELD, _VOID = ".held", ".void"
+_HELD = ".held"
+_VOID = ".void"
+_DIGEST_LENGTH = 16
 
 
 def mark(device: str) -> None:
-    """Note that this board is about to be energised."""
-    if prefix := plugging(device):
+    """Leave a marker file which warns that the board on this port may be holding an arm."""
+    if prefix := connection_id(device):
         for old in _folder().glob(f"{prefix.rsplit('-', 2)[0]}-*"):
             if not old.name.startswith(prefix):  # From an earlier board on the same port.
                 with suppress(OSError):
@@ -33,7 +36,7 @@ def mark(device: str) -> None:
 
 
 def unmark(device: str) -> None:
-    """Note that this board is known to make no pulses."""
+    """Remove or void this port's markers, once its board is known to make no pulses."""
     for marker in _markers(device):
         with suppress(OSError):
             try:
@@ -43,33 +46,39 @@ def unmark(device: str) -> None:
 
 
 def is_marked(device: str) -> bool:
-    """Whether this board was energised, and has not been switched off or plugged in again."""
+    """Return whether this port's board was energised, and not since switched off or replugged."""
     return bool(_markers(device))
 
 
 def _markers(device: str) -> list[Path]:
-    found = _folder().glob(f"{prefix}*{_HELD}") if (prefix := plugging(device)) else ()
+    """Return the marker files that are in force for the board now on this port."""
+    prefix = connection_id(device)
+    found = _folder().glob(f"{prefix}*{_HELD}") if prefix else ()
     return [marker for marker in found if not os.path.lexists(marker.with_suffix(_VOID))]
 
 
 def _folder() -> Path:
-    """Return the same folder to everybody. TMPDIR differs, and a service may have its own /tmp."""
+    """Return the markers' folder, which must be the same for every user.
+
+    TMPDIR differs between users and a service may have its own /tmp, so /run/lock is preferred.
+    """
     if os.name != "posix":
         return Path(os.environ.get("PUBLIC") or tempfile.gettempdir())
+    locks = operating_system.path("/run/lock")
     with suppress(OSError):
-        if (locks := operating_system.path("/run/lock")).stat().st_mode & stat.S_IWOTH:
+        if locks.stat().st_mode & stat.S_IWOTH:
             return locks
     return operating_system.path("/tmp")
 
 
-def plugging(device: str) -> str | None:
-    """Return a name for this port that lasts until it is unplugged, or None if there is no port.
+def connection_id(device: str) -> str | None:
+    """Return an id for this port that changes when it is replugged, or None if there is no port.
 
     The names of its markers begin with it.
     """
-    port, instance = device.upper(), ""  # Windows has no device file to tell pluggings apart.
+    port = canonical_port(device)
+    instance = ""  # Windows has no device file that would show a replugging.
     if os.name == "posix":
-        port = os.path.realpath(device)
         try:
             node = Path(port).stat()
         except OSError:
@@ -79,5 +88,7 @@ def plugging(device: str) -> str | None:
         made_ns = node.st_ctime_ns if port.startswith("/dev/pts/") else 0
         boot = operating_system.read_text(operating_system.path("/proc/sys/kernel/random/boot_id"))
         instance = f"{boot} {node.st_ino} {made_ns}"
-    digests = (hashlib.sha256(os.fsencode(each)).hexdigest()[:16] for each in (port, instance))
+    digests = (
+        hashlib.sha256(os.fsencode(each)).hexdigest()[:_DIGEST_LENGTH] for each in (port, instance)
+    )
     return f"hanoi-robot-{'-'.join(digests)}-"
