@@ -54,7 +54,7 @@ class Owner:
         self.rig = shipped(name)
         self.twin = WatchedTwin(self.rig, Arrangement.tower(DISKS))
         self.twin.overlook(frozenset({FaultCode.MISSED_GRIP}))  # A grip that a kill cut short.
-        self._folder = Path(folder)
+        self.state_folder = Path(folder)
         self._chance = random.Random(seed)
         self._has_camera = has_camera
         self._backend = port_backend(self.rig).name if self.rig.reports else "gpio"
@@ -133,7 +133,7 @@ class Owner:
             assert self.command("resume", *self.moving, "--start", self.table) == 0, self.said
 
     def teach(self, *flags):
-        folder = self._folder / "pictures"
+        folder = self.state_folder / "pictures"
         assert self.command("camera", "teach", *self._arm, "--from", folder, *flags) == 0
 
     def finish(self):
@@ -202,7 +202,9 @@ class Owner:
         output = io.StringIO()
         self.twin.before_write = lambda: fuse.pass_by("at a frame")
         with ExitStack() as stack:
-            stack.enter_context(patch.dict(os.environ, HANOI_ROBOT_STATE_DIR=str(self._folder)))
+            stack.enter_context(
+                patch.dict(os.environ, HANOI_ROBOT_STATE_DIR=str(self.state_folder))
+            )
             stack.enter_context(standing_in_for_hardware(self.twin))
             stack.enter_context(patch.object(Journal, "write", fused_write))
             stack.enter_context(patch("hanoi_robot.control.cameras.open_camera", camera))
@@ -221,7 +223,7 @@ class Owner:
     def _take_pictures(self):
         rig = self.rig
         camera = SimulatedCamera(rig, self.twin.world, ManualClock(), 0)
-        folder = self._folder / "pictures"
+        folder = self.state_folder / "pictures"
         folder.mkdir()
         listing = {"pegs": {}, "pictures": {}}
         for peg, points_mm in marked_mm(rig).items():

@@ -13,7 +13,7 @@ from hanoi_robot.control.homing_plan import homing_for
 from hanoi_robot.control.job_runner import JobRunner
 from hanoi_robot.control.journal import JournalError
 from hanoi_robot.control.look import look_for_disks
-from hanoi_robot.control.move_executor import MoveExecutor
+from hanoi_robot.control.move_executor import Interlude, MoveExecutor
 from hanoi_robot.control.observers import CameraObserver, Observer
 from hanoi_robot.control.power import ServoPower
 from hanoi_robot.control.request_queue import Outcome, RequestQueue, Ticket
@@ -69,6 +69,8 @@ class Controller:
         self._power = ServoPower(driver, store, self.homing)
         self._rules = RequestRules(motion.rig, self.homing, observer)
         self._cooling = Cooling(motion.rig)
+        self.interludes: list[Interlude] = [self._cooling]
+        """What may have to run before a grip. The first that is due goes first."""
         self._planner = Worker("planner", clock)
         self._requests = RequestQueue()
         self._look = wait_until(lambda: True)  # The latest look's steps. There has been none.
@@ -372,7 +374,7 @@ class Controller:
         self._frame = way_home.first
         timeline = Timeline(self._frame, self._frame, self.on_frame.notify)
         sequencer = Sequencer(self.motion, self._store, self._planner, timeline)
-        moves = MoveExecutor(sequencer, self.observer, interludes=[self._cooling])
+        moves = MoveExecutor(sequencer, self.observer, self.interludes)
         self._jobs = JobRunner(moves, way_home.steps(sequencer, lambda: self._status.feedback))
         self.on_frame.notify(self._frame)
         return self._jobs

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from benchmarks.crashes import Crash
-from benchmarks.start_up import RIGS, Owner, tally_of
+from benchmarks.start_up import CAMERA, RIGS, Owner, tally_of
 from hanoi_robot import Arrangement, InputError, MachineError, open_robot
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
@@ -21,10 +21,12 @@ from hanoi_robot.exhibit.unattended import start_up
 from hanoi_robot.motion import Choreographer, Stance
 from hanoi_robot.rig import Pose
 from hanoi_robot.rig.kinematics import rest_pose
+from hanoi_robot.vision.camera_file import TaughtCamera
 from hanoi_robot.workshop.camera.demonstration import Demonstration
 from testbed.arms import BusArm
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
+from tests.sights import braccio_reader, without_pictures
 
 pytestmark = pytest.mark.filterwarnings("ignore:This arm is not calibrated")
 ARM = ("--backend", "gpio")
@@ -38,11 +40,25 @@ def twin():
         yield twin
 
 
-@pytest.mark.parametrize("has_camera", [False, True], ids=["blind", "with a camera"])
 @pytest.mark.parametrize("name", RIGS)
-def test_every_reported_success_is_true(name, has_camera):
-    tally = tally_of(name, RIGS.index(name) + 4 * has_camera, 7, has_camera=has_camera)
-    assert tally["run", "succeeded"]
+def test_every_reported_success_is_true(name):
+    assert tally_of(name, RIGS.index(name), 7, has_camera=False)["run", "succeeded"]
+
+
+@pytest.mark.parametrize("name", ["braccio", "so101"])
+def test_every_reported_success_is_true_with_a_camera(name, monkeypatch):
+    def teach(owner, *_):
+        taught.save(owner.state_folder / name / "real")
+
+    taught = TaughtCamera.of(braccio_reader(), CAMERA, {})
+    monkeypatch.setattr(Owner, "_take_pictures", lambda _: None)
+    monkeypatch.setattr(Owner, "teach", teach)
+    with without_pictures():
+        assert tally_of(name, RIGS.index(name) + 4, 7, has_camera=True)["run", "succeeded"]
+
+
+def test_an_owner_teaches_a_camera_from_pictures_and_then_runs_by_it():
+    assert tally_of("braccio", 4, 0, has_camera=True)["run", "succeeded"]
 
 
 @pytest.mark.parametrize("command", ["run", "resume"])

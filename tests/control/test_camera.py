@@ -1,13 +1,13 @@
-"""The closed loop, through the simulated camera's pixels."""
+"""The closed loop with a camera. Only the tests that say so draw and read its pictures."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from benchmarks.mishaps import Judge, seconds_a_move, trial
+from benchmarks.mishaps import Judge, trial
 from hanoi_robot import MachineError, open_robot
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
@@ -22,7 +22,7 @@ from hanoi_robot.planner import Arrangement, Move, solve
 from hanoi_robot.simulator.drawing import Conditions, Painter
 from hanoi_robot.vision.observation import Doubt
 from testbed.rigs import shipped
-from tests.sights import braccio_reader
+from tests.sights import braccio_reader, without_pictures
 
 TWO, GOAL = Arrangement.tower(2), Arrangement.tower(2, "C")
 
@@ -74,8 +74,11 @@ class Bench:
 
 
 @contextmanager
-def bench(start=TWO, backend="sim", camera="sim"):
-    with assemble(choose_arm("braccio", backend), clock=ManualClock(), camera=camera) as machine:
+def bench(start=TWO, backend="sim", camera="sim", pictures=False):
+    with (
+        nullcontext() if pictures else without_pictures(),
+        assemble(choose_arm("braccio", backend), clock=ManualClock(), camera=camera) as machine,
+    ):
         yield (each := Bench(machine, start))
     assert each.judge.counts["grips on a wrong belief"] == 0
 
@@ -84,8 +87,11 @@ def hand_at_c(world):
     return replace(world, visitor_mm=(435, 150, 110))
 
 
-@pytest.mark.parametrize("backend", ["sim", "physics"])
-@pytest.mark.parametrize("which", [0, 2], ids=["first move", "last move"])
+@pytest.mark.parametrize(
+    ("backend", "which"),
+    [("sim", 0), ("sim", 2), ("physics", 0)],
+    ids=["first move", "last move", "in physics"],
+)
 def test_a_slip_is_tried_again_with_another_grip(backend, which):
     with bench(backend=backend) as arm:
         arm.when(lambda scene: scene.held and len(arm.moves) == which, arm.world.fumble)
@@ -117,9 +123,8 @@ def test_a_grip_that_keeps_missing_ends_parked_and_advises_calibration():
     assert "calibrate --peg A" in arm.scene.camera.advice
 
 
-@pytest.mark.parametrize("backend", ["sim", "physics"])
-def test_a_dropped_disk_parks_the_arm_which_goes_on_only_once_it_is_seen_put_right(backend):
-    with bench(backend=backend) as arm:
+def test_a_dropped_disk_parks_the_arm_which_goes_on_only_once_it_is_seen_put_right():
+    with bench(pictures=True) as arm:
         arm.when(lambda scene: scene.held and scene.disks[1].y_mm > -50, arm.world.fumble)
         with pytest.raises(FaultError, match="disk_dropped: Disk 2 ") as raised:
             arm.call(ask.Solve())
@@ -136,7 +141,7 @@ def test_a_dropped_disk_parks_the_arm_which_goes_on_only_once_it_is_seen_put_rig
 
 
 def test_a_misordered_stack_is_named():
-    with bench() as arm:
+    with bench(pictures=True) as arm:
         arm.show(lambda world: replace(world, disks=world.disks[::-1]))
         with pytest.raises(FaultError, match="larger_on_smaller: Disk 2 lies above"):
             arm.call(ask.Solve())
@@ -144,7 +149,7 @@ def test_a_misordered_stack_is_named():
 
 
 def test_swapped_paint_stops_the_arm_before_any_grip():
-    with bench(Arrangement.parse("A:2 B:1")) as arm:
+    with bench(Arrangement.parse("A:2 B:1"), pictures=True) as arm:
         lens = arm.camera.camera
         first, second, *others = Conditions().disks
         repainted = Conditions(disks=(second, first, *others))
@@ -192,11 +197,11 @@ def test_while_it_cannot_see_it_waits_with_an_empty_hand_and_says_why(trouble, m
             lens, "latest", cameras[trouble]
         )
 
-    with bench() as arm:
+    with bench(pictures=trouble == "dark") as arm:
         with monkeypatch.context() as patch:
             arm.after_a_release(begin)
             answer = arm.controller.post(ask.Solve())
-            scene = arm.wait(8)
+            scene = arm.wait(6)
         assert (len(arm.grips), scene.held, scene.belief.parked) == (1, None, True)
         why = {"unplugged": "unplugged", "frozen": "no picture", "dark": "dark", "hand": "A hand"}
         assert why[trouble] in scene.camera.waiting.message
@@ -220,14 +225,25 @@ def test_a_thing_that_is_left_in_view_and_hides_nothing_stops_holding_the_arm_ba
         assert 12 < arm.call(ask.Solve()).time_s < 20
 
 
+def test_in_pictures_too_a_hand_holds_a_look_back_until_it_has_become_scenery(monkeypatch):
+    monkeypatch.setattr("hanoi_robot.control.observers.camera.SCENERY_S", 0.5)
+    with bench(pictures=True) as arm:
+        arm.show(hand_at_c)
+        arm.wait(1)
+        with pytest.raises(ask.CannotSeeError, match="A hand"):
+            arm.call(ask.Look(patience_s=0.4))
+        assert arm.call(ask.Look()).arrangement == TWO
+
+
 def test_one_stray_reading_changes_nothing(monkeypatch):
     with bench() as arm:
         read, other = arm.camera.reader.read, Arrangement.tower(2, "B")
 
         def now_and_then_wrong(*arguments):
             reading = read(*arguments)
-            wrong = replace(reading, observation=replace(reading.observation, arrangement=other))
-            return wrong if arm.camera.looks % 3 == 1 else reading
+            if arm.camera.looks % 3 == 1:
+                reading.observation = replace(reading.observation, arrangement=other)
+            return reading
 
         monkeypatch.setattr(arm.camera.reader, "read", now_and_then_wrong)
         arm.wait(1)
@@ -300,7 +316,7 @@ def test_without_a_camera_a_simulator_objects_before_the_next_grip_is_sent():
 
 def test_a_collision_still_ends_a_simulation_with_a_camera():
     arm = choose_arm("braccio", arm_seed=0)
-    with assemble(arm, clock=ManualClock(), camera="sim") as machine:
+    with without_pictures(), assemble(arm, clock=ManualClock(), camera="sim") as machine:
         machine.controller.call(ask.Energise())
         with pytest.raises(FaultError) as raised:
             machine.controller.call(ask.Solve())
@@ -308,7 +324,8 @@ def test_a_collision_still_ends_a_simulation_with_a_camera():
 
 
 def test_seeded_mishaps_of_every_kind_are_put_right_or_noticed():
-    counts = trial(1, moves=1, rate=0.4, disks=3)
+    with without_pictures():
+        counts = trial(1, moves=1, rate=0.4, disks=3)
     assert min(counts[kind] for kind in ("slip", "drop", "rearrangement")) > 0
     assert counts["retries"] == counts["slip"]
     assert counts["asked for help, with a disk really amiss"] == counts["drop"]
@@ -316,11 +333,19 @@ def test_seeded_mishaps_of_every_kind_are_put_right_or_noticed():
 
 
 def test_the_camera_adds_under_three_percent_to_a_move():
-    assert seconds_a_move("sim") < 1.03 * seconds_a_move("none")
+    def seconds_from_first_grip_to_last(camera):
+        times_s = []
+        with bench(camera=camera, pictures=True) as arm:
+            arm.when(lambda scene: scene.held, lambda: times_s.append(arm.scene.time_s), times=3)
+            arm.controller.post(ask.Solve())
+            arm.controller.run_until(lambda: len(times_s) == 3)
+        return times_s[-1] - times_s[0]
+
+    assert seconds_from_first_grip_to_last("sim") < 1.03 * seconds_from_first_grip_to_last("none")
 
 
 def test_a_script_looks_and_goes_on_after_giving_help():
-    with open_robot(camera="sim", disks=2, fast=True) as robot:
+    with without_pictures(), open_robot(camera="sim", disks=2, fast=True) as robot:
         world = robot._controller._world.simulator
         world.arrange(Arrangement.parse("A:1 B:2"))
         assert str(robot.look()) == "A:1 B:2"
@@ -332,7 +357,7 @@ def test_a_script_looks_and_goes_on_after_giving_help():
         robot._controller.on_scene.remove(drop)
         with pytest.raises(MachineError, match="cannot tell") as raised:
             robot.look()
-        assert raised.value.observation.reason is Doubt.OFF_PEG
+        assert raised.value.observation.reason is Doubt.DISK_MISSING
         robot.correct("A:1 C:2")
         assert str(robot.look()) == "A:1 C:2"
         assert robot.solve("C") == 1

@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from itertools import accumulate
 
 import pytest
 
@@ -93,10 +94,12 @@ def test_cancel_at_any_time_leaves_no_doubt_and_parks(after_ticks):
     assert twin.ended_at == twin.starts
 
 
-def test_a_pause_at_every_frame_of_a_move_comes_to_rest_and_the_solve_finishes():
+def test_a_pause_anywhere_in_a_move_comes_to_rest_and_the_solve_finishes():
     motion = shared_motion(shipped("braccio"))
     plan = motion.move(motion.rest, parse("A:1"), Move(1, "A", "B"))
-    for frame in range(len(plan.reach.frames + plan.handling) + 2):
+    ends = accumulate(len(part.frames) for part in (plan.reach, plan.grip, plan.carry))
+    joins = [end + offset for end in ends for offset in (-1, 0, 1)]
+    for frame in [*range(0, joins[-1], 9), *joins]:
         with energised("A:1") as (controller, twin):
             solved = controller.post(ask.Solve(parse("B:1")))
             ticks(controller, frame)

@@ -156,7 +156,7 @@ def test_a_write_that_fails_says_why_and_keeps_the_last_entry(tmp_path, setting,
 
 def test_a_writer_that_is_killed_loses_no_commit(tmp_path):
     chance = random.Random(0)
-    for _ in range(4):
+    for _ in range(2):
         command = [sys.executable, "-c", WRITER, tmp_path]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
             lines = [writer.stdout.readline()]

@@ -12,15 +12,16 @@ from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.vision.camera_file import TaughtCamera
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
-from tests.sights import braccio_reader
+from tests.sights import braccio_reader, without_pictures
 
 RIG = shipped("braccio")
 REAL = ("--backend", "gpio", "--speed", 1, "--yes", "--uncalibrated", "--json")
 
 
-@pytest.fixture(autouse=True)
-def taught_already(monkeypatch):
-    monkeypatch.setattr("hanoi_robot.control.cameras.self_taught", braccio_reader)
+@pytest.fixture
+def no_pictures():
+    with without_pictures():
+        yield
 
 
 @pytest.fixture
@@ -58,7 +59,7 @@ def test_nothing_is_energised_on_a_start_that_cannot_be_right(cli, twin, flags, 
     assert said in result.err
 
 
-def test_resume_asks_nothing_about_the_disks(cli, twin):
+def test_resume_asks_nothing_about_the_disks(cli, twin, no_pictures):
     twin.before_write = lambda: setattr(twin, "broken", twin.world().held == 2)
     assert cli("run", *REAL, "--disks", 2, "--goal", "C").status == 1
     twin.before_write, twin.broken = lambda: None, False
@@ -86,7 +87,7 @@ def test_a_rate_that_is_no_chance_is_refused(cli, rate):
 @pytest.mark.parametrize("listed", [False, True], ids=["shortest way", "fixed list"])
 @pytest.mark.parametrize("helped", [False, True], ids=["nobody there", "a person helps"])
 def test_after_a_drop_it_goes_on_only_if_a_person_says_so(
-    cli, monkeypatch, tmp_path, helped, listed
+    cli, monkeypatch, tmp_path, no_pictures, helped, listed
 ):
     from hanoi_robot.simulator.mishaps import Mishap, Mishaps
 

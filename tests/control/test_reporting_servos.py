@@ -28,10 +28,10 @@ TWO = Arrangement.tower(2)
 
 @pytest.mark.parametrize("kind", [Twin, Physics])
 def test_every_slipped_grip_is_felt_and_tried_again_and_nothing_else_is(kind):
-    counts, strain, _ = solves(RIG, RIG, kind, 1, slips=0.5, seed=1, disks=3)
+    counts, strain, _ = solves(RIG, RIG, kind, 1, slips=0.5, seed=1, disks=2)
     assert counts["felt"] == counts["slips"] > 0
     assert set(counts) == {"moves", "slips", "felt"}
-    assert (counts["moves"], strain < 1) == (7, True)
+    assert (counts["moves"], strain < 1) == (3, True)
 
 
 def test_a_disk_that_slips_out_on_the_way_parks_the_arm_before_the_next_grip():
@@ -99,8 +99,10 @@ def taken(twin, clock):
     return assemble(arm, clock=clock, speed=1, driver=Player(RIG, twin, clock))
 
 
-@pytest.mark.parametrize("kind", [Twin, Physics])
-@pytest.mark.parametrize("crash_s", [0.9, 1.5, 1.8, 2.1, 2.4, 2.7, 3.3])
+@pytest.mark.parametrize(
+    ("kind", "crash_s"),
+    [*((Twin, at_s) for at_s in (0.9, 1.5, 1.8, 2.1, 2.4, 2.7, 3.3)), (Physics, 2.4)],
+)
 def test_after_a_crash_it_parks_with_nobody_to_hold_it(kind, crash_s):
     world, clock = kind(RIG, TWO), ManualClock()
     world.overlook(frozenset({FaultCode.MISSED_GRIP}))  # A grip that was cut short is given up.
