@@ -83,7 +83,7 @@ def seconds_a_move(camera, rig="braccio"):
     """Return the clock's time for a full tower, from energising to parked, over its moves."""
     with assemble(choose_arm(rig), clock=ManualClock(), journal="never", camera=camera) as machine:
         controller = machine.controller
-        if controller.camera:
+        if machine.camera:
             controller.call(ask.Look())
         controller.call(ask.Energise())
         controller.post(ask.Solve())

@@ -8,10 +8,12 @@ from hanoi_robot.workshop.check.script import perform, script
 
 
 def tower(rig, disks=None, peg=0):
+    """Return a tower on the rig's peg of this index, by default of all its disks."""
     return Arrangement.tower(disks or rig.disks.count, rig.pegs.names[peg], rig.pegs.names)
 
 
 def random_arrangement(rig, chance):
+    """Return the rig's disks, each on a peg that the random generator `chance` draws."""
     stacks = {peg: [] for peg in rig.pegs.names}
     for disk in range(rig.disks.count, 0, -1):
         stacks[chance.choice(rig.pegs.names)].append(disk)
@@ -19,16 +21,19 @@ def random_arrangement(rig, chance):
 
 
 def plans(motion, start, goal=None):
-    """Yield each move's plan with the arrangement after it."""
+    """Yield the plan of each move of the shortest solution, with the arrangement after it."""
     return plan_sequence(motion, start, solve(start, goal))
 
 
 def solve_frames(motion, start, goal=None):
     """Return every frame of a solve, from rest pose to rest pose."""
-    frames, stance, arrangement = [motion.frame(motion.rest)], motion.rest, start
+    frames = [motion.frame(motion.rest)]
+    stance = motion.rest
+    arrangement = start
     for plan, after in plans(motion, start, goal):
         frames += plan.reach.frames + plan.handling
-        stance, arrangement = plan.end, after
+        stance = plan.end
+        arrangement = after
     return frames + list(motion.park(stance, arrangement).frames)
 
 

@@ -101,10 +101,12 @@ class TerminalPresenter:
 
     @property
     def can_ask(self) -> bool:
+        """Whether a person is at the terminal to answer questions."""
         return person_present()
 
     @property
     def confirms(self) -> bool:
+        """Whether each step waits for a yes, which it does unless `--yes` was given."""
         return not self.yes
 
     def tell(self, news: str) -> None:

@@ -3,25 +3,26 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hanoi_robot.backends.choice import ArmChoice, choose_arm
-from hanoi_robot.backends.lock import LOCK_NAME, is_locked, locked
+from hanoi_robot.backends.lock import LOCK_NAME
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import mention_real_arm
 from hanoi_robot.cli.puzzle_options import JsonOption
-from hanoi_robot.control.assembly import machine_class
-from hanoi_robot.control.belief_store import BeliefStore
+from hanoi_robot.control.assembly import correct_journal, machine_class
+from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.homing_plan import homing_for
-from hanoi_robot.control.journal import Journal, JournalEntry, first_belief, recall
-from hanoi_robot.control.log_file import FILE_NAME, LoggedFault, last_logged_fault, logging_to
+from hanoi_robot.control.journal import JournalEntry, first_belief, recall
+from hanoi_robot.control.log_file import FILE_NAME, LoggedFault, last_logged_fault
 from hanoi_robot.control.presenter import RUN_RESUME
 from hanoi_robot.control.request_rules import read_arrangement
-from hanoi_robot.drivers.clock import ManualClock
+from hanoi_robot.drivers.operating_system import is_locked
 from hanoi_robot.drivers.tool_watchdog import record
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit import figures
@@ -48,7 +49,8 @@ def status(
     arm = choose_arm(rig, backend, port, arm_seed, true_rig)
     mention_real_arm(arm, backend)
     if correction is not None:
-        _correct(arm, correction)
+        read = partial(_read_correction, arm, correction)
+        correct_journal(arm.folder, arm.rig, "the command line", read)
     entry = recall(arm.folder, arm.rig)
     belief = entry.belief if entry else first_belief(arm.rig)
     in_use = is_locked(arm.folder / LOCK_NAME)
@@ -79,21 +81,16 @@ def status(
         print(f"Tool:     {tool.message} {tool.remedy}")
 
 
-def _correct(arm: ArmChoice, typed: str) -> None:
-    """Journal a typed arrangement. Refuse if the arm is in use, or may still hold a disk."""
-    with locked(arm.folder / LOCK_NAME, f"the arm {arm.rig.name}"):
-        entry = recall(arm.folder, arm.rig)
-        belief = entry.belief if entry else first_belief(arm.rig)
-        arrangement = read_arrangement(typed, belief.arrangement.disks, arm.rig)
-        held_up = homing_for(arm.rig).takes_over_held_arm(machine_class(arm).inherit(belief))
-        if held_up and belief.in_doubt:
-            raise InputError(
-                f"The arm may still hold disk {belief.in_doubt.disk}, and would drop it if the "
-                f"journal were corrected. {RUN_RESUME}, which sets it down."
-            )
-        with closing(Journal(arm.folder, arm.rig)) as journal, logging_to(arm.folder):
-            store = BeliefStore(belief, journal, ManualClock())
-            store.correct(arrangement, "the command line").result()
+def _read_correction(arm: ArmChoice, typed: str, belief: Belief) -> Arrangement:
+    """Read the arrangement given with `--set`. Raise InputError if the arm may hold a disk."""
+    arrangement = read_arrangement(typed, belief.arrangement.disks, arm.rig)
+    held_up = homing_for(arm.rig).takes_over_held_arm(machine_class(arm).inherit(belief))
+    if held_up and belief.in_doubt:
+        raise InputError(
+            f"The arm may still hold disk {belief.in_doubt.disk}, and would drop it if the "
+            f"journal were corrected. {RUN_RESUME}, which sets it down."
+        )
+    return arrangement
 
 
 def _last_fault(folder: Path) -> LoggedFault | None:

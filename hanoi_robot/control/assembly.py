@@ -1,7 +1,7 @@
 """The one place where a rig, a driver, a journal and a controller are put together."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,17 +14,18 @@ from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.cameras import NONE, SIM, choose_camera, real_observer, simulated_observer
 from hanoi_robot.control.controller import Controller
-from hanoi_robot.control.journal import Journal, first_belief
+from hanoi_robot.control.journal import Journal, first_belief, recall
 from hanoi_robot.control.log_file import logging_to
 from hanoi_robot.control.observers import CameraObserver, Observer
 from hanoi_robot.control.observers.servo_readings import FeedbackMonitor
 from hanoi_robot.control.observers.truth import TruthObserver
 from hanoi_robot.control.scene import BelievedWorld, TrueWorld
-from hanoi_robot.drivers.clock import Clock, WallClock
+from hanoi_robot.drivers.clock import Clock, ManualClock, WallClock
 from hanoi_robot.drivers.driver import Driver
 from hanoi_robot.drivers.player import Player
 from hanoi_robot.errors import SAME_ARM, Fault, InputError, MachineError, Part, blaming
 from hanoi_robot.motion import Choreographer
+from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.calibration_file import load_calibration, load_or_refit
 from hanoi_robot.rig.calibration.reach import within_reach
@@ -229,6 +230,23 @@ def assemble(
         )
     if store.failure:
         raise store.failure
+
+
+def correct_journal(
+    folder: Path, rig: Rig, source: str, decide: Callable[[Belief], Arrangement | None]
+) -> Belief:
+    """Correct an idle arm's journal without assembling it, and return what it believed before.
+
+    `decide` is given that belief under the arm's lock. It returns where `source` says that the
+    disks are, or None if nobody knows, or raises to leave the journal untouched.
+    """
+    with locked(folder / LOCK_NAME, f"the arm {rig.name}"):
+        entry = recall(folder, rig)
+        belief = entry.belief if entry else first_belief(rig)
+        arrangement = decide(belief)
+        with closing(Journal(folder, rig)) as journal, logging_to(folder):
+            BeliefStore(belief, journal, ManualClock()).correct(arrangement, source).result()
+    return belief
 
 
 def require_mishaps_possible(arm: ArmChoice, rate: float) -> None:

@@ -128,7 +128,10 @@ class Controller:
         self._poll_driver()
         if self._busy and not self._fault:
             self._driver.pause()
-        self._end_session(ask.WithdrawnError("The controller was closed."), trust_count=False)
+        self._end_session(
+            ask.WithdrawnError("The job was not finished, because the controller was closed."),
+            trust_count=False,
+        )
         self._driver.close()
         self._look.close()
         self._planner.close()
@@ -336,7 +339,11 @@ class Controller:
         self._requests.finish(ticket, error)
         if isinstance(error, ask.NoPathError | ask.RearrangedError):
             release = any(each.job == ask.Park(release=True) for each in self._requests.open)
-            self._requests.withdraw(ask.WithdrawnError("An earlier move could not be made."))
+            self._requests.withdraw(
+                ask.WithdrawnError(
+                    "This job was dropped, because an earlier move could not be made."
+                )
+            )
             self.post(ask.Park(release))
 
     def _cannot_park(self, why: Exception) -> None:
@@ -383,7 +390,11 @@ class Controller:
         """End the session and the pulses. Latch and return an error if that is not confirmed."""
         fault = self._fault
         held_still = fault is not None and fault.code.can_go_on and not self._status.moving
-        ending = FaultError(fault) if fault else ask.WithdrawnError("The arm was switched off.")
+        ending = (
+            FaultError(fault)
+            if fault
+            else ask.WithdrawnError("The job was not finished, because the arm was switched off.")
+        )
         self._end_session(ending, trust_count=held_still)
         try:
             self._power.switch_off()

@@ -50,11 +50,10 @@ class JobRunner:
             if self.queue:
                 ticket = self.queue.popleft()
                 yield from self._serve(ticket, self._do(ticket))
-            elif self.sequencer.finish_release_if_idle():
-                continue
             elif unseen and not self.sequencer.active:
                 yield from self._serve(unseen.ticket, self._moves.confirm_last(unseen.ticket))
             else:
+                self.sequencer.finish_release_if_idle()
                 yield
 
     def _serve(self, ticket: Ticket, work: Steps[None]) -> Steps[None]:

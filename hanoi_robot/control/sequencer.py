@@ -151,12 +151,10 @@ class Sequencer:
         if self._on_landing:
             self._hold(self.settling_frames)
 
-    def finish_release_if_idle(self) -> bool:
-        """Hold for a disk to fall if the frames ran out as it was let go. Return whether so."""
-        ran_out = self._on_landing is not None and self.timeline.executed == self.timeline.length
-        if ran_out:
+    def finish_release_if_idle(self) -> None:
+        """If the frames ran out just as the jaws opened, hold still while the disk slides down."""
+        if self._on_landing and self.timeline.executed == self.timeline.length:
             self._hold(self.settling_frames + round(FALL_S / FRAME_S))
-        return ran_out
 
     def wait_for_landing(self) -> Steps[None]:
         """Wait until no move is active, which is when the last disk has been put down."""

@@ -67,6 +67,7 @@ class StartUp:
 
     @property
     def _belief(self) -> Belief:
+        """Where the controller now believes the arm and the disks to be."""
         return self._controller.scene.belief
 
     # The procedure.

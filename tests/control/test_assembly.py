@@ -4,11 +4,12 @@ import os
 import pytest
 
 from hanoi_robot.backends.choice import choose_arm
-from hanoi_robot.backends.lock import LOCK_NAME, ArmBusyError, is_locked
+from hanoi_robot.backends.lock import LOCK_NAME, ArmBusyError
 from hanoi_robot.control import log_file
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.drivers.clock import ManualClock
+from hanoi_robot.drivers.operating_system import is_locked
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.calibration.calibration_file import Calibration, save_calibration

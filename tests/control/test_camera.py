@@ -75,9 +75,10 @@ class Bench:
 
 @contextmanager
 def bench(start=TWO, backend="sim", camera="sim", pictures=False):
+    arm = choose_arm("braccio", backend)
     with (
         nullcontext() if pictures else without_pictures(),
-        assemble(choose_arm("braccio", backend), clock=ManualClock(), camera=camera) as machine,
+        assemble(arm, clock=ManualClock(), journal="never", camera=camera) as machine,
     ):
         yield (each := Bench(machine, start))
     assert each.judge.counts["grips on a wrong belief"] == 0

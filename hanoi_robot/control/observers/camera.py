@@ -154,6 +154,7 @@ class CameraObserver(Sensor):
         return self._evidence.agreed or (latest if latest.reason else unsure)
 
     def keep_picture(self) -> str:
+        """Have the latest picture saved, and return a sentence with its path, or "" if none."""
         if self.reading is None:
             return ""
         path = self.pictures / f"{datetime.now():%Y%m%d-%H%M%S}-{self.looks}.jpg"

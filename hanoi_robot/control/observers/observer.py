@@ -99,9 +99,11 @@ class Sensor(Observer):
     lead_frames = 5  # It looks for as long as it can, but a serial link needs these to keep up.
 
     def expect(self, move: ActiveMove) -> None:
+        """Remember a move whose grip has been queued, until its result has been seen."""
         self.unseen_move = move
 
     def take_over_from(self, simulator: Simulator) -> None:
+        """Have a simulator carry on past missed grips and drops, for the sensor to notice."""
         simulator.overlook(SURVIVABLE)
 
 

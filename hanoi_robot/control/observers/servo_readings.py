@@ -67,6 +67,7 @@ class FeedbackMonitor(Sensor):
         return self.take_mishap() or Observation(self.store.belief.arrangement)
 
     def take_mishap(self) -> Observation | None:
+        """Return the slip that has been noticed, if any, and forget it."""
         mishap = self._mishap
         self._mishap = None
         return mishap
