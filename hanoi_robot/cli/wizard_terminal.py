@@ -6,6 +6,7 @@ import textwrap
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from types import FrameType
 
 from hanoi_robot.cli.dialogue import say
@@ -16,115 +17,146 @@ from hanoi_robot.control.scene import ArmState, Scene
 from hanoi_robot.control.signals import ENDING, SUSPENDING
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import FaultError
-from hanoi_robot.workshop.calibration.questions import Jog, Key, Question
+from hanoi_robot.workshop.calibration.questions import Key, Question
 
-Describe = Callable[[Question], str]
 _SAME_KEY = {"=": "+", "_": "-"}  # With or without Shift.
-_STOPPING = (" ", "s", "escape")
+_STOP_KEYS = (" ", "s", "escape")
+_PROMPT = " > "
+PROGRESS_BAR_WIDTH = 20
 
 
+@dataclass
 class Terminal:
-    """Keys that come while the arm moves are dropped, so a held key cannot run the hand on."""
+    """The `Operator` at a terminal.
 
-    def __init__(self, controller: Controller, keys: Keys, describe: Describe | None) -> None:
-        self._controller, self._keys, self._describe = controller, keys, describe
-        self._shown: str | None = None
-        self._asking = self._interrupted = self._terminated = False
+    Keys that come while the arm moves are dropped, so a held key cannot run the hand on.
+    """
+
+    controller: Controller
+    read_key: Keys
+    describe: Callable[[Question], str] | None
+    """In a rehearsal, says what a person would see of the simulated arm."""
+    _shown_text: str | None = None
+    _asking: bool = False
+    _interrupted: bool = False
+    """Ctrl-C or Ctrl-Z has come, and has not yet stopped the arm or ended a question."""
+    _terminated: bool = False
+    """The process has been told to end, so every question from now on is given up."""
 
     def tell(self, news: str) -> None:
+        """Print a message in place of the prompt line."""
         _redraw("")
         say(news)
 
     def ask(self, question: Question) -> Key:
+        """Show a question and return the key that answers it. Raise KeyboardInterrupt to quit."""
         self._asking = True
         _redraw("")
         try:
-            while self._keys():  # What was typed before the question is no answer to it.
+            while self.read_key():  # What was typed before the question is no answer to it.
                 pass
-            self._show(question)
-            key = self._answer(question)
+            if question.text != self._shown_text:  # A jog shows its text only once.
+                _print_question(question)
+            self._show_prompt(question)
+            key = self._wait_for_key(question)
         finally:
             self._asking = False
             _redraw("")
-        if key is Key.ENTER or not isinstance(question, Jog):
-            self._shown = None
+        self._shown_text = question.text if question.step and key is not Key.ENTER else None
         return key
 
-    def interrupt(self, number: int, _: FrameType | None) -> None:
+    def on_signal(self, number: int, _: FrameType | None) -> None:
+        """Note a signal, to be acted on between two ticks of the controller."""
         self._interrupted = True
-        self._terminated |= number in ENDING
+        if number in ENDING:
+            self._terminated = True
 
-    def watch(self, scene: Scene) -> None:
-        """Stop a moving arm at once for a person. It may be about to hit something."""
+    def on_scene(self, scene: Scene) -> None:
+        """Stop the moving arm at once on a stop key or Ctrl-C. It may be about to hit something."""
         if self._asking or scene.state not in (ArmState.MOVING, ArmState.STARTING):
             return
         if scene.state is ArmState.STARTING:  # A soft start takes seconds.
             _redraw("  powering up")
-        if self._keys() in _STOPPING or (self._interrupted and not self._terminated):
-            self._interrupted = self._terminated
-            self._controller.post(Stop())
+        if self.read_key() in _STOP_KEYS or (self._interrupted and not self._terminated):
+            self._interrupted = False
+            self.controller.post(Stop())
 
-    def _show(self, question: Question) -> None:
-        if question.text != self._shown:
-            self._shown = question.text
-            legend = [f"[{'/'.join(keys)}] {what}" for keys, what in question.legend.items()]
-            unbroken = "  ".join(item.replace(" ", "\0") for item in [*legend, "[q] quit"])
-            keys = textwrap.indent(textwrap.fill(unbroken, _width() - 2), "  ").replace("\0", " ")
-            say(f"\n{_progress_bar(*question.progress)}\n{question.text}")
-            if question.drawing:
-                say(f"\n{question.drawing}\n")
-            say(keys)
-        notes = [f"step {question.step:g} {question.UNIT}"] if isinstance(question, Jog) else []
-        if self._describe and (seen := self._describe(question)):
+    def _show_prompt(self, question: Question) -> None:
+        """Draw the prompt line, with the size of a jog's step and a rehearsal's hint."""
+        notes = [f"step {question.step.size:g} {question.step.unit}"] if question.step else []
+        if self.describe and (seen := self.describe(question)):
             notes.append(f"you see: {seen}")
         line = f"  {'; '.join(notes)}" if notes else " "
-        if len(line) > _width() - 3:  # A line that wraps cannot be redrawn, so it stays above.
+        if len(line + _PROMPT) > _width():  # A line that wraps cannot be redrawn, so it goes above.
             say(line)
             line = " "
-        _redraw(f"{line} > ")
+        _redraw(line + _PROMPT)
 
-    def _answer(self, question: Question) -> Key:
-        fault = self._controller.scene.fault
+    def _wait_for_key(self, question: Question) -> Key:
+        """Keep the controller ticking until one of a question's keys is pressed, and return it.
+
+        Raise KeyboardInterrupt on `q` or a signal, and FaultError if the arm gets a new fault.
+        """
+        earlier_fault = self.controller.scene.fault
         while not (self._interrupted or self._terminated):
-            typed = (self._keys() or "").lower()
+            typed = (self.read_key() or "").lower()
+            typed = _SAME_KEY.get(typed, typed)
             if typed == "q":
                 break
-            if (typed := _SAME_KEY.get(typed, typed)) in question.keys:
+            if typed in question.keys:
                 return Key(typed)
-            scene = self._controller.tick()  # It is also the heartbeat.
-            if scene.fault and not fault:
-                raise FaultError(scene.fault)
-            time.sleep(FRAME_S if self._controller.clock.real_time else FRAME_S / 10)
+            fault = self.controller.tick().fault  # The tick is also the board's heartbeat.
+            if fault and not earlier_fault:
+                raise FaultError(fault)
+            time.sleep(FRAME_S if self.controller.clock.real_time else FRAME_S / 10)
         self._interrupted = False
         raise KeyboardInterrupt
 
 
 @contextmanager
-def terminal(controller: Controller, describe: Describe | None) -> Iterator[Terminal]:
-    """Take the keyboard, and the signals that would otherwise drop the arm."""
-    with ExitStack() as stack:
-        person = Terminal(controller, stack.enter_context(keyboard()), describe)
-        controller.on_scene.append(person.watch)
-        stack.callback(controller.on_scene.remove, person.watch)
-        stack.enter_context(catching((signal.SIGINT, *ENDING, *SUSPENDING), person.interrupt))
-        yield person
+def terminal_operator(
+    controller: Controller, describe: Callable[[Question], str] | None
+) -> Iterator[Terminal]:
+    """Yield the operator at this terminal, who has the keyboard until the block ends.
+
+    It also takes the signals that would otherwise end the process and drop the arm.
+    """
+    with keyboard() as read_key:
+        person = Terminal(controller, read_key, describe)
+        signals = (signal.SIGINT, *ENDING, *SUSPENDING)
+        with (
+            handling_signals(signals, person.on_signal),
+            controller.on_scene.attached(person.on_scene),
+        ):
+            yield person
 
 
-@contextmanager
-def catching(
+def handling_signals(
     numbers: tuple[int, ...], handler: Callable[[int, FrameType | None], None]
-) -> Iterator[None]:
-    with ExitStack() as stack:
-        for number in numbers:
-            stack.callback(signal.signal, number, signal.signal(number, handler))
-        yield
+) -> ExitStack:
+    """Install a handler for some signals, and return a context that restores the old ones."""
+    stack = ExitStack()
+    for number in numbers:
+        stack.callback(signal.signal, number, signal.signal(number, handler))
+    return stack
 
 
-def _progress_bar(done: int, steps: int) -> str:
-    return f"[{'#' * (20 * done // steps):-<20}] {done} of {steps} steps done"
+def _print_question(question: Question) -> None:
+    """Print a progress bar, and a question's text, sketch and keys."""
+    done, steps = question.progress
+    bar = ("#" * (PROGRESS_BAR_WIDTH * done // steps)).ljust(PROGRESS_BAR_WIDTH, "-")
+    say(f"\n[{bar}] {done} of {steps} steps done\n{question.text}")
+    if question.sketch:
+        say(f"\n{question.sketch}\n")
+    legend = [f"[{'/'.join(keys)}] {label}" for keys, label in question.legend.items()]
+    # NUL stands for the spaces inside an item, so that lines break only between items.
+    items = "  ".join(item.replace(" ", "\0") for item in [*legend, "[q] quit"])
+    lines = textwrap.fill(items, _width(), initial_indent="  ", subsequent_indent="  ")
+    say(lines.replace("\0", " "))
 
 
 def _width() -> int:
+    """Return how many characters fit on a line of the terminal without wrapping."""
     return shutil.get_terminal_size().columns - 1
 
 

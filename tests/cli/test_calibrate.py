@@ -4,16 +4,19 @@ import json
 import os
 import re
 import select
+import shutil
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from hanoi_robot.control.journal import read_journal
 
 PATIENCE_S = 120
+CALIBRATION_OF_SEED_3 = Path(__file__).parents[1] / "fixtures/format-3/calibration-braccio.json"
 ENTER, UP, DOWN, RIGHT, LEFT = "\r", "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
 REMEDIES = {
     "too high": DOWN,
@@ -90,39 +93,36 @@ def at_a_terminal(*arguments):
 
 
 def test_from_init_to_a_solved_tower_with_a_break_halfway(cli, tmp_path, state_dir):
-    arm = ("--rig", tmp_path / "mine.toml", "--arm-seed", 3, "--fast")
+    arm = ("--rig", tmp_path / "mine.toml", "--arm-seed", 1, "--fast")
     assert cli("init", tmp_path / "mine.toml").status == 0
     assert json.loads(cli("run", *arm, "--json").out)["fault"]
     with at_a_terminal(*arm) as person:
+        person.answer(until="Mark 1 of 12")
+        hint = " ".join(person.screen.rpartition("you see:")[2].split())
+        # The hint names every error, however long its line.
+        assert re.search("nose.*too far (left|right).*too far (in|out).*too high", hint)
+        person.press("+")
         person.answer(until="Mark 5 of 12")
         person.process.send_signal(signal.SIGINT)
         assert person.status() == 130
         assert "is kept" in person.screen
         assert "15 of 26 steps done" in person.screen
         assert "From the side" in person.screen
-    assert read_journal(state_dir / "mine" / "seed-3").belief.parked
+    assert read_journal(state_dir / "mine" / "seed-1").belief.parked
     with at_a_terminal(*arm) as person:
         person.answer()
         assert person.status() == 0, person.screen
         assert re.findall(r"Mark (\d+)", person.screen) == [*map(str, range(5, 13))]
         assert "Left over: 0." in person.screen
-    result = json.loads(cli("run", *arm, "--json").out)
-    assert (result["solved"], result["moves"], result["fault"]) == (True, 31, None)
+        assert re.search(r"shoulder +[+-][\d.]+ deg", person.screen)
+    result = json.loads(cli("run", *arm, "--json", "--disks", 3).out)
+    assert (result["solved"], result["moves"], result["fault"]) == (True, 7, None)
 
 
-def test_the_hint_names_every_error_however_long_its_line():
-    with at_a_terminal("--arm-seed", 1, "--fast") as person:
-        person.answer(until="Mark 1 of")
-        hint = " ".join(person.screen.rpartition("you see:")[2].split())
-    assert re.search("nose.*too far (left|right).*too far (in|out).*too high", hint)
-
-
-def test_the_space_bar_stops_the_moving_arm_which_holds_until_it_is_supported(cli):
-    arm = ("--rig", "mearm", "--arm-seed", 2)
-    calibrated = cli("calibrate", *arm, "--auto")
-    assert calibrated.status == 0
-    assert re.search(r"shoulder +[+-][\d.]+ deg", calibrated.out)
-    with at_a_terminal(*arm, "--peg", "C") as person:
+def test_the_space_bar_stops_the_moving_arm_which_holds_until_it_is_supported(state_dir):
+    (state_dir / "braccio" / "seed-3").mkdir(parents=True)
+    shutil.copy(CALIBRATION_OF_SEED_3, state_dir / "braccio" / "seed-3" / "calibration.json")
+    with at_a_terminal("--arm-seed", 3, "--peg", "C") as person:
         person.answer(until="Put disk 1")
         person.press(ENTER)
         person.read_until("powering up")
@@ -141,8 +141,9 @@ def test_the_space_bar_stops_the_moving_arm_which_holds_until_it_is_supported(cl
     ("arguments", "advice"),
     [
         ("", "at a terminal, or add --auto"),
-        ("--backend pca9685", "Run it at a terminal."),
-        ("--backend serial --auto", "--auto is for a simulator"),
+        ("--backend pca9685", "Run it at a terminal"),
+        ("--backend serial --auto", "--auto is for simulators"),
+        ("--backend serial --fast", "--fast is for simulators"),
         ("--auto --peg Z", "A, B, C"),
         ("--auto --servo knee", "base, shoulder, elbow"),
         ("--auto --peg A", "no calibration to redo"),

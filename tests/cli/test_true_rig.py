@@ -13,37 +13,39 @@ from hanoi_robot.simulator.scatter import unboxed
 from testbed.rigs import edited_text, shipped
 
 MOVED_PEG = ("A = { radius_mm = 360, angle_deg = -16 }", "A = { radius_mm = 360, angle_deg = -18 }")
+MOVED_CRANE_PEG = ("angle_deg = -25 }", "angle_deg = -28.5 }")
 RUN = ("run", "--fast", "--disks", 2, "--json")
 
 
 @pytest.fixture
 def true_rig(tmp_path):
-    def write(*changes, file="true.toml"):
-        (tmp_path / file).write_text(edited_text(*changes), encoding="utf-8")
-        return tmp_path / file
+    def write(*changes, name="braccio"):
+        (tmp_path / "true.toml").write_text(edited_text(*changes, name=name), encoding="utf-8")
+        return tmp_path / "true.toml"
 
     return write
 
 
 @pytest.mark.parametrize("seed", [(), ("--arm-seed", 3)])
 def test_a_wrong_rig_fails_until_that_very_arm_is_calibrated(cli, true_rig, seed, state_dir):
-    flags = ("--true-rig", true_rig(MOVED_PEG), *seed)
+    flags = ("--rig", "crane", "--true-rig", true_rig(MOVED_CRANE_PEG, name="crane"), *seed)
     failed = cli(*RUN, *flags)
     assert failed.status == 1
     assert "not calibrated" in failed.err
     assert not json.loads(cli("status", "--json", *flags).out)["known"]
     calibrated = cli("calibrate", "--auto", *flags)
     assert calibrated.status == 0
-    assert "hanoi-robot run --rig braccio" in calibrated.err
+    assert "hanoi-robot run --rig crane" in calibrated.err
     assert "--true-rig" in calibrated.err
     assert cli(*RUN, *flags).status == 0
     assert json.loads(cli("status", "--json", *flags).out)["arrangement"]["C"] == [2, 1]
     assert cli("resume", "--fast", *flags).status == 0
-    assert [folder.name[:5] for folder in (state_dir / "braccio").iterdir()] == ["true-"]
+    assert [folder.name[:5] for folder in (state_dir / "crane").iterdir()] == ["true-"]
 
 
 def test_check_tries_that_very_arm(cli, true_rig):
-    result = cli("check", "--arms", 1, "--true-rig", true_rig(MOVED_PEG))
+    moved = true_rig(MOVED_CRANE_PEG, name="crane")
+    result = cli("check", "--rig", "crane", "--arms", 1, "--true-rig", moved)
     assert result.status == 1
     assert "This very arm" in result.out
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.calibration import solve
 from hanoi_robot.backends import (
     BACKENDS,
     SERIAL,
@@ -27,7 +26,7 @@ from hanoi_robot.rig.calibration.measurements import Notes
 from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from testbed.rigs import SHIPPED, edited, shipped
-from tests.workshop.calibration.workbench import assert_solves, with_servo
+from tests.workshop.calibration.workbench import assert_solves, solves, with_servo
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIRST_FORMAT = FIXTURES / "format-1" / "calibration.json"
@@ -44,7 +43,7 @@ def stored(tmp_path):
 
 
 def test_the_second_format_still_solves_and_can_be_partly_redone(stored, tmp_path):
-    assert solve(stored.apply(BRACCIO, "serial"), unboxed(BRACCIO, 3))[0] is None
+    assert solves(stored.apply(BRACCIO, "serial"), unboxed(BRACCIO, 3))
     assert len(Notebook.open(BRACCIO, BACKENDS["serial"], tmp_path, pegs=["A"]).missing_marks) == 4
 
 
@@ -67,7 +66,7 @@ def test_the_third_format_opens_with_its_friction(name, tmp_path):
     shutil.copy(FIXTURES / "format-3" / f"calibration-{name}.json", tmp_path / "calibration.json")
     measured = load_calibration(tmp_path).apply(shipped(name))
     assert measured.has_friction
-    assert solve(measured, unboxed(shipped(name), 3))[0] is None
+    assert solves(measured, unboxed(shipped(name), 3))
 
 
 def test_the_first_format_still_solves_on_its_own_rig_file(tmp_path):
@@ -75,7 +74,7 @@ def test_the_first_format_still_solves_on_its_own_rig_file(tmp_path):
     stored, rig = load_calibration(tmp_path), load_rig(FIRST_BRACCIO)
     assert stored.made_on(rig) is None
     assert stored.apply(rig).servos["base"].centre_us == pytest.approx(1462.64153)
-    assert solve(stored.apply(rig, "serial"), unboxed(rig, 3))[0] is None
+    assert solves(stored.apply(rig, "serial"), unboxed(rig, 3))
 
 
 def test_one_from_before_the_correction_is_refitted_from_its_marks(tmp_path):
@@ -96,10 +95,10 @@ def test_the_corrections_lead_from_each_first_rig_file_to_todays(name):
 
 
 @pytest.mark.parametrize(("folder", "flags"), [("real", ()), ("seed-3", ("--arm-seed", 3))])
-def test_run_says_that_it_refits_and_changes_no_file(cli, state_dir, folder, flags):
+def test_run_says_that_it_refits_and_leaves_the_original(cli, state_dir, folder, flags):
     (state_dir / "braccio" / folder).mkdir(parents=True)
     copy = Path(shutil.copy(FIRST_FORMAT, state_dir / "braccio" / folder))
-    result = cli("run", "--fast", *flags)
+    result = cli("run", "--fast", "--disks", 2, *flags)
     assert result.status == 0
     assert "refitted from its stored marks" in result.err
     assert copy.read_bytes() == FIRST_FORMAT.read_bytes()

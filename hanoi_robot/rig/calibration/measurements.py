@@ -6,6 +6,9 @@ from pydantic import Field
 
 from hanoi_robot.rig.table import Table
 
+SIDES: tuple[Literal[1, -1], ...] = (1, -1)
+"""The values of `Mark.side`."""
+
 
 class ServoReading(Table):
     """The angle that a person saw a servo at, and the command that put it there."""

@@ -1,10 +1,16 @@
 """The calibration wizard. It never prints: it asks an operator. docs/calibration.md has the method.
 
-wizard              the order of events: `servo_stage`, `mark_stage`, the trial
-marks               which marks are taught; `jogging` takes one with the keys, `by_hand` without
-self_measurement    how an arm whose servos report finds its own sag, friction and delay
-questions           what can be asked; `words` is how it is put, and `report` gives the result
-notebook            what has been taught, kept on the disk
-mover               slow motion on an arm that is still unknown, through `direct_drive`
-simulated_operator  who answers for `--auto`
+wizard              the order of the stages, the trial, and leaving the arm safe
+methods             how servos and marks are measured: one file for jogging, one for by hand
+servo_stage         lines up one servo at a time, with the keys
+mark_stage          takes each mark, refits, and asks again for a mark that disagrees
+self_measurement    the moves by which an arm whose servos report measures its own mechanics
+marks               where the marks are, and how the disks are laid out for them
+questions           a question as data, and the `Operator` who answers it
+goals               what a question is about, so that a simulated arm can be judged against it
+simulated_operator  the operator for `--auto`, and the hints in a rehearsal
+phrases, report     the wording that stages share, and the table of results
+notebook            what has been taught so far, saved after every answer
+mover, run_up       slow motion on an arm that is still little known
+direct_drive        sends the wizard's raw commands to the controller
 """

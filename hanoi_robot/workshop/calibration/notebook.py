@@ -13,24 +13,31 @@ from hanoi_robot.rig.calibration.calibration_file import Calibration
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.calibration.fit import Fit, fit, poses_of, rough_rig
 from hanoi_robot.rig.calibration.measurements import Mark, Notes, ServoNotes, Sighting
+from hanoi_robot.rig.calibration.models import model_for
 from hanoi_robot.rig.calibration.offsets import at_offsets
-from hanoi_robot.rig.kinematics import driven_deg
 from hanoi_robot.rig.pose import columns
 from hanoi_robot.rig.servos import ServoSetup
-from hanoi_robot.workshop.calibration.marks import marks, marks_for_one_servo, targets
+from hanoi_robot.workshop.calibration.marks import servo_targets
+
+LEAST_ZEROS_FOR_CLOCK = 3
+"""With fewer servos read than this, a clock that is off cannot be told from horns that are."""
 
 
 class Notebook:
+    """The measurements of one calibration session, and what is still missing from them."""
+
     def __init__(
         self, rig: Rig, backend: Backend, folder: Path, notes: Notes, opening: str
     ) -> None:
-        if rig.reports:  # Its marks are encoders' readings, which friction does not change.
-            notes = notes.but(with_friction=True)
-        self.rig = rig if notes.with_friction else before_friction(rig)
-        self.backend, self.notes, self._folder = backend, notes, folder
+        self.notes = model_for(rig).upgraded(notes)
+        self.rig = rig_to_teach_on(rig, notes)
+        self.backend = backend
         self.opening = opening
         """A sentence on where this session starts from."""
-        self._readings = {name: len(targets(rig, name)) for name in rig.servos}
+        self.marks = model_for(rig).marks(rig)
+        """Every mark of a whole calibration, in teaching order."""
+        self._folder = folder
+        self._wanted_readings = {name: len(servo_targets(rig, name)) for name in rig.servos}
 
     @classmethod
     def open(
@@ -43,12 +50,15 @@ class Notebook:
         servos: Sequence[str] = (),
         restart: bool = False,
     ) -> "Notebook":
-        """Go on with an unfinished calibration, redo some pegs or servos, or start a new one."""
-        parts = _parts(rig, pegs, servos)
+        """Go on with an unfinished calibration, redo some pegs or servos, or start a new one.
+
+        Raise InputError for an unknown peg or servo, or if there is no calibration to redo it in.
+        """
+        parts = _rig_file_parts(rig, pegs, servos)
         unfinished = None if restart else _up_to_date(calibration_file.load_unfinished(folder), rig)
         if parts:
             earlier = unfinished or _up_to_date(calibration_file.load_calibration(folder), rig)
-            notes = _to_redo(rig, backend, earlier, parts)
+            notes = _notes_without(parts, earlier, rig, backend)
             named = ", ".join(parts).replace("pegs.at.", "peg ").replace("servos.", "the ")
             return cls(rig, backend, folder, notes, f"Teaching {named} again.")
         if unfinished is None:
@@ -63,24 +73,27 @@ class Notebook:
 
     @property
     def rough(self) -> Rig:
-        """The arm as the servos' own readings give it."""
+        """A first estimate of the arm, from the servos' own readings and without the marks."""
         return rough_rig(self.rig, self.notes, self.clock_ratio)
 
-    def fit(self, counts: Callable[[Mark], bool] = lambda _: True) -> Fit:
-        """Fit the arm to the readings, and to the marks that count."""
-        sightings = tuple(s for s in self.notes.sightings if counts(s.mark))
-        step = self.backend.command_step(self.rig)
-        return fit(self.rig, self.notes.but(sightings=sightings), step, self.clock_ratio)
+    def fit(self, include: Callable[[Mark], bool] = lambda mark: True) -> Fit:
+        """Fit the arm to the servos' readings, and to the marks for which `include` is true."""
+        notes = self.notes.but(sightings=tuple(s for s in self.notes.sightings if include(s.mark)))
+        return fit(self.rig, notes, self.backend.command_step(self.rig), self.clock_ratio)
 
     @property
     def clock_ratio(self) -> float:
-        """How much faster than stated the backend's oscillator runs: it shifts every zero alike."""
+        """How many times as fast as stated the backend's oscillator runs, or 1 if that is unknown.
+
+        A clock that is off shifts every servo's zero alike, so the median zero gives it.
+        """
         ratios = [
             seen.readings[0].command / self.rig.servos[name].encoding.centre
             for name, seen in self.notes.servos.items()
             if seen.readings and name != "gripper"
         ]
-        if (clock := self.backend.oscillator(self.rig)) is None or len(ratios) < 3:
+        clock = self.backend.oscillator(self.rig)
+        if clock is None or len(ratios) < LEAST_ZEROS_FOR_CLOCK:
             return 1.0
         mhz = min(max(median(ratios) * clock.stated_mhz, clock.slowest_mhz), clock.fastest_mhz)
         return mhz / clock.stated_mhz
@@ -88,25 +101,30 @@ class Notebook:
     @property
     def fresh_marks(self) -> int:
         """How many marks were taught with all the servos that the arm has now."""
-        return sum(not sighting.known_deg for sighting in self.notes.sightings)
+        return len([sighting for sighting in self.notes.sightings if not sighting.known_deg])
 
     @property
     def missing_servos(self) -> dict[str, int]:
         """The servos that lack readings, and how many each lacks."""
         taken = {name: len(seen.readings) for name, seen in self.notes.servos.items()}
-        lacking = {name: count - taken.get(name, 0) for name, count in self._readings.items()}
-        return {name: count for name, count in lacking.items() if count > 0}
-
-    @property
-    def steps_left(self) -> int:
-        return sum(self.missing_servos.values()) + len(self.missing_marks)
+        return {
+            name: wanted - taken.get(name, 0)
+            for name, wanted in self._wanted_readings.items()
+            if wanted > taken.get(name, 0)
+        }
 
     @property
     def missing_marks(self) -> list[Mark]:
-        return _missing(self.rig, self.notes)
+        """The marks that have yet to be taught, in teaching order."""
+        return _missing_marks(self.rig, self.notes)
+
+    @property
+    def steps_left(self) -> int:
+        """How many servo readings and marks have yet to be taught."""
+        return sum(self.missing_servos.values()) + len(self.missing_marks)
 
     def note_setups(self, setups: Mapping[str, ServoSetup]) -> None:
-        """Restate what was taught in the ticks that the driver gives now."""
+        """Convert the stored positions of bus servos to the homing offsets that hold now."""
         offsets_ticks = {}
         for name, setup in setups.items():
             stated = self.rig.servos[name].homing_offset  # The driver makes up for any other.
@@ -114,54 +132,71 @@ class Notebook:
         self.notes = at_offsets(self.notes, offsets_ticks)
 
     def note_servo(self, name: str, seen: ServoNotes | None) -> None:
-        servos = {other: kept for other, kept in self.notes.servos.items() if other != name}
-        self._keep(self.notes.but(servos=servos | ({name: seen} if seen else {})))
+        """Replace one servo's readings, or forget them if `seen` is None, and save."""
+        others = {other: kept for other, kept in self.notes.servos.items() if other != name}
+        self._save(self.notes.but(servos=others | {name: seen} if seen else others))
 
     def note_mark(self, mark: Mark, sighting: Sighting | None) -> None:
+        """Replace one mark's measurement, or forget it if `sighting` is None, and save."""
         others = tuple(kept for kept in self.notes.sightings if kept.mark != mark)
-        self._keep(self.notes.but(sightings=others + ((sighting,) if sighting else ())))
+        self._save(self.notes.but(sightings=(*others, sighting) if sighting else others))
 
     def finish(self, measured: Rig) -> Path:
+        """Save the measured rig as the arm's calibration, and return the file's path."""
         notes = self.notes.but(redoing=())
         calibration = Calibration.of(self.rig, self.backend.pulse_source(self.rig), measured, notes)
         return calibration_file.save_calibration(self._folder, calibration)
 
-    def _keep(self, notes: Notes) -> None:
+    def _save(self, notes: Notes) -> None:
+        """Take these as the session's notes, and write them to the unfinished calibration."""
         self.notes = notes
         so_far = Calibration.of(self.rig, self.backend.pulse_source(self.rig), self.rough, notes)
         calibration_file.save_unfinished(self._folder, so_far)
 
 
+def rig_to_teach_on(rig: Rig, notes: Notes) -> Rig:
+    """Return the rig on which to add to some notes: one without friction if they predate it."""
+    return rig if model_for(rig).upgraded(notes).with_friction else before_friction(rig)
+
+
 def _up_to_date(calibration: Calibration | None, rig: Rig) -> Calibration | None:
-    earlier = calibration and calibration.made_on(rig)
-    return calibration.refitted(earlier, rig) if calibration and earlier else calibration
+    """Return the calibration, refitted to `rig` if it was made on the first release's rig file."""
+    if calibration and (earlier := calibration.made_on(rig)):
+        return calibration.refitted(earlier, rig)
+    return calibration
 
 
-def _parts(rig: Rig, pegs: Sequence[str], servos: Sequence[str]) -> tuple[str, ...]:
-    """Name what is to be redone as the rig file does."""
+def _rig_file_parts(rig: Rig, pegs: Sequence[str], servos: Sequence[str]) -> tuple[str, ...]:
+    """Return the rig file's dotted keys for some pegs and servos, or raise InputError."""
     for servo in servos:
         if servo not in rig.servos:
             raise InputError(f"There is no servo {servo!r}. This arm has {', '.join(rig.servos)}.")
-    named = [f"pegs.at.{peg_named(peg, rig.pegs.names)}" for peg in pegs]
-    return tuple(sorted({*named, *(f"servos.{servo}" for servo in servos)}))
+    peg_parts = {f"pegs.at.{peg_named(peg, rig.pegs.names)}" for peg in pegs}
+    return tuple(sorted(peg_parts | {f"servos.{servo}" for servo in servos}))
 
 
-def _missing(rig: Rig, notes: Notes) -> list[Mark]:
+def _missing_marks(rig: Rig, notes: Notes) -> list[Mark]:
+    """Return the marks of a whole calibration that the notes lack, in teaching order."""
     taught = [sighting.mark for sighting in notes.sightings]
-    return [mark for mark in marks(rig) if mark not in taught]
+    return [mark for mark in model_for(rig).marks(rig) if mark not in taught]
 
 
-def _to_redo(
-    rig: Rig, backend: Backend, earlier: Calibration | None, parts: tuple[str, ...]
+def _notes_without(
+    parts: tuple[str, ...], earlier: Calibration | None, rig: Rig, backend: Backend
 ) -> Notes:
+    """Return an earlier calibration's notes, less what must be taught again for some parts.
+
+    Raise InputError if there is no earlier one, or if other parts of the rig have changed since.
+    """
     if earlier is None or not earlier.notes.servos:
         raise InputError(
             f"{rig.name} has no calibration to redo a part of. "
             "Run `hanoi-robot calibrate` without --peg and --servo first."
         )
-    before, notes = earlier.apply(rig, backend.pulse_source(rig), but_for=parts), earlier.notes
-    if notes.redoing == parts and _missing(rig, notes):
-        return notes  # The same request, interrupted.
+    before = earlier.apply(rig, backend.pulse_source(rig), but_for=parts)
+    notes = earlier.notes
+    if notes.redoing == parts and _missing_marks(rig, notes):
+        return notes  # The same request was interrupted.
     sightings = [s for s in notes.sightings if f"pegs.at.{s.mark.peg}" not in parts]
     for name in (*rig.arm.joint_names, "gripper"):
         if f"servos.{name}" in parts:
@@ -170,18 +205,32 @@ def _to_redo(
     return notes.but(servos=servos, sightings=tuple(sightings), redoing=parts)
 
 
-def _without_servo(rig: Rig, sightings: list[Sighting], name: str) -> list[Sighting]:
-    """Keep old sightings for what they say of the rest, with what the servo did for its command."""
-    is_joint = name in rig.arm.joint_names
-    kept = [s for s in sightings if not (is_joint and s.mark in marks_for_one_servo(rig))]
-    poses, changed = poses_of(rig, kept) if kept else (), []
+def _without_servo(old_arm: Rig, sightings: list[Sighting], name: str) -> list[Sighting]:
+    """Return the sightings that stay useful after one servo has been replaced.
+
+    In each, the old servo's command gives way to the angle or gap that it produced on `old_arm`.
+    For a joint's servo, the marks that span its work are dropped, so that they are taught again.
+    """
+    joints = old_arm.arm.joint_names
+    kept = [s for s in sightings if not (name in joints and _spans_the_work(old_arm, s.mark))]
+    poses = poses_of(old_arm, kept) if kept else ()
+    changed = []
     for sighting, pose in zip(kept, poses, strict=True):
-        driven = dict(zip(rig.arm.joint_names, driven_deg(rig, pose).tolist(), strict=True))
+        driven = zip(joints, old_arm.arm.driven_deg(pose).tolist(), strict=True)
         changed.append(
             sighting.but(
                 commands={other: c for other, c in sighting.commands.items() if other != name},
-                known_deg=sighting.known_deg | ({name: driven[name]} if is_joint else {}),
+                known_deg=sighting.known_deg
+                | {joint: deg for joint, deg in driven if joint == name},
                 gap_mm=float(columns(pose).grip_mm),
             )
         )
     return changed
+
+
+def _spans_the_work(rig: Rig, mark: Mark) -> bool:
+    """Return whether a mark is at a corner of the arm's work: high or low at an outer peg."""
+    outward = {rig.pegs.names[0]: -1, rig.pegs.names[-1]: 1}
+    if mark.peg not in outward or mark.wide:
+        return False
+    return mark.at == "tip" or mark.side == outward[mark.peg]

@@ -1,15 +1,16 @@
-"""What the wizard asks, and who answers. A question is words for a person and facts for an eye."""
+"""What the wizard asks, as data that any screen can present, and the interface of who answers."""
 
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import ClassVar, Protocol
+from typing import NamedTuple, Protocol
 
-from hanoi_robot.planner import Arrangement
-from hanoi_robot.rig.calibration.measurements import Mark
+from hanoi_robot.rig import Pose, Rig
+from hanoi_robot.simulator.world import World
 
 
 class Key(StrEnum):
-    """An answer. Its value is the key that a person presses."""
+    """An answer. Its value is the key that a person presses at a terminal."""
 
     ENTER = "enter"
     YES = "y"
@@ -29,156 +30,123 @@ class Key(StrEnum):
     COARSER = "+"
 
 
-Legend = dict[tuple[Key, ...], str]
-_STEPPING: Legend = {
-    (Key.FINER, Key.COARSER): "step",
-    (Key.ENTER,): "it is there",
-    (Key.CANNOT,): "it cannot get there",
-}
-_YES_OR_NO: Legend = {(Key.YES,): "yes", (Key.NO,): "no"}
+Choices = dict[tuple[Key, ...], str]
+"""The keys that answer a question, in groups, each with a label that says what it does."""
+YES_OR_NO: Choices = {(Key.YES,): "yes", (Key.NO,): "no"}
+
+
+class JogStep(NamedTuple):
+    """How far one key moves the arm, and whether there is no finer step."""
+
+    size: float
+    unit: str
+    finest: bool
+
+
+class JogAxis(NamedTuple):
+    """A direction that can be jogged: the key that mends an error each way, and its name."""
+
+    less: Key
+    more: Key
+    too_much: str
+    too_little: str
+
+
+class TrueState(NamedTuple):
+    """A simulated arm as a bystander sees it: its true shape, its world, and its pose before."""
+
+    rig: Rig
+    world: World
+    pose_at_last_question: Pose
+
+
+class Goal:
+    """What a question is about. A simulated operator judges a simulated arm against it.
+
+    This base class is for a question that only waits for Enter. `goals` has the others.
+    """
+
+    def true_answer(self, state: TrueState) -> Key | None:
+        """Return the right answer to a question of yes or no, or None for any other question."""
+        return None
+
+    def errors(self, state: TrueState) -> dict[JogAxis, float]:
+        """Return how far a jogged arm is from the goal on each axis, in the order to mend them."""
+        return {}
+
+    def pose_by_hand(self, state: TrueState, shake_mm: Callable[[], float]) -> Pose | None:
+        """Return the pose that a person moves the limp arm to, or None if it is not to be moved.
+
+        Each call of `shake_mm` gives a new random error of that person's hand.
+        """
+        return None
 
 
 @dataclass(frozen=True)
 class Question:
-    """Something to do before pressing Enter, unless a subclass says otherwise."""
+    """One prompt of the wizard. By default it names something to do before pressing Enter."""
 
     text: str
-    _: KW_ONLY
-    drawing: str = ""
+    choices: Choices = field(default_factory=lambda: {(Key.ENTER,): "go on"})
+    goal: Goal = field(default_factory=Goal)
+    pose: Pose | None = None
+    """The wanted pose of the arm, for an operator that can draw one."""
+    sketch: str = ""
+    """A close view in ASCII, for an operator that has only text."""
+    step: JogStep | None = None
+    """In a jog, the present step. The question is asked again after each key."""
     back: bool = False
-    """Whether there is a step to go back to."""
+    """Whether there is an earlier question to go back to."""
     progress: tuple[int, int] = (0, 0)
-    """The steps that are done, and how many there are."""
-    LEGEND: ClassVar[Legend] = {(Key.ENTER,): "go on"}
+    """How many steps of the calibration are done, and how many there are."""
 
     @property
-    def legend(self) -> Legend:
-        """The keys that answer it, and what they do."""
-        return self.LEGEND | ({(Key.BACK,): "go back"} if self.back else {})
+    def legend(self) -> Choices:
+        """The question's choices, with the key for going back if that is possible."""
+        return self.choices | ({(Key.BACK,): "go back"} if self.back else {})
 
     @property
     def keys(self) -> list[Key]:
+        """Every key that answers the question."""
         return [key for keys in self.legend for key in keys]
 
 
-@dataclass(frozen=True)
-class Direction(Question):
-    """Did the servo's angle grow since the question before?"""
-
-    servo: str
-    LEGEND: ClassVar[Legend] = {
-        (Key.YES,): "yes",
-        (Key.NO,): "the other way",
-        (Key.AGAIN,): "show me again",
-        (Key.CANNOT,): "it did not move",
-    }
-
-
-@dataclass(frozen=True)
-class Refit(Question):
-    """Put a horn on again, while its servo holds the middle."""
-
-    LEGEND: ClassVar[Legend] = {(Key.YES,): "refitted", (Key.NO,): "not now"}
-
-
-@dataclass(frozen=True)
-class Trial(Question):
-    """Did the move end like this?"""
-
-    arrangement: Arrangement
-    LEGEND: ClassVar[Legend] = _YES_OR_NO
-
-
-@dataclass(frozen=True)
-class Holds(Question):
-    """Do these joints bear the arm's weight, at about these angles?"""
-
-    angles_deg: dict[str, float]
-    LEGEND: ClassVar[Legend] = _YES_OR_NO
-
-
-@dataclass(frozen=True)
-class Guide(Question):
-    """Move the limp arm by hand. Whatever is not given here stays as it is."""
-
-    gap_mm: float | None = None
-    """How wide the thing is that the fingers close on."""
-    mark: Mark | None = None
-    disk: int | None = None
-    """The hand goes to this disk, where it lies."""
-    to_rest: bool = False
-
-
-@dataclass(frozen=True)
-class Jog(Question):
-    """Asked again after each key, until Enter."""
-
-    step: float
-    finest: bool
-    UNIT: ClassVar[str] = "mm"
-
-
-@dataclass(frozen=True)
-class Align(Jog):
-    """Turn one joint to an angle."""
-
-    servo: str
-    angle_deg: float
-    UNIT: ClassVar[str] = "deg"
-    LEGEND: ClassVar[Legend] = {(Key.UP, Key.DOWN): "turn"} | _STEPPING
-
-
-@dataclass(frozen=True)
-class Pinch(Jog):
-    """Close the jaws until they touch a disk."""
-
-    diameter_mm: float
-    LEGEND: ClassVar[Legend] = {(Key.UP, Key.DOWN): "open, close"} | _STEPPING
-
-
-@dataclass(frozen=True)
-class Aim(Jog):
-    """Put the hand on a mark."""
-
-    mark: Mark
-    depth_mm: float
-    LEGEND: ClassVar[Legend] = _STEPPING
-
-    @property
-    def legend(self) -> Legend:
-        moving: Legend = {
-            (Key.LEFT, Key.RIGHT, Key.UP, Key.DOWN): "move",
-            (Key.IN, Key.OUT): "in, out",
-        }
-        if self.mark.level:
-            moving[Key.NOSE_UP, Key.NOSE_DOWN] = "tilt up, down"
-        return moving | super().legend
-
-
 class Operator(Protocol):
-    """The person at the terminal, or a simulated one. To give up, it raises KeyboardInterrupt."""
+    """Who answers the wizard: a person at a terminal, or a simulated one."""
 
     def ask(self, question: Question) -> Key:
-        """Return one of the question's keys."""
+        """Present a question and return one of its keys. Raise KeyboardInterrupt to quit."""
 
     def tell(self, news: str) -> None:
-        """Take in something that needs no answer."""
+        """Present a message that needs no answer."""
 
 
-class Steps:
-    """The size of a jog, which two keys change."""
+def jog(
+    operator: Operator,
+    question: Question,
+    move: Callable[[Key, float], None],
+    sizes: Sequence[float],
+    unit: str,
+    index: int = 0,
+) -> Key:
+    """Ask a question until the operator ends it with ENTER, CANNOT or BACK, and return that key.
 
-    def __init__(self, sizes: tuple[float, ...], start: int = 0) -> None:
-        self._sizes, self._index = sizes, start
-
-    @property
-    def size(self) -> float:
-        return self._sizes[self._index]
-
-    @property
-    def finest(self) -> bool:
-        return self._index == len(self._sizes) - 1
-
-    def take(self, key: Key) -> None:
-        change = {Key.FINER: 1, Key.COARSER: -1}.get(key, 0)
-        self._index = min(max(self._index + change, 0), len(self._sizes) - 1)
+    Each of the question's own keys calls `move` with the key and the step's size. The operator
+    picks that from `sizes`, which run from coarse to fine, starting at `sizes[index]`.
+    """
+    choices = question.choices | {
+        (Key.FINER, Key.COARSER): "finer, coarser",
+        (Key.ENTER,): "it is there",
+        (Key.CANNOT,): "it cannot get there",
+    }
+    while True:
+        step = JogStep(sizes[index], unit, finest=index == len(sizes) - 1)
+        key = operator.ask(replace(question, choices=choices, step=step))
+        if key in (Key.ENTER, Key.CANNOT, Key.BACK):
+            return key
+        if key is Key.FINER:
+            index = min(index + 1, len(sizes) - 1)
+        elif key is Key.COARSER:
+            index = max(index - 1, 0)
+        else:
+            move(key, step.size)

@@ -25,7 +25,11 @@ from hanoi_robot.rig.servos import USUAL_FRICTION_SHARE, USUAL_FRICTION_STALL_SH
 BASE_BACK_OFF_DEG = 1.0
 HOP_MM = 4.0
 SPARE_DEG = 0.2
-"""What backing off leaves of a joint's range."""
+"""The margin that backing off leaves in a joint's range."""
+LEAST_TURN_DEG = 1e-3
+"""A joint that turns less than this stays on the side of its friction that it was on."""
+TAKEN_UP_SHARE = 0.9
+"""A joint's friction counts as taken up once its direction is this near to 1 or -1."""
 
 
 class Arrival(NamedTuple):
@@ -38,28 +42,26 @@ class Arrival(NamedTuple):
 
 
 def run_ups(rig: Rig, start: Stance, end: Pose, arrival: Arrival) -> Iterator[Pose]:
-    """Yield poses from which to come to `end`, the best first.
+    """Yield poses to back off to, so that every joint then turns the wanted way to reach `end`.
 
-    There are none if going straight there already turns every joint the wanted way.
+    The best comes first. There are none if going straight from `start` already does so.
     """
     wanted = driven_directions(rig, end, rising=arrival.rising)
     wanted[0] = arrival.side
     turns_deg = driven_deg(rig, end) - driven_deg(rig, start.pose)
-    # A joint that hardly turns stays on the side that it was on.
-    ways = np.where(np.abs(turns_deg) > 1e-3, np.sign(turns_deg), start.directions or wanted)
-    wrong = ways * wanted < 0.9 * np.abs(wanted)
+    ways = np.where(
+        np.abs(turns_deg) > LEAST_TURN_DEG, np.sign(turns_deg), start.directions or wanted
+    )
+    wrong = ways * wanted < TAKEN_UP_SHARE * np.abs(wanted)
     if not wrong.any():
         return
 
-    spot = spot_of(rig, end)
-    hop_mm = -HOP_MM if arrival.rising else HOP_MM
-    hop = pose_at(
-        rig, spot._replace(height_mm=spot.height_mm + hop_mm), end.grip_mm, rig.arm.tilt_deg(end)
-    )
+    spot = spot_of(rig, end).moved(up_mm=-HOP_MM if arrival.rising else HOP_MM)
+    hop = pose_at(rig, spot, end.grip_mm, rig.arm.tilt_deg(end))
     if wrong[0]:
         hop = hop.with_base(end.base_deg - arrival.side * BASE_BACK_OFF_DEG)
     room_deg = np.maximum(joint_margins_deg(rig, hop) - SPARE_DEG, 0.0)
-    further_deg = np.minimum(_doubt_deg(rig, end), room_deg)
+    further_deg = np.minimum(_friction_doubt_deg(rig, end), room_deg)
     further_deg[0] = 0.0
     angles_deg = driven_deg(rig, hop) - wanted * further_deg
     yield Pose(*rig.arm.pose_deg(angles_deg.tolist()), end.grip_mm)
@@ -68,8 +70,11 @@ def run_ups(rig: Rig, start: Stance, end: Pose, arrival: Arrival) -> Iterator[Po
         yield end.with_base(hop.base_deg)
 
 
-def _doubt_deg(rig: Rig, pose: Pose) -> Floats:
-    """Return how much further a joint may have to be asked than is believed, before it moves."""
+def _friction_doubt_deg(rig: Rig, pose: Pose) -> Floats:
+    """Return how much further than is believed each joint may have to be sent, before it moves.
+
+    Its friction may be twice what is believed, or twice that of a usual servo.
+    """
     usual_servos = {
         name: servo.but(
             friction_nm=USUAL_FRICTION_STALL_SHARE * servo.joint_stall_nm,
@@ -77,9 +82,8 @@ def _doubt_deg(rig: Rig, pose: Pose) -> Floats:
         )
         for name, servo in rig.servos.items()
     }
-    still = np.zeros(1)
-    poses = np.array([pose])
-    believed_deg = offsets(rig, poses, still, still).friction_deg[0]
-    usual_deg = offsets(rig.but(servos=usual_servos), poses, still, still).friction_deg[0]
-    doubt_deg: Floats = np.maximum(believed_deg, 2 * usual_deg - believed_deg)
-    return doubt_deg
+    believed_deg, usual_deg = (
+        offsets(each, np.array([pose]), np.zeros(1), np.zeros(1)).friction_deg[0]
+        for each in (rig, rig.but(servos=usual_servos))
+    )
+    return np.asarray(np.maximum(believed_deg, 2 * usual_deg - believed_deg))

@@ -21,7 +21,7 @@ from hanoi_robot.workshop.calibration.direct_drive import DirectDrive, eased
 from hanoi_robot.workshop.calibration.mover import Mover
 
 HEADROOM_MM = 45.0
-"""Above the working height. An arm twice as soft as its rig file says hangs about that low."""
+"""How far above its working height the arm moves. One twice as soft as stated hangs that low."""
 STROKE_MM = 40.0
 REACHES = (1.15, 0.85)
 """Shares of the pegs' distance. The weight on the shoulder differs between them by a third."""
@@ -30,14 +30,18 @@ STEP_DEG = 4.0
 STEP_FRAMES = 15
 SWING_DEG = 20.0
 SWING_S = 0.7
-"""It brakes at 200 deg/s², several times as hard as a bearing's friction would."""
+"""A swing this short brakes at 200 deg/s², several times as hard as the bearing's friction."""
 MOST_PLAY_SHARE = 0.8
-"""Of the band in which the base stops. Gears have some friction."""
+"""At most this share of the band in which the base stops is play. Gears have some friction."""
+SAME_BEARING_DEG = 1.0
 
 
-def measure_itself(fit: Fit, drive: DirectDrive, mover: Mover) -> Fit:
-    """Return the fit with measured mechanics. The mover adopts it, and the loop is then closed."""
-    rig = fit.rig
+def measure_mechanics(drive: DirectDrive, mover: Mover) -> Fit:
+    """Move the arm about, and return the mover's fit with the mechanics that its readings show.
+
+    The mover steers by that fit from then on, and the driver's feedback loop is switched on.
+    """
+    rig = mover.fit.rig
     height_mm = working_heights_mm(rig)[1] + HEADROOM_MM
     over_the_pegs = [Spot.at(peg.x_mm, peg.y_mm, height_mm) for peg in stations(rig).values()]
     over_the_rest = [
@@ -49,26 +53,25 @@ def measure_itself(fit: Fit, drive: DirectDrive, mover: Mover) -> Fit:
     with drive.recording() as samples:
         for spots in ([*over_the_rest, over_the_rest[0]], [*over_the_pegs, over_the_pegs[0]]):
             for spot in spots:
-                mover.hover(spot, 1 if spot.angle_deg >= mover.spot.angle_deg - 1 else -1)
-            fit = replace(fit, rig=with_mechanics(rig, _recording(rig, samples)))
-            mover.adopt(fit)
+                clockwise = spot.angle_deg < mover.spot.angle_deg - SAME_BEARING_DEG
+                mover.hover(spot, side=-1 if clockwise else 1)
+            mover.adopt(replace(mover.fit, rig=with_mechanics(rig, _joint_log(rig, samples))))
 
     # The last joint has the least inertia to hide the delay.
     joint = rig.arm.joint_names[-1]
     steps = [
         _turn(rig, drive, joint, np.full(STEP_FRAMES, way * STEP_DEG)) for way in (1, 1, -1, -1)
     ]
-    measured = with_delay(fit.rig, joint, steps)
-    fit = replace(fit, rig=_with_base_play(measured, drive, mover.stance.pose))
-    mover.adopt(fit)
-    drive.close_the_loop()
-    return fit
+    measured = with_delay(mover.fit.rig, joint, steps)
+    mover.adopt(replace(mover.fit, rig=_with_base_play(measured, drive, mover.stance.pose)))
+    drive.loop_closed = True
+    return mover.fit
 
 
 def _with_base_play(rig: Rig, drive: DirectDrive, pose: Pose) -> Rig:
-    """Tell the base's play from its friction, by a brisk swing each way.
+    """Swing the base briskly each way, and return the rig with its play told from its friction.
 
-    In a gentle turn both leave it short. After a brisk one, it coasts ahead through its play.
+    In a gentle turn both leave the base short. After a brisk one, it coasts on through its play.
     """
     swing_deg = SWING_DEG * eased(SWING_S)
     leads_deg = []
@@ -80,35 +83,42 @@ def _with_base_play(rig: Rig, drive: DirectDrive, pose: Pose) -> Rig:
     gentle_lead_deg = base.play_deg / 2 + base.friction_nm * base.sag_deg_per_nm
 
     def with_play(play_deg: float) -> Rig:
+        """Return the rig with this play in its base, and the rest of the lead as friction."""
         friction_nm = (gentle_lead_deg - play_deg / 2) / base.sag_deg_per_nm
         servo = base.but(play_deg=play_deg, friction_nm=max(friction_nm, LEAST_FRICTION_NM))
         return rig.but(servos=rig.servos | {"base": servo})
 
     def misfit_deg(candidate: Rig) -> float:
+        """Return how far a candidate rig's lead after the swing is from the measured one."""
         servo = candidate.servos["base"]
         side, direction = base_stop(candidate, poses)
         lead_deg = side * servo.play_deg / 2 + direction * servo.friction_nm * servo.sag_deg_per_nm
         return abs(lead_deg - fmean(leads_deg))
 
-    plays_deg = np.linspace(0.0, MOST_PLAY_SHARE * 2 * gentle_lead_deg, 25)
+    plays_deg = np.linspace(0.0, MOST_PLAY_SHARE * 2 * gentle_lead_deg, num=25)
     return min(map(with_play, plays_deg.tolist()), key=misfit_deg)
 
 
 def _turn(rig: Rig, drive: DirectDrive, joint: str, turned_deg: Floats) -> JointLog:
-    """Turn one joint from where it is, by so much in each frame, and let it come to rest."""
+    """Turn one joint from where it is through `turned_deg`, a frame each, and return the log."""
     commands = drive.asked[joint] + turned_deg * rig.servos[joint].encoding.per_deg
     with drive.recording() as samples:
         drive.move_one(joint, commands.tolist())
-    return _recording(rig, samples)
+    return _joint_log(rig, samples)
 
 
-def _recording(rig: Rig, samples: list[Sample]) -> JointLog:
+def _joint_log(rig: Rig, samples: list[Sample]) -> JointLog:
+    """Convert the driver's samples from raw servo values to a log of the joints' angles."""
+
     def joints_deg(rows: list[tuple[int, ...]]) -> Floats:
+        """Convert rows of every servo's raw value to rows of the arm joints' angles."""
         by_name = dict(zip(rig.servos, np.array(rows, dtype=float).T, strict=True))
         return np.column_stack(
             [rig.servos[name].encoding.angle_deg(by_name[name]) for name in rig.arm.joint_names]
         )
 
-    commands_deg = joints_deg([sample.commands for sample in samples])
-    readings_deg = joints_deg([sample.positions for sample in samples])
-    return JointLog(commands_deg, readings_deg, FRAME_S)
+    return JointLog(
+        commands_deg=joints_deg([sample.commands for sample in samples]),
+        readings_deg=joints_deg([sample.positions for sample in samples]),
+        tick_s=FRAME_S,
+    )

@@ -1,168 +1,276 @@
-"""The first stage: while a person holds the arm, each servo shows its direction, zero and scale."""
+"""Finds each servo's direction, zero and scale by jogging it while a person holds the arm."""
 
+from dataclasses import dataclass, field
 from typing import Literal
 
 from hanoi_robot.errors import SAME_ARM, MachineError
+from hanoi_robot.planner.formats import counted
+from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.calibration.measurements import ServoNotes, ServoReading
-from hanoi_robot.rig.calibration.reach import shortfalls
-from hanoi_robot.workshop.calibration import words
+from hanoi_robot.rig.calibration.reach import Shortfall, shortfalls
+from hanoi_robot.workshop.calibration import goals, phrases
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
-from hanoi_robot.workshop.calibration.marks import Target, targets
+from hanoi_robot.workshop.calibration.marks import ServoTarget, servo_targets
 from hanoi_robot.workshop.calibration.notebook import Notebook
-from hanoi_robot.workshop.calibration.questions import (
-    Align,
-    Direction,
-    Jog,
-    Key,
-    Operator,
-    Pinch,
-    Question,
-    Refit,
-    Steps,
-)
+from hanoi_robot.workshop.calibration.questions import Choices, Key, Operator, Question, jog
 
 TWITCH_DEG = 10.0
 STEPS_DEG = (10.0, 4.0, 1.0)
 JAW_STEPS_MM = (4.0, 1.0, 0.25)
-CLOCK_IS_OFF = 0.02
+NOTABLE_CLOCK_ERROR = 0.02
+NOTABLE_SCALE_ERROR = 0.1
 WILDEST_ZERO_DEG = 45.0
 """A horn has some 25 splines, so nobody fits one this far off."""
-DOUBT_DEG, TOOL_DOUBT_DEG = 3.0, 8.0
-"""How far short a servo may only seem to fall, until the marks have measured the arm."""
+JOINT_DOUBT_DEG = 3.0
+TOOL_DOUBT_DEG = 8.0
+"""Until the marks have measured the arm, a servo may seem to lack this much travel and be fine."""
+_DIRECTION_CHOICES: Choices = {
+    (Key.YES,): "yes",
+    (Key.NO,): "the other way",
+    (Key.AGAIN,): "show me again",
+    (Key.CANNOT,): "it did not move",
+}
 
 
+@dataclass
 class ServoStage:
-    def __init__(self, drive: DirectDrive, operator: Operator, notebook: Notebook) -> None:
-        self._drive, self._operator, self._book = drive, operator, notebook
-        self._rig = notebook.rig
-        self._taught: list[str] = []
+    """The first stage of teaching by jogging. Only one servo has power at a time."""
+
+    rig: Rig
+    notebook: Notebook
+    drive: DirectDrive
+    operator: Operator
+    taught: list[str] = field(default_factory=list)
+    """The servos that this session has taught, in order. The operator can go back to those."""
 
     def run(self) -> None:
-        """Teach the servos that the notebook lacks, and have any horn refitted that must be."""
-        while name := next(iter(self._book.missing_servos), None):
-            back = bool(self._taught)
-            if self._operator.ask(Question(words.hold(self._rig, name), back=back)) is Key.BACK:
-                self.go_back()
-            elif self._teach(name):
-                self._taught.append(name)
-        self._mention_the_clock()
+        """Teach the servos that the notebook lacks, then have any badly placed horn refitted."""
+        while name := next(iter(self.notebook.missing_servos), None):
+            if self._ask_to_hold(name, may_go_back=bool(self.taught)) is Key.BACK:
+                self.forget_last()
+            else:
+                self._teach(name)
+        self._mention_clock_error()
         # Once marks rest on a servo, the fit knows it better, and its horn must stay as it is.
-        in_use = {name for sighting in self._book.notes.sightings for name in sighting.commands}
-        for name in self._rig.servos:
-            doubt_deg = TOOL_DOUBT_DEG if name == "gripper" else DOUBT_DEG
-            while name not in in_use and (short_deg := self._shortfall_deg(name)) > doubt_deg:
-                self._refit(name, short_deg)
+        in_use = {name for sighting in self.notebook.notes.sightings for name in sighting.commands}
+        for name in self.rig.servos:
+            while name not in in_use and (shortfall := self._travel_shortfall(name)):
+                self._have_horn_refitted(shortfall)
 
-    @property
-    def may_go_back(self) -> bool:
-        return bool(self._taught)
-
-    def go_back(self) -> None:
+    def forget_last(self) -> None:
         """Forget the servo that was taught last, so that `run` teaches it again."""
-        self._book.note_servo(self._taught.pop(), None)
+        self.notebook.note_servo(self.taught.pop(), None)
 
-    def _shortfall_deg(self, name: str) -> float:
-        found = shortfalls(self._book.rough)
-        return next((s.degrees for s in found if s.name == name and s.of_travel), 0.0)
+    def _ask_to_hold(self, name: str, may_go_back: bool = False) -> Key:
+        """Ask the operator to hold the arm, before one servo gets power and jumps."""
+        centre_deg = self.rig.servos[name].centre_deg
+        if name == "gripper":
+            text = "Hold the hand clear of things. The gripper alone will jump to about half open."
+        else:
+            text = (
+                "Hold the arm up, clear of the pegs, roughly so that "
+                f"{phrases.joint_at(self.rig, name, centre_deg)}. The {name} servo alone will jump "
+                "to its centre. Keep your fingers out of the joint."
+            )
+        return self.operator.ask(
+            Question(text, pose=self._pose(name, centre_deg), back=may_go_back)
+        )
 
-    def _teach(self, name: str) -> bool:
-        """Return whether the servo was taught, and not backed out of."""
-        with self._drive.alone(name, self._middle(name)):
-            if not self._read(name):
-                return False
-        stated, found = self._rig.servos[name], self._book.rough.servos[name]
-        off_deg = abs(found.encoding.centre - stated.encoding.centre) / found.scale
-        if off_deg > WILDEST_ZERO_DEG and name != "gripper":
-            self._book.note_servo(name, None)
-            raise MachineError(words.wild_zero(name, off_deg))
-        self._operator.tell(words.servo_found(stated, found, name))
-        return True
+    def _pose(self, name: str, angle_deg: float) -> Pose:
+        """Return the pose to draw: one joint at an angle, and the others at their centres."""
+        driven_deg = [
+            angle_deg if joint == name else self.rig.servos[joint].centre_deg
+            for joint in self.rig.arm.joint_names
+        ]
+        return Pose(*self.rig.arm.pose_deg(driven_deg), self.rig.gripper.opening_mm / 2)
 
     def _middle(self, name: str) -> float:
-        """The gripper's centre is where it is shut, and would stall if its horn were off."""
-        line = self._rig.servos[name].encoding
-        return (line.least + line.most) / 2 if name == "gripper" else line.centre
+        """Return the command at which a servo first gets power: its centre, or mid-range for jaws.
 
-    def _read(self, name: str) -> bool:
-        """Take the readings that a servo lacks. Going back from the first forgets the servo."""
-        seen = self._book.notes.servos.get(name) or ServoNotes(direction=self._direction(name))
-        wanted = targets(self._rig, name)
-        while len(seen.readings) < len(wanted):
-            self._book.note_servo(name, seen)
-            target = wanted[len(seen.readings)]
-            key = self._jog(name, seen.direction, target)
+        The gripper's centre is where it is shut, and it would stall there if its horn were off.
+        """
+        encoding = self.rig.servos[name].encoding
+        return (encoding.least + encoding.most) / 2 if name == "gripper" else encoding.centre
+
+    def _teach(self, name: str) -> None:
+        """Power one servo, take its readings and say what they show, unless the operator backs out.
+
+        Raise MachineError, and forget the readings, if they put a joint's zero wildly off.
+        """
+        with self.drive.alone(name, self._middle(name)):
+            if not self._take_readings(name):
+                return
+        stated = self.rig.servos[name]
+        found = self.notebook.rough.servos[name]
+        off_deg = abs(found.encoding.centre - stated.encoding.centre) / found.scale
+        if off_deg > WILDEST_ZERO_DEG and name != "gripper":
+            self.notebook.note_servo(name, None)
+            raise MachineError(
+                f"The {name} servo's zero seems to be {off_deg:.0f} degrees off. Either its horn "
+                "is on wrongly, or the servo is too weak for the arm and gives way. Refit the "
+                f"horn, or fit a stronger servo, then run `hanoi-robot calibrate` {SAME_ARM}."
+            )
+        reversal = "is reversed, and " if found.direction != stated.direction else ""
+        news = (
+            f"The {name} servo {reversal}has its zero {counted(round(off_deg), 'degree')} from "
+            "where the rig file puts it."
+        )
+        ratio = stated.scale / found.scale
+        if abs(ratio - 1) > NOTABLE_SCALE_ERROR:
+            news += (
+                f" It turns {ratio:.1f} times as far as the rig file says, which is allowed for."
+            )
+        self.operator.tell(news)
+        self.taught.append(name)
+
+    def _take_readings(self, name: str) -> bool:
+        """Take the readings that a powered servo lacks, saving each. Return True once it has all.
+
+        If the operator goes back from the first, forget the servo and return False. Raise
+        MachineError if a joint cannot turn to its second angle.
+        """
+        seen = self.notebook.notes.servos.get(name) or ServoNotes(
+            direction=self._find_direction(name)
+        )
+        targets = servo_targets(self.rig, name)
+        while len(seen.readings) < len(targets):
+            self.notebook.note_servo(name, seen)
+            target = targets[len(seen.readings)]
+            key = self._jog_to(name, seen.direction, target)
             if key is Key.CANNOT and seen.readings and target.grip_mm is None:
-                raise MachineError(words.too_little_travel(self._rig, name, target.angle_deg))
+                servo = self.rig.servos[name]
+                raise MachineError(
+                    f"The {name} servo cannot turn its joint "
+                    f"{abs(target.angle_deg - servo.centre_deg):g} degrees within "
+                    f"{servo.encoding.allowed}, as the rig file says it can. Check that nothing "
+                    f"blocks it, and that [servos.{name}] has the range, scale and gear ratio of "
+                    "the servo that is fitted."
+                )
             if key is not Key.BACK:  # A horn that keeps it from its first target shows later.
-                reading = ServoReading(command=self._drive.given[name], **target._asdict())
+                reading = ServoReading(command=self.drive.given[name], **target._asdict())
                 seen = seen.but(readings=(*seen.readings, reading))
             elif seen.readings:
                 seen = seen.but(readings=seen.readings[:-1])
             else:
-                self._book.note_servo(name, None)
+                self.notebook.note_servo(name, None)
                 return False
-        self._book.note_servo(name, seen)
+        self.notebook.note_servo(name, seen)
         return True
 
-    def _direction(self, name: str) -> Literal[1, -1]:
-        servo, middle = self._rig.servos[name], self._middle(name)
+    def _find_direction(self, name: str) -> Literal[1, -1]:
+        """Turn a servo a little, ask which way it went, and return its true `direction`.
+
+        Raise MachineError if it did not move. A servo that is only held keeps the rig file's.
+        """
+        servo = self.rig.servos[name]
         if servo.held:
             return servo.direction
-        twitched = middle + servo.direction * TWITCH_DEG * servo.scale
+        twitched = self._middle(name) + servo.direction * TWITCH_DEG * servo.scale
         key = Key.AGAIN
         while key is Key.AGAIN:
-            self._operator.ask(Question(words.watch(name)))
-            self._drive.turn(name, min(max(twitched, servo.encoding.least), servo.encoding.most))
-            key = self._operator.ask(Direction(words.direction(self._rig, name), name))
-            self._drive.turn(name, middle)
+            self.operator.ask(Question(f"Watch the {name}: it is about to turn a little."))
+            self.drive.turn(name, min(max(twitched, servo.encoding.least), servo.encoding.most))
+            text = phrases.direction_question(self.rig, name)
+            key = self.operator.ask(Question(text, _DIRECTION_CHOICES, goals.ServoTurned(name)))
+            self.drive.turn(name, self._middle(name))
         if key is Key.CANNOT:
-            raise MachineError(words.did_not_move(name))
-        return 1 if (key is Key.YES) == (servo.direction == 1) else -1
+            raise MachineError(
+                f"The {name} servo did not move. Check its plug, its pin in the rig file and the "
+                "servo supply, run `hanoi-robot doctor`, and calibrate again."
+            )
+        opposite: Literal[1, -1] = -1 if servo.direction == 1 else 1
+        return servo.direction if key is Key.YES else opposite
 
-    def _jog(self, name: str, direction: int, target: Target) -> Key:
-        """Follow the keys, and return the one that ends the question."""
-        line, tool = self._rig.servos[name].encoding, self._rig.gripper
-        per_step, steps = direction * abs(line.per_deg), Steps(STEPS_DEG)
-        if target.grip_mm is not None:
-            per_step *= float(tool.servo_deg(tool.opening_mm)) / tool.opening_mm
-            steps = Steps(JAW_STEPS_MM)
-        while True:
-            key = self._operator.ask(self._question(name, target, steps))
-            if key in (Key.ENTER, Key.CANNOT, Key.BACK):
-                return key
-            steps.take(key)
-            if way := {Key.UP: 1, Key.DOWN: -1}.get(key):
-                command = self._drive.asked[name] + way * steps.size * per_step
-                if line.least <= command <= line.most:
-                    self._drive.turn(name, command)
-                else:
-                    self._operator.tell(words.end_of_range(name))
+    def _jog_to(self, name: str, direction: int, target: ServoTarget) -> Key:
+        """Turn the one powered servo as the keys say, and return the key that ends the jog."""
+        encoding = self.rig.servos[name].encoding
+        per_unit = direction * abs(encoding.per_deg)
 
-    def _question(self, name: str, target: Target, steps: Steps) -> Jog:
-        rig, (angle_deg, grip_mm) = self._rig, target
-        if grip_mm is not None:
-            return Pinch(words.pinch(rig, grip_mm), steps.size, steps.finest, grip_mm, back=True)
-        text = words.align(rig, name, angle_deg)
-        return Align(text, steps.size, steps.finest, name, angle_deg, back=True)
+        def move(key: Key, step: float) -> None:
+            """Turn the servo one step up or down, or say that it is at the end of its range."""
+            command = self.drive.asked[name] + (step if key is Key.UP else -step) * per_unit
+            if encoding.least <= command <= encoding.most:
+                self.drive.turn(name, command)
+            else:
+                self.operator.tell(
+                    f"The {name} servo is at the end of its range. If that is not far enough, "
+                    "press x."
+                )
 
-    def _refit(self, name: str, short_deg: float) -> None:
-        """Hold the servo where its horn should go on, and read it afresh."""
-        advice = words.refit(self._rig, name, short_deg)
-        self._operator.tell(advice)
-        self._operator.ask(Question(words.hold(self._rig, name)))
-        with self._drive.alone(name, self._middle(name)):
-            seen = self._book.notes.servos[name]
+        if target.grip_mm is None:
+            return jog(
+                self.operator, self._angle_question(name, target.angle_deg), move, STEPS_DEG, "deg"
+            )
+        tool = self.rig.gripper
+        per_unit *= float(tool.servo_deg(tool.opening_mm)) / tool.opening_mm
+        return jog(self.operator, self._gap_question(target.grip_mm), move, JAW_STEPS_MM, "mm")
+
+    def _angle_question(self, name: str, angle_deg: float) -> Question:
+        """Return the question that asks for one joint to be jogged to an angle."""
+        within = "a millimetre" if self.rig.arm.in_words(name, angle_deg) else "two degrees"
+        return Question(
+            f"Use the keys to turn the {name} until {phrases.joint_at(self.rig, name, angle_deg)}, "
+            f"to within {within}. Keep holding the arm.",
+            {(Key.UP, Key.DOWN): "turn"},
+            goals.JointAtAngle(name, angle_deg),
+            self._pose(name, angle_deg),
+            back=True,
+        )
+
+    def _gap_question(self, diameter_mm: float) -> Question:
+        """Return the question that asks for the jaws to be jogged shut on a disk."""
+        which = "largest" if diameter_mm == self.rig.disks.diameters_mm[-1] else "smallest"
+        return Question(
+            f"Hold the {which} disk ({diameter_mm:g} mm) between the pads. Use the keys to close "
+            "the jaws until both pads just touch it, and it still slides out.",
+            {(Key.UP, Key.DOWN): "open, close"},
+            goals.JawsAtGap(diameter_mm),
+            self._pose("gripper", 0.0).with_grip(diameter_mm),
+            back=True,
+        )
+
+    def _travel_shortfall(self, name: str) -> Shortfall | None:
+        """Return how far a servo's travel falls short of the work, if it does so beyond doubt."""
+        doubt_deg = TOOL_DOUBT_DEG if name == "gripper" else JOINT_DOUBT_DEG
+        found = (each for each in shortfalls(self.notebook.rough) if each.name == name)
+        return next((each for each in found if each.of_travel and each.degrees > doubt_deg), None)
+
+    def _have_horn_refitted(self, shortfall: Shortfall) -> None:
+        """Hold a servo still while its horn is put on again, then take its readings afresh.
+
+        Raise MachineError if the operator will not refit it now.
+        """
+        name = shortfall.name
+        advice = phrases.out_of_travel(self.rig, shortfall)
+        self.operator.tell(advice)
+        self._ask_to_hold(name)
+        centre_deg = self.rig.servos[name].centre_deg
+        wanted = (
+            "the jaws are half open"
+            if name == "gripper"
+            else phrases.joint_at(self.rig, name, centre_deg)
+        )
+        question = Question(
+            f"The servo is holding still. Take its horn off, and put it back on so that {wanted}.",
+            {(Key.YES,): "refitted", (Key.NO,): "not now"},
+            pose=self._pose(name, centre_deg),
+        )
+        with self.drive.alone(name, self._middle(name)):
             # From here on the horn may have been moved, whatever the answer is.
-            self._book.note_servo(name, seen.but(readings=()))
-            if self._operator.ask(Refit(words.put_the_horn_on(self._rig, name))) is Key.NO:
+            self.notebook.note_servo(name, self.notebook.notes.servos[name].but(readings=()))
+            if self.operator.ask(question) is Key.NO:
                 raise MachineError(f"{advice} Then run `hanoi-robot calibrate` {SAME_ARM}.")
-            while not self._read(name):
+            while not self._take_readings(name):
                 pass
 
-    def _mention_the_clock(self) -> None:
-        ratio, oscillator = self._book.clock_ratio, self._book.backend.oscillator(self._rig)
-        if oscillator and abs(ratio - 1) > CLOCK_IS_OFF:
-            news = words.clock(oscillator.stated_mhz * ratio)
-            if shortfalls(self._book.rough):
-                news += " " + words.set_the_clock(oscillator.stated_mhz * ratio)
-            self._operator.tell(news)
+    def _mention_clock_error(self) -> None:
+        """Tell the operator if all the zeros are off alike, as from a PCA9685's inexact clock."""
+        oscillator = self.notebook.backend.oscillator(self.rig)
+        if oscillator and abs(self.notebook.clock_ratio - 1) > NOTABLE_CLOCK_ERROR:
+            mhz = oscillator.stated_mhz * self.notebook.clock_ratio
+            news = f"The servos' zeros are off alike, as if the PCA9685 ran at about {mhz:.1f} MHz."
+            if shortfalls(self.notebook.rough):
+                news += (
+                    f" Before you refit a horn, set oscillator_mhz = {mhz:.1f} and calibrate again."
+                )
+            self.operator.tell(news)

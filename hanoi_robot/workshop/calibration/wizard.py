@@ -1,8 +1,9 @@
-"""The order of events, and how the arm is left safe however they end."""
+"""The order of the wizard's stages, and how the arm is left safe however they end."""
 
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.recovery import RecoveryStep
@@ -14,168 +15,168 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration import sweep
 from hanoi_robot.rig.calibration.fit import Fit
 from hanoi_robot.rig.calibration.reach import overloads_nm, shortfalls
-from hanoi_robot.rig.kinematics import driven_deg
-from hanoi_robot.workshop.calibration import marks, words
-from hanoi_robot.workshop.calibration.by_hand import teach_by_hand
+from hanoi_robot.workshop.calibration import goals, phrases
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
-from hanoi_robot.workshop.calibration.jogging import JogProbe
-from hanoi_robot.workshop.calibration.mark_stage import reliable_fit, teach_marks
+from hanoi_robot.workshop.calibration.methods import method_for
 from hanoi_robot.workshop.calibration.mover import Mover
 from hanoi_robot.workshop.calibration.notebook import Notebook
-from hanoi_robot.workshop.calibration.questions import Holds, Key, Operator, Question, Trial
-from hanoi_robot.workshop.calibration.self_measurement import measure_itself
-from hanoi_robot.workshop.calibration.servo_stage import ServoStage
+from hanoi_robot.workshop.calibration.questions import YES_OR_NO, Key, Operator, Question
 
 PLANNED_MOVES = 31
-"""So many moves of the whole tower must have a path before the trial."""
+"""This many moves of the whole tower must have a path before the trial begins."""
 
 
-@dataclass(frozen=True)
-class Result:
+class WizardResult(NamedTuple):
+    """The final fit, and the file in which it was saved."""
+
     fit: Fit
     path: Path
 
 
-class _ShowingProgress:
+class _OperatorWithProgress:
     """An `Operator` that adds to each question how far the whole calibration has got."""
 
     def __init__(self, operator: Operator, notebook: Notebook) -> None:
-        self.tell, self.tried = operator.tell, 0
-        self._operator, self._book = operator, notebook
-        self._steps = notebook.steps_left + len(notebook.rig.pegs.names)
+        self.tell = operator.tell
+        self.trial_moves_left = len(notebook.rig.pegs.names)
+        self._operator = operator
+        self._notebook = notebook
+        self._steps = 0
 
     def ask(self, question: Question) -> Key:
-        left = self._book.steps_left + len(self._book.rig.pegs.names) - self.tried
-        self._steps = max(self._steps, left)  # A mark that is doubted may be from an earlier day.
+        """Pass a question on to the real operator, with its `progress` filled in."""
+        left = self._notebook.steps_left + self.trial_moves_left
+        self._steps = max(self._steps, left)  # It grows if a mark from an earlier day is repeated.
         return self._operator.ask(replace(question, progress=(self._steps - left, self._steps)))
 
 
-def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Result:
-    """Teach what the notebook lacks, try the result on the disks, and only then put it to use."""
-    rig, layout = notebook.rig, marks.layout(notebook.rig)
-    for name, load_nm in overloads_nm(rig).items():
-        raise InputError(words.too_weak(rig, name, load_nm))
-    drive = DirectDrive(machine, notebook.backend.command_step(rig))
-    operator = _ShowingProgress(operator, notebook)
+def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> WizardResult:
+    """Teach what the notebook lacks, try the result on the disks, and only then save it for use.
+
+    Raise InputError if the rig file rules the work out, MachineError if the arm or the trial
+    fails, and KeyboardInterrupt if the operator quits. The arm is put away in every case.
+    """
+    rig = notebook.rig
+    _require_strong_servos(rig)
+    drive = DirectDrive(
+        machine, notebook.backend.command_step(rig), method_for(rig).settling_frames
+    )
+    operator = _OperatorWithProgress(operator, notebook)
     operator.tell(notebook.opening)
     setups = drive.setups()
-    _require_swept(operator, rig, setups)
+    problems = sweep.sweep_problems(rig, setups)
+    sweep.refuse_for(problems)
+    for doubtful in problems:
+        operator.tell(f"Warning: {doubtful}")
     notebook.note_setups(setups)
-    servos = ServoStage(drive, operator, notebook)
-    if not rig.reports:
-        servos.run()
-    while operator.ask(Question(words.lay_out(rig, layout), back=servos.may_go_back)) is Key.BACK:
-        servos.go_back()
-        servos.run()
-    drive.believe(layout)
-    if rig.reports:
-        fit = teach_by_hand(drive, operator, notebook)
-    else:
-        fit = reliable_fit(notebook, notebook.fit())
-    mover = Mover(drive, fit, layout)
+
+    method = method_for(rig)(rig, notebook, drive, operator)
+    mover = method.teach_before_moving()
     sweep.refuse_for(sweep.work_problems(mover.rig, setups))
     try:
-        mover.energise()
-        if not rig.reports:
-            operator.tell(words.WATCH_IT_LIFT)
-            with mover.raised_at_each_joint():
-                _require_strength(operator, mover)
+        method.energise(mover)
     except (MachineError, KeyboardInterrupt) as error:  # It has not left its resting place.
         _hand_over(drive, operator, error)
         raise
+
+    tower = Arrangement.tower(rig.disks.count, rig.pegs.names[0], rig.pegs.names)
     try:
-        if rig.reports:
-            fit = measure_itself(fit, drive, mover)
-        else:
-            fit = teach_marks(notebook, JogProbe(notebook, drive, mover, operator), operator.tell)
-        operator.tell(words.fitted(fit))
-        _require_reach(rig, mover.rig)
-        _plan_the_tower(mover.rig)
-        _try_each_peg(drive, operator, mover)
+        fit = method.teach_while_moving(mover)
+        worst = max(fit.residuals, key=lambda residual: residual.distance_mm)
+        operator.tell(
+            f"The fitted arm misses its {len(fit.residuals)} marks by {fit.rms_mm:.1f} mm (root "
+            f"mean square). The worst is {worst.mark}, by {worst.distance_mm:.1f} mm."
+        )
+        _require_reach(mover.rig)
+        # Planning raises InputError if a move has no path.
+        list(plan_sequence(Choreographer(mover.rig), tower, islice(solve(tower), PLANNED_MOVES)))
+        _run_trial(drive, operator, mover)
         path = notebook.finish(fit.rig)
     except FaultError as error:
         _hand_over(drive, operator, error)
         raise
     except InputError as refusal:  # The arm has moved, so this is no longer a matter of input.
         _put_away(drive, operator, mover)
-        _require_reach(rig, mover.rig)
-        raise MachineError(words.cannot_work(rig, refusal)) from None
+        _require_reach(mover.rig)
+        why = phrases.without_advice(refusal)
+        raise MachineError(
+            f"As measured, {why[0].lower()}{why[1:]} {phrases.remeasure(rig)}"
+        ) from None
     except (MachineError, KeyboardInterrupt):
         _put_away(drive, operator, mover)
         raise
     _put_away(drive, operator, mover)
-    operator.ask(Question(words.restack(_tower(rig))))
-    drive.believe(_tower(rig))
-    return Result(fit, path)
+    operator.ask(
+        Question(f"The calibration is saved. Stack all {tower.disks} disks on {tower.pegs[0]}.")
+    )
+    drive.believe(tower)
+    return WizardResult(fit, path)
 
 
-def _tower(rig: Rig) -> Arrangement:
-    return Arrangement.tower(rig.disks.count, rig.pegs.names[0], rig.pegs.names)
+def _require_strong_servos(rig: Rig) -> None:
+    """Raise InputError if, by the rig file's own figures, a servo cannot lift the arm."""
+    for name, load_nm in overloads_nm(rig).items():
+        raise InputError(
+            f"The {name} must lift {load_nm:.2f} Nm, but by servos.{name}.stall_nm it gives way at "
+            f"{rig.servos[name].joint_stall_nm:.2f} Nm. Correct that figure or the arm's masses, "
+            "or fit a stronger servo."
+        )
 
 
-def _require_swept(operator: Operator, rig: Rig, setups: sweep.Setups) -> None:
-    """Stop before anything is taught, if the limits that bus servos hold rule out the work."""
-    problems = sweep.sweep_problems(rig, setups)
-    sweep.refuse_for(problems)
-    for doubt in problems:
-        operator.tell(f"Warning: {doubt}")
+def _require_reach(measured: Rig) -> None:
+    """Raise MachineError if a joint or a servo of the measured arm cannot span the work."""
+    for shortfall in shortfalls(measured):
+        if not shortfall.of_travel:
+            raise MachineError(phrases.past_its_limit(measured, shortfall))
+        raise MachineError(
+            f"{phrases.out_of_travel(measured, shortfall)} Then run `hanoi-robot calibrate "
+            f"--servo {shortfall.name}` {SAME_ARM}."
+        )
 
 
-def _require_strength(operator: Operator, mover: Mover) -> None:
-    """Stop, while the hand is still over its resting place, if a joint cannot lift the arm."""
-    arm = mover.rig.arm
-    driven = zip(arm.joint_names, driven_deg(mover.rig, mover.stance.pose).tolist(), strict=True)
-    angles_deg = {name: angle for name, angle in driven if name in arm.loaded_joints}
-    if operator.ask(Holds(words.HOLDS_ITSELF_UP, angles_deg)) is Key.YES:
-        return
-    for name, angle_deg in angles_deg.items():
-        if operator.ask(Holds(words.joint_holds(name), {name: angle_deg})) is Key.NO:
-            raise MachineError(words.gives_way(mover.rig, name))
-    raise MachineError(words.did_not_rise(mover.rig))
+def _run_trial(drive: DirectDrive, operator: _OperatorWithProgress, mover: Mover) -> None:
+    """Take the smallest disk once round the pegs, so that the arm picks from and lands on each.
 
-
-def _require_reach(rig: Rig, measured: Rig) -> None:
-    for name, short_deg, of_travel in shortfalls(measured):
-        if not of_travel:
-            raise MachineError(words.past_its_limit(rig, measured, name, short_deg))
-        again = f"Then run `hanoi-robot calibrate --servo {name}` {SAME_ARM}."
-        raise MachineError(f"{words.refit(rig, name, short_deg)} {again}")
-
-
-def _plan_the_tower(rig: Rig) -> None:
-    """Raise InputError if a move of the tower has no path."""
-    list(plan_sequence(Choreographer(rig), _tower(rig), islice(solve(_tower(rig)), PLANNED_MOVES)))
-
-
-def _try_each_peg(drive: DirectDrive, operator: _ShowingProgress, mover: Mover) -> None:
-    """Take the smallest disk once round the pegs, which picks from each and lands on each."""
-    names = mover.rig.pegs.names
-    operator.ask(Question(words.TRIAL))
-    for source, target in zip(names, (*names[1:], names[0]), strict=True):
-        move = mover.arrangement.move(source, target)
+    The operator confirms every move. Raise MachineError at the first that went wrong.
+    """
+    text = "Now a trial: the arm will take disk 1 once round the pegs. Watch each pick."
+    operator.ask(Question(text))
+    for source, target in pairwise((*mover.rig.pegs.names, mover.rig.pegs.names[0])):
         drive.believe(None)  # Only the person knows how it went.
-        mover.make(move)
-        if operator.ask(Trial(words.trial(move), mover.arrangement)) is Key.NO:
-            raise MachineError(words.trial_failed(move))
-        operator.tried += 1
+        mover.make(mover.arrangement.move(source, target))
+        text = f"Was disk 1 picked cleanly from {source}, and does it lie on {target}?"
+        if (
+            operator.ask(Question(text, YES_OR_NO, goals.DisksArranged(mover.arrangement)))
+            is Key.NO
+        ):
+            raise MachineError(
+                "The trial failed, so this calibration is not in use. The marks are kept: run "
+                f"`hanoi-robot calibrate --peg {source}` if the pick was wrong, `--peg {target}` "
+                f"if the landing was, or `--servo gripper` if the disk slipped, {SAME_ARM}."
+            )
+        operator.trial_moves_left -= 1
     drive.believe(mover.arrangement)
 
 
 def _put_away(drive: DirectDrive, operator: Operator, mover: Mover) -> None:
+    """Park the arm and switch it off. If it cannot lay itself down, have a person take it."""
     try:
         if drive.energised and mover.go_home():
-            drive.put_away(lambda step: None)  # It has laid itself down.
+            drive.put_away(lambda step: None)  # It lies at rest, so nobody need support it.
     except (FaultError, InputError) as error:
-        operator.tell(words.without_advice(error))
+        operator.tell(phrases.without_advice(error))
     _hand_over(drive, operator)
 
 
 def _hand_over(drive: DirectDrive, operator: Operator, why: BaseException | None = None) -> None:
-    """Have a person take an arm that is still up. If nobody answers, it is left holding."""
+    """If the arm is still on, have a person support it, switch it off, and have it laid at rest.
+
+    If nobody answers, the arm is left holding its pose.
+    """
     stopped = f"Stopped. {why.fault.message} " if isinstance(why, FaultError) else ""
     texts = {
-        RecoveryStep.POWER_OFF: stopped + words.SUPPORT,
-        RecoveryStep.LAY_AT_REST: words.LAY_AT_REST,
+        RecoveryStep.POWER_OFF: f"{stopped}Support the arm, which is about to go limp.",
+        RecoveryStep.LAY_AT_REST: "The servos are off. Lay the hand in its resting place.",
     }
     if drive.energised:
-        drive.put_away(lambda step: step in texts and operator.ask(Question(texts[step])))
+        drive.put_away(lambda step: operator.ask(Question(texts[step])) if step in texts else None)

@@ -4,42 +4,25 @@ import numpy as np
 import pytest
 
 from benchmarks.calibration import aiming_errors_mm
-from hanoi_robot.backends import TWIN
-from hanoi_robot.motion import Choreographer, Stance
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.calibration.fit import fit
 from hanoi_robot.rig.calibration.least_squares import Prior, solve
-from hanoi_robot.rig.calibration.measurements import Notes, ServoNotes, ServoReading, Sighting
+from hanoi_robot.rig.calibration.measurements import Notes, ServoNotes, ServoReading
+from hanoi_robot.rig.calibration.models import model_for
 from hanoi_robot.rig.calibration.reach import shortfalls, within_reach, working_poses
-from hanoi_robot.rig.kinematics import driven_directions, pose_at
+from hanoi_robot.rig.kinematics import pose_at
 from hanoi_robot.rig.mechanics import offsets
 from hanoi_robot.simulator.scatter import unboxed
-from hanoi_robot.workshop.calibration import marks
-from hanoi_robot.workshop.calibration.mark_stage import teach_marks
-from hanoi_robot.workshop.calibration.notebook import Notebook
+from hanoi_robot.workshop.calibration.marks import servo_targets
+from hanoi_robot.workshop.calibration.methods.jogging import HandOnMark
 from testbed.rigs import SHIPPED, four_pegs, shipped
-from tests.workshop.calibration.workbench import arm, assert_solves, with_arm, with_servo
+from tests.workshop.calibration.workbench import arm, sighted, with_arm, with_servo
 
 BRACCIO = shipped("braccio")
 
 
-def sighted(true_rig, mark, too_high_mm=0.0):
-    spot, gap_mm = marks.spot(true_rig, mark), marks.gap_mm(true_rig, mark)
-    pose = pose_at(true_rig, spot._replace(height_mm=spot.height_mm + too_high_mm), gap_mm)
-    _, *others = driven_directions(true_rig, pose, rising=mark.wide).tolist()
-    directions = (float(mark.side), *others)
-    stance = Stance(pose, mark.side, directions=directions)
-    targets = Choreographer(true_rig).frame(stance).targets_deg
-    servos = zip(true_rig.servos.items(), targets, strict=True)
-    commands = {name: servo.encoding.command(target) for (name, servo), target in servos}
-    height_mm = marks.height_mm(true_rig, mark)
-    return Sighting(
-        mark=mark,
-        height_mm=height_mm,
-        gap_mm=gap_mm,
-        commands=commands,
-        directions=dict(zip(true_rig.arm.joint_names, directions, strict=True)),
-    )
+def marks_of(rig):
+    return model_for(rig).marks(rig)
 
 
 def sticking(rig):
@@ -51,14 +34,14 @@ def pinched(true_rig, rig):
     line, tool = true_rig.servos["gripper"].encoding, true_rig.gripper
     readings = tuple(
         ServoReading(command=line.command(tool.servo_deg(target.grip_mm)), **target._asdict())
-        for target in marks.targets(rig, "gripper")
+        for target in servo_targets(rig, "gripper")
     )
     return ServoNotes(direction=true_rig.servos["gripper"].direction, readings=readings)
 
 
 def fitted(rig, true_rig, bad_mark=None):
     """Friction is fitted if the rig has some."""
-    sightings = tuple(sighted(true_rig, m, 8.0 * (m == bad_mark)) for m in marks.marks(rig))
+    sightings = tuple(sighted(true_rig, m, 8.0 if m == bad_mark else 0.0) for m in marks_of(rig))
     servos = {"gripper": pinched(true_rig, rig)}
     return fit(rig, Notes(servos=servos, sightings=sightings, with_friction=rig.has_friction))
 
@@ -119,7 +102,7 @@ def test_it_finds_friction_from_the_two_ways_of_arriving(factor):
 
 @pytest.mark.parametrize("bad", range(12))
 def test_any_one_point_that_is_eight_millimetres_off_is_the_first_suspect(bad):
-    plan = marks.marks(arm())
+    plan = marks_of(arm())
     worst = fitted(BRACCIO, arm(), plan[bad]).outliers[0]
     assert worst.mark == plan[bad]
     assert worst.held_out_mm == pytest.approx(8, abs=1)
@@ -135,27 +118,11 @@ def test_it_finds_how_far_the_claw_draws_back(finger_mm, servos, within_mm):
 
 @pytest.mark.parametrize("rig", [*map(shipped, SHIPPED), four_pegs()], ids=lambda rig: rig.name)
 def test_there_are_at_most_18_points_to_teach(rig):
-    assert len(marks.marks(rig)) + len(marks.targets(rig, "gripper")) <= 18
-
-
-def test_the_marks_can_be_taken_with_no_keys_and_no_motion(tmp_path):
-    class GuidedByHand:
-        def sight(self, mark, *, may_go_back):
-            return sighted(true_rig, mark)
-
-        def adopt(self, belief):
-            pass
-
-    true_rig, notebook = (
-        with_arm(arm(), 50.0, hand_mm=167.0),
-        Notebook.open(BRACCIO, TWIN, tmp_path),
-    )
-    notebook.note_servo("gripper", pinched(true_rig, BRACCIO))
-    assert_solves(teach_marks(notebook, GuidedByHand(), pytest.fail).rig, true_rig, within_mm=1.2)
+    assert len(marks_of(rig)) + len(servo_targets(rig, "gripper")) <= 18
 
 
 def test_the_height_is_less_in_doubt_with_the_marks_than_without():
-    pose = pose_at(BRACCIO, marks.spot(BRACCIO, marks.marks(BRACCIO)[-1]), 50.0)
+    pose = pose_at(BRACCIO, HandOnMark(marks_of(BRACCIO)[-1]).spot(BRACCIO), 50.0)
     assert fitted(BRACCIO, arm()).height_sigma_mm(pose) < 0.7
     assert fit(BRACCIO, Notes()).height_sigma_mm(pose) > 15
 

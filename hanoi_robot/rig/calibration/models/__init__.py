@@ -1,9 +1,9 @@
-"""What the raw values of a sighting mean, with one file for each teaching method."""
+"""What each teaching method measures, and what its raw values mean. Each has one file."""
 
 from typing import Protocol
 
 from hanoi_robot.rig.calibration.least_squares import Prior
-from hanoi_robot.rig.calibration.measurements import Notes
+from hanoi_robot.rig.calibration.measurements import Mark, Notes
 from hanoi_robot.rig.calibration.models.by_hand import EncoderModel
 from hanoi_robot.rig.calibration.models.jogging import CommandModel
 from hanoi_robot.rig.model import Rig
@@ -11,12 +11,18 @@ from hanoi_robot.rig.pose import Floats
 
 
 class MeasurementModel(Protocol):
-    """The part of a teaching method that the fit and the calibration file need."""
+    """The part of a teaching method that needs no arm: its plan, and how to fit its results."""
 
     zero_sigma_deg: float
     """How far a servo's zero may be from its first estimate, as one standard deviation."""
     stored_keys: tuple[str, ...]
     """The keys of a servo that only this method measures, and that the calibration file keeps."""
+
+    def marks(self, rig: Rig) -> list[Mark]:
+        """Return the marks to teach, in order."""
+
+    def reading_angles_deg(self, rig: Rig, joint: str) -> list[float]:
+        """Return the angles at which a joint's servo is read by itself, before the marks."""
 
     def upgraded(self, notes: Notes) -> Notes:
         """Return notes from an earlier release in the form in which teaching can add to them."""

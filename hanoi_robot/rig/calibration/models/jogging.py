@@ -3,14 +3,21 @@
 import numpy as np
 
 from hanoi_robot.rig.calibration.least_squares import Prior
-from hanoi_robot.rig.calibration.measurements import Notes
-from hanoi_robot.rig.mechanics import targets_deg
+from hanoi_robot.rig.calibration.measurements import SIDES, Mark, Notes
+from hanoi_robot.rig.calibration.reach import working_poses
+from hanoi_robot.rig.mechanics import offsets
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.servos import USUAL_FRICTION_SHARE, USUAL_FRICTION_STALL_SHARE
 
 FRICTION_SIGMA = 0.4
 """How far friction may be from the rig file's, as a share of it, at one standard deviation."""
+TURNS_DEG = (45.0, 30.0, 15.0)
+"""Turns that an eye can judge, the best first."""
+SPARE_DEG = 12.0
+"""What such a turn must leave of a servo's range, in case its horn is off."""
+MOST_TIP_MARKS = 6
+"""Three marks with the jaws wide are enough for the claw, and more pegs give more marks already."""
 
 
 class CommandModel:
@@ -18,6 +25,36 @@ class CommandModel:
 
     zero_sigma_deg = 2.0  # Each servo has already been lined up by eye.
     stored_keys: tuple[str, ...] = ()
+
+    def marks(self, rig: Rig) -> list[Mark]:
+        """Return the marks to jog to. The tips come first, since the hand stays above those.
+
+        Each tip is taught with the jaws narrow and then wide, and each disk from both sides. A hand
+        that can tilt is levelled at the first tip and at the two outermost marks on disks.
+        """
+        pegs = rig.pegs.names
+        levelled = []
+        if "tilt" in rig.arm.hand_axes:
+            levelled = [(pegs[0], "tip", 1), (pegs[0], "disk", -1), (pegs[-1], "disk", 1)]
+        tips = [Mark(peg=peg, at="tip", side=1, level=(peg, "tip", 1) in levelled) for peg in pegs]
+        wide = [Mark(peg=peg, at="tip", side=-1, wide=True) for peg in reversed(pegs)]
+        disks = [
+            Mark(peg=peg, at="disk", side=side, level=(peg, "disk", side) in levelled)
+            for peg in pegs
+            for side in reversed(SIDES)
+        ]
+        marks = tips + wide[: MOST_TIP_MARKS - len(tips)] + disks
+        return [mark for mark in marks if mark.at in rig.guide.landmarks]
+
+    def reading_angles_deg(self, rig: Rig, joint: str) -> list[float]:
+        """Return the servo's centre and, if there is room, a second angle towards its work."""
+        centre_deg = rig.servos[joint].centre_deg
+        low_deg, high_deg = rig.servos[joint].encoding.range_deg
+        working_deg = rig.arm.driven_deg(working_poses(rig))[:, rig.arm.joint_names.index(joint)]
+        way = 1 if np.mean(working_deg) >= centre_deg else -1
+        room_deg = (high_deg - centre_deg if way > 0 else centre_deg - low_deg) - SPARE_DEG
+        turn_deg = next((turn for turn in TURNS_DEG if turn <= room_deg), None)
+        return [centre_deg] if turn_deg is None else [centre_deg, centre_deg + way * turn_deg]
 
     def upgraded(self, notes: Notes) -> Notes:
         """Return the notes unchanged. Marks that were jogged without friction cannot show it."""
@@ -37,9 +74,10 @@ class CommandModel:
 
     def leads_deg(self, rig: Rig, poses: Floats, base_sides: Floats, directions: Floats) -> Floats:
         """Return how far each command must lead its joint, for sag, play and friction."""
-        targets = targets_deg(rig, poses, base_sides, np.zeros(len(poses)), directions)
-        joint_columns = [list(rig.servos).index(name) for name in rig.arm.joint_names]
-        return targets[:, joint_columns] - rig.arm.driven_deg(poses)
+        steady_deg, friction_deg = offsets(rig, poses, base_sides, np.zeros(len(poses)))
+        joints_deg = rig.arm.driven_deg(poses)
+        commands_deg = joints_deg + steady_deg + directions * friction_deg
+        return commands_deg - joints_deg
 
 
 def friction_prior(stated: float, usual: float) -> Prior:

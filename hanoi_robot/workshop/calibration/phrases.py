@@ -1,0 +1,105 @@
+"""The wizard's wording that depends on the arm's shape, or that several stages share."""
+
+import numpy as np
+
+from hanoi_robot.rig import Rig
+from hanoi_robot.rig.calibration.reach import Shortfall
+from hanoi_robot.rig.kinematics import reach_mm
+from hanoi_robot.rig.solids import working_heights_mm
+from hanoi_robot.workshop.calibration.marks import layout
+
+STEEP_DEG = 45.0
+"""A link that is steeper than this swings back, rather than up, as its angle grows."""
+
+
+def joint_at(rig: Rig, name: str, angle_deg: float) -> str:
+    """Return a clause on how the arm looks with one joint at an angle: "the forearm is level"."""
+    size = f"{abs(angle_deg):g} degrees"
+    if rig.servos[name].held:
+        return "the jaws are side by side"
+    if name == "base":
+        turned = f"{size} {'anticlockwise' if angle_deg > 0 else 'clockwise'} of"
+        way = turned if angle_deg else "straight ahead, along"
+        return f"the arm, seen from above, points {way} the template's centre line"
+    if by_ruler := rig.arm.in_words(name, angle_deg):
+        return by_ruler
+    *before, link = _link_names(rig, name)
+    if not before:
+        slope = f"{size} {'above' if angle_deg > 0 else 'below'} level"
+        return f"the {link} is " + {0.0: "level", 90.0: "upright"}.get(angle_deg, slope)
+    bent = f"bent {size} {'up' if angle_deg > 0 else 'down'} from"
+    return f"the {link} is {bent if angle_deg else 'in line with'} the {before[0]}"
+
+
+def direction_question(rig: Rig, name: str) -> str:
+    """Return a question whose answer is yes if a servo's angle has just grown from its centre."""
+    questions = {
+        "gripper": "Did the jaws open?",
+        "base": "Did the base turn anticlockwise, seen from above?",
+        **rig.arm.upward,
+    }
+    if name in questions:
+        return questions[name]
+    *before, link = _link_names(rig, name)
+    # A link that turns against another has the slope of all the joints up to its own.
+    joints = rig.arm.loaded_joints[: rig.arm.loaded_joints.index(name) + 1] if before else (name,)
+    slope_deg = sum(rig.servos[joint].centre_deg for joint in joints)
+    way = "back, away from the pegs" if slope_deg > STEEP_DEG else "upward"
+    return f"Did the {link} swing {way}?"
+
+
+def _link_names(rig: Rig, name: str) -> list[str]:
+    """Return the name of the link that a servo turns, after that of any link it turns against."""
+    hinges = [rig.arm.pose_joints[1:].index(joint) for joint in rig.arm.drives[name]]
+    return [rig.arm.links[index].name for index in (hinges[0] - 1, hinges[-1]) if index >= 0]
+
+
+def lay_out(rig: Rig) -> str:
+    """Return the instruction on where to put the disks for the marks."""
+    stacks = ", ".join(
+        f"{' under '.join(f'disk {disk}' for disk in disks)} on {peg}"
+        for peg, disks in layout(rig).to_dict().items()
+        if disks
+    )
+    return f"Put {stacks}. Centre each one, and take any others away. Disk 1 is the smallest."
+
+
+def out_of_travel(rig: Rig, shortfall: Shortfall) -> str:
+    """Return the message for a servo whose range of commands is too small for the work."""
+    return (
+        f"The {shortfall.name} servo runs out of travel {shortfall.degrees:.1f} degrees short of "
+        "its work. Refit its horn, or, if it can turn beyond "
+        f"{rig.servos[shortfall.name].encoding.allowed}, widen that range in the rig file."
+    )
+
+
+def past_its_limit(measured: Rig, shortfall: Shortfall) -> str:
+    """Return the message for a measured arm whose joint cannot turn far enough for the work."""
+    why = f"its {shortfall.name} would go {shortfall.degrees:.1f} degrees past its limit"
+    if np.isinf(shortfall.degrees):
+        why = "its links cannot span the distance"
+    heights_mm = np.linspace(*working_heights_mm(measured), num=9)
+    smallest, largest = (
+        reach_mm(measured, heights_mm, measured.grasp(disk).holding_mm)
+        for disk in (1, measured.disks.count)
+    )
+    if smallest and largest and smallest[0] <= largest[1]:
+        why += f". It works at pegs {smallest[0]:.0f} to {largest[1]:.0f} mm from its base"
+    return f"As measured, this arm cannot do its work: {why}. {remeasure(measured)}"
+
+
+def remeasure(rig: Rig) -> str:
+    """Return the advice to measure the arm's lengths again, with their keys in the rig file."""
+    keys = ", ".join(f"arm.{key}" for key in rig.arm.lengths)
+    return (
+        f"Measure {keys} and gripper.{rig.gripper.reach_key}, correct them in the rig file, and "
+        "run `hanoi-robot check`, which says where the pegs can stand."
+    )
+
+
+def without_advice(refusal: Exception) -> str:
+    """Return a refused motion's message without its advice to run `check`.
+
+    That command knows only the rig file, and not the arm as the wizard has measured it.
+    """
+    return str(refusal).removesuffix(" `hanoi-robot check` shows what would help.")
