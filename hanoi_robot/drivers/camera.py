@@ -1,21 +1,23 @@
-"""What any camera is to the rest of the program: a source of pixels, and nothing else."""
+"""The interface of any camera: a source of pictures, and nothing else."""
 
 import os
-from importlib.util import find_spec
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hanoi_robot.errors import InputError, MachineError
+from hanoi_robot import extras
+from hanoi_robot.errors import MachineError
 
 Pixels = NDArray[np.uint8]
 """Rows, columns, and blue, green, red: OpenCV's order."""
 HARDWARE_TRANSFORMS = "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS"
-"""OpenCV's variable. Unless it is 0, some webcams take minutes to open on Windows."""
+"""OpenCV's environment variable. Unless it is 0, some webcams take minutes to open on Windows."""
 
 
 class Picture(NamedTuple):
+    """One frame from a camera."""
+
     pixels: Pixels
     time_s: float
     """When it arrived, on the program's clock. No two pictures have the same time."""
@@ -28,23 +30,18 @@ class NoPictureError(MachineError):
 class Camera(Protocol):
     """An open camera. Any thread may ask it for a picture."""
 
-    @property
-    def settings(self) -> dict[str, float]:
-        """Its locked exposure and white balance, as read back. Empty if they cannot be locked."""
+    settings: dict[str, float]
+    """Its locked exposure and white balance, as read back. Empty if they cannot be locked."""
 
     def latest(self) -> Picture:
         """Return the newest picture at once, or raise NoPictureError if none can be trusted."""
 
     def close(self) -> None:
-        """Let go of the device."""
+        """Release the device, so that another program can open it."""
 
 
 def require_opencv() -> None:
     """Raise InputError unless the `camera` extra is installed. Call it before importing cv2."""
-    if find_spec("cv2") is None or find_spec("PIL") is None:
-        raise InputError(
-            "A camera needs OpenCV and Pillow, which are not both installed. In the folder of "
-            'hanoi-robot\'s source, run `pip install ".[camera]"`.'
-        )
+    extras.CAMERA.require()
     # OpenCV may miss a variable that is set after it has been imported.
     os.environ.setdefault(HARDWARE_TRANSFORMS, "0")

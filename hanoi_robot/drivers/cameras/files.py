@@ -2,96 +2,102 @@
 
 import math
 import threading
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
 
-from hanoi_robot.drivers.camera import Camera, NoPictureError, Picture, Pixels
-from hanoi_robot.drivers.cameras.pictures import file_bytes, read_picture, require_few_pixels
+from hanoi_robot.drivers.camera import NoPictureError, Picture, Pixels
+from hanoi_robot.drivers.cameras.pictures import file_size, read_picture, require_few_pixels
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.errors import InputError
 
 VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm")
-_SEEK_FRAMES = 30  # Further ahead than this, seek rather than decode every frame.
+_SEEK_FRAMES = 30
+"""To get further ahead than this, a video seeks instead of decoding every frame."""
 
 
-def open_file(path: Path, clock: Clock) -> Camera:
-    return (VideoFile if path.suffix.lower() in VIDEO_SUFFIXES else PictureFile)(path, clock)
+@dataclass
+class _FileCamera:
+    """What both kinds of file have. Neither has any settings to lock."""
+
+    path: Path
+    clock: Clock
+    settings: dict[str, float] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-class PictureFile:
-    """Always shows what the file now holds, as a new picture."""
+class PictureFile(_FileCamera):
+    """A `Camera` that always shows what a picture file now holds."""
 
     def __init__(self, path: Path, clock: Clock) -> None:
-        self.settings: dict[str, float] = {}
-        self._path, self._clock, self._lock = path, clock, threading.Lock()
-        self._picture = Picture(read_picture(path), -math.inf)
+        """Read the file, or raise InputError if it is not a picture."""
+        super().__init__(path, clock)
+        self._pixels: Pixels | None = read_picture(path)
+        self._time_s = -math.inf
         self._version: tuple[int, ...] = ()
-        self._closed = False
 
     def latest(self) -> Picture:
+        """Return the file's picture with a new time, reading the file again if it has changed."""
         with self._lock:
-            if self._closed:
-                raise NoPictureError(f"{self._path} is closed.")
-            pixels, time_s = self._picture
+            if self._pixels is None:
+                raise NoPictureError(f"The picture file {self.path} has been closed as a camera.")
             try:
-                status = self._path.stat()
-                if (
-                    version := (
-                        status.st_ino,
-                        status.st_size,
-                        status.st_ctime_ns,
-                        status.st_mtime_ns,
-                    )
-                ) != self._version:
-                    pixels, self._version = read_picture(self._path), version
+                status = self.path.stat()
+                version = (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)
+                if version != self._version:
+                    self._pixels = read_picture(self.path)
+                    self._version = version
             except (OSError, InputError) as error:
-                raise NoPictureError(f"Put the picture {self._path} back: {error}") from None
-            time_s = max(self._clock.now(), math.nextafter(time_s, math.inf))
-            self._picture = Picture(pixels, time_s)
-            return Picture(pixels.copy(), time_s)
+                raise NoPictureError(f"Put the picture {self.path} back: {error}") from None
+            self._time_s = max(self.clock.now(), math.nextafter(self._time_s, math.inf))
+            return Picture(self._pixels.copy(), self._time_s)
 
     def close(self) -> None:
-        self._closed = True
+        """Drop the picture, so that `latest` raises NoPictureError from now on."""
+        with self._lock:
+            self._pixels = None
 
 
-class VideoFile:
-    """Plays once, by the clock, from when it is opened."""
+class VideoFile(_FileCamera):
+    """A `Camera` that plays a video file once, by the clock, from when it is opened."""
 
     def __init__(self, path: Path, clock: Clock) -> None:
+        """Open the video at its first frame, or raise InputError if it cannot be played."""
         import cv2
 
-        file_bytes(path)
-        self.settings: dict[str, float] = {}
-        self._path, self._clock, self._lock = path, clock, threading.Lock()
+        super().__init__(path, clock)
+        file_size(path)  # OpenCV would not say that it is missing or empty.
         self._capture = cv2.VideoCapture(str(path))
-        sides = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
+        sides = (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT)
         require_few_pixels(str(path), *(round(self._capture.get(side)) for side in sides))
         self._rate_hz = self._capture.get(cv2.CAP_PROP_FPS)
-        self._index = 0
-        self._pixels = cast(Pixels | None, self._capture.read()[1])
+        self._frame = 0
+        _, self._pixels = self._capture.read()
         if self._pixels is None or not 0 < self._rate_hz < math.inf:
             self.close()
-            raise InputError(f"{path} is not a video that OpenCV can play.")
+            raise InputError(
+                f"{path} is not a video that OpenCV can play. Give an MP4 or AVI file."
+            )
         self._start_s = clock.now()
 
     def latest(self) -> Picture:
+        """Return the frame that is due by the clock, or raise NoPictureError after the last."""
         import cv2
 
         with self._lock:
-            due = int((self._clock.now() - self._start_s) * self._rate_hz + 1e-6)
-            if self._pixels is not None and due > self._index:
-                if due - self._index > _SEEK_FRAMES and self._capture.set(
-                    cv2.CAP_PROP_POS_FRAMES, due
-                ):
-                    self._index = due - 1
-                playing = all(self._capture.grab() for _ in range(due - self._index))
-                self._pixels = cast(Pixels, self._capture.retrieve()[1]) if playing else None
-                self._index = due
+            due = int((self.clock.now() - self._start_s) * self._rate_hz + 1e-6)
+            if self._pixels is not None and due > self._frame:
+                far_ahead = due - self._frame > _SEEK_FRAMES
+                if far_ahead and self._capture.set(cv2.CAP_PROP_POS_FRAMES, due):
+                    self._frame = due - 1
+                playing = all(self._capture.grab() for _ in range(due - self._frame))
+                self._pixels = self._capture.retrieve()[1] if playing else None
+                self._frame = due
             if self._pixels is None:
-                raise NoPictureError(f"The video {self._path} has ended. Give a longer one.")
+                raise NoPictureError(f"The video {self.path} has ended. Give a longer one.")
             return Picture(self._pixels.copy(), self._start_s + due / self._rate_hz)
 
     def close(self) -> None:
+        """Release the video file, so that `latest` raises NoPictureError from now on."""
         with self._lock:
             self._pixels = None
             self._capture.release()

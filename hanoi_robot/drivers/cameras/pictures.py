@@ -4,7 +4,6 @@ import io
 import os
 import warnings
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
@@ -13,24 +12,22 @@ from hanoi_robot.errors import InputError
 
 MAX_PICTURE_MB = 50
 MAX_MEGAPIXELS = 64
-_LIMIT = f"A picture may have {MAX_MEGAPIXELS} million. Make it smaller: 640 by 480 is enough."
+_LIMIT = f"The limit is {MAX_MEGAPIXELS} million. Make it smaller: 640 by 480 is enough."
 
 
-def read_picture(path: str | Path) -> Pixels:
-    """Return a file's picture. Raise InputError if it has none, or exceeds either limit."""
-    path = Path(path)
+def read_picture(path: Path) -> Pixels:
+    """Return a file's picture. Raise InputError if it has none, or too many bytes or pixels."""
     try:
-        if file_bytes(path) > MAX_PICTURE_MB * 1e6:
-            raise InputError(f"{path} is larger than a picture may be, {MAX_PICTURE_MB} MB.")
+        if file_size(path) > MAX_PICTURE_MB * 1e6:
+            raise InputError(f"{path} is over {MAX_PICTURE_MB} MB, which is too large. Shrink it.")
         # Not imread, which cannot open every name on Windows.
-        encoded = path.read_bytes()
+        return decode_picture(str(path), path.read_bytes())
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    return decode_picture(str(path), encoded)
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the file.") from None
 
 
 def decode_picture(name: str, encoded: bytes) -> Pixels:
-    """Return the picture in a file's content, or raise InputError with that `name`."""
+    """Return the picture in a JPEG or PNG file's content, or raise InputError that gives `name`."""
     require_opencv()
     import cv2
     from PIL import Image
@@ -47,7 +44,7 @@ def decode_picture(name: str, encoded: bytes) -> Pixels:
         raise damaged from None
     if pixels is None:
         raise damaged
-    return cast(Pixels, pixels)
+    return np.asarray(pixels)
 
 
 def require_few_pixels(name: str, width: int, height: int) -> None:
@@ -56,11 +53,11 @@ def require_few_pixels(name: str, width: int, height: int) -> None:
         raise InputError(f"{name} has too many pixels, {width} by {height}. {_LIMIT}")
 
 
-def file_bytes(path: Path) -> int:
-    """Return a file's size, or raise InputError if it is missing or empty."""
+def file_size(path: Path) -> int:
+    """Return a file's size in bytes, or raise InputError if it is missing or empty."""
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
-        raise InputError(f"There is no file {path}.")
+        raise InputError(f"There is no file {path}. Check its name.")
     size = path.stat().st_size
     if size == 0:
-        raise InputError(f"{path} is empty.")
+        raise InputError(f"{path} is empty. Give a picture or a video.")
     return size

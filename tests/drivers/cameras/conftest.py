@@ -1,5 +1,6 @@
 import pytest
 
+from hanoi_robot.drivers.clock import ManualClock
 from tests.drivers.cameras.fakes import Computer
 
 
@@ -7,3 +8,8 @@ from tests.drivers.cameras.fakes import Computer
 def computer(monkeypatch, tmp_path):
     """Keep every test away from real cameras."""
     return Computer(monkeypatch, tmp_path / "root")
+
+
+@pytest.fixture
+def clock():
+    return ManualClock()

@@ -27,19 +27,29 @@ class Sensor:
     """What a test can do to either kind of camera."""
 
     def __init__(self):
-        self.state, self.busy, self.level, self.misreports = "live", False, 100, False
-        self.opened = self.users = self.failing_reads = 0
+        self.state = "live"
+        self.busy = False
+        self.misreports = False
+        self.opened = 0
+        self.users = 0
+        self.failing_reads = 0
         self.controls = {AUTO: 3, EXPOSURE: 156, cv2.CAP_PROP_GAIN: 0, AUTO_WB: 1, WB: 4600}
-        self.refused, self.ignored, self.fixed = set(), set(), {}
-        self.stalled, self.resume = threading.Event(), threading.Event()
+        self.refused = set()
+        self.ignored = set()
+        self.fixed = {}
+        self.stalled = threading.Event()
+        self.resume = threading.Event()
         self.on_open = lambda: None
-        self._random, self._frame = np.random.default_rng(0), None
+        self._random = np.random.default_rng(0)
+        self._frame = None
 
     def acquire(self):
         self.on_open()
-        if free := not (self.busy or self.users):
-            self.opened, self.users = self.opened + 1, 1
-        return free
+        if self.busy or self.users:
+            return False
+        self.opened += 1
+        self.users = 1
+        return True
 
     def frame(self):
         self.failing_reads -= 1
@@ -53,13 +63,14 @@ class Sensor:
         if self.state != "frozen" or self._frame is None:
             dark = self.state == "black" or (self.misreports and self.controls[AUTO] == 1)
             self._frame = self._random.integers(0, 9, (24, 32, 3), np.uint8)
-            self._frame += 0 if dark else self.level
+            self._frame += 0 if dark else 100
         return self._frame.copy()
 
 
 class Capture:
     def __init__(self, sensor):
-        self.sensor, self.open = sensor, sensor.acquire()
+        self.sensor = sensor
+        self.open = sensor.acquire()
 
     def isOpened(self):  # noqa: N802
         return self.open
@@ -89,7 +100,8 @@ class Capture:
 
 class Computer:
     def __init__(self, monkeypatch, root):
-        self.root, self.nodes, self._patch = root, {}, monkeypatch
+        self.nodes = {}
+        self._patch = monkeypatch
         monkeypatch.setattr(operating_system, "ROOT", root)
         monkeypatch.setattr("hanoi_robot.drivers.cameras.usb.LINUX", True)
         monkeypatch.setitem(sys.modules, "picamera2", None)
@@ -136,7 +148,8 @@ class Computer:
                 if not sensor.acquire():
                     raise RuntimeError("Camera __init__ sequence did not complete.")
                 self.camera_controls = automatic.keys() - sensor.refused
-                self.set_controls, self.pending = sensor.fixed.update, False
+                self.set_controls = sensor.fixed.update
+                self.pending = False
                 sensor.fixed.clear()
 
             def create_video_configuration(self, main, raw):
@@ -167,3 +180,18 @@ class Computer:
 
         self._patch.setitem(sys.modules, "picamera2", SimpleNamespace(Picamera2=Picamera2))
         return sensor
+
+
+def picture_file(path, level=100):
+    path.write_bytes(cv2.imencode(".png", np.full((24, 32, 3), level, np.uint8))[1].tobytes())
+    return str(path)
+
+
+def video_file(path):
+    """Ten seconds at 10 Hz. Frame n has the level 2n."""
+    codec = "MJPG" if path.suffix == ".avi" else "mp4v"
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), 10, (32, 24))
+    for index in range(100):
+        writer.write(np.full((24, 32, 3), 2 * index, np.uint8))
+    writer.release()
+    return str(path)
