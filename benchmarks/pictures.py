@@ -20,9 +20,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hanoi_robot.control.cameras import taught_by_script
 from hanoi_robot.control.scene import believed_world
-from hanoi_robot.drivers.cameras import read_picture
+from hanoi_robot.drivers.cameras.pictures import read_picture
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import load_rig
@@ -33,9 +32,11 @@ from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.viewpoint import Viewpoint, advised_viewpoint, puzzle_centre_mm
 from hanoi_robot.simulator.drawing import Conditions, Painter
 from hanoi_robot.simulator.world import DiskPlace
+from hanoi_robot.vision.guides import guide_vision
 from hanoi_robot.vision.picture_folder import read_folder
+from hanoi_robot.vision.puzzle_view import PegMarks, marked_mm
 from hanoi_robot.vision.reader import Reader
-from hanoi_robot.vision.teaching import teach
+from hanoi_robot.vision.teaching import LabelledPicture, syllabus, teach
 
 FIRST_SEED = 9000
 CONDITIONS = (
@@ -102,12 +103,15 @@ class Setup:
 
     def taught(self):
         painter = Painter(self.rig, self.viewpoint, self.conditions, self.seed)
-        return taught_by_script(
-            self.rig,
-            self.rig,
-            lambda points: self.viewpoint.project(points) + self.random.normal(0, 1, (2, 2)),
-            lambda each: painter.paint(self.world(each)),
-        )
+        marks = {}
+        for peg, points_mm in marked_mm(self.rig).items():
+            clicks = self.viewpoint.project(points_mm) + self.random.normal(0, 1, (2, 2))
+            marks[peg] = PegMarks(*map(tuple, guide_vision(self.rig).base_and_tip(clicks.tolist())))
+        shown = [
+            LabelledPicture(arrangement, painter.paint(self.world(arrangement)), test)
+            for arrangement, test in syllabus(self.rig).items()
+        ]
+        return teach(self.rig, marks, shown)
 
     def world(self, arrangement):
         """Return the arm at rest, and each disk anywhere that its hole lets it lie."""

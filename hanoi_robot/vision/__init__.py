@@ -1,9 +1,15 @@
-"""From a camera's pixels to where the disks are.
+"""Finds where the disks are in a camera's picture.
 
-view       where the puzzle is in the picture; `alignment` finds it again after a bump
-colours    which disk a pixel belongs to
-reader     one picture to an `observation`; `overlay` draws that
-teaching   makes a reader; `picture_folder` is one input to it, and `stored` keeps the result
+teaching        makes a reader from marks on the pegs and pictures of known arrangements
+mark_faults     explains a teaching that failed because of its marks
+picture_folder  loads those marks and pictures from a folder
+camera_file     stores what was taught
+reader          turns one picture into an `observation`, which `overlay` draws
+puzzle_view     says where each disk may appear in the picture
+alignment       follows a camera that was bumped, and `mirroring` detects a flipped picture
+colours         says which disk a pixel belongs to
+rims            measures a disk's outline, by which `sizes` checks its colour
+guides          holds all that differs between pegs, nesting cones and bare plinths
 
-Only `observation` and `stored` can be imported without OpenCV.
+Only `observation` and `camera_file` can be imported without OpenCV.
 """

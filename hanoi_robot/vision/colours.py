@@ -1,6 +1,7 @@
-"""Which disk a pixel belongs to.
+"""Decides which disk a pixel belongs to, by its colour.
 
 Shade scales a colour and glare adds white to it. Neither changes its hue, so hue counts most.
+For speed, a colour is quantised to a *cell*: its index in tables of hue, saturation and value.
 """
 
 from collections.abc import Sequence
@@ -14,25 +15,34 @@ from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.pose import Floats
 
 Cells = NDArray[np.uint16]
-"""Colours, each as its number in a table of hue, saturation and value."""
+"""Quantised colours: 7 bits of hue, then 5 of saturation and 4 of value."""
 
-HUE_DEG, SATURATION, LOG_VALUE = 7.0, 0.17, 0.5
-"""How far each strays on one disk, as a standard deviation."""
-FURTHEST = 3.3
-"""A colour that is more deviations than this from a disk's is not that disk's."""
-LEAST_SATURATION = 0.15
-DEEPEST_SHADE = 0.4
-"""Darker than this share of a disk is no disk: black plastic takes on the hue of the light."""
-LEAST_GAIN = 0.8
-"""Glare brightens a dark table far more than the disks, so a picture is darkened only so far."""
-CHANGE = 0.13
-"""A pixel whose chroma has moved this far from the background's shows something else."""
+HUE_SIGMA_DEG = 7.0
+_SATURATION_SIGMA = 0.17
+_LOG_VALUE_SIGMA = 0.5
+"""The standard deviations of hue, saturation and brightness over one disk."""
+_MOST_SIGMAS = 3.3
+"""A colour that is more standard deviations than this from a disk's is not that disk's."""
+_LEAST_SATURATION = 0.15
+_DEEPEST_SHADE = 0.4
+"""Below this share of a disk's brightness is no disk: black plastic takes on the light's hue."""
+_LEAST_GAIN = 0.8
+"""Glare brightens a dark table far more than the disks, so a picture is darkened only this far."""
+CHANGED_CHROMA = 0.13
+"""A pixel whose chroma is this far from the background's shows something else."""
 
-_hue, _saturation, _value = (each.ravel() for each in np.mgrid[:128, :32, :16] + 0.5)
-HUES_DEG, _SATURATIONS, VALUES = _hue * 360 / 128, _saturation / 32, _value / 16
-# In the dark, noise makes a grey look coloured.
-_strengths = _SATURATIONS * VALUES / (VALUES + 0.08)
-_CHROMAS = np.asarray(_strengths * np.exp(1j * np.radians(HUES_DEG)), np.complex64)
+_HUE_BINS = 128
+_CELL_CENTRES = np.mgrid[:_HUE_BINS, :32, :16].reshape(3, -1) + 0.5
+HUES_DEG = _CELL_CENTRES[0] * 360 / _HUE_BINS
+_SATURATIONS = _CELL_CENTRES[1] / 32
+VALUES = _CELL_CENTRES[2] / 16
+CHROMAS = np.asarray(
+    _SATURATIONS * VALUES / (VALUES + 0.08) * np.exp(1j * np.radians(HUES_DEG)), np.complex64
+)
+"""Each cell's colour without its brightness: the angle is the hue, and grey is 0.
+
+Dark colours are weakened, because in the dark noise makes a grey look coloured.
+"""
 
 
 class Paint(NamedTuple):
@@ -44,61 +54,87 @@ class Paint(NamedTuple):
 
     @classmethod
     def of(cls, cells: Cells) -> "Paint":
-        """Return the commonest hue among pixels, with its usual saturation and value."""
-        votes = np.bincount(cells >> 9, _SATURATIONS[cells], 128)
-        peak_deg = np.argmax(sum(np.roll(votes, by) for by in range(-2, 3))) * 360 / 128
-        near = cells[hue_apart_deg(HUES_DEG[cells], peak_deg) < 2 * HUE_DEG]
-        hue_deg = np.degrees(np.angle(_CHROMAS[near].sum())) % 360
-        return cls(float(hue_deg), *(float(np.median(x[near])) for x in (_SATURATIONS, VALUES)))
+        """Return the commonest hue among some pixels, with its median saturation and value."""
+        votes = np.bincount(cells >> 9, _SATURATIONS[cells], _HUE_BINS)
+        smoothed = sum(np.roll(votes, by) for by in range(-2, 3))
+        peak_deg = np.argmax(smoothed) * 360 / _HUE_BINS
+        near = cells[hue_apart_deg(HUES_DEG[cells], peak_deg) < 2 * HUE_SIGMA_DEG]
+        return cls(
+            hue_deg=float(np.degrees(np.angle(CHROMAS[near].sum())) % 360),
+            saturation=float(np.median(_SATURATIONS[near])),
+            value=float(np.median(VALUES[near])),
+        )
 
     def distance(self, hue_deg: Floats, saturation: Floats, value: Floats) -> Floats:
-        """Return how many deviations away other colours are."""
+        """Return how many standard deviations other colours are from this paint.
+
+        A colour that is brighter than the paint may also be paler, since glare does both.
+        """
         without_glare = np.minimum(
             saturation * np.maximum(value / self.value, 1) ** 2, self.saturation
         )
-        apart = (
-            hue_apart_deg(hue_deg, self.hue_deg) / HUE_DEG,
-            (np.maximum(saturation, without_glare) - self.saturation) / SATURATION,
-            np.log(value / self.value) / LOG_VALUE,
+        sigmas = (
+            hue_apart_deg(hue_deg, self.hue_deg) / HUE_SIGMA_DEG,
+            (np.maximum(saturation, without_glare) - self.saturation) / _SATURATION_SIGMA,
+            np.log(value / self.value) / _LOG_VALUE_SIGMA,
         )
-        return np.asarray(np.linalg.norm(apart, axis=0))
+        return np.asarray(np.linalg.norm(sigmas, axis=0))
 
     def distance_to(self, cells: Cells) -> Floats:
+        """Return how many standard deviations each quantised colour is from this paint."""
         return self.distance(HUES_DEG[cells], _SATURATIONS[cells], VALUES[cells])
 
 
 def label_table(paints: Sequence[Paint]) -> NDArray[np.uint8]:
-    """Return each cell's disk, or 0 for none."""
+    """Return a lookup table from quantised colour to the number of the disk that has it, or 0."""
     distances = np.array([paint.distance(HUES_DEG, _SATURATIONS, VALUES) for paint in paints])
-    distances[np.array([DEEPEST_SHADE * paint.value > VALUES for paint in paints])] = np.inf
-    likely = (distances.min(axis=0) < FURTHEST) & (_SATURATIONS > LEAST_SATURATION)
-    return np.asarray((distances.argmin(axis=0) + 1) * likely, np.uint8)
+    too_dark = np.array([_DEEPEST_SHADE * paint.value > VALUES for paint in paints])
+    distances[too_dark] = np.inf
+    is_a_disk = (distances.min(axis=0) < _MOST_SIGMAS) & (_SATURATIONS > _LEAST_SATURATION)
+    return np.where(is_a_disk, distances.argmin(axis=0) + 1, 0).astype(np.uint8)
 
 
 def cells_of(pixels: Pixels) -> Cells:
+    """Quantise each pixel's colour to 7 bits of hue, 5 of saturation and 4 of value."""
     hue, saturation, value = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_BGR2HSV_FULL))
-    coarse = (hue >> 1).astype(np.uint16) << 9 | (saturation >> 3).astype(np.uint16) << 4
-    return np.asarray(coarse | value >> 4, np.uint16)
+    upper_bits = (hue >> 1).astype(np.uint16) << 9 | (saturation >> 3).astype(np.uint16) << 4
+    return np.asarray(upper_bits | value >> 4, np.uint16)
 
 
-def chromas(cells: Cells) -> NDArray[np.complex64]:
-    """Return colours without their brightness: the angle is the hue, and grey is 0."""
-    return np.asarray(np.take(_CHROMAS, cells))
+def chroma_change(cells: Cells, background: Cells) -> Floats:
+    """Return how far each pixel's colour is from the background's, ignoring brightness."""
+    return np.asarray(np.abs(np.take(CHROMAS, cells) - np.take(CHROMAS, background)))
 
 
-def hue_apart_deg(one: Floats, other: float) -> Floats:
+def hue_apart_deg(one: Floats, other: Floats | float) -> Floats:
+    """Return the angle between hues, the short way round: 0 to 180 degrees."""
     return np.abs((one - other + 180) % 360 - 180)
 
 
-def balanced(crop: Pixels, background: Pixels) -> tuple[Pixels, float]:
-    """Return a crop in the background's exposure and white balance, and the gain that took.
+def exposure_gain(crop: Pixels, background: Pixels) -> float:
+    """Return the factor by which a picture must be brightened to match the background."""
+    return float(np.exp(np.median(_log_ratios(crop, background)[:, 1])))
 
-    Most of a crop is background, so medians pass over the disks, the arm and its shadow.
+
+def balanced(crop: Pixels, background: Pixels) -> Pixels:
+    """Return a picture with its exposure and white balance matched to the background's.
+
+    Most of the picture is background, so medians pass over the disks, the arm and its shadow.
+    """
+    ratios = _log_ratios(crop, background)
+    green = ratios[:, [1]]
+    exposure = max(np.median(green), np.log(_LEAST_GAIN))
+    gains = np.exp(np.median(ratios - green, axis=0) + exposure)
+    table = np.clip(np.arange(256)[:, None, None] * gains + 0.5, 0, 255).astype(np.uint8)
+    return np.asarray(cv2.LUT(crop, table))
+
+
+def _log_ratios(crop: Pixels, background: Pixels) -> Floats:
+    """Return log(background / crop) of blue, green and red, for a sample of the pixels.
+
+    Pixels that are nearly white or black are left out, unless under a tenth would remain.
     """
     now, then = (each[::5, ::5].reshape(-1, 3) + np.float32(0.5) for each in (crop, background))
+    ratios: Floats = np.log(then / now)
     unclipped = (np.maximum(now, then).max(axis=1) < 250) & (then.min(axis=1) > 12)
-    ratios = np.log(then / now)[unclipped if unclipped.mean() > 0.1 else slice(None)]
-    exposure = np.median(ratios[:, 1])
-    gains = np.exp(np.median(ratios - ratios[:, 1:2], axis=0) + max(exposure, np.log(LEAST_GAIN)))
-    table = np.clip(np.arange(256)[:, None, None] * gains + 0.5, 0, 255).astype(np.uint8)
-    return np.asarray(cv2.LUT(crop, table)), float(np.exp(exposure))
+    return ratios[unclipped] if unclipped.mean() > 0.1 else ratios

@@ -5,8 +5,8 @@ where the pictures' arrangements say. The usual mistakes are undone in turn, to 
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import cv2
 import numpy as np
@@ -14,12 +14,13 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.solids import stations
-from hanoi_robot.rig.viewpoint import puzzle_centre_mm
+from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
 from hanoi_robot.vision import colours
+from hanoi_robot.vision.guides import guide_vision
 from hanoi_robot.vision.puzzle_view import (
     WORST_MARK_MM,
+    Marks,
     Mask,
     PegMarks,
     View,
@@ -28,59 +29,37 @@ from hanoi_robot.vision.puzzle_view import (
     without_specks,
 )
 
-Marks = Mapping[str, PegMarks]
-
 _WIDTH_PX = 640
+"""Wider pictures are shrunk to this."""
 _LEAST_COLOURED_PX = 200
 """With less colour than this in all the pictures, nothing can be said about the marks."""
 _GOOD_SCORE = 0.75
 """Right marks score about 0.8 in real pictures, which have reflections and shadows."""
-_BETTER = 0.05
-_AS_GOOD = 0.025
+_CLEARLY_BETTER = 0.05
+_ABOUT_AS_GOOD = 0.025
 """Differences between two scores."""
 _LEAST_FILLED = 0.35
-"""Disks fill at least this share of where their play lets them lie. A wild view's is far less."""
+"""Disks fill at least this share of the area in which they may lie, if the view is right."""
 _MARKING_MM = 1.0
 """Two fits whose worst misses differ by less than this are equally good."""
 
 
-class _Agreement(NamedTuple):
-    """The areas that have colour, that the marks allow the disks to lie in, and that do both."""
-
-    coloured_px: int
-    allowed_px: int
-    both_px: int
-
-    @property
-    def score(self) -> float:
-        """1 if the marks put the disks just where the colour is, and 0 if nowhere near."""
-        explained = self.both_px / self.coloured_px
-        filled = self.both_px / self.allowed_px
-        return explained * min(filled / _LEAST_FILLED, 1)
-
-    @property
-    def colour_is_elsewhere(self) -> bool:
-        """Pale disks give too little colour to say so: then the paint is at fault."""
-        strong = self.coloured_px > _LEAST_FILLED * self.allowed_px
-        return strong and self.both_px < _GOOD_SCORE * self.coloured_px
-
-
 def how_to_mark(rig: Rig) -> str:
-    """Return two sentences that say which peg is which, and where its marks go."""
-    order = f"Facing the arm, the pegs are {', '.join(_left_to_right(rig))} from left to right."
-    if rig.pegs.height_mm:
-        return f"{order} A base is where the peg meets its plinth's top, and a tip is its very top."
-    return f"{order} Mark the middle of each {'cone' if rig.disks.nest else 'plinth'}'s top."
+    """Return two sentences that tell the owner which peg is which, and where its marks go."""
+    return (
+        f"Facing the arm, the pegs are {', '.join(_left_to_right(rig))} from left to right. "
+        + guide_vision(rig).marking_advice
+    )
 
 
-def look_reversed(rig: Rig, marks: Marks, size_px: tuple[int, int]) -> bool:
-    """Say whether the marks plainly name the pegs in reverse order, without any picture.
+def look_reversed(rig: Rig, marks: Marks, viewpoint: Viewpoint, miss_mm: float) -> bool:
+    """Say whether the marks plainly name the pegs in reverse order, by their geometry alone.
 
-    Pegs on an arc bulge towards the visitor. Reversed, they fit badly, or fit only a camera that is
-    under the table. A straight row fits equally well either way, and gives False.
+    `viewpoint` and `miss_mm` are the best fit to the marks as they are. Pegs on an arc bulge
+    towards the visitor. Reversed, they fit badly, or fit only a camera that is under the table. A
+    straight row fits equally well either way, and gives False.
     """
-    viewpoint, miss_mm = fit_viewpoint(rig, marks, size_px)
-    other, other_miss_mm = fit_viewpoint(rig, _reversed(rig, marks), size_px)
+    other, other_miss_mm = fit_viewpoint(rig, _reversed(rig, marks), viewpoint.size_px)
     if miss_mm > 2 * other_miss_mm and miss_mm > other_miss_mm + _MARKING_MM:
         return other_miss_mm <= WORST_MARK_MM
     from_below = viewpoint.axes[2, 2] > -math.sin(math.radians(1))
@@ -89,34 +68,31 @@ def look_reversed(rig: Rig, marks: Marks, size_px: tuple[int, int]) -> bool:
 
 
 def fault_in_marks(
-    rig: Rig, marks: Marks, shown: Sequence[tuple[Arrangement, Pixels]]
+    rig: Rig, marks: Marks, arrangements: Sequence[Arrangement], pictures: Sequence[Pixels]
 ) -> str | None:
-    """Say what is wrong with the marks, or return None if they are not to blame."""
-    height, width = shown[0][1].shape[:2]
-    masks = _coloured([picture for _, picture in shown])
-    if sum(map(cv2.countNonZero, masks)) < _LEAST_COLOURED_PX:
+    """Return a message that says what is wrong with the marks, or None if they are not to blame.
+
+    Each of the `pictures` shows the corresponding one of the `arrangements`.
+    """
+    height, width = pictures[0].shape[:2]
+    coloured = _coloured(pictures)
+    if np.count_nonzero(coloured) < _LEAST_COLOURED_PX:
         return None
-
-    arrangements = [arrangement for arrangement, _ in shown]
-
-    def agreement(candidate: Marks) -> _Agreement | None:
-        return _agreement(rig, candidate, (width, height), arrangements, masks)
-
-    as_marked = agreement(marks)
-    marked_score = as_marked.score if as_marked else 0.0
-    if marked_score > 1 - _BETTER:
+    agreement = partial(_agreement, rig, (width, height), arrangements, coloured)
+    marked_score, colour_is_elsewhere = agreement(marks)
+    if marked_score > 1 - _CLEARLY_BETTER:
         return None
-    scores = []
-    for mistake, mended in _other_readings(rig, marks, (width, height)):
-        if as_mended := agreement(mended):
-            scores.append((as_mended.score, mistake))
-    best_score = max((score for score, _ in scores), default=0.0)
-    # Of readings that are about as good, the first has the fewest mistakes.
-    needed = max(_GOOD_SCORE, marked_score + _BETTER, best_score - _AS_GOOD)
+    scores = [
+        (agreement(corrected)[0], mistake)
+        for mistake, corrected in _usual_mistakes(rig, marks, (width, height))
+    ]
+    best_score, _ = max(scores)
+    needed = max(_GOOD_SCORE, marked_score + _CLEARLY_BETTER, best_score - _ABOUT_AS_GOOD)
+    # Of corrections that are about as good, the first assumes the fewest mistakes.
     for score, mistake in scores:
         if score >= needed:
             return f"{mistake} {how_to_mark(rig)}"
-    if as_marked and as_marked.colour_is_elsewhere:
+    if colour_is_elsewhere:
         return (
             "The disks in the pictures are not where the marks put them. Correct the marks, or "
             f"check that each picture shows its arrangement. {how_to_mark(rig)}"
@@ -126,83 +102,88 @@ def fault_in_marks(
 
 def _agreement(
     rig: Rig,
-    marks: Marks,
     size_px: tuple[int, int],
     arrangements: Sequence[Arrangement],
-    masks: Sequence[Mask],
-) -> _Agreement | None:
-    """Compare the marks with each picture's colour. Return None if no camera could see them so."""
+    coloured: Sequence[Mask],
+    marks: Marks,
+) -> tuple[float, bool]:
+    """Compare where the marks put each arrangement's disks with where its picture is `coloured`.
+
+    Return a score from 0 (nowhere near) to 1 (just there), and whether there is plenty of colour
+    that lies elsewhere. Pale disks give too little colour for that: then the paint is at fault.
+    """
     viewpoint, miss_mm = fit_viewpoint(rig, marks, size_px)
     if miss_mm > WORST_MARK_MM:
-        return None
+        return 0.0, False
     view = View(rig, viewpoint, marks)
-    shrunk = np.array([view.shrunk(mask) for mask in masks])
-    cropped = np.array([view.crop(mask) for mask in shrunk])
+    shrunk = [view.shrunk(mask) for mask in coloured]
     allowed = np.array([view.envelope(each.to_dict()) for each in arrangements])
-    return _Agreement(
-        coloured_px=max(int(np.count_nonzero(shrunk)), 1),
-        allowed_px=max(int(np.count_nonzero(allowed)), 1),
-        both_px=int(np.count_nonzero(cropped & allowed)),
-    )
+    both_px = np.count_nonzero(allowed & [view.crop(mask) for mask in shrunk])
+    coloured_px = max(int(np.count_nonzero(shrunk)), 1)
+    expected_px = _LEAST_FILLED * max(int(np.count_nonzero(allowed)), 1)
+    explained = float(both_px / coloured_px)
+    score = explained * min(float(both_px / expected_px), 1)
+    return score, coloured_px > expected_px and explained < _GOOD_SCORE
 
 
-def _other_readings(
+def _usual_mistakes(
     rig: Rig, marks: Marks, size_px: tuple[int, int]
 ) -> Iterator[tuple[str, Marks]]:
-    """Yield each usual mistake, and the marks that were meant if it was made."""
-    reversed_marks = _reversed(rig, marks)
-    # The pictures cannot tell which of the two was reversed, so nothing is mended unasked.
+    """Yield a sentence for each usual mistake in marking, and the marks with that one undone."""
+    # The pictures cannot tell which of the two was reversed, so nothing is corrected unasked.
     backwards = "The marks name the pegs in reverse order, or else the disks were stacked so."
-    yield backwards, reversed_marks
-    for mistake, mended in _other_spots(rig, marks, size_px):
-        yield mistake, mended
-    for mistake, mended in _other_spots(rig, reversed_marks, size_px):
-        yield f"{backwards} {mistake}", mended
+    yield backwards, _reversed(rig, marks)
+    yield from _misplaced_clicks(rig, marks, size_px)
+    for mistake, corrected in _misplaced_clicks(rig, _reversed(rig, marks), size_px):
+        yield f"{backwards} {mistake}", corrected
 
 
-def _other_spots(rig: Rig, marks: Marks, size_px: tuple[int, int]) -> Iterator[tuple[str, Marks]]:
-    if rig.pegs.height_mm:
-        exchanged = {name: PegMarks(tip, base) for name, (base, tip) in marks.items()}
-        yield "The marks have each peg's base and tip exchanged.", exchanged
-    meant = marked_mm(rig)
-    for forward_mm in (rig.pegs.plinth_width_mm / 2, 0.0):
+def _misplaced_clicks(
+    rig: Rig, marks: Marks, size_px: tuple[int, int]
+) -> Iterator[tuple[str, Marks]]:
+    """Yield a sentence for each wrong spot that a peg is often marked at, and the mended marks."""
+    # Where one mark is both base and tip, this changes nothing and so is never blamed.
+    yield (
+        "The marks have each peg's base and tip exchanged.",
+        {peg: PegMarks(tip, base) for peg, (base, tip) in marks.items()},
+    )
+    for forward_mm in (rig.pegs.plinth_width_mm / 2, 0.0):  # Its front edge, or its middle.
         clicked = {}
-        for name, (base, tip) in meant.items():
-            foot = base * (1 - UP)
-            foot += forward_mm * foot / np.linalg.norm(foot)
-            clicked[name] = np.array([foot, tip if rig.pegs.height_mm else foot])
+        for peg, (base, tip) in marked_mm(rig).items():
+            on_table = base * (1, 1, 0)
+            foot = on_table + forward_mm * on_table / np.linalg.norm(on_table)
+            clicked[peg] = np.array(guide_vision(rig).base_and_tip([foot, tip]))
         viewpoint, _ = fit_viewpoint(rig, marks, size_px, marked=clicked)
-        raised = {
-            name: PegMarks(*map(tuple, viewpoint.project(points).tolist()))
-            for name, points in meant.items()
-        }
-        yield "The marks are at the plinths' feet, which is too low.", raised
+        yield (
+            "The marks are at the plinths' feet, which is too low.",
+            {
+                peg: PegMarks(*map(tuple, viewpoint.project(points).tolist()))
+                for peg, points in marked_mm(rig).items()
+            },
+        )
 
 
 def _reversed(rig: Rig, marks: Marks) -> Marks:
+    """Return the marks with the pegs' names in the opposite order from left to right."""
     order = _left_to_right(rig)
-    return {name: marks[other] for name, other in zip(order, order[::-1], strict=True)}
+    return {peg: marks[other] for peg, other in zip(order, reversed(order), strict=True)}
 
 
 def _left_to_right(rig: Rig) -> list[str]:
-    """Return the pegs as they are seen by somebody who faces the arm across the puzzle."""
+    """Return the pegs' names from left to right, for somebody who faces the arm across them."""
     x_mm, y_mm, _ = puzzle_centre_mm(rig)
-    pegs = stations(rig)
-    bearing = math.atan2(y_mm, x_mm)
-    return sorted(
-        pegs, key=lambda n: pegs[n].y_mm * math.cos(bearing) - pegs[n].x_mm * math.sin(bearing)
-    )
+    pegs = sorted(stations(rig).values(), key=lambda peg: peg.y_mm * x_mm - peg.x_mm * y_mm)
+    return [peg.name for peg in pegs]
 
 
 def _coloured(pictures: Sequence[Pixels]) -> list[Mask]:
-    """Return where each picture has a colour that the greyest picture there has not."""
+    """Return a mask for each picture, of where it has a colour that the greyest picture lacks."""
     scale = min(_WIDTH_PX / pictures[0].shape[1], 1.0)
     small = [
         cv2.resize(each, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         for each in pictures
     ]
-    evened = [colours.balanced(each, small[0])[0] for each in small]
-    chromas = np.array([colours.chromas(colours.cells_of(each)) for each in evened])
-    greyest = np.take_along_axis(chromas, np.abs(chromas).argmin(axis=0)[None], axis=0)
-    changed = np.abs(chromas - greyest) > 2 * colours.CHANGE
-    return [without_specks(each.view(np.uint8), 3) for each in changed]
+    cells = np.array([colours.cells_of(colours.balanced(each, small[0])) for each in small])
+    greyest = np.abs(colours.CHROMAS[cells]).argmin(axis=0, keepdims=True)
+    changes = colours.chroma_change(cells, np.take_along_axis(cells, greyest, axis=0))
+    return [without_specks(change > 2 * colours.CHANGED_CHROMA) for change in changes]

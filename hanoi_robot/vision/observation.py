@@ -1,4 +1,4 @@
-"""What a look at the table gives: an arrangement, or the reason why there is none."""
+"""The result of a look at the table: an arrangement, or the reason why there is none."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,7 +7,7 @@ from hanoi_robot.planner import Arrangement
 
 
 class Doubt(StrEnum):
-    """Why an observer cannot tell. The values are stable; docs/camera.md lists them."""
+    """Why an observer cannot give an arrangement. The values are stable; see docs/camera.md."""
 
     HIDDEN = "hidden"
     DISK_MISSING = "disk_missing"
@@ -22,7 +22,7 @@ class Doubt(StrEnum):
 
     @property
     def about_a_disk(self) -> bool:
-        """Whether the view is good, and a person must put a disk right."""
+        """Whether the trouble is a disk that a person must put right, and not a poor view."""
         return self in (
             Doubt.DISK_MISSING,
             Doubt.OFF_PEG,
@@ -34,7 +34,7 @@ class Doubt(StrEnum):
 
 @dataclass(frozen=True)
 class Observation:
-    """It has either an `arrangement`, or a `reason` and a `message` that says what to do."""
+    """What was seen: either an `arrangement`, or a `reason` and a `message` with the next step."""
 
     arrangement: Arrangement | None = None
     reason: Doubt | None = None
@@ -47,4 +47,5 @@ class Observation:
     """When the picture arrived, on the program's clock."""
 
     def __str__(self) -> str:
-        return str(self.arrangement) if self.arrangement else self.message
+        """Return the arrangement as text, or else the message that says why there is none."""
+        return str(self.arrangement or self.message)

@@ -3,42 +3,55 @@
 import json
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from hanoi_robot.drivers.cameras import read_picture
+from hanoi_robot.drivers.cameras.pictures import read_picture
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.planner.notation import peg_named
 from hanoi_robot.rig import Rig
-from hanoi_robot.vision.puzzle_view import PegMarks
-from hanoi_robot.vision.teaching import Sample
+from hanoi_robot.vision.puzzle_view import Marks, PegMarks
+from hanoi_robot.vision.teaching import LabelledPicture
 
-FILE_NAME = "teach.json"
 MAX_FOLDER_MEGAPIXELS = 200
 """Teaching holds all its pictures at once, at three bytes a pixel."""
 
 
-class _Marks(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-    base: tuple[float, float]
-    tip: tuple[float, float]
+class _TeachFile(BaseModel, extra="forbid", allow_inf_nan=False):
+    """The content of `teach.json`: the marks by peg, and the arrangement in each picture file."""
 
-
-class _Listing(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-    pegs: dict[str, _Marks]
+    pegs: dict[str, PegMarks]
     pictures: dict[str, str] = Field(min_length=1, max_length=50)
 
 
-def read_folder(folder: Path, rig: Rig) -> tuple[dict[str, PegMarks], list[Sample]]:
-    """Return the marks and the pictures, or raise InputError with what is wrong."""
-    path, names = folder / FILE_NAME, rig.pegs.names
+def read_folder(folder: Path, rig: Rig) -> tuple[Marks, list[LabelledPicture]]:
+    """Return the marks and the pictures that a folder's `teach.json` lists.
+
+    Raise InputError if a file is missing or wrong, or if the pictures are too large together.
+    """
+    path = folder / "teach.json"
+    marks, arrangements = _read_teach_file(path, rig)
+    shown = []
+    for file, arrangement in arrangements.items():
+        shown.append(LabelledPicture(arrangement, read_picture(folder / file)))
+        if sum(each.picture[..., 0].size for each in shown) > MAX_FOLDER_MEGAPIXELS * 1e6:
+            raise InputError(
+                f"The pictures in {path} have over {MAX_FOLDER_MEGAPIXELS} million pixels "
+                "together. List fewer, or make them and the marks smaller."
+            )
+    return marks, shown
+
+
+def _read_teach_file(path: Path, rig: Rig) -> tuple[Marks, dict[str, Arrangement]]:
+    """Return each peg's marks and each picture file's arrangement, or raise InputError."""
+    names = rig.pegs.names
     try:
-        listing = _Listing.model_validate(json.loads(path.read_bytes()))
-        marks = {peg_named(n, names): PegMarks(m.base, m.tip) for n, m in listing.pegs.items()}
-        shown = {
-            file: Arrangement.parse(text, rig.disks.count if ":" not in text else None, names)
-            for file, text in listing.pictures.items()
+        content = _TeachFile.model_validate(json.loads(path.read_bytes()))
+        marks = {peg_named(peg, names): ends for peg, ends in content.pegs.items()}
+        # A peg's name alone means the whole tower on it.
+        arrangements = {
+            file: Arrangement.parse(text, None if ":" in text else rig.disks.count, names)
+            for file, text in content.pictures.items()
         }
     except ValidationError as error:
         problem = error.errors()[0]
@@ -52,15 +65,4 @@ def read_folder(folder: Path, rig: Rig) -> tuple[dict[str, PegMarks], list[Sampl
         raise InputError(f"{path}: {error}") from None
     if unmarked := [name for name in names if name not in marks]:
         raise InputError(f"{path} has no base and tip for {', '.join(unmarked)}. Add them.")
-    samples = []
-    megapixels = 0.0
-    for file, arrangement in shown.items():
-        picture = read_picture(folder / file)
-        megapixels += picture.shape[0] * picture.shape[1] / 1e6
-        if megapixels > MAX_FOLDER_MEGAPIXELS:
-            raise InputError(
-                f"The pictures in {path} have over {MAX_FOLDER_MEGAPIXELS} million pixels "
-                "together. List fewer, or make them and the marks smaller."
-            )
-        samples.append(Sample(arrangement, picture))
-    return marks, samples
+    return marks, arrangements

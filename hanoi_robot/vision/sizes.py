@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanoi_robot.vision.rims import OVERSIZE, Measurement
+from hanoi_robot.vision.rims import RimMeasurement
 
-_LEAST_DOUBT_MM = 0.3
-"""However much of a rim is seen, shadows leave this doubt in its diameter."""
-_MOST_DOUBT = 0.35
-"""As a share of the step between two sizes. With more, too little of either rim is seen."""
+_LEAST_SIGMA_MM = 0.3
+"""However much of a rim is seen, shadows leave this uncertainty in its diameter."""
+_MOST_SIGMA_STEPS = 0.35
+"""Two sizes cannot be told apart if their uncertainty is over this share of their difference."""
 
 
 class SizeTrouble(NamedTuple):
@@ -26,25 +26,21 @@ class SizeTrouble(NamedTuple):
 
 
 def size_trouble(
-    measured: Mapping[int, Measurement], diameters_mm: Sequence[float]
+    rims: Mapping[int, RimMeasurement], diameters_mm: Sequence[float]
 ) -> SizeTrouble | None:
-    """Return two neighbouring disks whose sizes do not bear out their colours, if there are any."""
+    """Return two consecutive disks whose measured sizes do not confirm their colours, if any.
+
+    A pair whose sizes are plainly exchanged is returned before one that is only uncertain.
+    """
     troubles = []
-    for disk in measured:
-        if disk + 1 not in measured:
-            continue
-        smaller = measured[disk]
-        larger = measured[disk + 1]
+    for disk in (disk for disk in rims if disk + 1 in rims):
+        smaller = rims[disk]
+        larger = rims[disk + 1]
         step_mm = diameters_mm[disk] - diameters_mm[disk - 1]
         # Each error is in steps towards the other's size: 0 is right, and 1 is exchanged.
-        errors = [smaller.figures[OVERSIZE] / step_mm, -larger.figures[OVERSIZE] / step_mm]
-        weights = [_weight(smaller), _weight(larger)]
-        doubtful = sum(weights) ** -0.5 > _MOST_DOUBT * step_mm
-        if doubtful or np.average(errors, weights=weights) > 0.5:
-            exchanged = not doubtful and min(errors) > 1 / 3
-            troubles.append(SizeTrouble(disk, bool(exchanged)))
+        errors = [smaller.oversize_mm / step_mm, -larger.oversize_mm / step_mm]
+        weights = [1 / (rim.oversize_sigma_mm**2 + _LEAST_SIGMA_MM**2) for rim in (smaller, larger)]
+        uncertain = sum(weights) ** -0.5 > _MOST_SIGMA_STEPS * step_mm
+        if uncertain or np.average(errors, weights=weights) > 0.5:
+            troubles.append(SizeTrouble(disk, exchanged=not uncertain and min(errors) > 1 / 3))
     return max(troubles, key=lambda trouble: trouble.exchanged, default=None)
-
-
-def _weight(measurement: Measurement) -> float:
-    return float(1 / (measurement.doubts[OVERSIZE] ** 2 + _LEAST_DOUBT_MM**2))

@@ -6,10 +6,7 @@ import pytest
 from hanoi_robot.errors import InputError
 from hanoi_robot.vision.puzzle_view import PegMarks, marked_mm
 from hanoi_robot.vision.teaching import teach, view_from
-from tests.vision.test_reader import CAMERA, RIG
-from tests.vision.test_teaching import sample
-
-LESSONS = [sample("A:5,4,3 B:2 C:1"), sample("A:5 B:3,2,1 C:4"), sample("C:5,4,3,2,1")]
+from tests.vision.scenes import CAMERA, LESSONS, RIG
 
 
 def clicked(place=lambda base, tip: (base, tip), names="ABC", aside_px=0):

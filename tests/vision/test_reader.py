@@ -1,3 +1,5 @@
+"""Reading one picture: never a wrong arrangement, and otherwise the right cause."""
+
 import itertools
 from dataclasses import replace
 
@@ -14,24 +16,15 @@ from hanoi_robot.rig.kinematics import pose_at, rest_pose
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.simulator.drawing import Conditions, Painter
-from hanoi_robot.simulator.world import DiskPlace
 from hanoi_robot.vision.observation import Doubt
 from hanoi_robot.vision.overlay import KEPT_PICTURES, keep
 from hanoi_robot.vision.reader import Reader
 from testbed.rigs import shipped
 from tests.sights import braccio_reader
+from tests.vision.scenes import CAMERA, DISKS, REST, RIG, world
 from tests.workshop.parts.bought import bought
 
-RIG = shipped("braccio")
-DISKS = Arrangement.parse("A:5,2 B:4,3,1")
-CAMERA = SimulatedCamera(RIG, None, ManualClock(), 0)
-REST = rest_pose(RIG)
-
-
-def world(disks=DISKS, pose=REST, moved=None, **changes):
-    laid = believed_world(RIG, disks, pose, None)
-    places = dict(enumerate(laid.disks, start=1)) | (moved or {})
-    return replace(laid, disks=tuple(DiskPlace(*place) for place in places.values()), **changes)
+CRANE = shipped("crane")
 
 
 def turned(by_deg, disks=DISKS):
@@ -43,9 +36,13 @@ def seen(picture, disks=5, poses=()):
     return braccio_reader().read(picture, disks, poses).observation
 
 
-@pytest.mark.parametrize(("name", "offsets"), [("braccio", range(5)), ("crane", (0, 4))])
-def test_no_seeded_picture_is_read_wrongly_and_nearly_all_clear_ones_are_read(name, offsets):
-    setups = (simulated(FIRST_SEED + n, 1, shipped(name)) for n in offsets)  # 4 looks from above.
+@pytest.mark.parametrize(
+    ("rig", "offsets"),
+    [(RIG, (0, 4)), (CRANE, (0, 4)), (CRANE.but(disks=CRANE.disks.but(nest=None)), (2,))],
+    ids=["pegs", "cones", "flat"],
+)
+def test_no_seeded_picture_is_read_wrongly_and_nearly_all_clear_ones_are_read(rig, offsets):
+    setups = (simulated(FIRST_SEED + n, 1, rig) for n in offsets)  # 4 looks from above.
     results = [(case, seen) for setup in setups for case, seen, _ in judge(*setup)]
     wrong = {case.condition for case, seen in results if seen.arrangement not in (None, case.truth)}
     assert not wrong
