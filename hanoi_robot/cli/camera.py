@@ -14,22 +14,20 @@ from urllib.parse import urlsplit
 
 import typer
 
-from hanoi_robot.backends.choice import ArmChoice, choose_arm
+from hanoi_robot.backends.choice import ArmChoice, choose_arm, real_arm_folder
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import say
 from hanoi_robot.cli.puzzle_options import DisksOption, JsonOption
-from hanoi_robot.control.cameras import SIM, camera_folder, self_taught
-from hanoi_robot.control.journal import first_belief, recall
+from hanoi_robot.control.cameras import CameraSource, taught_camera
 from hanoi_robot.control.output_paths import identity, require_outside_state
-from hanoi_robot.drivers.camera import NoPictureError, Pixels, require_opencv
-from hanoi_robot.drivers.cameras import open_camera, read_picture
-from hanoi_robot.drivers.clock import WallClock
+from hanoi_robot.drivers.camera import NoPictureError, require_opencv
+from hanoi_robot.drivers.cameras.pictures import read_picture
 from hanoi_robot.errors import InputError
 from hanoi_robot.vision.camera_file import TaughtCamera, load_camera
 from hanoi_robot.vision.observation import Doubt, Observation
 
 if TYPE_CHECKING:
-    from hanoi_robot.vision.reader import PictureReading, Reader
+    from hanoi_robot.vision.reader import PictureReading
 
 camera = typer.Typer(
     help="Teach a camera to see the disks, or ask what it sees.", no_args_is_help=True
@@ -39,14 +37,10 @@ SourceOption = Annotated[
     typer.Option(
         "--camera",
         metavar="SOURCE",
-        help="A camera's name or number, or sim. By default the taught one, or the only one.",
+        help="A camera's name or number, or sim. The default is the taught one, or the only one.",
     ),
 ]
 _PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png")
-_NO_DEFAULT = (
-    "No camera is named, so the arm will not look unless it is given --camera. To have it always "
-    "look, run this again with --camera."
-)
 
 
 @camera.command()
@@ -56,46 +50,67 @@ def teach(
     port: options.PortOption = None,
     arm_seed: options.ArmSeedOption = None,
     true_rig: options.TrueRigOption = None,
-    source: SourceOption = None,
+    name: SourceOption = None,
     folder: Annotated[
         Path | None,
-        typer.Option("--from", metavar="FOLDER", help="Learn from its teach.json, with no page."),
+        typer.Option(
+            "--from",
+            metavar="FOLDER",
+            help="Learn from the pictures that this folder's teach.json lists, with no web page.",
+        ),
     ] = None,
     listen: Annotated[
         int,
         typer.Option(metavar="PORT", min=0, max=65535, help="The page's port. 0 is any free one."),
     ] = 0,
 ) -> None:
-    """Show a camera the pegs and the disks, on a web page."""
+    """Teach a camera where the pegs are and what the disks look like, on a web page."""
     arm = choose_arm(rig, backend, port, arm_seed, true_rig)
     require_opencv()
-    from hanoi_robot.vision import teaching
-    from hanoi_robot.vision.picture_folder import read_folder
-    from hanoi_robot.workshop.camera.sources import named_source, taught_source, usual_source
+    from hanoi_robot.workshop.camera import sources
 
-    source = None if source is None else named_source(arm, source)
+    source = None if name is None else sources.named_source(arm, name)
     if folder is None:
-        path = _teach_on_a_page(arm, source or usual_source(arm), listen)
+        path = _teach_on_a_page(source or sources.usual_source(arm), listen)
     else:
-        reader = teaching.teach(arm.rig, *read_folder(folder, arm.rig))
-        source = source or taught_source(arm)
-        path = TaughtCamera.of(reader, source, {}).save(camera_folder(arm, source))
-        say(f"The arm will look through the camera {source}." if source else _NO_DEFAULT)
+        path = _teach_from_folder(arm, source or sources.taught_source(arm), folder)
     print(f"The camera read every picture rightly. Saved in {path}")
 
 
-def _teach_on_a_page(arm: ArmChoice, source: str, port: int) -> Path:
-    from hanoi_robot.workshop.camera.server import serving
-    from hanoi_robot.workshop.camera.session import TeachingSession
+def _teach_from_folder(arm: ArmChoice, source: CameraSource | None, folder: Path) -> Path:
+    """Learn from a folder of pictures, make `source` the arm's camera, and return the file."""
+    from hanoi_robot.vision import picture_folder, teaching
 
-    with closing(TeachingSession(arm, source)) as session, serving(session.page, port) as address:
-        print(f"Teach the camera {source} at {address}", flush=True)
+    reader = teaching.teach(arm.rig, *picture_folder.read_folder(folder, arm.rig))
+    if source is None:
+        path = TaughtCamera.of(reader, None, {}).save(real_arm_folder(arm.rig))
+        say(
+            "No camera is named, so the arm will not look unless it is given --camera. To have it "
+            "always look, run this again with --camera."
+        )
+    else:
+        path = TaughtCamera.of(reader, source.name, {}).save(source.folder)
+        say(f"The arm will look through the camera {source.name}.")
+    return path
+
+
+def _teach_on_a_page(source: CameraSource, port: int) -> Path:
+    """Serve the teaching page until the owner has finished, and return the saved file."""
+    from hanoi_robot.workshop.camera import server, session
+
+    with (
+        closing(session.TeachingSession(source)) as teaching,
+        server.serving(teaching.page, port) as address,
+    ):
+        print(f"Teach the camera {source.name} at {address}", flush=True)
         if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         tunnel = "{0}:127.0.0.1:{0}".format(urlsplit(address).port)
-        say(f"From another computer, first run `ssh -L {tunnel} USER@THIS-COMPUTER`.")
-        say("Ctrl-C ends it. An earlier teaching is kept until this one has passed its test.")
-        return session.run()
+        say(
+            f"To open it on another computer, first run `ssh -L {tunnel} USER@THIS-COMPUTER` there."
+        )
+        say("Press Ctrl-C to give up. An earlier teaching is kept until this one passes its test.")
+        return teaching.run()
 
 
 @camera.command()
@@ -109,7 +124,7 @@ def read(
     port: options.PortOption = None,
     arm_seed: options.ArmSeedOption = None,
     true_rig: options.TrueRigOption = None,
-    source: SourceOption = None,
+    name: SourceOption = None,
     disks: DisksOption = None,
     save: Annotated[
         Path | None,
@@ -118,16 +133,17 @@ def read(
     as_json: JsonOption = False,
 ) -> None:
     """Say where the disks are, or why the camera cannot tell. Nothing moves."""
-    arm, pictures = choose_arm(rig, backend, port, arm_seed, true_rig), pictures or []
+    arm = choose_arm(rig, backend, port, arm_seed, true_rig)
     require_opencv()
-    from hanoi_robot.workshop.camera.sources import named_source, usual_source
+    from hanoi_robot.workshop.camera import sources
 
-    if source is not None:
-        source = named_source(arm, source)
-    elif not pictures:
-        source = usual_source(arm)
-    inputs = [*pictures, *(Path(name) for name in (rig, true_rig, source) if name)]
-    outputs = _outputs(save, pictures, inputs) if save else []
+    pictures = pictures or []
+    source = None if name is None else sources.named_source(arm, name)
+    if not pictures:
+        source = source or sources.usual_source(arm)
+    named_files = (rig, true_rig, source.name if source else None)
+    inputs = [*pictures, *(Path(file) for file in named_files if file)]
+    outputs = _output_paths(save, pictures, inputs) if save else []
     observations = []
     try:
         for index, reading in enumerate(_readings(arm, source, pictures, disks)):
@@ -136,88 +152,68 @@ def read(
                 _save(reading, outputs[index])
     except NoPictureError as error:
         observations = [Observation(None, Doubt.NO_PICTURE, str(error))]
-    for label, seen in zip([f"{p}: " for p in pictures] or [""], observations, strict=True):
-        stacks = seen.arrangement.to_dict() if seen.arrangement else None
-        as_line = f"{label}{seen}".replace("\n", " ")
-        print(json.dumps({"arrangement": stacks, "reason": seen.reason}) if as_json else as_line)
+    for label, seen in zip(
+        [f"{picture}: " for picture in pictures] or [""], observations, strict=True
+    ):
+        if as_json:
+            stacks = seen.arrangement.to_dict() if seen.arrangement else None
+            print(json.dumps({"arrangement": stacks, "reason": seen.reason}))
+        else:
+            print(f"{label}{seen}".replace("\n", " "))
 
 
 def _readings(
-    arm: ArmChoice, source: str | None, files: Sequence[Path], disks: int | None
+    arm: ArmChoice, source: CameraSource | None, files: Sequence[Path], disks: int | None
 ) -> Iterator["PictureReading"]:
-    """Read each file by itself or, without any, the camera's present picture.
+    """Yield the reading of each file or, without any files, of the camera's present picture.
 
     A reading holds on to its picture, so each is made only when it is asked for.
     """
-    taught = load_camera(camera_folder(arm, source))
+    from hanoi_robot.workshop.camera.sources import TABLES
+
     if source is None:
-        taught = taught or load_camera(arm.folder)
-    if source == SIM and not (files and taught):
-        reader, live = _simulated(arm)
-    elif taught:
-        reader, live = taught.reader(arm.rig), None
+        taught = load_camera(real_arm_folder(arm.rig)) or taught_camera(arm.rig, arm.folder)
+        reader = taught.reader(arm.rig)
     else:
-        raise InputError(
-            f"No camera has been taught for {arm.rig.name}. Run `hanoi-robot camera teach` with "
-            "the same --rig."
-        )
-    count = len(reader.paints) if disks is None else disks
-    if not 1 <= count <= len(reader.paints):
-        raise InputError(f"--disks {count} will not do. Give 1 to {len(reader.paints)}, as taught.")
-    if not files and live is None:
-        assert source is not None
-        assert taught is not None
-        live = _live_picture(source, taught)
-    for picture in map(read_picture, files) if files or live is None else [live]:
-        reader.bump = None
+        reader, take_picture = TABLES[type(source)].reader(source, live=not files)
+    most = len(reader.paints)
+    count = most if disks is None else disks
+    if not 1 <= count <= most:
+        raise InputError(f"The camera was taught {most} disks. Give --disks from 1 to {most}.")
+    for picture in map(read_picture, files) if files else [take_picture()]:
+        reader.bump = None  # Each file may be from a different moment.
         yield reader.read(picture, count)
 
 
-def _simulated(arm: ArmChoice) -> tuple["Reader", Pixels]:
-    """Return a self-taught reader, and a picture of the arm at rest with its journal's disks."""
-    from hanoi_robot.workshop.camera.sources import SimulatedTable
+def _output_paths(save: Path, pictures: Sequence[Path], inputs: Sequence[Path]) -> list[Path]:
+    """Return the file that `--save` writes for each picture, or for the live camera's.
 
-    table, entry = SimulatedTable(arm), recall(arm.folder, arm.rig)
-    table.stack((entry.belief if entry else first_belief(arm.rig)).arrangement)
-    return self_taught(arm.rig, table.rig, table.camera), table.camera.latest().pixels
-
-
-def _live_picture(source: str, taught: TaughtCamera) -> Pixels:
-    try:
-        with closing(open_camera(source, WallClock(), taught.settings)) as device:
-            return device.latest().pixels
-    except InputError as error:
-        if source != taught.source:
-            raise
-        raise NoPictureError(str(error)) from None  # Its name is right, so it is unplugged.
-
-
-def _outputs(save: Path, pictures: Sequence[Path], inputs: Sequence[Path]) -> list[Path]:
-    """Return where each drawn picture goes, or raise InputError if one may not be written."""
+    Raise InputError if one is in the state folder, or is among the command's `inputs`.
+    """
     if save.suffix.lower() in _PICTURE_SUFFIXES and not os.path.isdir(save):  # noqa: PTH112
         if len(pictures) > 1:
             raise InputError(f"--save {save} is one file, for several pictures. Name a folder.")
         paths = [save]
     else:
-        paths, used = [], Counter[str]()
+        paths = []
+        uses = Counter[str]()
         for stem in [picture.stem for picture in pictures] or ["camera"]:
-            used[stem.casefold()] += 1
-            again = f"-{used[stem.casefold()]}" * (used[stem.casefold()] > 1)
-            paths.append(save / f"{stem}-seen{again}.jpg")
+            uses[stem.casefold()] += 1
+            nth = uses[stem.casefold()]
+            paths.append(save / (f"{stem}-seen.jpg" if nth == 1 else f"{stem}-seen-{nth}.jpg"))
     require_outside_state(*paths)
-    kept = set(map(identity, inputs))
-    if clash := next((path for path in paths if identity(path) in kept), None):
-        raise InputError(f"--save would overwrite {clash}, which is an input. Name another place.")
+    protected = set(map(identity, inputs))
+    for path in paths:
+        if identity(path) in protected:
+            raise InputError(f"--save would overwrite {path}, which is an input. Name another.")
     return paths
 
 
 def _save(reading: "PictureReading", path: Path) -> None:
-    import cv2
-
-    from hanoi_robot.vision.overlay import annotated
+    """Write a picture with its reading drawn in, or raise InputError if that fails."""
+    from hanoi_robot.vision import overlay
 
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(cv2.imencode(path.suffix.lower(), annotated(reading))[1].tobytes())
+        overlay.save(reading, path)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}. Change --save.") from None

@@ -1,20 +1,19 @@
-"""Which camera `--camera` means, and the observer that looks through it."""
+"""Which camera `--camera` means, with one class for each kind, and how each is opened."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from hanoi_robot.backends import Backend, RealBackend, SimulatedBackend
 from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.control.observers import CameraObserver
 from hanoi_robot.control.scene import believed_world
-from hanoi_robot.drivers.camera import Pixels, require_opencv
-from hanoi_robot.drivers.cameras import open_camera
+from hanoi_robot.drivers.camera import require_opencv
+from hanoi_robot.drivers.cameras import open_camera, require_not_url
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.errors import InputError, Part, blaming
-from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.kinematics import rest_pose
-from hanoi_robot.rig.pose import Floats
 from hanoi_robot.simulator.world import Simulator
 from hanoi_robot.vision.camera_file import TaughtCamera, load_camera
 
@@ -22,114 +21,201 @@ if TYPE_CHECKING:
     from hanoi_robot.simulator.camera import SimulatedCamera
     from hanoi_robot.vision.reader import Reader
 
-SIM, NONE = "sim", "none"
-PICTURES = "pictures"
+SIM = "sim"
+NONE = "none"
+_PICTURES = "pictures"
+"""The folder, within an arm's state folder, for the pictures of faults."""
 
 
-def camera_folder(arm: ArmChoice, source: str | None) -> Path:
-    """Return where what a camera was taught is kept. A rehearsal never replaces the real one's."""
-    return arm.folder if source == SIM else real_arm_folder(arm.rig)
+class Simulation(NamedTuple):
+    """What a simulated camera looks at. `seed` draws its lamp and its latency."""
+
+    true_rig: Rig
+    simulator: Simulator
+    seed: int
 
 
-def choose_camera(arm: ArmChoice, source: str | None) -> tuple[str, TaughtCamera | None]:
-    """Return `NONE`, `SIM` or a real camera's name, and for a real one what it was taught.
+@dataclass(frozen=True)
+class CameraSource:
+    """A value of `--camera`, for one arm. Making one reads no file and opens no device."""
 
-    Without a `source`, it is the taught camera.
-    """
-    if source and source.lower() in (SIM, NONE):
-        source = source.lower()
-    with blaming(Part.TEACHING):
-        taught = None if source in (SIM, NONE) else load_camera(arm.folder)
-    if source is None:
-        source = (taught and taught.source) or NONE
-    if source == NONE:
-        return source, None
-    require_camera_fits(arm, source)
-    if arm.backend.real and taught is None:
-        raise InputError(
-            f"No camera has been taught for {arm.rig.name}. Run `hanoi-robot camera teach` with "
-            "the same --rig and --camera."
-        )
-    return source, taught if arm.backend.real else None
+    arm: ArmChoice
+    name: str
+    stack_unconfirmed: ClassVar[bool] = True
+    """Whether the hand reaches for a disk before the camera has confirmed which disk it is."""
+    sees: ClassVar[type[Backend]] = Backend
+    """The backends whose arms it can watch."""
+    misfit: ClassVar[str]
+    """The message for an arm on any other backend."""
+
+    @property
+    def sees_the_arm(self) -> bool:
+        """Whether this camera and the arm are both real, or both simulated."""
+        return isinstance(self.arm.backend, self.sees)
+
+    @property
+    def folder(self) -> Path:
+        """The state folder that holds what this camera was taught."""
+        return real_arm_folder(self.arm.rig)
+
+    def require_fits(self) -> None:
+        """Raise InputError if this arm can never use this camera. No file or device is read."""
+        require_opencv()
+        if not self.sees_the_arm:
+            raise InputError(self.misfit.format(name=self.name))
+        require_not_url(self.name)
+
+    def require_taught(self) -> None:
+        """Raise InputError if this camera needs a stored teaching, and has none."""
+
+    def require_working(self, clock: Clock) -> None:
+        """Raise HanoiError unless this camera can give a picture now. No lock is taken."""
+
+    def open(self, clock: Clock, simulation: Simulation | None) -> CameraObserver | None:
+        """Open the camera and return the observer that looks through it, or None for no camera."""
+        return None
 
 
-def require_camera_fits(arm: ArmChoice, source: str | None) -> None:
-    """Raise InputError for a `--camera` that this arm can never use. No file or device is read."""
-    if source is None or source.lower() == NONE:
-        return
-    require_opencv()
-    simulated = source.lower() == SIM
-    if arm.backend.real and simulated:
-        raise InputError("The camera sim sees only a simulator. Name a real camera, or none.")
-    if not arm.backend.real and not simulated:
-        raise InputError(
-            f"The camera {source} cannot see a simulator. Give `--camera sim`, or your real "
-            "arm's --backend."
-        )
-    if "://" in source:
-        scheme = source.partition("://")[0]  # The rest may hold a password.
-        raise InputError(f"A camera cannot be a URL ({scheme}://...). Give a device or a file.")
+class NoCamera(CameraSource):
+    """`--camera none`: the arm works without looking."""
 
+    stack_unconfirmed = False
 
-def require_working_camera(arm: ArmChoice, source: str | None, clock: Clock) -> None:
-    """Raise unless a real arm has a taught camera that gives a picture. No lock is taken."""
-    if not arm.backend.real:
-        return
-    with blaming(Part.TEACHING):
-        source, taught = choose_camera(arm, source)
-        if taught is None:
+    def require_fits(self) -> None:
+        """Accept every arm, since any can work without a camera."""
+
+    @blaming(Part.TEACHING)
+    def require_working(self, clock: Clock) -> None:
+        """Raise InputError on a real arm, which was to have a camera and must not go on blind."""
+        if isinstance(self.arm.backend, RealBackend):
             raise InputError(
-                f"{arm.rig.name} no longer has a taught camera. Run `hanoi-robot camera teach`, "
-                "or start again with `--camera none`."
+                f"{self.arm.rig.name} no longer has a taught camera. Run `hanoi-robot camera "
+                "teach`, or start again with `--camera none`."
             )
-    real_observer(arm, source, taught, clock).close()
 
 
-def real_observer(
-    arm: ArmChoice, source: str, taught: TaughtCamera, clock: Clock
-) -> CameraObserver:
-    """Open a real camera with the settings that it was taught with."""
+class SimulatedSource(CameraSource):
+    """`--camera sim`: pictures that are drawn from a simulator. It teaches itself."""
+
+    sees = SimulatedBackend
+    misfit = "The camera sim sees only a simulator. Give --camera a real camera's name, or none."
+
+    @property
+    def folder(self) -> Path:
+        """The simulated arm's state folder, so that a rehearsal never replaces a real teaching."""
+        return self.arm.folder
+
+    def open(self, clock: Clock, simulation: Simulation | None) -> CameraObserver:
+        """Point a self-taught camera at the simulator, and return the observer that uses it."""
+        from hanoi_robot.simulator.camera import SimulatedCamera
+
+        assert simulation is not None
+        true_rig, simulator, seed = simulation
+        camera = SimulatedCamera(true_rig, simulator.world, clock, seed)
+        reader = self_taught(self.arm.rig, true_rig, camera)
+        return CameraObserver(camera, reader, clock, self.arm.folder / _PICTURES, camera.expose)
+
+
+class DeviceSource(CameraSource):
+    """A real camera, or a picture or video file in its place. The owner must teach it."""
+
+    sees = RealBackend
+    misfit = (
+        "The camera {name} cannot see a simulator. Give `--camera sim`, or your real arm's "
+        "--backend."
+    )
+
+    def require_taught(self) -> None:
+        """Raise InputError unless a teaching is stored for the real arm."""
+        taught_camera(self.arm.rig, self.folder)
+
+    def require_working(self, clock: Clock) -> None:
+        """Open the camera and close it again, so that any trouble with it is raised."""
+        self.open(clock, None).close()
+
+    def open(self, clock: Clock, simulation: Simulation | None) -> CameraObserver:
+        """Open the camera with the settings that it was taught with, and return its observer."""
+        with blaming(Part.TEACHING):
+            taught = taught_camera(self.arm.rig, self.folder)
+            reader = taught.reader(self.arm.rig)
+        with blaming(Part.CAMERA):
+            camera = open_camera(self.name, clock, taught.settings)
+        return CameraObserver(camera, reader, clock, self.arm.folder / _PICTURES)
+
+
+def camera_source(arm: ArmChoice, name: str) -> CameraSource:
+    """Return the source that a value of `--camera` names, without checking that it can be used."""
+    if kind := {NONE: NoCamera, SIM: SimulatedSource}.get(name.lower()):
+        return kind(arm, name.lower())
+    return DeviceSource(arm, name)
+
+
+def choose_source(arm: ArmChoice, name: str | None) -> CameraSource:
+    """Return the source that `--camera` names or, without a name, the taught camera or none.
+
+    Raise InputError if the arm cannot use it, or if it has yet to be taught.
+    """
+    if name is None:
+        with blaming(Part.TEACHING):
+            taught = load_camera(arm.folder)
+        name = taught.source if taught and taught.source else NONE
+    source = camera_source(arm, name)
+    source.require_fits()
     with blaming(Part.TEACHING):
-        reader = taught.reader(arm.rig)
-    with blaming(Part.CAMERA):
-        camera = open_camera(source, clock, taught.settings)
-    return CameraObserver(camera, reader, clock, arm.folder / PICTURES)
+        source.require_taught()
+    return source
+
+
+def require_camera_fits(arm: ArmChoice, name: str | None) -> None:
+    """Raise InputError for a `--camera` that this arm can never use. No file or device is read."""
+    camera_source(arm, NONE if name is None else name).require_fits()
+
+
+def require_working_camera(arm: ArmChoice, name: str | None, clock: Clock) -> None:
+    """Raise HanoiError unless a real arm has a taught camera that gives a picture."""
+    choose_source(arm, name).require_working(clock)
+
+
+def choose_camera(arm: ArmChoice, name: str | None) -> tuple[str, bool]:
+    """Return the chosen source's name, and whether it is a camera."""
+    source = choose_source(arm, name)
+    return source.name, source.stack_unconfirmed
+
+
+def real_observer(arm: ArmChoice, name: str, _: bool, clock: Clock) -> CameraObserver:
+    """Open a real camera."""
+    return DeviceSource(arm, name).open(clock, None)
 
 
 def simulated_observer(
     arm: ArmChoice, true_rig: Rig, simulator: Simulator, clock: Clock, seed: int
-) -> tuple["SimulatedCamera", CameraObserver]:
-    """Point a camera at a simulator, and have it teach itself."""
-    from hanoi_robot.simulator.camera import SimulatedCamera
+) -> tuple[CameraObserver, CameraObserver]:
+    """Open a simulated camera."""
+    observer = SimulatedSource(arm, SIM).open(clock, Simulation(true_rig, simulator, seed))
+    return observer, observer
 
-    camera = SimulatedCamera(true_rig, simulator.world, clock, seed)
-    reader = self_taught(arm.rig, true_rig, camera)
-    return camera, CameraObserver(camera, reader, clock, arm.folder / PICTURES)
+
+def taught_camera(rig: Rig, folder: Path) -> TaughtCamera:
+    """Return the teaching that a state folder holds, or raise InputError if it has none."""
+    taught = load_camera(folder)
+    if taught is None:
+        raise InputError(
+            f"No camera has been taught for {rig.name}. Run `hanoi-robot camera teach` with the "
+            "same --rig and --camera."
+        )
+    return taught
 
 
 def self_taught(rig: Rig, true_rig: Rig, camera: "SimulatedCamera") -> "Reader":
-    """Return the reader of a simulated camera whose owner marks to the nearest pixel."""
-    rest = rest_pose(true_rig)
-    return taught_by_script(
-        rig,
-        true_rig,
-        lambda points_mm: camera.viewpoint.project(points_mm).round(),
-        lambda each: camera.painter.paint(believed_world(true_rig, each, rest, None)),
-    )
+    """Return a reader for a simulated camera, taught as by an owner who clicks the right pixels."""
+    from hanoi_robot.vision import puzzle_view, teaching
 
-
-def taught_by_script(
-    rig: Rig,
-    true_rig: Rig,
-    click: Callable[[Floats], Floats],
-    show: Callable[[Arrangement], Pixels],
-) -> "Reader":
-    """Teach as an owner would: `click` finds points' pixels, and `show` takes a picture."""
-    from hanoi_robot.vision.puzzle_view import PegMarks, marked_mm
-    from hanoi_robot.vision.teaching import Sample, syllabus, teach
-
-    marks = {}
-    for name, points_mm in marked_mm(true_rig).items():
-        base, tip = map(tuple, click(points_mm).tolist())
-        marks[name] = PegMarks(base, tip if rig.pegs.height_mm else base)
-    return teach(rig, marks, [Sample(a, show(a), test) for a, test in syllabus(rig).items()])
+    marks = {
+        peg: puzzle_view.PegMarks(*map(tuple, camera.viewpoint.project(points_mm).round().tolist()))
+        for peg, points_mm in puzzle_view.marked_mm(true_rig).items()
+    }
+    shown = []
+    for arrangement, test in teaching.syllabus(rig).items():
+        world = believed_world(true_rig, arrangement, rest_pose(true_rig), None)
+        shown.append(teaching.LabelledPicture(arrangement, camera.painter.paint(world), test))
+    return teaching.teach(rig, marks, shown)

@@ -1,37 +1,51 @@
 """`camera teach --from` and `camera read`, on simulated pictures."""
 
 import json
+import shutil
 import weakref
 
 import cv2
 import numpy as np
 import pytest
 
-from hanoi_robot.backends.choice import choose_arm
-from hanoi_robot.rig.solids import stations
+from hanoi_robot.vision.puzzle_view import marked_mm
 from hanoi_robot.vision.reader import Reader
-from hanoi_robot.vision.teaching import syllabus
 from hanoi_robot.workshop.camera import sources
 from tests.sights import braccio_reader
+from tests.vision.scenes import CAMERA, LESSONS, RIG, labelled
+
+
+@pytest.fixture(scope="module")
+def teaching_files(tmp_path_factory):
+    """A folder with teach.json, its pictures 0.png to 2.png, and dark.png."""
+    folder = tmp_path_factory.mktemp("teaching")
+    pictures = {}
+    for number, lesson in enumerate([labelled("A:5,4,3,2,1"), *LESSONS[:2]]):
+        cv2.imwrite(str(folder / f"{number}.png"), lesson.picture)
+        pictures[f"{number}.png"] = str(lesson.arrangement)
+    pegs = {}
+    for name, points_mm in marked_mm(RIG).items():
+        base, tip = CAMERA.viewpoint.project(points_mm).tolist()
+        pegs[name] = {"base": base, "tip": tip}
+    cv2.imwrite(str(folder / "dark.png"), np.zeros((480, 640, 3), np.uint8))
+    (folder / "teach.json").write_text(json.dumps({"pegs": pegs, "pictures": pictures}))
+    return folder
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    """The working folder, with teach.json, its pictures 0.png and on, and dark.png."""
+def folder(teaching_files, tmp_path, monkeypatch):
+    """The working folder, with its own copy of the teaching files."""
+    shutil.copytree(teaching_files, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sources, "list_cameras", list)
-    table, pictures, pegs = sources.SimulatedTable(choose_arm("braccio")), {}, {}
-    for number, arrangement in enumerate(syllabus(table.rig)):
-        table.stack(arrangement)
-        cv2.imwrite(f"{number}.png", table.camera.painter.paint(table.world))
-        pictures[f"{number}.png"] = str(arrangement)
-    for name, peg in stations(table.rig).items():
-        axis = [(peg.x_mm, peg.y_mm, z_mm) for z_mm in (peg.floor_mm, peg.tip_mm)]
-        base, tip = table.camera.viewpoint.project(axis).tolist()
-        pegs[name] = {"base": base, "tip": tip}
-    cv2.imwrite("dark.png", np.zeros((480, 640, 3), np.uint8))
-    (tmp_path / "teach.json").write_text(json.dumps({"pegs": pegs, "pictures": pictures}))
     return tmp_path
+
+
+@pytest.fixture
+def quick_teaching(monkeypatch):
+    """Have every teaching give the shared reader at once."""
+    braccio_reader()  # The shared reader must itself be taught in earnest.
+    monkeypatch.setattr("hanoi_robot.vision.teaching.teach", braccio_reader)
 
 
 def test_it_learns_from_a_folder_and_reads_pictures(cli, folder, state_dir):
@@ -61,7 +75,7 @@ def test_it_learns_from_a_folder_and_reads_pictures(cli, folder, state_dir):
     assert stored.read_bytes() == before
 
 
-def test_the_taught_camera_is_read_and_examined_by_default(cli, folder):
+def test_the_taught_camera_is_read_and_examined_by_default(cli, folder, quick_teaching):
     assert cli("camera", "teach", "--from", ".", "--camera", "0.png").status == 0
     assert cli("camera", "read").out == "A:5,4,3,2,1\n"
     assert "0.png gives 640x480" in cli("doctor", "--backend", "serial", "--port", "no-board").out
@@ -70,7 +84,7 @@ def test_the_taught_camera_is_read_and_examined_by_default(cli, folder):
     assert (result.status, json.loads(result.out)["reason"]) == (0, "no_picture")
 
 
-def test_a_simulator_shows_its_journals_disks_untaught(cli, folder):
+def test_a_simulator_shows_its_journals_disks_untaught(cli, folder, quick_teaching):
     cli("status", "--set", "A:5,2 B:4,3 C:1")
     assert cli("camera", "read").out == "A:5,2 B:4,3 C:1\n"
 
@@ -81,15 +95,14 @@ def test_several_cameras_are_listed(cli, monkeypatch):
     assert (result.status, "picamera:0, picamera:1" in result.err) == (2, True)
 
 
-def test_teaching_again_from_a_folder_keeps_the_camera(cli, folder):
+def test_teaching_again_from_a_folder_keeps_the_camera(cli, folder, quick_teaching):
     assert "No camera is named" in cli("camera", "teach", "--from", ".").err
     assert cli("camera", "teach", "--from", ".", "--camera", "1.png").status == 0
     assert "look through the camera" in cli("camera", "teach", "--from", ".").err
     assert cli("camera", "read").out == cli("camera", "read", "1.png").out.removeprefix("1.png: ")
 
 
-def test_reading_many_pictures_keeps_few_in_memory(cli, folder, monkeypatch):
-    monkeypatch.setattr("hanoi_robot.cli.camera.self_taught", braccio_reader)
+def test_reading_many_pictures_keeps_few_in_memory(cli, folder, quick_teaching, monkeypatch):
     read = Reader.read
     readings = []
     most_alive = 0
@@ -107,6 +120,6 @@ def test_reading_many_pictures_keeps_few_in_memory(cli, folder, monkeypatch):
 
 
 def test_a_folder_with_too_many_pixels_in_all_is_refused(cli, folder, monkeypatch):
-    monkeypatch.setattr("hanoi_robot.vision.picture_folder.MAX_FOLDER_MEGAPIXELS", 1)
+    monkeypatch.setattr("hanoi_robot.vision.picture_folder.MAX_FOLDER_MEGAPIXELS", 0.7)
     result = cli("camera", "teach", "--from", ".")
     assert (result.status, "million pixels together" in result.err) == (2, True)

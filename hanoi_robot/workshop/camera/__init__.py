@@ -1,1 +1,1 @@
-"""Teaching a camera on a local web page, and choosing which camera is meant."""
+"""Teaching a camera on a local web page, and choosing which camera a `camera` command means."""

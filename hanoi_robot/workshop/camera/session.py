@@ -11,76 +11,82 @@ from typing import Any
 
 import cv2
 import numpy as np
-from pydantic import FiniteFloat, TypeAdapter
 
-from hanoi_robot.backends.choice import ArmChoice
 from hanoi_robot.control.assembly import assemble
-from hanoi_robot.control.cameras import SIM, camera_folder
-from hanoi_robot.control.scene import Scene
-from hanoi_robot.drivers.camera import Camera, NoPictureError, Pixels
-from hanoi_robot.drivers.cameras import open_camera
-from hanoi_robot.drivers.clock import Clock, WallClock
+from hanoi_robot.control.cameras import CameraSource
+from hanoi_robot.drivers.camera import NoPictureError, Pixels
+from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.errors import HanoiError, InputError, MachineError
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.rig.hulls import peg_hull
-from hanoi_robot.simulator.world import World
+from hanoi_robot.rig.hulls import column_hull
 from hanoi_robot.vision.camera_file import TaughtCamera
+from hanoi_robot.vision.guides import guide_vision
 from hanoi_robot.vision.mark_faults import how_to_mark
 from hanoi_robot.vision.overlay import annotated, jpeg
-from hanoi_robot.vision.puzzle_view import PegMarks, View
+from hanoi_robot.vision.puzzle_view import Marks, PegMarks, View
 from hanoi_robot.vision.reader import Reader
-from hanoi_robot.vision.teaching import Sample, syllabus, teach, view_from
-from hanoi_robot.workshop.camera.demonstration import Demonstration, forget_disks
-from hanoi_robot.workshop.camera.server import Document, Page
-from hanoi_robot.workshop.camera.sources import SimulatedTable
+from hanoi_robot.vision.teaching import LabelledPicture, syllabus, teach, view_from
+from hanoi_robot.workshop.camera.demonstration import Demonstration
+from hanoi_robot.workshop.camera.server import Clicks, TeachingPage, sketch
+from hanoi_robot.workshop.camera.sources import TABLES
 
 LATENCY_S = 0.25
 """A picture is taken this long after Next, so that it is not one from before."""
-FAREWELL_S = 3.0
+_FAREWELL_S = 3.0
 """How long a browser has to fetch the last screen."""
-_CLICKS = TypeAdapter(list[tuple[FiniteFloat, FiniteFloat]])
+_POLL_S = 0.02
 
 
 class TeachingSession:
     """Leads the owner through the page's screens. Nothing is stored until the test is passed."""
 
-    def __init__(self, arm: ArmChoice, source: str, arm_clock: Clock | None = None) -> None:
-        """Open the camera, or raise what `open_camera` does."""
-        self._arm, self._rig, self._source, self._arm_clock = arm, arm.rig, source, arm_clock
-        self._course = syllabus(arm.rig)
-        self._table = SimulatedTable(arm) if source == SIM else None
-        self._camera: Camera = (
-            self._table.camera if self._table else open_camera(source, WallClock())
-        )
-        self._looking, self._marking = threading.Lock(), threading.Lock()
-        self._clicks: list[tuple[float, float]] = []
-        self._marks: dict[str, PegMarks] = {}
+    def __init__(self, source: CameraSource, arm_clock: Clock | None = None) -> None:
+        """Open the camera and prepare the page, or raise what `open_camera` does."""
+        self._source = source
+        self._rig = source.arm.rig
+        self._arm_clock = arm_clock
+        self._guide = guide_vision(self._rig)
+        self._course = syllabus(self._rig)
+        self._table = TABLES[type(source)](source)
+        self._camera_lock = threading.Lock()
+        self._marks_lock = threading.Lock()
+        self._clicks: Clicks = []
+        self._marks: Marks = {}
         self._pictures: dict[Arrangement, Pixels] = {}
-        self._stranded = False
+        self._left_energised = False
         """Whether the arm was left with its servos on, so that no hand may be asked near it."""
-        height, width = self._picture().shape[:2]
-        self._size_px = width, height
-        self.page = Page(lambda: jpeg(self._picture()), self._preview)
+        self._height_px, self._width_px, _ = self._picture().shape
+        self.page = TeachingPage(lambda: jpeg(self._picture()), self._preview)
 
     def close(self) -> None:
-        self._camera.close()
+        """Release the camera that was being taught."""
+        self._table.camera.close()
 
     def run(self) -> Path:
-        """Return the stored file, once the owner has been through every step."""
-        self._mark()
+        """Have the owner mark the pegs and show the disks until the camera passes its test.
+
+        Return the path of the stored teaching.
+        """
+        self._ask_for_marks()
         while True:
             self._take_pictures()
             self.page.show("Testing", "The camera learns, and then tests itself…", {})
-            samples = [Sample(a, self._pictures[a], test) for a, test in self._course.items()]
+            shown = [
+                LabelledPicture(arrangement, self._pictures[arrangement], test)
+                for arrangement, test in self._course.items()
+            ]
             try:
-                return self._store(teach(self._rig, self._marks, samples), samples)
+                return self._store(teach(self._rig, self._marks, shown), shown)
             except InputError as error:
-                self._go_back(str(error))
+                self._offer_corrections(str(error))
 
     def _make_way_for_hands(self) -> None:
-        """Have the real arm limp, and its journal make no claim about the disks."""
-        belief = None if self._table else forget_disks(self._rig)
-        if belief and self._arm.backend.real and (belief.powered or not belief.parked):
+        """Make sure that a real arm is limp, and that its journal makes no claim about the disks.
+
+        Raise MachineError if its servos may be on, and this command has no backend to reach them.
+        """
+        belief = self._table.forget_disks()
+        if belief and self._source.sees_the_arm and (belief.powered or not belief.parked):
             with self._demonstration() as demonstration:
                 demonstration.recover()
         elif belief and belief.powered:
@@ -91,40 +97,45 @@ class TeachingSession:
 
     # The marks.
 
-    def _mark(self) -> None:
-        if self._table:
-            self._table.stack(None)
-        else:
-            self._make_way_for_hands()
-        place, spots = "peg", ["base", "tip"]
-        if not self._rig.pegs.height_mm:
-            place, spots = "plinth", ["cone" if self._rig.disks.nest else "middle"]
-        text = (
-            f"Take the disks off the {place}s. {how_to_mark(self._rig)} Drag a mark, or use the "
-            "arrow keys, to correct it."
-        )
-        wanted = [(name, spot) for name in self._rig.pegs.names for spot in spots]
+    def _ask_for_marks(self) -> None:
+        """Show the marking screen until the owner goes on with marks that give a usable view."""
+        self._table.stack(None)
+        self._make_way_for_hands()
+        thing = self._guide.marked_thing
+        wanted = [
+            {"peg": peg, "spot": spot, "description": description}
+            for peg in self._rig.pegs.names
+            for spot, description in self._guide.spots
+        ]
         while True:
-            marking = {"place": place, "wanted": wanted, "clicks": self._clicks}
-            self._ask(f"Mark the {place}s", text, {"next": "Next"}, **marking)
-            with self._marking:
+            self._ask(
+                f"Mark the {thing}s",
+                f"Take the disks off the {thing}s. {how_to_mark(self._rig)} Drag a mark, or use "
+                "the arrow keys, to correct it.",
+                {"next": "Next"},
+                marking={"thing": thing, "wanted": wanted, "clicks": self._clicks},
+            )
+            with self._marks_lock:
                 if self._marks:
                     return
 
-    def _preview(self, body: Any) -> Document:
-        """Keep the clicks. Once all are made, return the puzzle's outlines or else a problem."""
-        clicks, names = _CLICKS.validate_python(body), self._rig.pegs.names
-        each = 2 if self._rig.pegs.height_mm else 1
-        with self._marking:
-            if "wanted" not in self.page.screen:
+    def _preview(self, clicks: Clicks) -> dict[str, Any]:
+        """Keep the owner's clicks. Once all are made, return the puzzle's outlines or a problem."""
+        pegs = self._rig.pegs.names
+        per_peg = len(self._guide.spots)
+        with self._marks_lock:
+            if "marking" not in self.page.screen:
                 return {}
-            self._clicks[:], self._marks = clicks, {}
-            if len(clicks) != each * len(names):
+            self._clicks[:] = clicks  # In place, so that a page that is reloaded gets them.
+            self._marks = {}
+            if len(clicks) != per_peg * len(pegs):
                 return {}
-            ends = zip(names, clicks[::each], clicks[each - 1 :: each], strict=True)
-            marks = {name: PegMarks(base, tip) for name, base, tip in ends}
+            marks = {
+                peg: PegMarks(*self._guide.base_and_tip(clicks[index * per_peg :]))
+                for index, peg in enumerate(pegs)
+            }
             try:
-                view = view_from(self._rig, marks, self._size_px)
+                view = view_from(self._rig, marks, (self._width_px, self._height_px))
             except InputError as error:
                 return {"problem": str(error)}
             self._marks = marks
@@ -133,72 +144,78 @@ class TeachingSession:
     # The pictures.
 
     def _take_pictures(self) -> None:
-        """Return when there is a picture of every arrangement."""
+        """Have the owner or the arm stack the disks, until every arrangement has its picture."""
         problem = ""
-        while len(self._pictures) < len(self._course):
-            buttons = {"hand": "I stack them"}
-            text = f"The camera must see {len(self._course)} arrangements. By hand is quickest."
-            if self._arm.backend.real or self._table:
-                buttons["arm"] = "The arm stacks them"
-            else:
-                text += " To have the arm do it, start again with its --backend."
-            buttons["back"] = "Back to the marks"
-            choice, problem = self._ask("Show the disks", text, buttons, problem=problem), ""
+        while missing := [each for each in self._course if each not in self._pictures]:
+            choice = self._ask_who_stacks(problem)
+            problem = ""
             try:
                 if choice == "back":
-                    self._mark()
+                    self._ask_for_marks()
                 elif choice == "hand":
-                    self._by_hand([each for each in self._course if each not in self._pictures])
+                    self._stack_by_hand(missing)
                 else:
-                    problem = self._by_arm()
+                    with self._demonstration() as demonstration:
+                        problem = demonstration.show(list(self._course), self._take)
             except HanoiError as error:
-                if self._stranded:
+                if self._left_energised:
                     raise
                 problem = str(error)
 
-    def _by_hand(self, wanted: Sequence[Arrangement]) -> None:
+    def _ask_who_stacks(self, problem: str) -> str:
+        """Ask who is to stack the disks, and return "hand", "arm" or "back"."""
+        text = f"The camera must see {len(self._course)} arrangements. By hand is quickest."
+        buttons = {
+            "hand": "I stack them",
+            "arm": "The arm stacks them",
+            "back": "Back to the marks",
+        }
+        if not self._source.sees_the_arm:
+            del buttons["arm"]
+            text += " To have the arm do it, start again with its --backend."
+        return self._ask("Show the disks", text, buttons, problem=problem)
+
+    def _stack_by_hand(self, wanted: Sequence[Arrangement]) -> None:
+        """Ask the owner to stack each arrangement, and take its picture. Back may end it early."""
         self._make_way_for_hands()
-        text = "Stack them so, take your hands away, press Next."
-        text += " The simulated disks have been stacked for you." * bool(self._table)
-        at, problem, course = 0, "", list(self._course)
-        while 0 <= at < len(wanted):
-            arrangement = wanted[at]
-            if self._table:
-                self._table.stack(arrangement)
-            title = f"Picture {course.index(arrangement) + 1} of {len(course)}"
-            buttons, towers = {"next": "Next", "back": "Back"}, [*arrangement.to_dict().items()]
-            drawn = {"towers": towers, "pegs": bool(self._rig.pegs.height_mm)}
-            if self._ask(title, text, buttons, problem=problem, **drawn) == "back":
-                at, problem = at - 1, ""
+        index = 0
+        problem = ""
+        while 0 <= index < len(wanted):
+            arrangement = wanted[index]
+            self._table.stack(arrangement)
+            choice = self._ask(
+                f"Picture {list(self._course).index(arrangement) + 1} of {len(self._course)}",
+                self._table.stacking_advice,
+                {"next": "Next", "back": "Back"},
+                problem=problem,
+                towers=sketch(self._rig, arrangement),
+            )
+            problem = ""
+            if choice == "back":
+                index -= 1
                 continue
             time.sleep(LATENCY_S)
-            taken = self._take(arrangement)
-            at, problem = at + taken, "" if taken else "No picture came. Press Next again."
-
-    def _by_arm(self) -> str:
-        with self._demonstration() as demonstration:
-            return demonstration.show(list(self._course), self._take)
+            if self._take(arrangement):
+                index += 1
+            else:
+                problem = "The camera gave no picture. Check it, and press Next again."
 
     @contextmanager
     def _demonstration(self) -> Iterator[Demonstration]:
-        def mirror(scene: Scene) -> None:
-            if self._table and scene.energised:
-                self._table.world = World(scene.pose, scene.disks, scene.stacks, scene.held)
-
-        if self._table:
-            self._table.stack(next(iter(self._course)))
-        arm = self._arm
-        if arm.backend.takes_port:
-            arm = replace(arm, port=arm.backend.find_port(arm.rig, arm.port))
-        with assemble(arm, clock=self._arm_clock) as machine:
-            machine.controller.on_scene.append(mirror)
+        """Take the arm for the length of a block, and note whether it is left energised."""
+        arm = self._source.arm
+        self._table.stack(next(iter(self._course)))
+        with assemble(
+            replace(arm, port=arm.backend.find_port(arm.rig, arm.port)), clock=self._arm_clock
+        ) as machine:
+            machine.controller.on_scene.append(self._table.follow)
             try:
                 yield Demonstration(machine, self.page)
             finally:
-                self._stranded = machine.controller.scene.energised
+                self._left_energised = machine.controller.scene.energised
 
     def _take(self, arrangement: Arrangement) -> bool:
-        """Keep the present picture as that of an arrangement. Return whether there is one."""
+        """Keep the camera's picture as that of an arrangement. Return False if it gives none."""
         try:
             self._pictures[arrangement] = self._picture()
         except NoPictureError:
@@ -206,65 +223,70 @@ class TeachingSession:
         return True
 
     def _picture(self) -> Pixels:
-        with self._looking:
-            if table := self._table:
-                return table.camera.painter.paint(table.world)
-            return self._camera.latest().pixels
+        """Return the camera's present picture, on any thread, or raise NoPictureError."""
+        with self._camera_lock:
+            return self._table.picture()
 
     # The test.
 
-    def _go_back(self, refusal: str) -> None:
-        course = list(self._course)
-        buttons = {"marks": "Correct the marks", "again": "Take all the pictures again"}
-        buttons |= {f"retake {n}": "Take this again" for n in range(len(course))}
-        gallery = [
-            {
-                "picture": _inlined(self._pictures[each]),
-                "caption": str(each),
-                "button": f"retake {n}",
-            }
-            for n, each in enumerate(course)
-        ]
-        text = "Nothing has been stored. After changing a colour or the light, take all again."
-        choice = self._ask("Not yet", text, buttons, problem=refusal, gallery=gallery)
+    def _offer_corrections(self, refusal: str) -> None:
+        """Show why the test failed, and let the owner redo the marks, one picture or all."""
+        retakes = {f"retake {n}": arrangement for n, arrangement in enumerate(self._course)}
+        choice = self._ask(
+            "The camera is not taught yet",
+            "Nothing has been stored. After changing a colour or the light, take all the pictures "
+            "again.",
+            {"marks": "Correct the marks", "again": "Take all the pictures again"}
+            | dict.fromkeys(retakes, "Take this again"),
+            problem=refusal,
+            gallery=[
+                {"picture": _data_url(self._pictures[each]), "caption": str(each), "button": button}
+                for button, each in retakes.items()
+            ],
+        )
         if choice == "marks":
-            self._mark()
+            self._ask_for_marks()
         elif choice == "again":
             self._pictures.clear()
         else:
-            self._by_hand([course[int(choice.split()[1])]])
+            self._stack_by_hand([retakes[choice]])
 
-    def _store(self, reader: Reader, samples: Sequence[Sample]) -> Path:
-        taught = TaughtCamera.of(reader, self._source, self._camera.settings)
-        path = taught.save(camera_folder(self._arm, self._source))
-        gallery = [
-            {
-                "picture": _inlined(annotated(reader.read(picture, arrangement.disks))),
-                "caption": "Test: read rightly" if test else "Learnt from",
-            }
-            for arrangement, picture, test in samples
-        ]
-        text = f"It read every picture rightly. Saved in {path}. You can close this page."
-        self.page.show("The camera is taught", text, {}, gallery=gallery, last=True)
-        due_s = time.monotonic() + FAREWELL_S
+    def _store(self, reader: Reader, shown: Sequence[LabelledPicture]) -> Path:
+        """Save the teaching, show the owner how each picture was read, and return the file."""
+        taught = TaughtCamera.of(reader, self._source.name, self._table.camera.settings)
+        path = taught.save(self._source.folder)
+        self.page.show(
+            "The camera is taught",
+            f"It read every picture rightly. Saved in {path}. You can close this page.",
+            {},
+            gallery=[
+                {
+                    "picture": _data_url(annotated(reader.read(picture, arrangement.disks))),
+                    "caption": "Test: read rightly" if test else "Learnt from",
+                }
+                for arrangement, picture, test in shown
+            ],
+            last=True,
+        )
+        due_s = time.monotonic() + _FAREWELL_S
         while self.page.delivered < self.page.screen["number"] and time.monotonic() < due_s:
-            time.sleep(0.02)
+            time.sleep(_POLL_S)
         return path
 
     def _ask(self, title: str, text: str, buttons: dict[str, str], **more: Any) -> str:
+        """Show a screen, wait for one of its buttons to be pressed, and return that one's name."""
         self.page.show(title, text, buttons, **more)
-        return self.page.wait(lambda: time.sleep(0.02))
+        return self.page.wait(lambda: time.sleep(_POLL_S))
 
 
 def _outlines(view: View) -> Iterator[list[list[float]]]:
-    """Yield a polygon, in the picture's pixels, for each peg and each disk of a tower on it."""
-    count = view.rig.disks.count
-    for name, peg in view.pegs.items():
-        disks = [view.disk_hull(count - level, name, level) for level in range(count)]
-        for hull in (*disks, peg_hull(view.rig, peg, peg.floor_mm, peg.tip_mm)):
-            pixels = view.in_picture(view.on_peg(name, hull))
+    """Yield a polygon, in the picture's pixels, for each peg and each part of a tower on it."""
+    for peg, station in view.pegs.items():
+        for hull in (*view.tower_hulls(peg), *map(column_hull, view.rig.guide.solids(station))):
+            pixels = view.in_picture(view.on_peg(peg, hull))
             yield cv2.convexHull(pixels.astype(np.float32))[:, 0].tolist()
 
 
-def _inlined(picture: Pixels) -> str:
+def _data_url(picture: Pixels) -> str:
+    """Return a picture as a `data:` URL, which the page can show without another request."""
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg(picture)).decode()}"

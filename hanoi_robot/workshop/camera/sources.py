@@ -1,63 +1,189 @@
-"""Which camera `camera teach` and `camera read` mean, and the simulated one that they can use."""
+"""Which camera `camera teach` and `camera read` mean, and what each kind of camera looks at."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import ClassVar, Protocol
 
 from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
+from hanoi_robot.backends.lock import LOCK_NAME, locked
+from hanoi_robot.control import cameras
 from hanoi_robot.control.assembly import assemble
-from hanoi_robot.control.cameras import NONE, SIM, choose_camera
-from hanoi_robot.control.scene import believed_world
-from hanoi_robot.drivers.cameras import list_cameras, stable_name
-from hanoi_robot.drivers.clock import WallClock
+from hanoi_robot.control.belief import Belief
+from hanoi_robot.control.belief_store import BeliefStore
+from hanoi_robot.control.journal import Journal, first_belief, recall
+from hanoi_robot.control.scene import Scene, believed_world
+from hanoi_robot.drivers.camera import Camera, NoPictureError, Pixels
+from hanoi_robot.drivers.cameras import list_cameras, open_camera, stable_name
+from hanoi_robot.drivers.clock import ManualClock, WallClock
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.simulator.world import World
 from hanoi_robot.vision.camera_file import load_camera
+from hanoi_robot.vision.reader import Reader
+
+OWNER = "the person teaching the camera"
+"""How the journal names the source of a change that is made during teaching."""
 
 
-def named_source(arm: ArmChoice, source: str) -> str:
-    """Return `SIM` or a real camera's stable name. A real one needs no real backend here."""
-    if source.lower() in (NONE, ""):
+def named_source(arm: ArmChoice, name: str) -> cameras.CameraSource:
+    """Return the camera that `--camera` names for `camera teach` or `camera read`.
+
+    A real camera gets its stable name, and needs no real backend here. Raise InputError for `none`.
+    """
+    if name.lower() in (cameras.NONE, ""):
         raise InputError("This command needs a camera. Name one, or leave out --camera.")
-    return choose_camera(arm, SIM)[0] if source.lower() == SIM else stable_name(source)
+    if name.lower() == cameras.SIM:
+        return cameras.choose_source(arm, name)
+    return cameras.DeviceSource(arm, stable_name(name))
 
 
-def taught_source(arm: ArmChoice) -> str | None:
-    """Return the name of the real arm's taught camera, if it has one."""
+def taught_source(arm: ArmChoice) -> cameras.CameraSource | None:
+    """Return the camera that was taught for the real arm, or None if no such camera is named."""
     with suppress(InputError):  # Teaching again is what mends a damaged file.
-        if taught := load_camera(real_arm_folder(arm.rig)):
-            return taught.source
+        taught = load_camera(real_arm_folder(arm.rig))
+        if taught and taught.source:
+            return cameras.camera_source(arm, taught.source)
     return None
 
 
-def usual_source(arm: ArmChoice) -> str:
-    """Return the taught camera, or the only one plugged in, or a simulator's if there is none."""
-    if source := taught_source(arm):
-        return source
+def usual_source(arm: ArmChoice) -> cameras.CameraSource:
+    """Return the taught camera, or the only one plugged in, or a simulator's if there is none.
+
+    Raise InputError if several are plugged in, or if a real arm has none.
+    """
+    if taught := taught_source(arm):
+        return taught
     found = list_cameras()
-    if len(found) == 1:
-        return found[0]
-    if found:
+    if len(found) > 1:
         raise InputError(f"There are several cameras: {', '.join(found)}. Name one with --camera.")
-    if arm.backend.real:
+    source = cameras.camera_source(arm, found[0] if found else cameras.SIM)
+    if not found and not source.sees_the_arm:
         raise InputError("No camera was found. Plug one in, or give its number, as in --camera 0.")
-    return SIM
+    return source
 
 
-class SimulatedTable:
-    """A simulator's arm at rest, with disks that can be restacked, and the camera that sees it."""
+class CameraTable(Protocol):
+    """The table with the puzzle on it, and the camera that is being taught to see it."""
 
-    def __init__(self, arm: ArmChoice) -> None:
-        with assemble(arm, journal="never") as machine:
-            self.rig = machine.drawn_rig
-        self.stack(None)
-        self.camera = SimulatedCamera(self.rig, lambda: self.world, WallClock(), arm.seed or 0)
+    camera: Camera
+    stacking_advice: ClassVar[str]
+    """What the owner is told when the page shows an arrangement."""
+
+    def picture(self) -> Pixels:
+        """Return the camera's picture of the table as it is now, or raise NoPictureError."""
 
     def stack(self, arrangement: Arrangement | None) -> None:
-        """Put the disks so or, with None, take them all away."""
+        """Have simulated disks lie so, or with None take them away. A person moves real ones."""
+
+    def follow(self, scene: Scene) -> None:
+        """Have a simulated table show the arm's latest scene. A real one does so by itself."""
+
+    def forget_disks(self) -> Belief | None:
+        """Record that real disks are about to be moved by hand, so their places are unknown.
+
+        Return what the real arm's journal believed, or None if there is no such journal.
+        """
+        return None
+
+
+class RealTable(CameraTable):
+    """The owner's own table, seen through a real camera or a file."""
+
+    stacking_advice = "Stack the disks as drawn, take your hands away, and press Next."
+
+    def __init__(self, source: cameras.CameraSource) -> None:
+        """Open the camera on automatic, or raise what `open_camera` does."""
+        self._rig = source.arm.rig
+        self.camera = open_camera(source.name, WallClock())
+
+    @staticmethod
+    def reader(source: cameras.CameraSource, live: bool) -> tuple[Reader, Callable[[], Pixels]]:
+        """Return the stored reader, and a function that opens the camera to take one picture."""
+        taught = cameras.taught_camera(source.arm.rig, source.folder)
+
+        def take_picture() -> Pixels:
+            """Return one picture. Raise NoPictureError if the taught camera is unplugged."""
+            try:
+                with closing(open_camera(source.name, WallClock(), taught.settings)) as camera:
+                    return camera.latest().pixels
+            except InputError as error:
+                if source.name != taught.source:
+                    raise
+                raise NoPictureError(str(error)) from None
+
+        return taught.reader(source.arm.rig), take_picture
+
+    def picture(self) -> Pixels:
+        """Return the camera's newest picture, or raise NoPictureError."""
+        return self.camera.latest().pixels
+
+    def forget_disks(self) -> Belief | None:
+        """Write in the real arm's journal that the disks' places are unknown.
+
+        Return what it believed before, or None if the arm has no journal.
+        """
+        folder = real_arm_folder(self._rig)
+        if recall(folder, self._rig) is None:
+            return None
+        with locked(folder / LOCK_NAME, f"the arm {self._rig.name}"):
+            entry = recall(folder, self._rig)  # It may have changed before the lock was taken.
+            assert entry is not None
+            with closing(Journal(folder, self._rig)) as journal:
+                BeliefStore(entry.belief, journal, ManualClock()).correct(None, OWNER).result()
+        return entry.belief
+
+
+class SimulatedTable(CameraTable):
+    """A simulator's arm at rest, with disks that can be restacked, and the camera that sees it."""
+
+    camera: SimulatedCamera
+    stacking_advice = "The simulated disks have been stacked for you, as drawn. Press Next."
+
+    def __init__(self, source: cameras.CameraSource) -> None:
+        """Lay the simulated arm at rest beside bare pegs, and point a camera at them."""
+        with assemble(source.arm, journal="never") as machine:
+            self.rig = machine.drawn_rig
+        self.stack(None)
+        self.camera = SimulatedCamera(
+            self.rig, lambda: self._world, WallClock(), source.arm.seed or 0
+        )
+
+    @staticmethod
+    def reader(source: cameras.CameraSource, live: bool) -> tuple[Reader, Callable[[], Pixels]]:
+        """Return a reader, and a function that takes a picture of the disks in the arm's journal.
+
+        The reader teaches itself, unless files are to be read and a teaching is stored.
+        """
+        arm = source.arm
+        table = SimulatedTable(source)
+        entry = recall(arm.folder, arm.rig)
+        table.stack((entry.belief if entry else first_belief(arm.rig)).arrangement)
+        taught = load_camera(source.folder)
+        if taught and not live:
+            return taught.reader(arm.rig), table.picture
+        return cameras.self_taught(arm.rig, table.rig, table.camera), table.picture
+
+    def picture(self) -> Pixels:
+        """Draw the simulated table as it is now, without the camera's usual delay."""
+        return self.camera.painter.paint(self._world)
+
+    def stack(self, arrangement: Arrangement | None) -> None:
+        """Put the simulated disks in this arrangement or, with None, take them all away."""
         rest = rest_pose(self.rig)
         if arrangement is None:
-            self.world = World(rest, (), {name: [] for name in self.rig.pegs.names}, None)
+            self._world = World(rest, (), {peg: [] for peg in self.rig.pegs.names}, None)
         else:
-            self.world = believed_world(self.rig, arrangement, rest, None)
+            self._world = believed_world(self.rig, arrangement, rest, None)
+
+    def follow(self, scene: Scene) -> None:
+        """Put the simulated arm and disks where a scene has them, if its arm is energised."""
+        if scene.energised:
+            self._world = World(scene.pose, scene.disks, scene.stacks, scene.held)
+
+
+TABLES: dict[type[cameras.CameraSource], type[RealTable | SimulatedTable]] = {
+    cameras.DeviceSource: RealTable,
+    cameras.SimulatedSource: SimulatedTable,
+}
