@@ -6,7 +6,7 @@ import sys
 import threading
 import webbrowser
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,7 +20,7 @@ from hanoi_robot.cli.dialogue import say
 from hanoi_robot.cli.puzzle_options import DisksOption, JsonOption
 from hanoi_robot.control.cameras import CameraSource, taught_camera
 from hanoi_robot.control.output_paths import identity, require_outside_state
-from hanoi_robot.drivers.camera import NoPictureError, require_opencv
+from hanoi_robot.drivers.camera import NoPictureError, Pixels, require_opencv
 from hanoi_robot.drivers.cameras.pictures import read_picture
 from hanoi_robot.errors import InputError
 from hanoi_robot.vision.camera_file import TaughtCamera, load_camera
@@ -174,13 +174,14 @@ def _readings(
     if source is None:
         taught = load_camera(real_arm_folder(arm.rig)) or taught_camera(arm.rig, arm.folder)
         reader = taught.reader(arm.rig)
+        pictures: Iterable[Pixels] = map(read_picture, files)
     else:
-        reader, take_picture = TABLES[type(source)].reader(source, live=not files)
+        reader, pictures = TABLES[type(source)].look(source, files)
     most = len(reader.paints)
     count = most if disks is None else disks
     if not 1 <= count <= most:
         raise InputError(f"The camera was taught {most} disks. Give --disks from 1 to {most}.")
-    for picture in map(read_picture, files) if files else [take_picture()]:
+    for picture in pictures:
         reader.bump = None  # Each file may be from a different moment.
         yield reader.read(picture, count)
 

@@ -12,7 +12,7 @@ from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.backends.lock import LOCK_NAME, locked
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
-from hanoi_robot.control.cameras import NONE, SIM, choose_camera, real_observer, simulated_observer
+from hanoi_robot.control.cameras import NONE, Simulation, choose_source
 from hanoi_robot.control.controller import Controller
 from hanoi_robot.control.journal import Journal, first_belief, recall
 from hanoi_robot.control.log_file import logging_to
@@ -179,10 +179,10 @@ def assemble(
     clock = clock or WallClock()
     measured = None if believed else _calibrated(arm)
     rig = believed or (measured.rig if measured else arm.rig)
-    camera, taught = choose_camera(arm, camera)
+    source = choose_source(arm, camera)
     require_mishaps_possible(arm, mishaps)
     speed = arm.backend.default_speed(rig) if speed is None else speed
-    motion = Choreographer(rig, speed, stack_unconfirmed=camera != NONE)
+    motion = Choreographer(rig, speed, stack_unconfirmed=source.stack_unconfirmed)
     with ExitStack() as stack:
         if driver is None:
             stack.enter_context(arm.backend.device_locked(rig, arm.port))
@@ -192,7 +192,7 @@ def assemble(
         if isinstance(arm.backend, RealBackend):
             true_rig = None
             driver = driver or arm.backend.make_driver(rig, arm.port, clock)
-            eye = real_observer(arm, camera, taught, clock) if taught else None
+            eye = source.open(clock, simulation=None)
             observer = _choose_observer(rig, store, eye, Observer())
             world = BelievedWorld()
         else:
@@ -201,10 +201,7 @@ def assemble(
             simulator = simulator or arm.backend.make_simulator(true_rig, store.belief.arrangement)
             if mishaps:
                 simulator = Mishaps(true_rig, simulator, clock, mishaps, seed)
-            eye = None
-            if camera == SIM:
-                lens, eye = simulated_observer(arm, true_rig, simulator, clock, seed)
-                eye.expose = lens.expose
+            eye = source.open(clock, Simulation(true_rig, simulator, seed))
             observer = _choose_observer(rig, store, eye, TruthObserver(simulator))
             observer.take_over_from(simulator)
             driver = driver or Player(rig, simulator, clock)

@@ -131,7 +131,7 @@ class DeviceSource(CameraSource):
 
     def require_working(self, clock: Clock) -> None:
         """Open the camera and close it again, so that any trouble with it is raised."""
-        self.open(clock, None).close()
+        self.open(clock, simulation=None).close()
 
     def open(self, clock: Clock, simulation: Simulation | None) -> CameraObserver:
         """Open the camera with the settings that it was taught with, and return its observer."""
@@ -174,25 +174,6 @@ def require_camera_fits(arm: ArmChoice, name: str | None) -> None:
 def require_working_camera(arm: ArmChoice, name: str | None, clock: Clock) -> None:
     """Raise HanoiError unless a real arm has a taught camera that gives a picture."""
     choose_source(arm, name).require_working(clock)
-
-
-def choose_camera(arm: ArmChoice, name: str | None) -> tuple[str, bool]:
-    """Return the chosen source's name, and whether it is a camera."""
-    source = choose_source(arm, name)
-    return source.name, source.stack_unconfirmed
-
-
-def real_observer(arm: ArmChoice, name: str, _: bool, clock: Clock) -> CameraObserver:
-    """Open a real camera."""
-    return DeviceSource(arm, name).open(clock, None)
-
-
-def simulated_observer(
-    arm: ArmChoice, true_rig: Rig, simulator: Simulator, clock: Clock, seed: int
-) -> tuple[CameraObserver, CameraObserver]:
-    """Open a simulated camera."""
-    observer = SimulatedSource(arm, SIM).open(clock, Simulation(true_rig, simulator, seed))
-    return observer, observer
 
 
 def taught_camera(rig: Rig, folder: Path) -> TaughtCamera:

@@ -1,26 +1,26 @@
 """Which camera `camera teach` and `camera read` mean, and what each kind of camera looks at."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import ClassVar, Protocol
 
 from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
-from hanoi_robot.backends.lock import LOCK_NAME, locked
 from hanoi_robot.control import cameras
-from hanoi_robot.control.assembly import assemble
+from hanoi_robot.control.assembly import assemble, correct_journal
 from hanoi_robot.control.belief import Belief
-from hanoi_robot.control.belief_store import BeliefStore
-from hanoi_robot.control.journal import Journal, first_belief, recall
+from hanoi_robot.control.journal import first_belief, recall
 from hanoi_robot.control.scene import Scene, believed_world
 from hanoi_robot.drivers.camera import Camera, NoPictureError, Pixels
 from hanoi_robot.drivers.cameras import list_cameras, open_camera, stable_name
-from hanoi_robot.drivers.clock import ManualClock, WallClock
+from hanoi_robot.drivers.cameras.pictures import read_picture
+from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.simulator.world import World
-from hanoi_robot.vision.camera_file import load_camera
+from hanoi_robot.vision.camera_file import TaughtCamera, load_camera
 from hanoi_robot.vision.reader import Reader
 
 OWNER = "the person teaching the camera"
@@ -99,21 +99,13 @@ class RealTable(CameraTable):
         self.camera = open_camera(source.name, WallClock())
 
     @staticmethod
-    def reader(source: cameras.CameraSource, live: bool) -> tuple[Reader, Callable[[], Pixels]]:
-        """Return the stored reader, and a function that opens the camera to take one picture."""
+    def look(
+        source: cameras.CameraSource, files: Sequence[Path]
+    ) -> tuple[Reader, Iterable[Pixels]]:
+        """Return the stored reader, and the pictures in `files` or else one from the camera."""
         taught = cameras.taught_camera(source.arm.rig, source.folder)
-
-        def take_picture() -> Pixels:
-            """Return one picture. Raise NoPictureError if the taught camera is unplugged."""
-            try:
-                with closing(open_camera(source.name, WallClock(), taught.settings)) as camera:
-                    return camera.latest().pixels
-            except InputError as error:
-                if source.name != taught.source:
-                    raise
-                raise NoPictureError(str(error)) from None
-
-        return taught.reader(source.arm.rig), take_picture
+        pictures = map(read_picture, files) if files else _live_picture(source.name, taught)
+        return taught.reader(source.arm.rig), pictures
 
     def picture(self) -> Pixels:
         """Return the camera's newest picture, or raise NoPictureError."""
@@ -127,12 +119,7 @@ class RealTable(CameraTable):
         folder = real_arm_folder(self._rig)
         if recall(folder, self._rig) is None:
             return None
-        with locked(folder / LOCK_NAME, f"the arm {self._rig.name}"):
-            entry = recall(folder, self._rig)  # It may have changed before the lock was taken.
-            assert entry is not None
-            with closing(Journal(folder, self._rig)) as journal:
-                BeliefStore(entry.belief, journal, ManualClock()).correct(None, OWNER).result()
-        return entry.belief
+        return correct_journal(folder, self._rig, OWNER, decide=lambda _: None)
 
 
 class SimulatedTable(CameraTable):
@@ -151,19 +138,22 @@ class SimulatedTable(CameraTable):
         )
 
     @staticmethod
-    def reader(source: cameras.CameraSource, live: bool) -> tuple[Reader, Callable[[], Pixels]]:
-        """Return a reader, and a function that takes a picture of the disks in the arm's journal.
+    def look(
+        source: cameras.CameraSource, files: Sequence[Path]
+    ) -> tuple[Reader, Iterable[Pixels]]:
+        """Return a reader, and the pictures in `files` or else one of the disks in the journal.
 
         The reader teaches itself, unless files are to be read and a teaching is stored.
         """
         arm = source.arm
+        taught = load_camera(source.folder)
+        if taught and files:
+            return taught.reader(arm.rig), map(read_picture, files)
         table = SimulatedTable(source)
         entry = recall(arm.folder, arm.rig)
         table.stack((entry.belief if entry else first_belief(arm.rig)).arrangement)
-        taught = load_camera(source.folder)
-        if taught and not live:
-            return taught.reader(arm.rig), table.picture
-        return cameras.self_taught(arm.rig, table.rig, table.camera), table.picture
+        reader = cameras.self_taught(arm.rig, table.rig, table.camera)
+        return reader, map(read_picture, files) if files else [table.picture()]
 
     def picture(self) -> Pixels:
         """Draw the simulated table as it is now, without the camera's usual delay."""
@@ -181,6 +171,17 @@ class SimulatedTable(CameraTable):
         """Put the simulated arm and disks where a scene has them, if its arm is energised."""
         if scene.energised:
             self._world = World(scene.pose, scene.disks, scene.stacks, scene.held)
+
+
+def _live_picture(name: str, taught: TaughtCamera) -> Iterator[Pixels]:
+    """Open a real camera and yield one picture, or raise NoPictureError if it is unplugged."""
+    try:
+        with closing(open_camera(name, WallClock(), taught.settings)) as camera:
+            yield camera.latest().pixels
+    except InputError as error:
+        if name != taught.source:
+            raise
+        raise NoPictureError(str(error)) from None  # Its name is right, so it is unplugged.
 
 
 TABLES: dict[type[cameras.CameraSource], type[RealTable | SimulatedTable]] = {
