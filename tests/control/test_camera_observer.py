@@ -79,3 +79,11 @@ def test_a_thing_that_hides_no_disk_becomes_scenery_but_not_at_once(script):
 def test_a_thing_that_hides_a_disk_never_becomes_scenery(script):
     script.watch(HAND_IN_FRONT, for_s=3 * observers.SCENERY_S)
     assert not script.scenery
+
+
+def test_an_agreement_that_is_older_than_the_reach_lets_no_grip_follow(script):
+    assert script.glance(CLEAR) == TOWER
+    script.seen = Observation(None, Doubt.HIDDEN, "The arm hides disk 1.", 1)
+    script.clock.sleep(2)
+    assert script.observer.glance(TOWER, max_age_s=3) == TOWER
+    assert script.observer.glance(TOWER, max_age_s=1) is None
