@@ -1,4 +1,4 @@
-"""Every driver behind one face, with a simulated arm on whatever reaches its servos' leads."""
+"""Every driver behind one interface, with a simulated arm on whatever reaches its servos' leads."""
 
 from collections import deque
 
@@ -52,7 +52,8 @@ class Arm:
 
     def run_until(self, reached, frames=(), patience_s=60):
         """Tick until `reached(status)`, sending from the deque `frames` whenever there is room."""
-        status, deadline_s = self.driver.status(), self.clock.now() + patience_s
+        status = self.driver.status()
+        deadline_s = self.clock.now() + patience_s
         while not reached(status):
             assert self.clock.now() < deadline_s, f"stuck at {status}"
             if batch := [frames.popleft() for _ in range(min(status.room, len(frames)))]:
@@ -74,7 +75,9 @@ class SimulatedArm(Arm):
 
     def __init__(self, kind, rig):
         super().__init__()
-        self.rig, self.clock, self.pulses_us = rig, ManualClock(), None
+        self.rig = rig
+        self.clock = ManualClock()
+        self.pulses_us = None
         self.simulator = kind(self.rig, tower(self.rig, DISKS))
         self.sense = self.simulator.sense
         self.driver = Player(self.rig, self, self.clock)
@@ -98,8 +101,11 @@ class SimulatedArm(Arm):
 class PiArm(Arm):
     def __init__(self, route):
         super().__init__()
-        self.rig, self.clock, self._route = route.rig, ManualClock(), route
-        self.simulator, self._live = Twin(self.rig, tower(self.rig, DISKS)), False
+        self.rig = route.rig
+        self.clock = ManualClock()
+        self._route = route
+        self.simulator = Twin(self.rig, tower(self.rig, DISKS))
+        self._live = False
         self.driver = Player(self.rig, route.output, self.clock)
         self.set_stop_switch = route.set_stop_switch
         self.error_us = 3 if route.backend == "pca9685" or route.pi.pigpio.running else 0
@@ -136,8 +142,10 @@ class SerialArm(Arm):
         super().__init__()
         self.rig = wired(rig)
         self.simulator = Twin(self.rig, tower(self.rig, DISKS))
-        self._bench = bench = Bench(self.rig, self.simulator, board=board)
-        self.driver, self.clock = bench.driver, bench.clock
+        bench = Bench(self.rig, self.simulator, board=board)
+        self._bench = bench
+        self.driver = bench.driver
+        self.clock = bench.clock
         self.set_stop_switch = bench.set_stop_switch
 
     @property
@@ -151,11 +159,12 @@ class SerialArm(Arm):
 
     def signal_us(self, name):
         """Return how long a servo's pin was high in the last 20 ms."""
-        pin, since_s = self.rig.wiring.serial.pins[name], self.clock.now() - 1.2 * FRAME_S
+        pin = self.rig.wiring.serial.pins[name]
+        since_s = self.clock.now() - 1.2 * FRAME_S
         recent = [
             p.width_us for p in self._bench.pulses[-9:] if p.pin == pin and p.rise_s > since_s
         ]
-        steady_us = 20_000 * (self._bench.board.level(pin) == Level.HIGH)
+        steady_us = 20_000 if self._bench.board.level(pin) == Level.HIGH else 0
         return round(recent[-1]) if recent else steady_us
 
     def next_process(self):
@@ -169,14 +178,16 @@ class BusArm(Arm):
 
     def __init__(self, rig, disks=DISKS, **flaws):
         super().__init__()
-        self.rig, self.simulator = rig, Twin(rig, tower(rig, disks))
+        self.rig = rig
+        self.simulator = Twin(rig, tower(rig, disks))
         self.bus = VirtualBus(rig, self.simulator, **flaws)
         self.clock = self.bus.clock
         self.driver = self._new_driver()
 
     @property
     def pulses_us(self):
-        return commands if any(commands := self.bus.commands) else None
+        commands = self.bus.commands
+        return commands if any(commands) else None
 
     def next_process(self):
         self.driver.close()

@@ -39,8 +39,12 @@ class WatchedTwin(Twin):
 
     def __init__(self, rig, arrangement):
         super().__init__(rig, arrangement)
-        self.written, self.starts, self.ended_at = [], [], []
-        self.switch_open = self.broken = self.powered = False
+        self.written = []
+        self.starts = []
+        self.ended_at = []
+        self.switch_open = False
+        self.broken = False
+        self.powered = False
         self.before_write = lambda: None
 
     def start(self, pulses_us):
@@ -77,7 +81,9 @@ class SlowWorker:
     """A `Worker` on a manual clock whose every task takes `delay_s()`. Call `work` each tick."""
 
     def __init__(self, clock, delay_s):
-        self._clock, self._delay_s, self._tasks = clock, delay_s, deque()
+        self._clock = clock
+        self._delay_s = delay_s
+        self._tasks = deque()
 
     def submit(self, task):
         outcome = _Pending()
@@ -125,7 +131,8 @@ def energised(start="A:2,1", *, rig=None, twin=None, clock=None, **options):
     """Yield the controller of a simulated arm that holds its rest pose, and its twin."""
     rig = rig or shipped("braccio")
     start = Arrangement.parse(start, pegs=rig.pegs.names)
-    twin, options = twin or WatchedTwin(rig, start), {"journal": "never"} | options
+    twin = twin or WatchedTwin(rig, start)
+    options = {"journal": "never"} | options
     with (
         sharing_plans(),
         assemble(

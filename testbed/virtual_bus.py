@@ -21,26 +21,47 @@ from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.rig.kinematics import pose_from_servos
 
-PING, READ, WRITE, SYNC_READ, SYNC_WRITE, BROADCAST = 0x01, 0x02, 0x03, 0x82, 0x83, 0xFE
-VOLTAGE, SENSOR, HEAT, CURRENT, OVERLOAD = 1, 2, 4, 8, 32
+PING = 0x01
+READ = 0x02
+WRITE = 0x03
+SYNC_READ = 0x82
+SYNC_WRITE = 0x83
+BROADCAST = 0xFE
+VOLTAGE = 1
+SENSOR = 2
+HEAT = 4
+CURRENT = 8
+OVERLOAD = 32
 BAUDS = (1_000_000, 500_000, 250_000, 128_000, 115_200, 76_800, 57_600, 38_400)
 EEPROM_END = 40
 TCGETS2 = 0x802C542A
 DUTY_A_TICK = 250 / 16 / (5.4 * 4096 / 360)
 """In 0.1 %, for each unit of P: at P = 16, 5.4 degrees of error make 25 %."""
 
+# Addresses are written as numbers, as Feetech's control table lists them:
+#   5 id, 6 baud, 9 and 11 limits, 13 heat limit, 14 and 15 voltage limits, 16 saved torque limit,
+#   18 options, 21 gain, 31 offset, 33 mode, 34 to 36 overload protection, 40 torque switch,
+#   42 goal, 46 speed, 48 torque limit, 55 EEPROM lock, 56 position, 60 load, 62 voltage, 63 heat,
+#   65 error bits, 85 acceleration cap.
+
 
 class Servo:
     """`saved` is the EEPROM, and `written` every address that a client has written to."""
 
     def __init__(self, number, limits, gripper):
-        self.memory, self.written, self.goals = bytearray(256), [], []
-        self.errors, self.silent, self.stuck_at, self._strained_s = 0, False, None, 0.0
+        self.memory = bytearray(256)
+        self.written = []
+        self.goals = []
+        self.errors = 0
+        self.silent = False
+        self.stuck_at = None
+        self._strained_s = 0.0
         single = {0: 3, 1: 10, 5: number, 13: 70, 14: 80, 15: 40, 18: 12, 21: 32, 22: 32, 34: 20}
         single |= {35: 200, 36: 25 if gripper else 80, 62: 74, 63: 30, 85: 50}
         for address, value in single.items():
             self.memory[address] = value
-        self._offset, limit = 100 + number, 500 if gripper else 1000
+        self._offset = 100 + number
+        limit = 500 if gripper else 1000
         words = {3: 777, 9: limits[0], 11: limits[1], 16: limit, 31: self._offset, 48: limit}
         for address, value in words.items():
             self.put(address, value)
@@ -51,9 +72,8 @@ class Servo:
         return -(raw ^ 1 << sign) if raw >> sign & 1 else raw
 
     def put(self, address, value, sign=15):
-        self.memory[address : address + 2] = (abs(value) | (value < 0) << sign).to_bytes(
-            2, "little"
-        )
+        raw = -value | 1 << sign if value < 0 else value
+        self.memory[address : address + 2] = raw.to_bytes(2, "little")
 
     @property
     def shift(self):
@@ -68,7 +88,8 @@ class Servo:
         return self.stuck_at or max(self.word(9), min(self.word(42), self.word(11))) - self.shift
 
     def write(self, address, data):
-        span, torque = range(address, address + len(data)), self.memory[40]
+        span = range(address, address + len(data))
+        torque = self.memory[40]
         self.written += span
         self.memory[span.start : span.stop] = data
         if 40 in span and self.memory[40] == 128:
@@ -99,19 +120,24 @@ class Servo:
         self.put(48, self.word(16))
         self.errors = 0
 
-    def feel(self, ticks, seconds):
+    def update(self, ticks, seconds):
         """Update the readings and the protections."""
-        memory, at = self.memory, ticks + self.shift
+        memory = self.memory
+        at = ticks + self.shift
         self.put(56, at if memory[18] & 16 else at % 4096)
         most = 10 * memory[34] if self.errors & OVERLOAD else self.word(48)
         duty = round((self.word(42) - at) * memory[21] * DUTY_A_TICK) if memory[40] else 0
-        self.put(60, duty := max(-most, min(duty, most)), sign=10)
+        duty = max(-most, min(duty, most))
+        self.put(60, duty, sign=10)
         self._strained_s = self._strained_s + seconds if abs(duty) > 10 * memory[36] else 0.0
         self.errors &= ~(VOLTAGE | HEAT)
-        self.errors |= OVERLOAD * (self._strained_s > memory[35] / 100)
-        self.errors |= VOLTAGE * (not memory[15] <= memory[62] <= memory[14])
+        if self._strained_s > memory[35] / 100:
+            self.errors |= OVERLOAD
+        if not memory[15] <= memory[62] <= memory[14]:
+            self.errors |= VOLTAGE
         if memory[63] > memory[13]:
-            self.errors, memory[40] = self.errors | HEAT, 0
+            self.errors |= HEAT
+            memory[40] = 0
         memory[65] = self.errors
 
 
@@ -143,20 +169,27 @@ class VirtualBus:
     """`loss` is the share of packets that vanish, either way, and `noise` of bytes damaged."""
 
     def __init__(self, rig, twin, *, loss=0.0, noise=0.0, seed=0):
-        self.twin, self.loss, self.noise, self.clock = twin, loss, noise, _Clock(self)
+        self.twin = twin
+        self.loss = loss
+        self.noise = noise
+        self.clock = _Clock(self)
         self.servos = {
             name: Servo(rig.wiring.feetech.ids[name], swept_ticks(rig, name), name == "gripper")
             for name in rig.servos
         }
-        self.lost, self.instructions = 0, []
+        self.lost = 0
+        self.instructions = []
         self._rig = rig
         self._rolls = {
             name: servo.encoding.centre for name, servo in rig.servos.items() if servo.held
         }
         """Where the held servos are, in the twin's ticks. The twin itself has no roll."""
-        self._chance, self._lock = random.Random(seed), threading.Lock()
-        self._heard, self._owed_s, self._was_on = b"", 0.0, False
-        self._feel(0.0)
+        self._chance = random.Random(seed)
+        self._lock = threading.Lock()
+        self._heard = b""
+        self._owed_s = 0.0
+        self._was_on = False
+        self._update_readings(0.0)
         self.plug_in()
 
     def __enter__(self):
@@ -184,14 +217,14 @@ class VirtualBus:
             self.twin.guide(pose_from_servos(rig, list((now_deg | angles_deg).values())))
             for name in self._rolls.keys() & angles_deg.keys():
                 self._rolls[name] = rig.servos[name].encoding.command(angles_deg[name])
-            self._feel(0.0)
+            self._update_readings(0.0)
 
     def calibrate_in_lerobot(self, name, *, by_ticks=0, limits=None):
         """Raise a servo's offset. Unless `limits` are given, it is swept between the same stops."""
         self.step(0.0)
         with self._lock:
             self.servos[name].recalibrate(by_ticks, limits)
-            self._feel(0.0)
+            self._update_readings(0.0)
 
     def silence(self, name):
         self.servos[name].silent = True
@@ -208,7 +241,8 @@ class VirtualBus:
 
     def supply(self, volts):
         for servo in self.servos.values():
-            servo.memory[62], servo.silent = round(volts * 10), not volts
+            servo.memory[62] = round(volts * 10)
+            servo.silent = not volts
 
     def block(self, name, blocked=True):
         """Put an obstacle in a joint's way, or take it out."""
@@ -218,7 +252,8 @@ class VirtualBus:
     def plug_in(self):
         """Make a port. Its name, `device`, may differ from the last one's."""
         self._master, self._slave = os.openpty()
-        self.device, self._plugged = os.ttyname(self._slave), True
+        self.device = os.ttyname(self._slave)
+        self._plugged = True
         tty.setraw(self._slave)
         os.set_blocking(self._master, False)
         self._thread = threading.Thread(target=self._listen, daemon=True)
@@ -236,7 +271,7 @@ class VirtualBus:
         """Obey all that has been sent, then let time pass for the arm."""
         with self._lock:
             if self._plugged:
-                self._hear()
+                self._receive()
                 fcntl.ioctl(self._slave, termios.TIOCNXCL)  # A killed client leaves it exclusive.
             self._owed_s += seconds
             while self._owed_s > FRAME_S - 1e-7:
@@ -246,9 +281,9 @@ class VirtualBus:
                     self.twin.start(commands)  # A person takes the disk, and lays the arm at rest.
                 self._was_on = any(commands)
                 self.twin.write(commands)
-                self._feel(FRAME_S)
+                self._update_readings(FRAME_S)
 
-    def _feel(self, seconds):
+    def _update_readings(self, seconds):
         positions = dict(zip(self.servos, self.twin.measure().positions, strict=True))
         for name, at in self._rolls.items():
             most = self._rig.servos[name].speed_deg_s * 4096 / 360 * seconds
@@ -256,15 +291,15 @@ class VirtualBus:
             self._rolls[name] = at + max(-most, min(wanted - at, most))
             positions[name] = round(self._rolls[name])
         for name, servo in self.servos.items():
-            servo.feel(positions[name], seconds)
+            servo.update(positions[name], seconds)
 
     def _listen(self):
         while self._plugged:
             if select.select([self._master], [], [], 0.02)[0]:
                 with self._lock:
-                    self._hear()
+                    self._receive()
 
-    def _hear(self):
+    def _receive(self):
         with suppress(BlockingIOError):
             while True:
                 self._heard += self._damaged(os.read(self._master, 4096))
@@ -314,7 +349,10 @@ class VirtualBus:
             return struct.unpack_from("I", fcntl.ioctl(self._slave, TCGETS2, bytes(44)), 40)[0]
 
     def _loses(self):
-        self.lost += (lost := self._chance.random() < self.loss)
+        """Return whether to lose the next packet."""
+        lost = self._chance.random() < self.loss
+        if lost:
+            self.lost += 1
         return lost
 
     def _damaged(self, data):

@@ -45,7 +45,8 @@ class Table(Twin):
 
     def __init__(self, rig, arrangement):
         super().__init__(rig, arrangement)
-        self._before_lifting, self._reported = arrangement.to_dict(), None
+        self._before_lifting = arrangement.to_dict()
+        self._reported = None
 
     def start(self, pulses_us):
         if self.world().held and not self.sense():
@@ -58,7 +59,8 @@ class Table(Twin):
             self._before_lifting = world.stacks
 
     def report(self):
-        world, fault = self.world(), self.sense()
+        world = self.world()
+        fault = self.sense()
         return {"arrangement": world.stacks, "held": world.held, "fault": fault and asdict(fault)}
 
     def publish(self, path):
@@ -72,10 +74,12 @@ class Table(Twin):
 
 class VirtualBoard:
     def __init__(self, rig, table, board, noise):
-        self._setup, self._board = board_setup(rig), board
+        self._setup = board_setup(rig)
+        self._board = board
         self._leads = ServoLeads(rig, board, table)
         self._cable = Cable(board)
-        self._cable.noise_to_board = self._cable.noise_to_host = noise
+        self._cable.noise_to_board = noise
+        self._cable.noise_to_host = self._cable.noise_to_board
         self._master, slave = os.openpty()
         self.device = os.ttyname(slave)
         tty.setraw(slave)
@@ -83,7 +87,8 @@ class VirtualBoard:
         os.set_blocking(self._master, False)
         self._poll = select.poll()
         self._poll.register(self._master, select.POLLIN)
-        self._opened = self._switch_closed = False
+        self._opened = False
+        self._switch_closed = False
         self.flip_stop_switch()
 
     def flip_stop_switch(self):
@@ -116,7 +121,8 @@ def _bus(rig, table, options):
     bus = VirtualBus(rig, table, loss=options.loss, noise=options.noise)
     if options.pose:
         bus.lay(**options.pose)
-    base, elbow = bus.servos["base"], bus.servos["elbow"]
+    base = bus.servos["base"]
+    elbow = bus.servos["elbow"]
     signal.signal(signal.SIGUSR1, lambda *_: bus.block("base", not base.stuck_at))
     signal.signal(signal.SIGUSR2, lambda *_: setattr(elbow, "silent", not elbow.silent))
     return bus
@@ -161,7 +167,8 @@ def _linked(link, device):
 @contextmanager
 def plugged_in(folder, *arguments):
     """For tests: yield the process of a board that is ready, its port and its world file."""
-    link, world = folder / "port", folder / "world.json"
+    link = folder / "port"
+    world = folder / "world.json"
     command = [sys.executable, "-m", __name__, "--link", link, "--world", world, *arguments]
     root = Path(__file__).parents[1]
     with subprocess.Popen(command, cwd=root, stderr=subprocess.PIPE, text=True) as process:

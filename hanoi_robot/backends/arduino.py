@@ -19,6 +19,7 @@ class SerialBackend(PortBackend):
         return SerialDriver(rig, clock, port)
 
     def find_port(self, rig: Rig, port: str | None) -> str:
+        """Return `port`, or else the rig file's, or else that of the only Arduino."""
         return ports.named_port(rig, port) or ports.find_port()
 
 

@@ -137,9 +137,11 @@ class RealBackend(Backend, ABC):
         return all(servo.command_kind == self.servo_kind for servo in rig.servos.values())
 
     def require_simulator(self, option: str) -> None:
+        """Raise InputError, since this option is for simulators and the arm is real."""
         raise InputError(f"{option} is for simulators. Leave it out for {self.name}.")
 
     def require_compatible(self, rig: Rig) -> None:
+        """Raise InputError if the rig has another kind of servo, or no wiring for this backend."""
         from hanoi_robot.backends import REAL_BACKENDS
 
         for name, servo in rig.servos.items():
@@ -160,6 +162,7 @@ class RealBackend(Backend, ABC):
 
     @contextmanager
     def device_locked(self, rig: Rig, port: str | None) -> Iterator[None]:
+        """Keep other processes off the device within the block, or raise ArmBusyError."""
         device = self.device(rig, port)
         name = "-".join(re.findall(r"\w+", device)).lower()
         with locked(state_dir() / ".devices" / f"{name}.lock", device), self._lock_node(device):
@@ -181,6 +184,7 @@ class PortBackend(RealBackend):
     def find_port(self, rig: Rig, port: str | None) -> str: ...
 
     def device(self, rig: Rig, port: str | None) -> str:
+        """Return the port's canonical name, so that a link to it gives the same lock."""
         return canonical_port(self.find_port(rig, port))
 
     def _lock_node(self, device: str) -> AbstractContextManager[None]:

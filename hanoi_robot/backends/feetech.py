@@ -55,6 +55,7 @@ class FeetechBackend(PortBackend):
         return Bus(self.find_port(rig, port), wiring.baud, wiring.ids)
 
     def find_port(self, rig: Rig, port: str | None) -> str:
+        """Return `port`, or else the rig file's, or else that of the only bus adapter."""
         return port or require_wiring(rig.wiring.feetech, self.name).port or find_adapter()
 
 

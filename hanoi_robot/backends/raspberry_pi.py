@@ -53,13 +53,16 @@ class Pca9685Backend(PiBackend):
         return f"/dev/i2c-{require_wiring(rig.wiring.pca9685, self.name).bus}"
 
     def pulse_source(self, rig: Rig) -> str:
+        """Name this very chip and its stated clock, since each chip's oscillator differs."""
         chip = require_wiring(rig.wiring.pca9685, self.name)
         return f"pca9685 {chip.address:#x} on bus {chip.bus} at {chip.oscillator_mhz:g} MHz"
 
     def command_step(self, rig: Rig) -> float:
+        """Return the chip's resolution of a pulse width, about 4.9 us."""
         return pca9685.count_us(self.oscillator(rig).stated_mhz)
 
     def oscillator(self, rig: Rig) -> Oscillator:
+        """Return the chip's stated clock frequency, and the range that the true one may lie in."""
         stated_mhz = require_wiring(rig.wiring.pca9685, self.name).oscillator_mhz
         return Oscillator(stated_mhz, *PCA9685_RANGE_MHZ)
 

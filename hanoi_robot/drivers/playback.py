@@ -94,6 +94,7 @@ class Playback:
 
     @property
     def _stands_at_rest(self) -> bool:
+        """Whether the arm is exactly at a point where its joints stand still."""
         return self.last_played.at_rest and not self._phase
 
     def _next_level(self) -> int:

@@ -103,6 +103,7 @@ class ClosedLoop(OpenLoop):
     """Control of servos that report: a `ServoLoop` trims their goals and detects collisions."""
 
     def start(self, playback: Playback) -> None:
+        """Start a fresh feedback loop from the servos' present positions, and take a sample."""
         self.servo_loop = ServoLoop(self._rig)
         self.measure()
         self.servo_loop.read(self._readings.positions)
@@ -110,9 +111,11 @@ class ClosedLoop(OpenLoop):
         self._trimmed_commands(playback, frozen=False, sampled=True)
 
     def measure(self) -> None:
+        """Read the servos, and keep the readings for this tick."""
         self._readings = cast(ReportingOutput, self._output).measure()
 
     def feedback(self) -> Feedback:
+        """Return the latest readings, with each position converted to an angle."""
         readings = self._readings
         angles_deg = tuple(
             encoding.angle_deg(position)
@@ -185,12 +188,14 @@ class Player:
         self._last_status_s = 0.0
 
     def locate(self) -> Feedback | None:
+        """Return the servos' readings, or None if they cannot report. No servo is driven."""
         with self._lock:
             if self._playback is None:  # Otherwise the last tick has read them.
                 self.control.measure()
             return self.control.feedback()
 
     def energise(self, frame: Frame) -> None:
+        """Start the pulses at this frame, and in real time the thread that plays later ones."""
         playback = Playback(self._map.first_point(frame))
         with self._lock:
             self._output.start(playback.pulses_us)
@@ -205,6 +210,7 @@ class Player:
                 self._thread.start()
 
     def send(self, frames: Sequence[Frame]) -> None:
+        """Queue frames. One that a servo cannot follow latches a fault, and the arm brakes."""
         with self._lock:
             if self._playback is None or len(self._playback.queue) + len(frames) > QUEUE_FRAMES:
                 raise ValueError("More frames were sent than the status had room for.")
@@ -234,15 +240,18 @@ class Player:
                 self._playback.paused = False
 
     def stop(self) -> None:
+        """Freeze the arm where it is, and latch the fault `stopped`."""
         with self._lock:
             self._latch(STOPPED)
 
     def clear(self) -> None:
+        """Unlatch the fault, unless its cause is still there. The arm stays paused."""
         with self._lock:
             self._fault = (self._timer.fault or self._output.sense()) if self._playback else None
             self._last_status_s = self._clock.now()
 
     def power_off(self) -> None:
+        """End the pulses and drop the queue. If that fails, latch a fault and raise."""
         with self._lock:
             was_energised = self._playback is not None
             self._playback = None
@@ -257,6 +266,7 @@ class Player:
             self._fault = None
 
     def status(self) -> DriverStatus:
+        """Return the progress and state. On a manual clock, first play every tick that is due."""
         with self._lock:
             now_s = self._clock.now()
             if self._playback is None:
@@ -283,6 +293,7 @@ class Player:
             return fault is not None and fault.code is FaultCode.STOP_SWITCH
 
     def close(self) -> None:
+        """Close the output and end the player's thread, without releasing the arm."""
         with self._lock:
             thread = self._thread
             self._thread = None

@@ -27,7 +27,8 @@ class Host:
     """The least that a controller does for a driver."""
 
     def __init__(self, driver, clock):
-        self.driver, self.clock = driver, clock
+        self.driver = driver
+        self.clock = clock
 
     def energise(self, frame):
         """Energise, and wait out any soft start."""
@@ -43,7 +44,8 @@ class Host:
 
     def run_until(self, reached, frames=None, limit_s=600):
         """Tick until `reached(status)`, sending from the deque `frames` whenever there is room."""
-        status, deadline_s = self.driver.status(), self.clock.now() + limit_s
+        status = self.driver.status()
+        deadline_s = self.clock.now() + limit_s
         while not reached(status):
             assert self.clock.now() < deadline_s, f"stuck at {status}"
             if frames and status.room:
@@ -63,7 +65,8 @@ class Bench(Host):
     """Use `driver` and `clock` as any others; `output`, if given, gets what reaches the pins."""
 
     def __init__(self, rig, output=None, *, board=None, cable=Cable, seed=0):
-        self.rig, self.wiring = rig, rig.wiring.serial
+        self.rig = rig
+        self.wiring = rig.wiring.serial
         self.board = board or NativeBoard()
         self.cable = cable(self.board, seed)
         clock = BoardClock(self._catch_up)

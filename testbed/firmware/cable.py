@@ -15,13 +15,15 @@ class Cable:
     device = "cable"
 
     def __init__(self, board, seed=0):
-        self.noise_to_board = self.noise_to_host = 0.0
+        self.noise_to_board = 0.0
+        self.noise_to_host = 0.0
         """The share of bytes that are damaged: half are dropped, and half have a bit flipped."""
         self.cut = False
         """Nothing gets through, though the port is still there."""
         self.resets_on_open = True
         self.opened = 0
-        self._board, self._random = board, random.Random(seed)
+        self._board = board
+        self._random = random.Random(seed)
         self._plugged_in = True
 
     def open(self, _device):
@@ -68,7 +70,8 @@ class TerminalCable(Cable):
 
     def __init__(self, board, seed=0):
         super().__init__(board, seed)
-        self._master = self._port = None
+        self._master = None
+        self._port = None
 
     def open(self, device):
         self._master, slave = os.openpty()
@@ -103,7 +106,8 @@ class TerminalCable(Cable):
 
 
 def _gather(read, size):
-    data, deadline = read() if size else b"", time.monotonic() + 30
+    data = read() if size else b""
+    deadline = time.monotonic() + 30
     while len(data) < size:
         assert time.monotonic() < deadline, "the pseudo-terminal lost bytes"
         os.sched_yield()

@@ -96,7 +96,8 @@ class AvrBoard(Emulator):
 
     def __init__(self, name="uno"):
         image = build.image(name)
-        chip, elf = image.board.chip.encode(), os.fsencode(image.hex_file.with_suffix(".elf"))
+        chip = image.board.chip.encode()
+        elf = os.fsencode(image.hex_file.with_suffix(".elf"))
         super().__init__(build.simavr_library(), "simavr_new", chip, elf)
 
     @property

@@ -36,7 +36,8 @@ class Job:
     def __init__(self, rig, swings=1, frames_per_swing=100, seed=0):
         chance = random.Random(seed)
         self.first = frame_of(rig, middle(rig))
-        self.pulses_us, self.frames = [middle(rig)], []
+        self.pulses_us = [middle(rig)]
+        self.frames = []
         for _ in range(swings):
             reaches_us = [chance.choice([-1, 1]) * chance.uniform(200, 350) for _ in rig.servos]
             for step in range(1, frames_per_swing + 1):

@@ -32,14 +32,16 @@ class ServoLeads:
             for pin, servo in zip(self._pins, rig.servos.values(), strict=True)
             if isinstance(servo, Switch) and servo.output == "pin"
         }
-        self._board, self._output = board, output
+        self._board = board
+        self._output = output
         self._start_s = 0.0
         self._widths_us = {}
         self._live = False
 
     def run_until(self, until_s):
         """Run the board, and return the rounds that it completes."""
-        rounds, self.pulses = [], []
+        rounds = []
+        self.pulses = []
         while (now_s := self._board.now_s) < until_s:
             self._board.run_until(min(now_s + _PROBE_S, until_s) if self._plain else until_s)
             for pulse in self._board.take_pulses():
@@ -47,7 +49,8 @@ class ServoLeads:
                 if pulse.pin in self._pins and pulse.pin not in self._plain:
                     rounds += self._catch_up(pulse.rise_s)
                     if not self._widths_us:
-                        self._start_s, self._widths_us = pulse.rise_s, self._levels_as_widths()
+                        self._start_s = pulse.rise_s
+                        self._widths_us = self._levels_as_widths()
                     self._widths_us[pulse.pin] = pulse.width_us
             rounds += self._catch_up(self._board.now_s)
         return rounds

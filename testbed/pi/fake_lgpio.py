@@ -1,6 +1,5 @@
 """Stands in for the lgpio module, under the real gpiozero. It follows lg's lgGpio.c."""
 
-import time
 from dataclasses import dataclass
 
 
@@ -22,15 +21,20 @@ class Line:
 
 class FakeLgpio:
     error = LgpioError
-    RISING_EDGE, FALLING_EDGE, BOTH_EDGES = 1, 2, 3
-    SET_PULL_UP, SET_PULL_DOWN, SET_PULL_NONE = 32, 64, 128
+    RISING_EDGE = 1
+    FALLING_EDGE = 2
+    BOTH_EDGES = 3
+    SET_PULL_UP = 32
+    SET_PULL_DOWN = 64
+    SET_PULL_NONE = 128
 
     def __init__(self, pi, labels):
         self.lines = {pin: Line() for pin in range(28)}
         self.handles = {}
         self.cut_short = []
         """Pins whose cycling was ended while a pulse may have been under way."""
-        self._pi, self._labels = pi, labels
+        self._pi = pi
+        self._labels = labels
         for number in labels:
             pi.write(f"/dev/gpiochip{number}", "")
 
@@ -63,12 +67,14 @@ class FakeLgpio:
     def gpio_claim_input(self, handle, pin, flags=0):
         line = self._claim(handle, pin)
         self._stop_cycling(pin)
-        line.output, line.flags = False, flags
+        line.output = False
+        line.flags = flags
 
     def gpio_claim_output(self, handle, pin, level=0, flags=0):
         line = self._claim(handle, pin)
         if not line.output:
-            line.output, line.level = True, level
+            line.output = True
+            line.level = level
 
     def gpio_get_mode(self, handle, pin):
         return self.lines[pin].flags | 2 * self.lines[pin].output
@@ -79,7 +85,8 @@ class FakeLgpio:
 
     def gpio_write(self, handle, pin, level):
         line = self._claim(handle, pin)
-        line.output, line.level = True, int(level)
+        line.output = True
+        line.level = int(level)
         self._pi.note(pin, line.level)
 
     def tx_pwm(self, handle, pin, frequency, duty_percent):
@@ -89,13 +96,13 @@ class FakeLgpio:
         assert frequency == 50
         assert 0 <= duty_percent <= 100
         if line.width_us:  # New settings take over when the cycle ends.
-            line.pulsed_until_s = time.monotonic() + 1 / frequency
+            line.pulsed_until_s = self._pi.now_s + 1 / frequency
         line.width_us = int(duty_percent / 100 * 20_000 + 0.5)
         return None
 
     def _stop_cycling(self, pin):
         line = self.lines[pin]
-        if line.width_us or time.monotonic() < line.pulsed_until_s:
+        if line.width_us or self._pi.now_s < line.pulsed_until_s:
             self.cut_short.append(pin)
         line.width_us = None
 

@@ -4,23 +4,30 @@ import errno
 
 from smbus2 import smbus2
 
-_MODE1, _PRESCALE, _SLEEP, _AUTO_INCREMENT = 0x00, 0xFE, 0x10, 0x20
+_MODE1 = 0x00
+_PRESCALE = 0xFE
+_SLEEP = 0x10
+_AUTO_INCREMENT = 0x20
 
 
 class FakePca9685:
     def __init__(self):
-        self.address, self.oscillator_mhz = 0x40, 25.0
+        self.address = 0x40
+        self.oscillator_mhz = 25.0
         self.failures = 0
         """How many transfers fail from now on."""
-        self.kernel_owned = self.takes_writes = False
-        self.transfers, self.sleeps = [], 0
+        self.kernel_owned = False
+        self.takes_writes = False
+        self.transfers = []
+        self.sleeps = 0
         self._called = None
         self.power_on()
 
     def power_on(self):
         self.takes_writes = True
         self.registers = bytearray(256)
-        self.registers[:2], self.registers[_PRESCALE] = b"\x11\x04", 0x1E
+        self.registers[:2] = b"\x11\x04"
+        self.registers[_PRESCALE] = 0x1E
         self.registers[0x09:0x46:4] = b"\x10" * 16
 
     @property
@@ -58,7 +65,9 @@ class FakePca9685:
     def _store(self, register, values):
         for value in values:
             asleep = self.registers[_MODE1] & _SLEEP
-            self.sleeps += bool(register == _MODE1 and value & _SLEEP and not asleep)
+            if register == _MODE1 and value & _SLEEP and not asleep:
+                self.sleeps += 1
             if register != _PRESCALE or asleep:
                 self.registers[register] = value
-            register += bool(self.registers[_MODE1] & _AUTO_INCREMENT)
+            if self.registers[_MODE1] & _AUTO_INCREMENT:
+                register += 1

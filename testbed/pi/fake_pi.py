@@ -18,7 +18,9 @@ from testbed.pi.fake_pca9685 import FakePca9685
 from testbed.pi.fake_pigpio import FakePigpio
 from testbed.pi.fake_pwm import TREE, FakePwm
 
-ENABLE_PIN, POWER_PIN, STOP_PIN = 22, 23, 24
+ENABLE_PIN = 22
+POWER_PIN = 23
+STOP_PIN = 24
 OUTPUTS = {"gpio": GpioOutput, "pwm": PwmOutput, "pca9685": Pca9685Output}
 ROUTES = ("gpio-lgpio", "gpio-pigpio", "pwm-pi4", "pwm-pi5", "pca9685")
 _MODELS = {
@@ -52,9 +54,13 @@ def _as_width(servo, signal_us):
 
 class FakePi:
     def __init__(self, monkeypatch, root, generation=5):
-        self.root, self.generation = root, generation
+        self.root = root
+        self.generation = generation
         self.revision, processor, labels = _MODELS[generation]
-        self.grounded, self.forbidden = {STOP_PIN}, set()
+        self.grounded = {STOP_PIN}
+        self.forbidden = set()
+        self.now_s = 0.0
+        """Sleeping advances this and returns at once."""
         self.note = lambda pin, level: None
         """Called whenever a plain output is written."""
         self.write(f"{TREE}/model", f"Raspberry Pi {generation} Model B Rev 1.0\0")
@@ -62,8 +68,10 @@ class FakePi:
         self.write("/boot/firmware/config.txt", "")
         self.write("/dev/i2c-1", "")
         self.write("/proc/sys/kernel/osrelease", "6.12.75+rpt-rpi-2712\n")
-        self.lgpio, self.pigpio = FakeLgpio(self, labels), FakePigpio(self, running=False)
-        self.pwm, self.pca9685 = FakePwm(self), FakePca9685()
+        self.lgpio = FakeLgpio(self, labels)
+        self.pigpio = FakePigpio(self, running=False)
+        self.pwm = FakePwm(self)
+        self.pca9685 = FakePca9685()
         self._install(monkeypatch)
 
     def path(self, name):
@@ -87,7 +95,11 @@ class FakePi:
             return self.pigpio.pins[pin].level if self.pigpio.pins[pin].mode else None
         return self.lgpio.lines[pin].level if self.lgpio.lines[pin].output else None
 
+    def _sleep(self, seconds):
+        self.now_s += seconds
+
     def _install(self, monkeypatch):
+        monkeypatch.setattr("time.sleep", self._sleep)
         monkeypatch.setattr(operating_system, "ROOT", self.root)
         monkeypatch.delenv("GPIOZERO_PIN_FACTORY", raising=False)
         monkeypatch.setattr("gpiozero.pins.local.get_pi_revision", lambda: self.revision)
@@ -96,7 +108,9 @@ class FakePi:
         monkeypatch.setitem(sys.modules, "pigpio", self.pigpio)
         for name in _BOUND_TO_A_LIBRARY:
             sys.modules.pop(name, None)
-        access, write_text, sysfs = os.access, Path.write_text, self.path("/sys")
+        access = os.access
+        write_text = Path.write_text
+        sysfs = self.path("/sys")
 
         def write(file, text, **options):
             if file in self.forbidden:

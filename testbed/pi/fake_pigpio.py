@@ -8,12 +8,20 @@ _REAL_RANGE = 4000  # At 50 Hz and the daemon's default sample time of 5 us.
 
 class FakePigpio:
     error = type("error", (Exception,), {})
-    INPUT, OUTPUT, ALT0, ALT1, ALT2, ALT3, ALT4, ALT5 = 0, 1, 4, 5, 6, 7, 3, 2
+    INPUT = 0
+    OUTPUT = 1
+    ALT0 = 4
+    ALT1 = 5
+    ALT2 = 6
+    ALT3 = 7
+    ALT4 = 3
+    ALT5 = 2
     PUD_OFF, PUD_DOWN, PUD_UP = range(3)
     RISING_EDGE, FALLING_EDGE, EITHER_EDGE = range(3)
 
     def __init__(self, pi, running):
-        self.running, self.board = running, pi
+        self.running = running
+        self.board = pi
         self.pins = defaultdict(
             lambda: SimpleNamespace(mode=0, pull=0, level=0, hertz=800, range=255, duty=0)
         )
@@ -37,14 +45,16 @@ class Connection:
         self._daemon = daemon
 
     def stop(self):
-        self.connected, self.sl.s = False, None
+        self.connected = False
+        self.sl.s = None
 
     def get_hardware_revision(self):
         return self._daemon.board.revision
 
     def set_mode(self, number, mode):
         if mode != self._pin(number).mode:
-            self._pin(number).mode, self._pin(number).duty = mode, 0
+            self._pin(number).mode = mode
+            self._pin(number).duty = 0
 
     def read(self, number):
         pin = self._pin(number)
@@ -53,7 +63,9 @@ class Connection:
 
     def write(self, number, level):
         pin = self._pin(number)
-        pin.mode, pin.level, pin.duty = FakePigpio.OUTPUT, int(level), 0
+        pin.mode = FakePigpio.OUTPUT
+        pin.level = int(level)
+        pin.duty = 0
         self._daemon.board.note(number, pin.level)
 
     def set_glitch_filter(self, number, steady_us):

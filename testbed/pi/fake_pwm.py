@@ -18,7 +18,9 @@ class FakePwm:
         """The channel that each header pin is really wired to."""
         self.kernel_owned = set()
         self.on_export = lambda folder: None
-        self._pi, self._chips, self._states = pi, 0, {}
+        self._pi = pi
+        self._chips = 0
+        self._states = {}
         if pi.generation == 5:  # It comes first, so that pwmchip0 is the wrong guess.
             self.fan = self.add_block("pwm@9c000", {"pins": b"gpio45\0"}, {})
 

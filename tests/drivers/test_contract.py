@@ -34,7 +34,8 @@ def arm(request, monkeypatch, tmp_path):
 def script():
     """The rest frame, a solve, and a swing of the base, away from the pegs."""
     motion = Choreographer(RIG)
-    rest, moves = motion.frame(motion.rest), list(plans(motion, tower(RIG, DISKS)))
+    rest = motion.frame(motion.rest)
+    moves = list(plans(motion, tower(RIG, DISKS)))
     park = motion.park(moves[-1][0].end, moves[-1][1]).frames
     shares = [math.sin(math.pi * step / 100) ** 2 for step in range(1, 101)]
     # Friction leaves the hand on the table until it is lifted, and it must not be dragged along.

@@ -19,7 +19,8 @@ FIRST, *FRAMES = solve_frames(Choreographer(RIG), tower(RIG, 1))
 
 @pytest.fixture
 def bench():
-    clock, twin = ManualClock(), Twin(RIG, tower(RIG, 1))
+    clock = ManualClock()
+    twin = Twin(RIG, tower(RIG, 1))
     player = Player(RIG, twin, clock)
     player.energise(FIRST)
 
@@ -115,8 +116,11 @@ def test_a_power_off_that_fails_raises_and_is_not_taken_for_done(bench, mocker):
 
 
 def test_a_thread_that_wakes_late_does_not_hurry_to_catch_up(mocker):
-    clock, output, written_s = ManualClock(), mocker.Mock(), []
-    clock.real_time, output.sense.return_value = True, None
+    clock = ManualClock()
+    output = mocker.Mock()
+    written_s = []
+    clock.real_time = True
+    output.sense.return_value = None
     thread = mocker.patch("threading.Thread")
     mocker.patch("threading.current_thread", side_effect=[thread.return_value] * 4 + [None])
     output.write.side_effect = lambda _: written_s.append(clock.now())

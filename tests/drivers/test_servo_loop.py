@@ -19,7 +19,8 @@ from testbed.rigs import shipped
 RIG = shipped("so101")
 POSE = pose_at(RIG, Spot(0, 300, 150), 40)
 GATE = Gate(3.0, 2.0)
-BASE, SHOULDER = 0, 1
+BASE = 0
+SHOULDER = 1
 TICKS_A_DEG = 4096 / 360
 
 
@@ -159,7 +160,8 @@ def test_no_trim_builds_up_while_a_goal_crosses_a_wide_band():
     ticks = 0
     while bench.trim_deg() > -band_deg + 0.1:
         bench.tick(GATE, off_deg=1.2)
-        ticks += bench.trim_deg() < 0
+        if bench.trim_deg() < 0:
+            ticks += 1
     assert ticks >= band_deg - 1  # It crosses by a degree a tick, and no trim hurries it.
     assert bench.trim_deg() > -band_deg - 0.3
 

@@ -74,7 +74,8 @@ class ListeningWatchdog(host.ToolWatchdog):
         self.left_on = self.on
 
     def dismiss(self):
-        self.on = self.left_on = False
+        self.on = False
+        self.left_on = False
 
     def needs_the_device(self):
         return self.left_on

@@ -45,7 +45,8 @@ def test_no_pin_is_driven_at_boot():
 
 def test_the_shortest_and_longest_pulses_come_at_50_hz():
     servos = {name: servo.but(min_us=300, max_us=2750) for name, servo in RIG.servos.items()}
-    rig, widths_us = RIG.but(servos=servos), (2750, 2750, 300, 300, 2750, 2750)
+    rig = RIG.but(servos=servos)
+    widths_us = (2750, 2750, 300, 300, 2750, 2750)
     bench = Bench(rig, board=AvrBoard())
     bench.energise(frame_of(rig, widths_us))
     bench.tick(20)
@@ -57,7 +58,8 @@ def test_the_soft_start_is_the_braccio_shields():
     bench = Bench(wired(soft_start=True), board=AvrBoard())
     bench.energise(FIRST)
     chops = np.array([pulse[:2] for pulse in bench.pulses if pulse.pin == 12])
-    rises_s, widths_us = chops[:, 0] - chops[0, 0], chops[:, 1]
+    rises_s = chops[:, 0] - chops[0, 0]
+    widths_us = chops[:, 1]
     assert bench.rounds[0].start_s < chops[0, 0]
     for stage, on_us, off_us in [(rises_s < 2, 80, 450), (rises_s > 2, 75, 430)]:
         assert np.mean(widths_us[stage]) == pytest.approx(on_us, abs=2)

@@ -45,7 +45,8 @@ def test_the_players_agree_on_random_scripts(seed):
         return Point(tuple(chance.randint(300, 2750) for _ in range(6)), chance.random() < 0.03)
 
     first = any_point()
-    players = host, firmware = Playback(first), FirmwarePlayback(first)
+    players = Playback(first), FirmwarePlayback(first)
+    host, firmware = players
     for _ in range(3000):
         wanted = chance.randrange(60) if chance.random() < 0.03 else 0
         points = [any_point() for _ in range(min(wanted, 48 - len(host.queue)))]

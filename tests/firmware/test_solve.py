@@ -38,6 +38,7 @@ def test_one_firmware_serves_every_rig_even_on_a_bad_cable(name):
     rig = load_rig(name)
     twin = Twin(rig, tower(rig, 3))
     bench = Bench(rig, twin)
-    bench.cable.noise_to_board = bench.cable.noise_to_host = 0.025
+    bench.cable.noise_to_board = 0.025
+    bench.cable.noise_to_host = 0.025
     assert bench.followed(solve_on(bench, 3))
     assert (twin.world().stacks["C"], twin.sense()) == ([3, 2, 1], None)

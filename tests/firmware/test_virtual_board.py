@@ -16,7 +16,8 @@ from tests.virtual_board import plugged_in
 
 
 def test_a_disk_is_lifted_put_back_after_a_reset_and_moved(tmp_path):
-    rig, clock = load_rig("mearm"), WallClock()
+    rig = load_rig("mearm")
+    clock = WallClock()
     motion = Choreographer(rig)
     plan = motion.move(motion.rest, tower(rig, 2), Move(1, "A", "C"))
     with plugged_in(tmp_path, "--rig", "mearm", "--start", "A:2,1") as (process, port, world):

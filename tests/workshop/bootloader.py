@@ -5,14 +5,16 @@ import threading
 import tty
 from contextlib import suppress
 
-_IN_SYNC, _OK = b"\x14", b"\x10"
+_IN_SYNC = b"\x14"
+_OK = b"\x10"
 _SIGNATURE = b"\x1e\x95\x0f"
 _ARGUMENT_BYTES = {b"A": 1, b"B": 20, b"E": 5, b"U": 2, b"V": 4, b"d": 3, b"t": 3}
 
 
 class Bootloader:
     def __init__(self):
-        self.flash, self._address = bytearray(b"\xff" * 32768), 0
+        self.flash = bytearray(b"\xff" * 32768)
+        self._address = 0
         self._master, self._slave = os.openpty()
         tty.setraw(self._slave)
         self.port = os.ttyname(self._slave)

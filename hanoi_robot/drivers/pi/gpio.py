@@ -16,6 +16,7 @@ class GpioOutput(PiOutput):
     _servos_on_header = True
 
     def _open(self) -> None:
+        """Claim each servo's pin as a 50 Hz PWM output, and warn if its timing will jitter."""
         header = self._open_header()
         self._servos = [
             header.claim("PWMOutputDevice", pin, f"the {name} servo", frequency=round(1 / FRAME_S))
@@ -26,10 +27,12 @@ class GpioOutput(PiOutput):
         self._warn_once(timing_warning(header.library))
 
     def _pulse(self, pulses_us: tuple[int, ...]) -> None:
+        """Set the duty cycle of each pin whose width has changed."""
         for place, width_us in self._changes(pulses_us):
             self._servos[place].value = width_us / HIGH
 
     def _pulsing(self) -> bool:
+        """Return whether any servo's pin still has a duty cycle."""
         return any(servo.value for servo in self._servos)
 
     def _finish_last_pulses(self) -> None:

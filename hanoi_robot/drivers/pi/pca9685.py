@@ -38,6 +38,7 @@ class Pca9685Output(PiOutput):
     backend = "pca9685"
 
     def _open(self) -> None:
+        """Open the chip and see that it runs at 50 Hz, without disturbing pulses that it makes."""
         self._chip = self._opened.enter_context(
             closing(I2cChip(self._wiring.bus, self._wiring.address))
         )
@@ -58,6 +59,7 @@ class Pca9685Output(PiOutput):
             self._chip.write(CHANNEL_0 + CHANNEL_BYTES * channels[0], *data)
 
     def _pulsing(self) -> bool:
+        """Return whether any servo's channel reads back as other than always off."""
         last_bytes = (CHANNEL_0 + CHANNEL_BYTES * (each + 1) - 1 for each in self._leads.values())
         return not all(self._chip.read(register) << 8 & CONSTANT_LEVEL for register in last_bytes)
 

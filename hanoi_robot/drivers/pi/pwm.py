@@ -25,6 +25,7 @@ class PwmOutput(PiOutput):
     backend = "pwm"
 
     def _open(self) -> None:
+        """Find, export and enable each servo's PWM channel, and warn if its timing will jitter."""
         channels = find_channels(self._leads)
         self._channels = list(channels.values())
         for channel in self._channels:
@@ -33,10 +34,12 @@ class PwmOutput(PiOutput):
         self._warn_once(timing_warning(channels))
 
     def _pulse(self, pulses_us: tuple[int, ...]) -> None:
+        """Write each changed width to its channel, in nanoseconds."""
         for place, width_us in self._changes(pulses_us):
             (self._channels[place].folder / "duty_cycle").write_text(str(width_us * 1000))
 
     def _pulsing(self) -> bool:
+        """Return whether any channel reads back a width other than 0."""
         return any(
             operating_system.read_text(each.folder / "duty_cycle") != "0" for each in self._channels
         )
@@ -83,9 +86,11 @@ def _set_up(folder: Path) -> None:
     """Set a PWM channel to 50 Hz and enable it. One that is already so keeps its pulses."""
 
     def differs(name: str, value: object) -> bool:
+        """Return whether the channel's setting is not yet this value."""
         return operating_system.read_text(folder / name) != str(value)
 
     def ensure(**settings: object) -> None:
+        """Write these settings to the channel in order, skipping those that it already has."""
         for name, value in settings.items():
             if differs(name, value):
                 (folder / name).write_text(str(value))

@@ -74,6 +74,7 @@ class SerialDriver:
             raise
 
     def send(self, frames: Sequence[Frame]) -> None:
+        """Queue frames for the board. They are dropped if the board is out of reach."""
         if self._link is None or self._link.queued + len(frames) > self._queue_frames:
             raise ValueError("More frames were sent than the status had room for.")
         if not self._lost:
@@ -109,6 +110,7 @@ class SerialDriver:
         power_marker.unmark(port.device)
 
     def status(self) -> DriverStatus:
+        """Exchange messages with the board, and return its state. A lost link is a fault."""
         if self._link is None:
             return DriverStatus(fault=self._lost)
         if not self._lost:

@@ -189,12 +189,14 @@ class SerialPort:
             raise _why_not_open(device, error) from error
 
     def read(self) -> bytes:
+        """Return the bytes that have arrived. Raise UnpluggedError if the port has gone."""
         try:
             return self._serial.read(_READ_BYTES)
         except _PORT_ERRORS as error:
             raise self._unplugged() from error
 
     def write(self, data: bytes) -> None:
+        """Send bytes without blocking for long. Raise UnpluggedError if the port has gone."""
         try:
             self._serial.write(data)
         except self._write_timed_out:
@@ -203,6 +205,7 @@ class SerialPort:
             raise self._unplugged() from error
 
     def close(self) -> None:
+        """Unlock and close the port, even if it has been unplugged."""
         if os.name == "posix":
             with suppress(*_PORT_ERRORS):
                 self._serial.exclusive = False  # A forked child's copy would keep the lock.

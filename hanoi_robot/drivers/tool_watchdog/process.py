@@ -114,6 +114,7 @@ def _wait_for_the_host(pipe: IO[bytes], host_pid: int) -> float | None:
     on_since_s: float | None = None
 
     def listen() -> None:
+        """Track the host's `on` and `off` lines, until it says `end` or the pipe closes."""
         nonlocal on_since_s
         for line in pipe:
             word, _, seconds = line.strip().partition(b" ")

@@ -33,13 +33,15 @@ def labels(diagram):
     ],
 )
 def test_a_diagram_shows_each_servo_on_the_rigs_pin(diagram, rig, backend, pattern):
-    wiring, drawn = getattr(load_rig(rig).wiring, backend), labels(diagram)
+    wiring = getattr(load_rig(rig).wiring, backend)
+    drawn = labels(diagram)
     for servo, number in (wiring.channels if backend == "pca9685" else wiring.pins).items():
         assert int(re.fullmatch(pattern, drawn[drawn.index(servo) + 1])[1]) == number
 
 
 def test_the_crane_s_diagram_shows_each_output_on_every_route():
-    wiring, drawn = load_rig("crane").wiring, labels("crane")
+    wiring = load_rig("crane").wiring
+    drawn = labels("crane")
     assert wiring.pwm.pins == wiring.gpio.pins
     for name, part in {"base": "base", "lift": "lift", "gripper": "magnet"}.items():
         pins = wiring.serial.pins[name], wiring.gpio.pins[name], wiring.pca9685.channels[name]

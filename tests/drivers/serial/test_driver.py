@@ -95,7 +95,8 @@ def test_a_pause_overtakes_the_queue_and_the_job_then_finishes(bench, rest_of_jo
 def test_a_stop_freezes_latches_and_keeps_the_queue(bench, rest_of_job):
     bench.driver.stop()
     assert bench.driver.status().fault.code == FaultCode.STOPPED
-    stopped, frozen_us = bench.tick(2), bench.pulses_us
+    stopped = bench.tick(2)
+    frozen_us = bench.pulses_us
     bench.driver.resume()
     assert (bench.tick(20).fault.code, bench.pulses_us) == (FaultCode.STOPPED, frozen_us)
     bench.driver.clear()

@@ -169,7 +169,8 @@ def test_an_impossible_answer_that_passes_the_crc_is_ignored(mocker, counters):
 
 
 def test_a_slow_usb_adapter_causes_no_retry(mocker, caplog):
-    bench, on_the_way = Bench(RIG), deque([b""] * 5)
+    bench = Bench(RIG)
+    on_the_way = deque([b""] * 5)
 
     def read_late(read=bench.cable.read):
         on_the_way.append(read())
@@ -193,23 +194,49 @@ def answer(token=0, session=1, mode=0):
     return pack(struct.pack("<cBBBHHBBBB", b"S", token, session, 0, 0, 0, mode, 0, 0, 0))
 
 
-@pytest.mark.parametrize(("name", "stop_after"), [("uno", 0), ("mega", 0), ("mega", 200)])
-def test_a_bootloader_reset_is_called_a_reset(need, frames, name, stop_after):
-    require_avr_tools(need)
-    bench = in_mid_swing(frames, board=FactoryBoard(name))
-    bench.board.reset()
-    if stop_after:
-        bench.tick(stop_after)
-        bench.driver.pause()
-        bench.driver.stop()
+def assert_is_called_a_reset(bench, frames):
     status = bench.run_until(lambda now: now.fault and not now.fault.code.can_go_on, frames)
     assert (status.fault.code, status.energised) == (FaultCode.BOARD_RESET, False)
     assert bench.pulses_us is None
 
 
+@pytest.mark.parametrize("name", ["uno", "mega"])
+def test_a_bootloader_reset_is_called_a_reset(need, frames, name):
+    require_avr_tools(need)
+    bench = in_mid_swing(frames, board=FactoryBoard(name))
+    bench.board.reset()
+    assert_is_called_a_reset(bench, frames)
+
+
+class ScriptedMega(NativeBoard):
+    """Like a Mega's bootloader, it starts the sketch only 5 s after the last byte that it hears."""
+
+    sketch_starts_s = 0.0
+
+    def enter_bootloader(self):
+        self.sketch_starts_s = self.now_s + 5
+        self.reset(5)
+
+    def write(self, data):
+        if self.now_s < self.sketch_starts_s:
+            self.enter_bootloader()
+        else:
+            super().write(data)
+
+
+def test_a_stop_while_the_host_listens_for_a_reset_starts_the_listening_again(frames):
+    bench = in_mid_swing(frames, board=ScriptedMega())
+    bench.board.enter_bootloader()
+    bench.tick(200)
+    bench.driver.pause()
+    bench.driver.stop()
+    assert_is_called_a_reset(bench, frames)
+
+
 def test_a_stale_hello_does_not_keep_a_mega_in_its_bootloader_reset(need, mocker):
     require_avr_tools(need)
-    bench, stale = Bench(RIG, board=FactoryBoard("mega")), deque([b"", pack(FRESH_HELLO + b"0")])
+    bench = Bench(RIG, board=FactoryBoard("mega"))
+    stale = deque([b"", pack(FRESH_HELLO + b"0")])
     read = bench.cable.read
     mocker.patch.object(
         bench.cable, "read", side_effect=lambda: stale.popleft() if stale else read()
@@ -229,8 +256,10 @@ def test_a_status_from_another_session_is_a_reset(mocker, frames):
     ids=["one", "repeated", "to an earlier link", "to polls not yet sent"],
 )
 def test_a_stale_or_damaged_off_confirms_nothing(mocker, frames, answers):
-    bench, heard = in_mid_swing(frames), deque([b""] * 12 + answers)
-    bench.cable.cut, bench.cable.resets_on_open = True, False
+    bench = in_mid_swing(frames)
+    heard = deque([b""] * 12 + answers)
+    bench.cable.cut = True
+    bench.cable.resets_on_open = False
     mocker.patch.object(bench.cable, "read", side_effect=lambda: heard.popleft() if heard else b"")
     with pytest.raises(MachineError):
         bench.driver.power_off()

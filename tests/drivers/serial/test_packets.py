@@ -12,7 +12,8 @@ def test_the_published_check_value_of_the_crc():
 
 @given(st.lists(messages), st.integers(1, 30))
 def test_messages_survive_however_the_stream_is_cut_up(sent, piece):
-    stream, unpacker = b"".join(map(pack, sent)), Unpacker()
+    stream = b"".join(map(pack, sent))
+    unpacker = Unpacker()
     pieces = (stream[start : start + piece] for start in range(0, len(stream), piece))
     assert [message for each in pieces for message in unpacker.take(each)] == sent
 

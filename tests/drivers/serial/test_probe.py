@@ -19,7 +19,8 @@ class Stranger:
     device = "COM3"
 
     def __init__(self, says):
-        self.says, self.heard = says, b""
+        self.says = says
+        self.heard = b""
 
     def read(self):
         return self.heard if self.says is None else self.says

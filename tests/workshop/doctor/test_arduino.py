@@ -176,7 +176,8 @@ def test_modem_manager_is_suspected_until_the_rules_are_installed(cli, write, mo
 
 def test_no_board_is_reset_under_an_arm_that_was_not_parked(cli, write, mocker):
     leave_unparked("mearm")
-    port, asked = write("dev/ttyACM0", ""), mocker.patch.object(probe, "probe")
+    port = write("dev/ttyACM0", "")
+    asked = mocker.patch.object(probe, "probe")
     assert "mearm" in troubles(cli, "--port", port)["arm_not_parked"].message
     assert not asked.called
     assert not troubles(cli, "--port", port, "--yes")
@@ -207,7 +208,8 @@ def test_a_board_that_cannot_be_flashed_is_named(cli, monkeypatch, silent_port, 
 
 def test_a_board_left_on_from_another_state_folder_is_not_reset(cli, write, silent_port, mocker):
     write("tmp/other", "")
-    asked, bench = mocker.patch.object(probe, "probe"), Bench(wired())
+    asked = mocker.patch.object(probe, "probe")
+    bench = Bench(wired())
     bench.cable.device = silent_port
     bench.energise(Job(bench.rig).first)
     bench.driver.close()

@@ -73,7 +73,8 @@ def test_problems_that_do_not_depend_on_each_other_come_together(cli, pi, switch
 
 
 def test_gpio_reports_its_timing_a_taken_pin_and_an_open_switch(cli, pi, switched):
-    pi.lgpio.lines[POWER_PIN].owner, pi.grounded = "onewire", set()
+    pi.lgpio.lines[POWER_PIN].owner = "onewire"
+    pi.grounded = set()
     found = troubles(cli, *switched, "--backend", "gpio")
     assert list(found) == ["software_timing", "pin_taken", "stop_switch_open"]
     assert "GPIO 23, for power_pin, is not free (held by onewire)" in found["pin_taken"].message

@@ -94,12 +94,14 @@ def test_a_backend_refuses_the_other_kind_of_servo(cli, rig, backend):
 
 def test_the_virtual_board_holds_a_killed_hosts_arm_for_the_next(cli, tmp_path):
     with plugged_in(tmp_path, "--rig", "so101", "--disks", "2") as (_, port, world):
-        command, pipe = [sys.executable, "-c", HOLD_THE_PORT, port], subprocess.PIPE
+        command = [sys.executable, "-c", HOLD_THE_PORT, port]
+        pipe = subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe) as host:
             assert host.stdout.readline()
             host.kill()
         assert "torque on" in doctor(cli, "--port", port)[1][0]
-        motion, driver = Choreographer(RIG), FEETECH.make_driver(RIG, str(port), WallClock())
+        motion = Choreographer(RIG)
+        driver = FEETECH.make_driver(RIG, str(port), WallClock())
         with FEETECH.device_locked(RIG, str(port)), closing(driver):
             driver.energise(motion.frame(motion.rest))
             assert driver.status().fault is None
@@ -108,7 +110,7 @@ def test_the_virtual_board_holds_a_killed_hosts_arm_for_the_next(cli, tmp_path):
 
 
 def test_the_udev_rules_name_every_adapter():
-    rules = (Path(__file__).parents[2] / "config/99-hanoi-robot.rules").read_text(encoding="utf-8")
+    rules = (Path(__file__).parents[3] / "config/99-hanoi-robot.rules").read_text(encoding="utf-8")
     for vendor, product in ADAPTERS:
         assert re.search(f'idVendor}}=="{vendor:04x}".*{product:04x}.*DEVICE_IGNORE', rules)
 
