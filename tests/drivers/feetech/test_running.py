@@ -88,6 +88,14 @@ def test_a_servo_that_let_go_is_not_switched_on_again_when_it_cools(arm):
     assert not torques(arm)["elbow"]
 
 
+def test_a_blocked_joint_is_a_collision_and_its_goal_goes_no_further(arm):
+    arm.energise(REST)
+    arm.bus.block("base")
+    status = arm.play(swing())
+    assert status.fault.code == FaultCode.COLLISION
+    assert status.queued
+
+
 def test_a_blocked_joint_trips_its_protection_which_only_a_new_start_clears(arm):
     arm.energise(REST)
     arm.bus.block("base")
