@@ -122,7 +122,7 @@ def calibrated(rig, true_rig, seed=0, eye_mm=1.0, backend="sim"):
         )
         try:
             notebook = Notebook.open(rig, BACKENDS[backend], Path(folder))
-            return within_reach(run_wizard(machine, operator, notebook).fit.rig)
+            return within_reach(run_wizard(machine, operator, notebook).rig)
         finally:
             if touches:  # Even one on the way to rest, which the wizard only mentions.
                 raise FaultError(touches[0])

@@ -17,7 +17,7 @@ from hanoi_robot.cli.wizard_terminal import handling_signals, terminal_operator
 from hanoi_robot.control.assembly import Machine, assemble
 from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.errors import InputError
-from hanoi_robot.rig.calibration.calibration_file import UNFINISHED, load_calibration
+from hanoi_robot.rig.calibration.calibration_file import FINISHED, UNFINISHED, load_calibration
 from hanoi_robot.workshop.calibration.notebook import Notebook, rig_to_teach_on
 from hanoi_robot.workshop.calibration.questions import Key, Operator, Question
 from hanoi_robot.workshop.calibration.report import report
@@ -62,14 +62,14 @@ def calibrate(
         StartUp(machine, TerminalPresenter()).recover_arm(may_park=False)
         try:
             with _operator(machine, auto) as operator:
-                result = run_wizard(machine, operator, notebook)
+                fit = run_wizard(machine, operator, notebook)
         finally:
             if (arm.folder / UNFINISHED).exists():
                 say("What you have taught is kept: the same command goes on from there.")
             if machine.may_be_live:
                 say("The servos may still be on, or may go limp now. Support the arm.")
-    print(report(arm.rig, result.fit))
-    say(f"Saved in {result.path}.")
+    print(report(arm.rig, fit))
+    say(f"Saved in {arm.folder / FINISHED}.")
     if arm.folder == real_arm_folder(arm.rig):
         say_next("rehearse empty-handed", "check", rig=rig, backend=backend, port=port)
     elif arm.has_hidden_errors:

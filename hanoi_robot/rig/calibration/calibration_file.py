@@ -83,9 +83,13 @@ class Calibration(Table):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         """Raise ValueError unless there are figures for exactly the servos and pegs in `fits`."""
-        measured = {f"servos.{name}" for name in self.servos}
-        measured |= {f"pegs.at.{name}" for name in self.pegs}
-        if measured | {"arm", "gripper"} != self.fits.keys():
+        parts = {
+            "arm",
+            "gripper",
+            *(f"servos.{name}" for name in self.servos),
+            *(f"pegs.at.{name}" for name in self.pegs),
+        }
+        if parts != self.fits.keys():
             raise ValueError("it must have every servo and peg of the rig that was calibrated")
         return self
 

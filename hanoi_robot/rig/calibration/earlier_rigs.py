@@ -58,11 +58,12 @@ def before_friction(rig: Rig) -> Rig:
     """Return the rig as it was in the releases that modelled no friction or delay."""
     for changes in (_SO101_FROM_LOGS, _SIXDOF_BRAKES_GENTLY):
         rig = _undone(rig, changes) or rig
-    servos = {
-        name: servo.but(friction_nm=0.0, friction_share=0.0, delay_s=0.0)
-        for name, servo in rig.servos.items()
-    }
-    return rig.but(servos=servos)
+    return rig.but(
+        servos={
+            name: servo.but(friction_nm=0.0, friction_share=0.0, delay_s=0.0)
+            for name, servo in rig.servos.items()
+        }
+    )
 
 
 def before_corrections(rig: Rig) -> Iterator[Rig]:

@@ -78,8 +78,10 @@ class Fit:
     @property
     def outliers(self) -> list[MarkResidual]:
         """The marks that disagree with the rest, the worst first."""
-        worst_first = sorted(self.residuals, key=lambda residual: -residual.chi_squared)
-        return [residual for residual in worst_first if residual.chi_squared > OUTLIER_CHI_SQUARED]
+        return sorted(
+            (residual for residual in self.residuals if residual.chi_squared > OUTLIER_CHI_SQUARED),
+            key=lambda residual: -residual.chi_squared,
+        )
 
     def height_sigma_mm(self, pose: Pose) -> float:
         """Return the standard deviation of the hand's true height, once it is lowered to a pose."""
@@ -120,9 +122,14 @@ def fit(rig: Rig, notes: Notes, command_step: float = 1.0, clock_ratio: float = 
     for index, sighting in enumerate(notes.sightings):
         rows = slice(AXES_PER_MARK * index, AXES_PER_MARK * (index + 1))
         held_out, chi_squared = solution.left_out(rows)
-        distance_mm = sigma_mm * float(np.linalg.norm(solution.residuals[rows]))
-        held_out_mm = sigma_mm * float(np.linalg.norm(held_out))
-        residuals.append(MarkResidual(sighting.mark, distance_mm, held_out_mm, chi_squared))
+        residuals.append(
+            MarkResidual(
+                sighting.mark,
+                distance_mm=sigma_mm * float(np.linalg.norm(solution.residuals[rows])),
+                held_out_mm=sigma_mm * float(np.linalg.norm(held_out)),
+                chi_squared=chi_squared,
+            )
+        )
     best, *alternatives = (
         _with_parameters(rough, parameters_at(priors, solution.shifts + step))
         for step in (0.0, *np.linalg.cholesky(solution.covariance).T)

@@ -112,8 +112,10 @@ def _work_ticks(rig: Rig) -> dict[str, tuple[int, int]]:
 
 def _wrap_problem(name: str, setup: ServoSetup, where: str) -> LimitProblem:
     """Describe a servo whose encoder wraps round inside the range that `where` names."""
-    message = (
+    return LimitProblem(
+        name,
+        "encoder_wraps",
         f"The {name} servo's encoder wraps from 4095 to 0 inside {where}. Its limits are "
-        f"{setup.least} to {setup.most} ticks."
+        f"{setup.least} to {setup.most} ticks.",
+        _CENTRE_AGAIN.format(name),
     )
-    return LimitProblem(name, "encoder_wraps", message, _CENTRE_AGAIN.format(name))

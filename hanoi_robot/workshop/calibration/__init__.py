@@ -1,10 +1,8 @@
 """The calibration wizard. It never prints: it asks an operator. docs/calibration.md has the method.
 
 wizard              the order of the stages, the trial, and leaving the arm safe
-methods             how servos and marks are measured: one file for jogging, one for by hand
-servo_stage         lines up one servo at a time, with the keys
+methods             how servos and marks are measured: by jogging, or by hand
 mark_stage          takes each mark, refits, and asks again for a mark that disagrees
-self_measurement    the moves by which an arm whose servos report measures its own mechanics
 marks               where the marks are, and how the disks are laid out for them
 questions           a question as data, and the `Operator` who answers it
 goals               what a question is about, so that a simulated arm can be judged against it

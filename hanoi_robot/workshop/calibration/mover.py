@@ -184,8 +184,11 @@ class Mover:
         It backs off first if it must and has room to. `tilt_mm` is how far the hand's nose rises.
         """
         now = self.spot
-        angle_deg = now.angle_deg + math.degrees(across_mm / now.radius_mm)
-        spot = Spot(angle_deg, now.radius_mm + out_mm, now.height_mm + up_mm)
+        spot = Spot(
+            now.angle_deg + math.degrees(across_mm / now.radius_mm),
+            now.radius_mm + out_mm,
+            now.height_mm + up_mm,
+        )
         tilt_deg = self.rig.arm.tilt_deg(self.stance.pose)
         tilt_deg += math.degrees(tilt_mm / self.rig.arm.hand_mm)
         pose = pose_at(self.rig, spot, self.gap_mm, tilt_deg)

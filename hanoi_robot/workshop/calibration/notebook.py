@@ -141,17 +141,19 @@ class Notebook:
         others = tuple(kept for kept in self.notes.sightings if kept.mark != mark)
         self._save(self.notes.but(sightings=(*others, sighting) if sighting else others))
 
-    def finish(self, measured: Rig) -> Path:
-        """Save the measured rig as the arm's calibration, and return the file's path."""
-        notes = self.notes.but(redoing=())
-        calibration = Calibration.of(self.rig, self.backend.pulse_source(self.rig), measured, notes)
-        return calibration_file.save_calibration(self._folder, calibration)
+    def finish(self, measured: Rig) -> None:
+        """Save the measured rig as the arm's calibration, in place of the unfinished one."""
+        self.notes = self.notes.but(redoing=())
+        calibration_file.save_calibration(self._folder, self._calibration(measured))
 
     def _save(self, notes: Notes) -> None:
         """Take these as the session's notes, and write them to the unfinished calibration."""
         self.notes = notes
-        so_far = Calibration.of(self.rig, self.backend.pulse_source(self.rig), self.rough, notes)
-        calibration_file.save_unfinished(self._folder, so_far)
+        calibration_file.save_unfinished(self._folder, self._calibration(self.rough))
+
+    def _calibration(self, measured: Rig) -> Calibration:
+        """Return the calibration that has a measured rig's figures and this session's notes."""
+        return Calibration.of(self.rig, self.backend.pulse_source(self.rig), measured, self.notes)
 
 
 def rig_to_teach_on(rig: Rig, notes: Notes) -> Rig:
@@ -201,8 +203,11 @@ def _notes_without(
     for name in (*rig.arm.joint_names, "gripper"):
         if f"servos.{name}" in parts:
             sightings = _without_servo(fit(before, notes).rig, sightings, name)
-    servos = {name: seen for name, seen in notes.servos.items() if f"servos.{name}" not in parts}
-    return notes.but(servos=servos, sightings=tuple(sightings), redoing=parts)
+    return notes.but(
+        servos={name: seen for name, seen in notes.servos.items() if f"servos.{name}" not in parts},
+        sightings=tuple(sightings),
+        redoing=parts,
+    )
 
 
 def _without_servo(old_arm: Rig, sightings: list[Sighting], name: str) -> list[Sighting]:

@@ -46,18 +46,18 @@ def _servo_row(rig: Rig, measured: Rig, name: str) -> tuple[str, ...]:
     """Return one servo's cells of the report. A figure that was not measured is left blank."""
     stated = rig.servos[name]
     found = measured.servos[name]
-    shown = method_for(rig).measured_columns(rig, name)
-    has_friction = name in rig.arm.joint_names and found.has_friction
+    columns = method_for(rig).joint_columns
+    is_joint = name in rig.arm.joint_names
     return (
         name if found.direction == stated.direction else f"{name} (reversed)",
         f"{(found.encoding.centre - stated.encoding.centre) / found.scale:+.1f} deg",
-        _percent_off(found.scale, stated.scale) if "scale" in shown else "",
+        _percent_off(found.scale, stated.scale) if "scale" in columns and not stated.held else "",
         _percent_off(found.sag_deg_per_nm, stated.sag_deg_per_nm)
         if name in rig.arm.loaded_joints
         else "",
-        f"{found.play_deg:.1f} deg" if "play" in shown else "",
-        f"{_friction_band_deg(measured, name):.1f} deg" if has_friction else "",
-        f"{1000 * found.lateness_s:.0f} ms" if "late" in shown else "",
+        f"{found.play_deg:.1f} deg" if name == "base" or (is_joint and "play" in columns) else "",
+        f"{_friction_band_deg(measured, name):.1f} deg" if is_joint and found.has_friction else "",
+        f"{1000 * found.lateness_s:.0f} ms" if is_joint and "late" in columns else "",
     )
 
 

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 from itertools import islice, pairwise
-from pathlib import Path
-from typing import NamedTuple
 
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.recovery import RecoveryStep
@@ -26,13 +24,6 @@ PLANNED_MOVES = 31
 """This many moves of the whole tower must have a path before the trial begins."""
 
 
-class WizardResult(NamedTuple):
-    """The final fit, and the file in which it was saved."""
-
-    fit: Fit
-    path: Path
-
-
 class _OperatorWithProgress:
     """An `Operator` that adds to each question how far the whole calibration has got."""
 
@@ -50,11 +41,11 @@ class _OperatorWithProgress:
         return self._operator.ask(replace(question, progress=(self._steps - left, self._steps)))
 
 
-def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> WizardResult:
+def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Fit:
     """Teach what the notebook lacks, try the result on the disks, and only then save it for use.
 
-    Raise InputError if the rig file rules the work out, MachineError if the arm or the trial
-    fails, and KeyboardInterrupt if the operator quits. The arm is put away in every case.
+    Return the fit. Raise InputError if the rig file rules the work out, MachineError if the arm or
+    the trial fails, and KeyboardInterrupt if the operator quits. The arm is first put away.
     """
     rig = notebook.rig
     _require_strong_servos(rig)
@@ -91,7 +82,7 @@ def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Wiza
         # Planning raises InputError if a move has no path.
         list(plan_sequence(Choreographer(mover.rig), tower, islice(solve(tower), PLANNED_MOVES)))
         _run_trial(drive, operator, mover)
-        path = notebook.finish(fit.rig)
+        notebook.finish(fit.rig)
     except FaultError as error:
         _hand_over(drive, operator, error)
         raise
@@ -110,7 +101,7 @@ def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Wiza
         Question(f"The calibration is saved. Stack all {tower.disks} disks on {tower.pegs[0]}.")
     )
     drive.believe(tower)
-    return WizardResult(fit, path)
+    return fit
 
 
 def _require_strong_servos(rig: Rig) -> None:

@@ -14,9 +14,9 @@ from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.twin import Twin
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
 from hanoi_robot.workshop.calibration.methods.jogging import HandOnMark, jaw_gap_mm
+from hanoi_robot.workshop.calibration.methods.jogging_servos import ServoStage
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from hanoi_robot.workshop.calibration.questions import Key
-from hanoi_robot.workshop.calibration.servo_stage import ServoStage
 from hanoi_robot.workshop.calibration.simulated_operator import SimulatedOperator, SimulatedView
 from hanoi_robot.workshop.calibration.wizard import run_wizard
 from testbed.dry_run import dry_run, tower
@@ -83,7 +83,7 @@ class Session:
         """Run the whole wizard."""
         with on_the_bench(self.notebook.rig, self.board) as machine:
             try:
-                self.fit = run_wizard(machine, self.eye, self.notebook).fit
+                self.fit = run_wizard(machine, self.eye, self.notebook)
             finally:
                 self.scene = machine.controller.tick()
         return self

@@ -1,5 +1,6 @@
 """The ways to measure an arm's servos and marks, one file each. The wizard never asks which.
 
+`jogging_servos` and `by_hand_mechanics` are each one long stage of the method that they name.
 `rig.calibration.models` chooses the method, and has the half of it that needs no arm.
 """
 

@@ -16,10 +16,10 @@ from hanoi_robot.rig.pose import Spot
 from hanoi_robot.workshop.calibration import marks, phrases
 from hanoi_robot.workshop.calibration.direct_drive import SETTLING_FRAMES
 from hanoi_robot.workshop.calibration.mark_stage import teach_marks
+from hanoi_robot.workshop.calibration.methods.by_hand_mechanics import measure_mechanics
 from hanoi_robot.workshop.calibration.methods.method import TeachingMethod
 from hanoi_robot.workshop.calibration.mover import Mover
 from hanoi_robot.workshop.calibration.questions import Goal, Key, Question, TrueState
-from hanoi_robot.workshop.calibration.self_measurement import measure_mechanics
 
 MOVING_FINGER = "the moving finger on the arm's left, as seen from its base"
 ROLL_TRIES = 3
@@ -58,6 +58,7 @@ class TeachingByHand(TeachingMethod):
     """The servos and the marks are taught with the torque off. The arm then measures itself."""
 
     settling_frames = SETTLING_FRAMES  # Its readings are logged until it has come to rest.
+    joint_columns = ("play", "late")
     caveats = (
         "The servos cannot see a horn that slips. If the arm starts to miss, calibrate again.",
     )
@@ -104,11 +105,6 @@ class TeachingByHand(TeachingMethod):
         """Let the arm measure its own sag, play, friction and delay, and return the final fit."""
         return measure_mechanics(self.drive, mover)
 
-    @staticmethod
-    def measured_columns(rig: Rig, servo: str) -> set[str]:
-        """Return the report's columns that encoders find: each joint's play and lateness."""
-        return {"play", "late"} if servo in rig.arm.joint_names else set()
-
     def _read_after(self, question: Question, servo: str) -> float:
         """Have a person pose the limp arm as a question asks, and return one servo's position."""
         self.operator.ask(question)
@@ -139,11 +135,12 @@ class TeachingByHand(TeachingMethod):
         They are level in two ways, half a turn apart. Raise MachineError if it stays the wrong one.
         """
         servo = self.rig.servos[name]
-        text = (
+        question = Question(
             f"Turn the {name} until the fingers are side by side and level, with {MOVING_FINGER}. "
-            "Press Enter."
+            "Press Enter.",
+            goal=ArmPlaced(),
+            pose=rest_pose(self.rig),
         )
-        question = Question(text, goal=ArmPlaced(), pose=rest_pose(self.rig))
         for _ in range(ROLL_TRIES):
             reading = ServoReading(
                 angle_deg=servo.centre_deg, command=self._read_after(question, name)
@@ -173,13 +170,13 @@ class TeachingByHand(TeachingMethod):
         if not expected_mm:  # Fingers that both move are the same either way round.
             return True
         on_peg = self._pinch_question(Mark(peg=peg, at="disk", side=1), may_go_back=False)
-        text = (
-            f"Centre disk {disk} on peg {peg}, and close the fingers on it without sliding it. "
-            "This confirms which side the moving finger is on. Press Enter."
-        )
         middle = marks.spot_on_axis(self.rig, peg, self.rig.grip_height_mm)
-        pose = _pinching(self.rig, middle, diameter_mm)
-        on_disk = Question(text, goal=ArmPlaced(diameter_mm, disk=disk), pose=pose)
+        on_disk = Question(
+            f"Centre disk {disk} on peg {peg}, and close the fingers on it without sliding it. "
+            "This confirms which side the moving finger is on. Press Enter.",
+            goal=ArmPlaced(diameter_mm, disk=disk),
+            pose=_pinching(self.rig, middle, diameter_mm),
+        )
         on_peg_deg, on_disk_deg = (
             self.rig.servos["base"].encoding.angle_deg(self._read_after(question, "base"))
             for question in (on_peg, on_disk)
@@ -222,12 +219,14 @@ class TeachingByHand(TeachingMethod):
             "tip": "their upper edge level with its tip",
             "disk": "them resting lightly on the disk",
         }
-        text = (
-            f"Close the fingers on peg {mark.peg}, {self.rig.gripper.ahead_mm:.0f} mm from their "
-            f"tips, with {heights[mark.at]}. Hold the hand level, and press Enter."
-        )
         pose = _pinching(self.rig, _pinch_spot(self.rig, mark), self.rig.pegs.diameter_mm)
-        return Question(text, goal=ArmPlaced(pose.grip_mm, mark), pose=pose, back=may_go_back)
+        return Question(
+            f"Close the fingers on peg {mark.peg}, {self.rig.gripper.ahead_mm:.0f} mm from their "
+            f"tips, with {heights[mark.at]}. Hold the hand level, and press Enter.",
+            goal=ArmPlaced(pose.grip_mm, mark),
+            pose=pose,
+            back=may_go_back,
+        )
 
 
 def _pinch_height_mm(rig: Rig, mark: Mark) -> float:

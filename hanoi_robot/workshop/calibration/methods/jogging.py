@@ -14,6 +14,7 @@ from hanoi_robot.rig.kinematics import driven_deg, pose_at, spot_of
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.workshop.calibration import goals, marks, phrases
 from hanoi_robot.workshop.calibration.mark_stage import reliable_fit, teach_marks
+from hanoi_robot.workshop.calibration.methods.jogging_servos import ServoStage
 from hanoi_robot.workshop.calibration.methods.method import TeachingMethod
 from hanoi_robot.workshop.calibration.mover import Mover
 from hanoi_robot.workshop.calibration.questions import (
@@ -27,7 +28,6 @@ from hanoi_robot.workshop.calibration.questions import (
     jog,
 )
 from hanoi_robot.workshop.calibration.run_up import Arrival
-from hanoi_robot.workshop.calibration.servo_stage import ServoStage
 from hanoi_robot.workshop.tools import workshop_tool
 
 STEPS_MM = (6.0, 2.0, 0.5)
@@ -83,6 +83,7 @@ class TeachingByJogging(TeachingMethod):
     """Each servo is lined up alone. Then the arm comes near each mark, and is jogged the rest."""
 
     settling_frames = 0  # A person waits for the arm to stop, without being asked.
+    joint_columns = ("scale",)
     _refusal = ""
     """Why the latest key at the present mark could not be followed, if it could not."""
 
@@ -112,13 +113,6 @@ class TeachingByJogging(TeachingMethod):
         """Have the hand jogged to every mark that the notebook lacks, and return the fit."""
         sight = partial(self._sight, mover)
         return teach_marks(self.notebook, sight, self.operator.tell, mover.adopt)
-
-    @staticmethod
-    def measured_columns(rig: Rig, servo: str) -> set[str]:
-        """Return the report's columns that jogging finds: each scale, and the base's play."""
-        if rig.servos[servo].held:
-            return set()
-        return {"scale", "play"} if servo == "base" else {"scale"}
 
     def _require_strength(self, mover: Mover) -> None:
         """Ask whether the raised arm holds itself up. If not, raise MachineError to say why."""

@@ -13,18 +13,24 @@ from hanoi_robot.workshop.calibration.questions import Operator
 
 
 @dataclass
-class TeachingMethod(ABC):
-    """How one kind of arm is measured. The wizard calls its three steps in the order below."""
-
-    settling_frames: ClassVar[int]
-    """How many frames the wizard waits after each move of a real arm."""
-    caveats: ClassVar[tuple[str, ...]] = ()
-    """Sentences for the report, on what this method cannot find out."""
+class WizardStage:
+    """What a stage of teaching works with: the rig file, the notes, the arm and the person."""
 
     rig: Rig
     notebook: Notebook
     drive: DirectDrive
     operator: Operator
+
+
+class TeachingMethod(WizardStage, ABC):
+    """How one kind of arm is measured. The wizard calls its three steps in the order below."""
+
+    settling_frames: ClassVar[int]
+    """How many frames the wizard waits after each move of a real arm."""
+    joint_columns: ClassVar[tuple[str, ...]]
+    """Which of the report's columns "scale", "play" and "late" it measures, besides the zeros."""
+    caveats: ClassVar[tuple[str, ...]] = ()
+    """Sentences for the report, on what this method cannot find out."""
 
     @abstractmethod
     def teach_before_moving(self) -> Mover:
@@ -40,8 +46,3 @@ class TeachingMethod(ABC):
     @abstractmethod
     def teach_while_moving(self, mover: Mover) -> Fit:
         """Measure the rest with the arm under power, and return the final fit."""
-
-    @staticmethod
-    @abstractmethod
-    def measured_columns(rig: Rig, servo: str) -> set[str]:
-        """Return which of "scale", "play" and "late" this method measures for one servo."""

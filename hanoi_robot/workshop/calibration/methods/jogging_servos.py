@@ -5,14 +5,13 @@ from typing import Literal
 
 from hanoi_robot.errors import SAME_ARM, MachineError
 from hanoi_robot.planner.formats import counted
-from hanoi_robot.rig import Pose, Rig
+from hanoi_robot.rig import Pose
 from hanoi_robot.rig.calibration.measurements import ServoNotes, ServoReading
 from hanoi_robot.rig.calibration.reach import Shortfall, shortfalls
 from hanoi_robot.workshop.calibration import goals, phrases
-from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
 from hanoi_robot.workshop.calibration.marks import ServoTarget, servo_targets
-from hanoi_robot.workshop.calibration.notebook import Notebook
-from hanoi_robot.workshop.calibration.questions import Choices, Key, Operator, Question, jog
+from hanoi_robot.workshop.calibration.methods.method import WizardStage
+from hanoi_robot.workshop.calibration.questions import Choices, Key, Question, jog
 
 TWITCH_DEG = 10.0
 STEPS_DEG = (10.0, 4.0, 1.0)
@@ -33,13 +32,9 @@ _DIRECTION_CHOICES: Choices = {
 
 
 @dataclass
-class ServoStage:
+class ServoStage(WizardStage):
     """The first stage of teaching by jogging. Only one servo has power at a time."""
 
-    rig: Rig
-    notebook: Notebook
-    drive: DirectDrive
-    operator: Operator
     taught: list[str] = field(default_factory=list)
     """The servos that this session has taught, in order. The operator can go back to those."""
 
