@@ -57,7 +57,7 @@ def _link_names(rig: Rig, name: str) -> list[str]:
 def lay_out(rig: Rig) -> str:
     """Return the instruction on where to put the disks for the marks."""
     stacks = ", ".join(
-        f"{' under '.join(f'disk {disk}' for disk in disks)} on {peg}"
+        f"{' under '.join(f'disk {disk}' for disk in disks)} on peg {peg}"
         for peg, disks in layout(rig).to_dict().items()
         if disks
     )

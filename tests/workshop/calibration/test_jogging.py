@@ -134,9 +134,9 @@ def test_coarse_pulses_do_not_bring_a_jaw_down_on_a_disk(tmp_path, mocker):
     true_rig = unboxed(BRACCIO, 9311)
     session = Session(BRACCIO, true_rig, tmp_path, backend="pca9685", seed=9311)
     measured = session.run_until_fitted(mocker).measured
-    twin = Twin(true_rig, tower(BRACCIO, 2))
+    twin = Twin(true_rig, tower(BRACCIO))
     step_us = BACKENDS["pca9685"].command_step(BRACCIO)
-    assert dry_run(measured, tower(BRACCIO, 2), simulator=twin, step_us=step_us).fault is None
+    assert dry_run(measured, tower(BRACCIO), simulator=twin, step_us=step_us).fault is None
 
 
 def test_a_jog_at_the_edge_of_the_reach_does_without_a_run_up_that_is_beyond_it(mocker):

@@ -216,13 +216,14 @@ class TeachingByHand(TeachingMethod):
     def _pinch_question(self, mark: Mark, may_go_back: bool) -> Question:
         """Return the question that asks a person to close the fingers on a peg, at a mark."""
         heights = {
-            "tip": "their upper edge level with its tip",
-            "disk": "them resting lightly on the disk",
+            "tip": "with their upper edge level with the peg's tip",
+            "disk": "so that they rest lightly on the disk",
         }
         pose = _pinching(self.rig, _pinch_spot(self.rig, mark), self.rig.pegs.diameter_mm)
         return Question(
-            f"Close the fingers on peg {mark.peg}, {self.rig.gripper.ahead_mm:.0f} mm from their "
-            f"tips, with {heights[mark.at]}. Hold the hand level, and press Enter.",
+            f"Guide the arm to peg {mark.peg}. Close its fingers on the peg, "
+            f"{self.rig.gripper.ahead_mm:.0f} mm from their tips, {heights[mark.at]}. Hold the "
+            "hand level, and press Enter.",
             goal=ArmPlaced(pose.grip_mm, mark),
             pose=pose,
             back=may_go_back,

@@ -206,7 +206,7 @@ class ServoStage(WizardStage):
         return Question(
             f"Use the keys to turn the {name} until {phrases.joint_at(self.rig, name, angle_deg)}, "
             f"to within {within}. Keep holding the arm.",
-            {(Key.UP, Key.DOWN): "turn"},
+            {(Key.UP, Key.DOWN): "anticlockwise, clockwise" if name == "base" else "turn"},
             goals.JointAtAngle(name, angle_deg),
             self._pose(name, angle_deg),
             back=True,
