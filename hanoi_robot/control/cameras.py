@@ -125,6 +125,7 @@ class DeviceSource(CameraSource):
         "--backend."
     )
 
+    @blaming(Part.TEACHING)
     def require_taught(self) -> None:
         """Raise InputError unless a teaching is stored for the real arm."""
         taught_camera(self.arm.rig, self.folder)
@@ -161,8 +162,7 @@ def choose_source(arm: ArmChoice, name: str | None) -> CameraSource:
         name = taught.source if taught and taught.source else NONE
     source = camera_source(arm, name)
     source.require_fits()
-    with blaming(Part.TEACHING):
-        source.require_taught()
+    source.require_taught()
     return source
 
 

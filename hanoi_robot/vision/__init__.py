@@ -8,7 +8,7 @@ reader          turns one picture into an `observation`, which `overlay` draws
 puzzle_view     says where each disk may appear in the picture
 alignment       follows a camera that was bumped, and `mirroring` detects a flipped picture
 colours         says which disk a pixel belongs to
-rims            measures a disk's outline, by which `sizes` checks its colour
+rims            measures a disk's outline, and checks its size against its colour
 guides          holds all that differs between pegs, nesting cones and bare plinths
 
 Only `observation` and `camera_file` can be imported without OpenCV.

@@ -4,7 +4,6 @@ Edges are found at half the crop's scale, which is quicker and less noisy.
 """
 
 import itertools
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -25,15 +24,6 @@ _SPREAD_PX = 5
 """How far a bump may move one peg against the others, at half scale."""
 
 
-class _Template(NamedTuple):
-    """The edges round one peg, as they were when the camera was taught."""
-
-    corner: tuple[int, int]
-    """Its top left in the crop, at half scale."""
-    edges: Floats
-    """Scaled so that a perfect match scores 1."""
-
-
 class Aligner:
     """Matches the edges round each peg with those that the camera saw when it was taught."""
 
@@ -48,13 +38,14 @@ class Aligner:
         y, x = np.indices(edges.shape[:2])
         nearest = np.argmin([np.hypot(2 * x - foot[0], 2 * y - foot[1]) for foot in feet], axis=0)
         self._templates = []
+        """For each peg, a top left corner and the edges there, scaled so that a match scores 1."""
         centroids = []
         for region in (nearest == peg for peg in range(len(feet))):
             left, top, *size = cv2.boundingRect(np.uint8(region))
             own = np.where(region[..., None], edges, 0)[rectangle((left, top), size)]
             weight = np.sum(own**2, axis=2) + 1e-9
             row, column = (np.average(at, weights=weight) for at in np.indices(weight.shape))
-            self._templates.append(_Template((left, top), own / weight.sum()))
+            self._templates.append(((left, top), own / weight.sum()))
             centroids.append((left + column, top + row))
         self._centroids = 2 * np.array(centroids) + view.corner
         """Where each template's edges are centred, in the whole picture at the crop's scale."""

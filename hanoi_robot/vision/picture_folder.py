@@ -56,7 +56,10 @@ def _read_teach_file(path: Path, rig: Rig) -> tuple[Marks, dict[str, Arrangement
     except ValidationError as error:
         problem = error.errors()[0]
         where = "".join(f"{part}: " for part in problem["loc"])
-        raise InputError(f"{path}: {where}{problem['msg']}. See docs/camera.md.") from None
+        raise InputError(
+            f"{path}: {where}{problem['msg']}. Give the file this form: "
+            '{"pegs": {"A": {"base": [x, y], "tip": [x, y]}}, "pictures": {"a.jpg": "A:3,2,1"}}'
+        ) from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the folder.") from None
     except (ValueError, RecursionError) as error:

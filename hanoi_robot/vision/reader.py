@@ -36,8 +36,7 @@ from hanoi_robot.vision.puzzle_view import (
     size_of,
     without_specks,
 )
-from hanoi_robot.vision.rims import Rim, RimMeasurement
-from hanoi_robot.vision.sizes import SizeTrouble, size_trouble
+from hanoi_robot.vision.rims import Rim, RimMeasurement, SizeTrouble, size_trouble
 
 _LEAST_SHOWN_MM2 = 40.0
 """A disk is not seen unless this much of its colour shows."""
@@ -114,7 +113,6 @@ class Reader:
         """How the camera has turned since it was taught, as a homography."""
         self.least_shown_px = _LEAST_SHOWN_MM2 * view.px_per_mm**2
         self._intruder_px = _INTRUDER_MM2 * view.px_per_mm**2
-        self._guide = guide_vision(view.rig)
         self._mirror_check = MirrorCheck(view, background, thumbnail)
         self._aligner = Aligner(view, background)
         self._label_table = colours.label_table(paints)
@@ -192,27 +190,20 @@ class Reader:
 
         Return None if the pegs cannot be found. A bump that gives an arrangement is remembered.
         """
-        in_place = self._read_crop(crop, disks, poses) if self._aligner.is_steady(crop) else None
-        if in_place and in_place.observation.arrangement:
+        in_place = self._read_crop(crop, disks, poses)
+        if in_place.observation.arrangement and self._aligner.is_steady(crop):
             return in_place
         bump = self._aligner.find(shrunk)
         if bump is None:
             return None
-        failures = []
-        if self._aligner.shift_px(self.bump, bump) > 1:
-            turned = self._read_crop(self.view.crop(shrunk, bump), disks, poses)
-            if turned.observation.arrangement:
-                self.bump = bump
-                return turned
-            failures.append(turned)
-        # Wide disks hide their plinths' edges, and can pass for them. The bump may not be real.
-        in_place = in_place or self._read_crop(crop, disks, poses)
-        if in_place.observation.arrangement:
+        if self._aligner.shift_px(self.bump, bump) <= 1:
             return in_place
-        return max(
-            [*failures, in_place],
-            key=lambda reading: len([fit for fit in reading.disks.values() if fit.is_good]),
-        )
+        turned = self._read_crop(self.view.crop(shrunk, bump), disks, poses)
+        if turned.observation.arrangement:
+            self.bump = bump
+            return turned
+        # Wide disks hide their plinths' edges, and can pass for them. The bump may not be real.
+        return max(turned, in_place, key=_completeness)
 
     def _read_crop(self, crop: Pixels, disks: int, poses: Sequence[Pose]) -> PictureReading:
         """Find disks 1 to `disks`, and any intruder, in a crop that is aligned as when taught."""
@@ -287,7 +278,9 @@ class Reader:
             above[peg] |= own
             fits[disk] = DiskFit(outline, cover, self._spill(outline, own, cells, arm), rim)
         for peg, stack in stacks.items():
-            if stack and not self._guide.is_seated(self.view, peg, stack, _rims(fits)):
+            if stack and not guide_vision(self.view.rig).is_seated(
+                self.view, peg, stack, _rims(fits)
+            ):
                 fits[stack[-1]] = fits[stack[-1]]._replace(seated=False)
         return fits
 
@@ -435,6 +428,12 @@ def _about_disk(
             disk, Doubt.HIDDEN, "is hidden. Take away what is between it and the camera."
         )
     return Observation(None, reason, f"Disk {disk} {predicate}", disk)
+
+
+def _completeness(reading: PictureReading) -> tuple[bool, int]:
+    """Rank a reading by whether it gives an arrangement, and then by how many disks fit well."""
+    good_fits = [fit for fit in reading.disks.values() if fit.is_good]
+    return reading.observation.arrangement is not None, len(good_fits)
 
 
 def _rims(fits: dict[int, DiskFit]) -> dict[int, RimMeasurement]:

@@ -1,9 +1,10 @@
-"""Measures a disk's rim to a fraction of a pixel, against where it would be if it lay right.
+"""Measures each disk's rim to a fraction of a pixel, and checks that it has its colour's size.
 
 Colours say which disk is where, but blur spreads them by a pixel or two. The sharpest change near
 a colour's border does not move with blur, and dozens of such points give a place, size and tilt.
 """
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -27,6 +28,10 @@ _STRAY_PX = 1.0
 _PRIOR_SIGMAS = np.array([10.0, 10.0, 10.0, 5.0, 5.0])
 """The uncertainty of the two shifts, the oversize and the two tilts when no rim can be seen."""
 _FIT_ROUNDS = 6
+_LEAST_SIGMA_MM = 0.3
+"""However much of a rim is seen, shadows leave this uncertainty in its diameter."""
+_MOST_SIGMA_STEPS = 0.35
+"""Two sizes cannot be told apart if their uncertainty is over this share of their difference."""
 
 
 class RimMeasurement(NamedTuple):
@@ -49,8 +54,7 @@ class Rim:
     def __init__(self, view: View, disk: int, peg: str, level: int) -> None:
         """Work out the outline, and how it moves when the disk shifts, grows or tilts."""
         hull, *parts_on_top = view.disk_hulls(disk, peg, level)
-        corners = view.on_peg(peg, hull)
-        self._points, self._normals = _evenly_round(corners)
+        self._points, self._normals = _evenly_round(view.on_peg(peg, hull))
         for part in parts_on_top:  # From low down, it stands in front of the disk's far edge.
             clear = _are_outside(self._points, view.on_peg(peg, part))
             self._points = self._points[clear]
@@ -86,6 +90,36 @@ class Rim:
             shift_sigma_mm=max(sigmas[:2]),
             oversize_sigma_mm=sigmas[2],
         )
+
+
+class SizeTrouble(NamedTuple):
+    """Disk `smaller` cannot be told from the next larger one by its size."""
+
+    smaller: int
+    exchanged: bool
+    """Whether each plainly has the other's size. If not, a rim may only be hidden or askew."""
+
+
+def size_trouble(
+    rims: Mapping[int, RimMeasurement], diameters_mm: Sequence[float]
+) -> SizeTrouble | None:
+    """Return two consecutive disks whose measured sizes do not confirm their colours, if any.
+
+    Blur and a poorly known camera make every disk look a little too large or too small, so each is
+    judged with its neighbour in size. A pair that is plainly exchanged is returned first.
+    """
+    troubles = []
+    for disk in (disk for disk in rims if disk + 1 in rims):
+        smaller = rims[disk]
+        larger = rims[disk + 1]
+        step_mm = diameters_mm[disk] - diameters_mm[disk - 1]
+        # Each error is in steps towards the other's size: 0 is right, and 1 is exchanged.
+        errors = [smaller.oversize_mm / step_mm, -larger.oversize_mm / step_mm]
+        weights = [1 / (rim.oversize_sigma_mm**2 + _LEAST_SIGMA_MM**2) for rim in (smaller, larger)]
+        uncertain = sum(weights) ** -0.5 > _MOST_SIGMA_STEPS * step_mm
+        if uncertain or np.average(errors, weights=weights) > 0.5:
+            troubles.append(SizeTrouble(disk, exchanged=not uncertain and min(errors) > 1 / 3))
+    return max(troubles, key=lambda trouble: trouble.exchanged, default=None)
 
 
 def _evenly_round(corners: Floats) -> tuple[Floats, Floats]:

@@ -213,9 +213,8 @@ def _paint_of(
         if disk in _uncovered(arrangement):
             peg = arrangement.peg_of(disk)
             *beneath, _ = arrangement.stack(peg)
-            inside = filled(
-                [view.on_peg(peg, view.disk_hull(disk, peg, len(beneath)))], view.size
-            ).view(bool)
+            hull = view.on_peg(peg, view.disk_hull(disk, peg, len(beneath)))
+            inside = filled([hull], view.size).view(bool)
             cells = colours.cells_of(crop)[inside]
             change = colours.chroma_change(cells, colours.cells_of(background)[inside])
             stands_out = change > 1.5 * colours.CHANGED_CHROMA

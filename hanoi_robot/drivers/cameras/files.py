@@ -25,13 +25,13 @@ class _FileCamera:
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
 
+@dataclass
 class PictureFile(_FileCamera):
     """A `Camera` that always shows what a picture file now holds."""
 
-    def __init__(self, path: Path, clock: Clock) -> None:
+    def __post_init__(self) -> None:
         """Read the file, or raise InputError if it is not a picture."""
-        super().__init__(path, clock)
-        self._pixels: Pixels | None = read_picture(path)
+        self._pixels: Pixels | None = read_picture(self.path)
         self._time_s = -math.inf
         self._version: tuple[int, ...] = ()
 
@@ -57,27 +57,27 @@ class PictureFile(_FileCamera):
             self._pixels = None
 
 
+@dataclass
 class VideoFile(_FileCamera):
     """A `Camera` that plays a video file once, by the clock, from when it is opened."""
 
-    def __init__(self, path: Path, clock: Clock) -> None:
+    def __post_init__(self) -> None:
         """Open the video at its first frame, or raise InputError if it cannot be played."""
         import cv2
 
-        super().__init__(path, clock)
-        file_size(path)  # OpenCV would not say that it is missing or empty.
-        self._capture = cv2.VideoCapture(str(path))
+        file_size(self.path)  # OpenCV would not say that it is missing or empty.
+        self._capture = cv2.VideoCapture(str(self.path))
         sides = (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT)
-        require_few_pixels(str(path), *(round(self._capture.get(side)) for side in sides))
+        require_few_pixels(str(self.path), *(round(self._capture.get(side)) for side in sides))
         self._rate_hz = self._capture.get(cv2.CAP_PROP_FPS)
         self._frame = 0
         _, self._pixels = self._capture.read()
         if self._pixels is None or not 0 < self._rate_hz < math.inf:
             self.close()
             raise InputError(
-                f"{path} is not a video that OpenCV can play. Give an MP4 or AVI file."
+                f"{self.path} is not a video that OpenCV can play. Give an MP4 or AVI."
             )
-        self._start_s = clock.now()
+        self._start_s = self.clock.now()
 
     def latest(self) -> Picture:
         """Return the frame that is due by the clock, or raise NoPictureError after the last."""

@@ -80,11 +80,12 @@ class RibbonDevice:
             ) from None
         self._metadata: dict[str, Any] = {}
         try:
-            configuration = self._camera.create_video_configuration(
-                {"size": SIZE_PX, "format": "RGB888"},  # In memory, that is blue, green, red.
-                raw={"size": _full_field_size(self._camera.sensor_modes)},
+            self._camera.configure(
+                self._camera.create_video_configuration(
+                    {"size": SIZE_PX, "format": "RGB888"},  # In memory, that is blue, green, red.
+                    raw={"size": _full_field_size(self._camera.sensor_modes)},
+                )
             )
-            self._camera.configure(configuration)
             self._camera.start()
         except Exception:
             self.close()

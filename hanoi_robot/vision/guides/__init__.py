@@ -7,9 +7,9 @@ from hanoi_robot.vision.guides.cones import ConeVision
 from hanoi_robot.vision.guides.flat import FlatVision
 from hanoi_robot.vision.guides.pegs import PegVision
 
-GUIDE_VISIONS = {PegGuide: PegVision, ConeGuide: ConeVision, FlatGuide: FlatVision}
+GUIDE_VISIONS = {PegGuide: PegVision(), ConeGuide: ConeVision(), FlatGuide: FlatVision()}
 
 
 def guide_vision(rig: Rig) -> GuideVision:
     """Return the camera's rules for the rig's guide: what is marked, and how seating is checked."""
-    return GUIDE_VISIONS[type(rig.guide)](rig)
+    return GUIDE_VISIONS[type(rig.guide)]

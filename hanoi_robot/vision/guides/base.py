@@ -1,13 +1,11 @@
 """What the camera must know about any guide."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from hanoi_robot.rig import Rig
-from hanoi_robot.rig.shapes import UP, Station
+from hanoi_robot.rig.shapes import UP
 from hanoi_robot.vision.puzzle_view import Sighting, View
 from hanoi_robot.vision.rims import RimMeasurement
 
@@ -22,11 +20,9 @@ _LEAST_SWELLING_PX = 2.0
 """A smaller gain in diameter than this may be only blur."""
 
 
-@dataclass(frozen=True)
 class GuideVision:
     """The camera's rules for one kind of guide. The defaults are for plain disks without pegs."""
 
-    rig: Rig
     spots: ClassVar[tuple[tuple[str, str], ...]]
     """The points that the owner clicks at each peg, in order: each one's name and description."""
     marking_advice: ClassVar[str]
@@ -38,7 +34,7 @@ class GuideVision:
         """Return a peg's base and tip from the clicks on its `spots`. One spot stands for both."""
         return clicks[0], clicks[len(self.spots) - 1]
 
-    def hover_height_mm(self, peg: Station, top_mm: float) -> float:
+    def hover_height_mm(self, view: View, peg: str, top_mm: float) -> float:
         """Return how far above its place a disk is if it has not come down onto its stack.
 
         `top_mm` is the height of the disk's top face once it has landed.
@@ -65,12 +61,12 @@ class GuideVision:
         disk = stack[-1]
         _, face = np.split(view.disk_hull(disk, peg, len(stack) - 1), 2)
         landed = view.on_peg(peg, face)
-        hovering = view.on_peg(peg, face + UP * self.hover_height_mm(view.pegs[peg], face[0, 2]))
+        hovering = view.on_peg(peg, face + UP * self.hover_height_mm(view, peg, face[0, 2]))
         zoom = np.ptp(hovering, axis=0).max() / np.ptp(landed, axis=0).max()
         parallax_px = hovering.mean(axis=0) - landed.mean(axis=0)
-        scatter_px = self.rig.guide.scatter_mm * view.px_per_mm * zoom + view.slack_px
+        scatter_px = view.rig.guide.scatter_mm * view.px_per_mm * zoom + view.slack_px
         if np.linalg.norm(rims[disk].shift_mm * view.px_per_mm - parallax_px) > scatter_px:
             return True  # A hovering disk would appear somewhere else.
-        swelling_mm = (zoom - 1) * self.rig.disks.diameter_mm(disk)
+        swelling_mm = (zoom - 1) * view.rig.disks.diameter_mm(disk)
         limit_mm = max(_HOVERING_SHARE * swelling_mm, _LEAST_SWELLING_PX / view.px_per_mm)
         return bool(rims[disk].oversize_mm <= limit_mm)

@@ -8,7 +8,6 @@ from hanoi_robot.control.presenter import RUN_RESUME, question_before
 from hanoi_robot.control.recovery import RecoveryStep, recover_arm, steps
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.signals import Interrupts, wind_down
-from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import HanoiError, MachineError
 from hanoi_robot.motion.sequence import forecast_s
 from hanoi_robot.planner import Arrangement, solve
@@ -62,12 +61,10 @@ class Demonstration:
 
     def _confirm_step(self, step: RecoveryStep) -> None:
         """Wait for the owner's consent to a step of recovery, if that step needs their hands."""
-        scene = self._controller.scene
-        if step is RecoveryStep.POWER_OFF and not scene.belief.parked:
+        words = question_before(step, self._controller.scene, self._machine.rig)
+        if step is RecoveryStep.POWER_OFF and words:
             self._ask("The arm was not parked", _SUPPORT, _RELEASE)
-        elif step is RecoveryStep.LAY_AT_REST:
-            words = question_before(step, scene, self._machine.rig)
-            assert words is not None
+        elif step is RecoveryStep.LAY_AT_REST and words:
             self._ask("Lay the arm at rest", words[0], {"rest": "It lies at rest"})
 
     def _owner_agrees(self, course: Sequence[Arrangement]) -> bool:
@@ -85,13 +82,13 @@ class Demonstration:
             moves_arm=True,
             towers=sketch(self._machine.rig, tower),
         )
-        return self._page.wait(self._tick) == "start"
+        self._controller.run_until(lambda: self._page.pressed)
+        return self._page.pressed == "start"
 
     def _make_arrangements(
         self, course: Sequence[Arrangement], take: Callable[[Arrangement], bool]
     ) -> None:
         """Energise the arm. Stack each arrangement, park, and wait until `take` succeeds."""
-        clock = self._controller.clock
         self._page.show("The arm is starting", "Keep clear.", _STOP)
         self._call(ask.Correct(course[0], OWNER), ask.Energise())
         for number, arrangement in enumerate(course, start=1):
@@ -102,10 +99,21 @@ class Demonstration:
                 towers=sketch(self._machine.rig, arrangement),
             )
             self._call(ask.Solve(arrangement), ask.Park())
-            settled_s = clock.now() + _SETTLE_S
-            while clock.now() < settled_s or not take(arrangement):
-                self._tick()
-                self._require_not_stopped()
+            self._hold_for_picture(arrangement, take)
+
+    def _hold_for_picture(
+        self, arrangement: Arrangement, take: Callable[[Arrangement], bool]
+    ) -> None:
+        """Hold the parked arm until it has settled and `take` has a picture of the arrangement."""
+        settled_s = self._controller.clock.now() + _SETTLE_S
+        self._controller.run_until(
+            lambda: (
+                self._controller.scene.fault
+                or self._interrupts
+                or (self._controller.clock.now() >= settled_s and take(arrangement))
+            )
+        )
+        self._require_not_stopped()
 
     def _park_and_release(self) -> None:
         """Park the arm and switch it off. After a fault it holds still until the owner chooses."""
@@ -137,12 +145,9 @@ class Demonstration:
         Raise MachineError if a signal ends the program first.
         """
         self._page.show(title, text, buttons, problem=problem, moves_arm=True)
-        while self._page.pressed is None:
-            self._tick()
-            if self._interrupts:
-                raise MachineError(
-                    f"The arm is not parked, and may fall: support it. {RUN_RESUME}."
-                )
+        self._controller.run_until(lambda: self._page.pressed or self._interrupts)
+        if self._page.pressed is None:
+            raise MachineError(f"The arm is not parked, and may fall: support it. {RUN_RESUME}.")
         return self._page.pressed
 
     def _call(self, *requests: ask.Request) -> None:
@@ -157,11 +162,6 @@ class Demonstration:
             raise MachineError(fault.message)
         if self._interrupts:
             raise ask.WithdrawnError("The teaching was interrupted.")
-
-    def _tick(self) -> None:
-        """Run the controller for one frame, which also keeps the board's heartbeat going."""
-        self._controller.tick()
-        self._controller.clock.sleep(FRAME_S)
 
     def _obey_stop(self, _: Scene) -> None:
         """Stop the arm if the page's Stop button has been pressed since the last tick."""

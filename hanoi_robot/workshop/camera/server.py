@@ -38,8 +38,8 @@ class TeachingPage:
     pressed: str | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     """Set by a Stop button, whichever screen it was on."""
-    delivered: int = 0
-    """The number of the last screen that a browser has fetched."""
+    finished: threading.Event = field(default_factory=threading.Event)
+    """Set once a browser has fetched the screen that was shown with `last=True`."""
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def show(self, title: str, text: str, buttons: Mapping[str, str], **more: Any) -> None:
@@ -63,12 +63,6 @@ class TeachingPage:
                 self.stop.set()
             elif number == self.screen["number"] and button in self.screen["buttons"]:
                 self.pressed = self.pressed or button
-
-    def wait(self, idle: Callable[[], object]) -> str:
-        """Call `idle` again and again until a button is pressed, and return that button's name."""
-        while self.pressed is None:
-            idle()
-        return self.pressed
 
 
 def sketch(rig: Rig, arrangement: Arrangement) -> dict[str, Any]:
@@ -97,7 +91,8 @@ def serving(page: TeachingPage, port: int) -> Iterator[str]:
     def screen(known: int = -1) -> dict[str, Any] | None:
         """Return the present screen, or None if it is the one whose number is `known`."""
         shown = page.screen
-        page.delivered = shown["number"]
+        if shown.get("last"):
+            page.finished.set()
         return None if shown["number"] == known else shown
 
     @app.get("/picture", response_model=None)

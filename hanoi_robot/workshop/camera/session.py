@@ -48,15 +48,14 @@ class TeachingSession:
         self._guide = guide_vision(self._rig)
         self._course = syllabus(self._rig)
         self._table = TABLES[type(source)](source)
-        self._camera_lock = threading.Lock()
         self._marks_lock = threading.Lock()
         self._clicks: Clicks = []
         self._marks: Marks = {}
         self._pictures: dict[Arrangement, Pixels] = {}
         self._left_energised = False
         """Whether the arm was left with its servos on, so that no hand may be asked near it."""
-        self._height_px, self._width_px, _ = self._picture().shape
-        self.page = TeachingPage(lambda: jpeg(self._picture()), self._preview)
+        self._height_px, self._width_px, _ = self._table.picture().shape
+        self.page = TeachingPage(lambda: jpeg(self._table.picture()), self._preview)
 
     def close(self) -> None:
         """Release the camera that was being taught."""
@@ -217,15 +216,10 @@ class TeachingSession:
     def _take(self, arrangement: Arrangement) -> bool:
         """Keep the camera's picture as that of an arrangement. Return False if it gives none."""
         try:
-            self._pictures[arrangement] = self._picture()
+            self._pictures[arrangement] = self._table.picture()
         except NoPictureError:
             return False
         return True
-
-    def _picture(self) -> Pixels:
-        """Return the camera's present picture, on any thread, or raise NoPictureError."""
-        with self._camera_lock:
-            return self._table.picture()
 
     # The test.
 
@@ -253,8 +247,9 @@ class TeachingSession:
 
     def _store(self, reader: Reader, shown: Sequence[LabelledPicture]) -> Path:
         """Save the teaching, show the owner how each picture was read, and return the file."""
-        taught = TaughtCamera.of(reader, self._source.name, self._table.camera.settings)
-        path = taught.save(self._source.folder)
+        path = TaughtCamera.of(reader, self._source.name, self._table.camera.settings).save(
+            self._source.folder
+        )
         self.page.show(
             "The camera is taught",
             f"It read every picture rightly. Saved in {path}. You can close this page.",
@@ -268,15 +263,15 @@ class TeachingSession:
             ],
             last=True,
         )
-        due_s = time.monotonic() + _FAREWELL_S
-        while self.page.delivered < self.page.screen["number"] and time.monotonic() < due_s:
-            time.sleep(_POLL_S)
+        self.page.finished.wait(_FAREWELL_S)
         return path
 
     def _ask(self, title: str, text: str, buttons: dict[str, str], **more: Any) -> str:
         """Show a screen, wait for one of its buttons to be pressed, and return that one's name."""
         self.page.show(title, text, buttons, **more)
-        return self.page.wait(lambda: time.sleep(_POLL_S))
+        while self.page.pressed is None:
+            time.sleep(_POLL_S)
+        return self.page.pressed
 
 
 def _outlines(view: View) -> Iterator[list[list[float]]]:

@@ -1,9 +1,10 @@
 """Which camera `camera teach` and `camera read` mean, and what each kind of camera looks at."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
 from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.control import cameras
@@ -64,7 +65,7 @@ def usual_source(arm: ArmChoice) -> cameras.CameraSource:
     return source
 
 
-class CameraTable(Protocol):
+class CameraTable:
     """The table with the puzzle on it, and the camera that is being taught to see it."""
 
     camera: Camera
@@ -72,7 +73,8 @@ class CameraTable(Protocol):
     """What the owner is told when the page shows an arrangement."""
 
     def picture(self) -> Pixels:
-        """Return the camera's picture of the table as it is now, or raise NoPictureError."""
+        """Return the camera's present picture, on any thread, or raise NoPictureError."""
+        return self.camera.latest().pixels
 
     def stack(self, arrangement: Arrangement | None) -> None:
         """Have simulated disks lie so, or with None take them away. A person moves real ones."""
@@ -107,10 +109,6 @@ class RealTable(CameraTable):
         pictures = map(read_picture, files) if files else _live_picture(source.name, taught)
         return taught.reader(source.arm.rig), pictures
 
-    def picture(self) -> Pixels:
-        """Return the camera's newest picture, or raise NoPictureError."""
-        return self.camera.latest().pixels
-
     def forget_disks(self) -> Belief | None:
         """Write in the real arm's journal that the disks' places are unknown.
 
@@ -132,6 +130,7 @@ class SimulatedTable(CameraTable):
         """Lay the simulated arm at rest beside bare pegs, and point a camera at them."""
         with assemble(source.arm, journal="never") as machine:
             self.rig = machine.drawn_rig
+        self._painting = threading.Lock()
         self.stack(None)
         self.camera = SimulatedCamera(
             self.rig, lambda: self._world, WallClock(), source.arm.seed or 0
@@ -157,7 +156,8 @@ class SimulatedTable(CameraTable):
 
     def picture(self) -> Pixels:
         """Draw the simulated table as it is now, without the camera's usual delay."""
-        return self.camera.painter.paint(self._world)
+        with self._painting:
+            return self.camera.painter.paint(self._world)
 
     def stack(self, arrangement: Arrangement | None) -> None:
         """Put the simulated disks in this arrangement or, with None, take them all away."""

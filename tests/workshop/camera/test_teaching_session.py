@@ -35,7 +35,7 @@ def owner(monkeypatch):
 
     def show_and_answer(page, title, text, buttons, **more):
         show(page, title, text, buttons, **more)
-        page.delivered = page.screen["number"]
+        page.finished.set()
         if script and title.startswith(script[0][0]):
             _, answer = script.pop(0)
             button = answer(page) if callable(answer) else answer
