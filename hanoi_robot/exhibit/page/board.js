@@ -1,85 +1,108 @@
 // The puzzle seen from the front: a picture, a game board, or an editor of arrangements.
+// `stacks` maps each peg's name to its disks, bottom to top. Disk 1 is the smallest.
 
 import { h } from "./dom.js";
-import { QUICK, button, colourOf, icon, range } from "./parts.js";
-import { list, t } from "./words.js";
-
-export const countDisks = (stacks) => Object.values(stacks).flat().length;
-export const pegOf = (stacks, disk) =>
-  Object.keys(stacks).find((peg) => stacks[peg].includes(disk));
-
-/** The arrangement that has each of the `count` disks on `pegFor(disk)`. */
-export function arrange(pegs, count, pegFor) {
-  const places = range(1, count).map((disk) => [disk, pegFor(disk)]);
-  const stack = (peg) => places.filter(([, on]) => on === peg).map(([disk]) => disk);
-  return Object.fromEntries(pegs.map((peg) => [peg, stack(peg).reverse()]));
-}
+import { formatList, t } from "./i18n.js";
+import { REPEATABLE, button, colourOf, icon, range } from "./widgets.js";
 
 /** JSON objects put keys that look like numbers in order, so the pegs' order comes from the rig. */
 let pegOrder = [];
-export function orderPegs(names) {
+
+/** Set the order in which pegs are drawn, from left to right. */
+export function setPegOrder(names) {
   pegOrder = names;
 }
+
+/** Return the names of the pegs, from left to right. */
 export const pegsOf = (stacks) =>
   Object.keys(stacks).sort((a, b) => pegOrder.indexOf(a) - pegOrder.indexOf(b));
 
-function describe(stacks, peg) {
-  const disks = stacks[peg].map(String);
-  return t(disks.length ? "board.peg" : "board.empty", {
-    peg,
-    count: disks.length,
-    disks: list(disks),
-  });
+/** Return the number of disks on all the pegs. */
+export const countDisks = (stacks) => Object.values(stacks).flat().length;
+
+/** Return the name of the peg that a disk is on. */
+export const pegOf = (stacks, disk) =>
+  Object.keys(stacks).find((peg) => stacks[peg].includes(disk));
+
+/** Return the stacks that have each of `count` disks on `pegFor(disk)`, asked once a disk. */
+export function arrange(pegs, count, pegFor) {
+  const stacks = Object.fromEntries(pegs.map((peg) => [peg, []]));
+  for (const disk of range(1, count)) stacks[pegFor(disk)].unshift(disk);
+  return stacks;
 }
 
-export const describeAll = (stacks) =>
+/** Return a sentence for a screen reader that says which disks are on a peg. */
+function describePeg(stacks, peg) {
+  const disks = stacks[peg].map(String);
+  const slots = { peg, count: disks.length, disks: formatList(disks) };
+  return t(disks.length ? "board.peg" : "board.empty", slots);
+}
+
+/** Return sentences for a screen reader that say which disks are on every peg. */
+export const describeStacks = (stacks) =>
   pegsOf(stacks)
-    .map((peg) => describe(stacks, peg))
+    .map((peg) => describePeg(stacks, peg))
     .join(" ");
 
-/** With `onPeg` the pegs are buttons. `lifted` and `marked` are disks; `goal` is a peg. */
+/**
+ * Return a drawing of the pegs and disks. With `onPeg` the pegs are buttons.
+ * `lifted` and `marked` are disks to highlight, `goal` is a peg to flag, and `hint` is a move.
+ */
 export function board(stacks, { onPeg, lifted, marked, goal, hint } = {}) {
-  const [pegs, count] = [pegsOf(stacks), countDisks(stacks)];
+  const pegs = pegsOf(stacks);
+  const count = countDisks(stacks);
+  const hintedPeg = lifted ? hint?.to : hint?.from;
 
+  /** Return a peg with its name, as a button if the board takes taps. */
   function peg(name) {
     const parts = [h("i.pole"), h("span.name", name, name === goal && icon("flag"))];
-    const hinted = name === hint?.[lifted ? "to" : "from"];
     if (!onPeg) return h("div.peg", parts);
-    const props = { "aria-label": describe(stacks, name), "data-peg": name, "data-hint": hinted };
-    return h("button.peg", { type: "button", onclick: () => onPeg(name), ...QUICK, ...props }, parts);
+    const props = {
+      type: "button",
+      onclick: () => onPeg(name),
+      "aria-label": describePeg(stacks, name),
+      "data-peg": name,
+      "data-hint": name === hintedPeg,
+      ...REPEATABLE,
+    };
+    return h("button.peg", props, parts);
   }
 
+  /** Return a disk, with the style variables by which board.css sizes and places it. */
   function disk(number) {
-    const on = pegOf(stacks, number);
+    const itsPeg = pegOf(stacks, number);
     const props = {
       "--colour": colourOf(number),
       "--size": count > 1 ? (number - 1) / (count - 1) : 0.5,
-      "--peg": pegs.indexOf(on),
-      "--level": number === lifted ? count + 1 : stacks[on].indexOf(number),
+      "--peg": pegs.indexOf(itsPeg),
+      "--level": number === lifted ? count + 1 : stacks[itsPeg].indexOf(number),
       "data-marked": number === marked || number === lifted,
       "aria-hidden": "true",
     };
     return h("div.disk", props, number);
   }
 
-  const role = onPeg ? { role: "group" } : { role: "img", "aria-label": describeAll(stacks) };
+  const role = onPeg ? { role: "group" } : { role: "img", "aria-label": describeStacks(stacks) };
   const props = { "--pegs": pegs.length, "--disks": count, ...role };
   return h("div.board", props, pegs.map(peg), range(1, count).map(disk));
 }
 
 /**
- * Each tap on a peg puts the `chosen` disk there and chooses the next smaller one. A disk slips in
+ * Return an editor of arrangements, which calls `onEdit({stacks, chosen})` after each tap.
+ * A tap on a peg puts the `chosen` disk there and chooses the next smaller one. A disk slips in
  * by its size, so whatever is built is legal.
  */
-export function editor({ stacks, chosen }, onEdit) {
+export function arrangementEditor({ stacks, chosen }, onEdit) {
   const count = countDisks(stacks);
 
+  /** Put the chosen disk on a peg, and choose the next smaller one, or after disk 1 the largest. */
   function place(peg) {
     const pegFor = (disk) => (disk === chosen ? peg : pegOf(stacks, disk));
-    onEdit({ stacks: arrange(pegsOf(stacks), count, pegFor), chosen: chosen - 1 || count });
+    const next = chosen > 1 ? chosen - 1 : count;
+    onEdit({ stacks: arrange(pegsOf(stacks), count, pegFor), chosen: next });
   }
 
-  const choice = (disk) =>
+  const diskButton = (disk) =>
     button(disk, () => onEdit({ stacks, chosen: disk }), {
       kind: "disk",
       "--colour": colourOf(disk),
@@ -87,7 +110,7 @@ export function editor({ stacks, chosen }, onEdit) {
       "aria-pressed": String(disk === chosen),
     });
   return [
-    h("div.disks", { role: "group" }, range(1, count).reverse().map(choice)),
+    h("div.disks", { role: "group" }, range(1, count).reverse().map(diskButton)),
     board(stacks, { onPeg: place, marked: chosen }),
   ];
 }

@@ -1,33 +1,44 @@
 // Ties the page together: the live stream, the choice of screen, the keys and the idle timer.
 
-import { bar } from "./bar.js";
-import { describeAll } from "./board.js";
+import { followStream } from "./api.js";
+import { describeStacks } from "./board.js";
 import { h, patch } from "./dom.js";
-import { listen } from "./link.js";
-import { outdatesMessage, timeMessage } from "./messages.js";
-import { challenge, home, setUp } from "./screens/menus.js";
-import { notice, offline } from "./screens/notice.js";
-import { story } from "./screens/story.js";
-import { turn } from "./screens/turn.js";
-import { staff } from "./staff/desk.js";
-import { followDisks } from "./staff/drafts.js";
-import { refresh, signOut } from "./staff/session.js";
-import { change, go, onChange, page } from "./store.js";
-import { noteControls } from "./taps.js";
-import { Theatre, caption } from "./theatre.js";
-import { followTurn, leave, myTurn } from "./turns.js";
-import { speak, t } from "./words.js";
+import { trackControls } from "./double_taps.js";
+import { setLanguage, t } from "./i18n.js";
+import { LiveView, caption } from "./live_view.js";
+import { isMessageOutdated, scheduleMessageExpiry } from "./messages.js";
+import { challengeScreen, homeScreen, setUpScreen } from "./screens/menus.js";
+import { noticeScreen, offlineScreen } from "./screens/notice.js";
+import { storyScreen } from "./screens/story.js";
+import { turnScreen } from "./screens/turn.js";
+import { dropStaleDisksDraft } from "./staff/drafts.js";
+import { staffScreen } from "./staff/screen.js";
+import { refreshStaffData, signOutAndGoHome } from "./staff/session.js";
+import { onUpdate, page, update } from "./store.js";
+import { topBar } from "./top_bar.js";
+import { followTurn, leaveTurn, myTurn } from "./turns.js";
 
-const SCREENS = { home, setUp, challenge, turn, story, notice, offline, staff };
+// A screen's name is also its section's class, and the body's `data-screen`.
+const SCREENS = {
+  home: homeScreen,
+  setUp: setUpScreen,
+  challenge: challengeScreen,
+  turn: turnScreen,
+  story: storyScreen,
+  notice: noticeScreen,
+  offline: offlineScreen,
+  staff: staffScreen,
+};
 const IDLE_MS = 180_000;
 // The exhibit's own screen passes from visitor to visitor. A phone keeps its owner's language.
-const SHARED = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+const IS_KIOSK = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
 
-const $ = (id) => document.getElementById(id);
-const theatre = new Theatre($("stage"));
-let idle = null;
+const byId = (id) => document.getElementById(id);
+const liveView = new LiveView(byId("stage"));
+let idleTimer = null;
 
-function screenName({ state, online, screen }) {
+/** Return the name of the screen to show. A turn or a notice may override the visitor's choice. */
+function currentScreen({ state, online, screen }) {
   if (!state || !online) return "offline";
   if (screen === "staff" || screen === "story") return screen;
   if (myTurn() && state.status !== "out_of_order") return "turn"; // A result outlasts the show.
@@ -36,77 +47,88 @@ function screenName({ state, online, screen }) {
   return screen;
 }
 
-function draw() {
+/** Bring the whole page up to date with the store. */
+function render() {
   const { state } = page;
   const language = page.language ?? state?.language ?? "en";
-  const name = screenName(page);
-  speak(language);
+  const screen = currentScreen(page);
+  setLanguage(language);
   document.title = state?.title || t("title");
-  patch($("bar"), bar(language));
-  patch($("caption"), name === "offline" ? [] : caption(state));
-  $("stage").ariaLabel = `${t("stage")} ${state ? describeAll(state.arrangement) : ""}`;
-  drawPanel(name);
-  noteControls();
-  timeMessage();
+  patch(byId("bar"), topBar(language));
+  patch(byId("caption"), screen === "offline" ? [] : caption(state));
+  byId("stage").ariaLabel = `${t("stage")} ${state ? describeStacks(state.arrangement) : ""}`;
+  renderPanel(screen);
+  trackControls();
+  scheduleMessageExpiry();
 }
 
-function drawPanel(name) {
-  const panel = $("panel");
+/** Draw a screen in the panel. If the focused control has gone, focus the heading. */
+function renderPanel(screen) {
+  const panel = byId("panel");
   const hadFocus = panel.contains(document.activeElement);
-  patch(panel, [h(`section.${name}`, SCREENS[name](page.state))]);
-  if (name !== document.body.dataset.screen) {
-    document.body.dataset.screen = name;
+  patch(panel, [h(`section.${screen}`, SCREENS[screen](page.state))]);
+  if (screen !== document.body.dataset.screen) {
+    document.body.dataset.screen = screen;
     panel.scrollTop = 0;
   }
   if (hadFocus && document.activeElement === document.body) panel.querySelector("h2").focus();
 }
 
-function hear(state) {
+/** Take a new state from the stream, and drop whatever it makes stale. */
+function onState(state) {
   const before = page.state;
-  theatre.follow(state.boot);
-  if (!page.online && page.message?.bad) page.message = null; // It was the line going down.
-  if (outdatesMessage(before, state)) page.message = null;
-  change({ state, online: true, staff: state.boot === before?.boot ? page.staff : null });
+  liveView.loadRig(state.boot);
+  if (!page.online && page.message?.bad) page.message = null; // It was about the lost connection.
+  if (isMessageOutdated(before, state)) page.message = null;
+  const hasRestarted = state.boot !== before?.boot;
+  update({ state, online: true, staff: hasRestarted ? null : page.staff });
   followTurn(before);
-  followDisks(state);
-  refresh();
+  dropStaleDisksDraft(state);
+  refreshStaffData();
 }
 
-function goHome() {
-  signOut();
-  go("home");
-}
-
-function stayAwake() {
-  clearTimeout(idle);
-  idle = setTimeout(() => {
-    goHome();
-    change({ drafts: {}, ...(SHARED && { language: null }) });
+/** Restart the timer after which an untouched screen is reset for the next visitor. */
+function restartIdleTimer() {
+  clearTimeout(idleTimer);
+  idleTimer = setTimeout(() => {
+    signOutAndGoHome();
+    update({ drafts: {}, language: IS_KIOSK ? null : page.language });
   }, IDLE_MS);
 }
 
-/** A peg is pressed by its name, or else by its place in the row. */
+/** Click the peg that has a key's name, or else the one whose place in the row is that digit. */
 function pressPeg(key) {
   const pegs = [...document.querySelectorAll("[data-peg]")];
   const named = pegs.find((peg) => peg.dataset.peg.toLowerCase() === key.toLowerCase());
-  (named ?? pegs[Number(key) - 1])?.click();
+  const peg = named ?? pegs[Number(key) - 1];
+  peg?.click();
 }
 
-addEventListener("keydown", (event) => {
+/** Escape leaves the turn or goes home. Outside a form field, another key may press a peg. */
+function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (event.key === "Escape") (screenName(page) === "turn" && myTurn() ? leave : goHome)();
-  else if (!event.target.matches("input, textarea, select")) pressPeg(event.key);
-});
-addEventListener("keydown", stayAwake);
-addEventListener("pointerdown", stayAwake);
-// A long press would open the browser's menu, and with it a way out of the page.
-addEventListener("contextmenu", (event) => SHARED && !page.staff && event.preventDefault());
+  if (event.key !== "Escape") {
+    if (!event.target.matches("input, textarea, select")) pressPeg(event.key);
+  } else if (currentScreen(page) === "turn" && myTurn()) {
+    leaveTurn();
+  } else {
+    signOutAndGoHome();
+  }
+}
 
-onChange(draw);
-draw();
-stayAwake();
-listen({
-  onState: hear,
-  onScene: (scene) => theatre.show(scene),
-  onLost: () => change({ online: false }),
+addEventListener("keydown", onKey);
+addEventListener("keydown", restartIdleTimer);
+addEventListener("pointerdown", restartIdleTimer);
+addEventListener("contextmenu", (event) => {
+  // A long press would open the browser's menu, and with it a way out of the page.
+  if (IS_KIOSK && !page.staff) event.preventDefault();
+});
+
+onUpdate(render);
+render();
+restartIdleTimer();
+followStream({
+  onState,
+  onScene: (scene) => liveView.show(scene),
+  onLost: () => update({ online: false }),
 });

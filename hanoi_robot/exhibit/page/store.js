@@ -1,13 +1,12 @@
-// All that the page knows. `change` is the only way to alter it, and redraws the page.
+// All that the page knows. `update` alters it and redraws the page.
 
-import { Refusal, request } from "./link.js";
-import { answered } from "./taps.js";
-import { knows, t } from "./words.js";
+import { ApiError, request } from "./api.js";
+import { noteAnswer } from "./double_taps.js";
 
 export const page = {
-  state: null, // The API's, as last heard.
+  state: null, // The API's, as last received.
   online: true,
-  language: sessionStorage.language || null, // A visitor's choice. Without one the state's language holds.
+  language: sessionStorage.language || null, // A visitor's choice, which overrides the state's.
   screen: "home", // Where the visitor has gone. A turn or a notice may come before it.
   local: {}, // What that screen remembers. It is forgotten on leaving.
   message: null, // {key, slots, bad}, kept as a key so that it follows the language.
@@ -17,35 +16,37 @@ export const page = {
 
 let redraw;
 
-export function onChange(listener) {
+/** Set the function that redraws the page after each `update`. */
+export function onUpdate(listener) {
   redraw = listener;
 }
 
-export function change(changes) {
+/** Merge changes into the page's data, and redraw. The language is also kept for a reload. */
+export function update(changes) {
   Object.assign(page, changes);
-  if ("language" in changes) sessionStorage.language = page.language ?? ""; // For a reload.
+  if ("language" in changes) sessionStorage.language = page.language ?? "";
   redraw();
 }
 
-export const remember = (changes) => change({ local: { ...page.local, ...changes } });
-export const go = (screen, local = {}) => change({ screen, local, message: null });
-export const complain = (key, slots) => change({ message: { key, slots, bad: true } });
+/** Merge changes into the present screen's own data, and redraw. */
+export const updateLocal = (changes) => update({ local: { ...page.local, ...changes } });
 
-export function messageText({ key, slots } = page.message) {
-  return t(knows(key) ? key : "error.other", slots);
-}
+/** Switch to a screen, with `local` as its own data, and drop any message. */
+export const goTo = (screen, local = {}) => update({ screen, local, message: null });
 
-/** Send a command. If it is refused, the page says why and the result is null. */
+/** Show the text that has this key as an error message. */
+export const showError = (key, slots) => update({ message: { key, slots, bad: true } });
+
+/** Call the API and return its answer. If it refuses, show why and return null. */
 export async function send(method, path, options) {
   try {
     return await request(method, path, options);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (error.key === "not_staff") change({ staff: null, local: {} });
-    const seconds = Math.ceil(error.data.retry_in_s ?? 0);
-    complain(`error.${error.key}`, { count: seconds, detail: error.message });
+    if (!(error instanceof ApiError)) throw error;
+    if (error.code === "not_staff") update({ staff: null, local: {} });
+    showError(`error.${error.code}`, { count: Math.ceil(error.retryInS), detail: error.message });
     return null;
   } finally {
-    if (method !== "GET") answered();
+    if (method !== "GET") noteAnswer();
   }
 }

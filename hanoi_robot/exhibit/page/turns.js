@@ -1,50 +1,64 @@
 // This screen's turn with the arm, and the commands that need it.
 
-import { change, complain, go, page, remember, send } from "./store.js";
+import { goTo, page, send, showError, update, updateLocal } from "./store.js";
 
-export const CUT_SHORT = ["rearranged", "unseen"];
+const TOKEN_BYTES = 24;
+
+/** Return a random token in hexadecimal. */
+function newToken() {
+  const bytes = crypto.getRandomValues(new Uint8Array(TOKEN_BYTES));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
 
 // The screen chooses the token of its turns, so neither a lost answer nor a reload loses one.
-const hex = (byte) => byte.toString(16).padStart(2, "0");
-sessionStorage.token ??= Array.from(crypto.getRandomValues(new Uint8Array(24)), hex).join("");
+sessionStorage.token ??= newToken();
 const { token } = sessionStorage;
 
+/** Return the state's turn if it is this screen's, or else null. */
 export const myTurn = (state = page.state) =>
   state?.turn && token.startsWith(state.turn.tag) ? state.turn : null;
 
-export function command(method, path, body) {
-  change({ message: null });
+/** Return whether the camera ended a turn early. */
+export const wasCutShort = (turn) => ["rearranged", "unseen"].includes(turn?.result);
+
+/** Call a route under /turn with this screen's token. Return the answer, or null if refused. */
+export function sendTurnCommand(method, path, body) {
+  update({ message: null });
   return send(method, `/turn${path}`, { body, token });
 }
 
-/** Ask for a turn. It is the state that brings it to the screen, and not the answer. */
-export async function begin(wish) {
-  const before = myTurn()?.id;
-  await command("POST", "", { ...wish, token });
-  if (myTurn() && myTurn().id !== before) change({ message: null });
+/** Ask for a turn. If it begins although the answer is lost, take down the error message. */
+export async function beginTurn(body) {
+  const previousId = myTurn()?.id;
+  await sendTurnCommand("POST", "", { ...body, token });
+  if (myTurn() && myTurn().id !== previousId) update({ message: null });
 }
 
-export function leave() {
-  remember({ leaving: true });
-  command("DELETE", "");
+/** End this screen's turn. */
+export function leaveTurn() {
+  updateLocal({ leaving: true });
+  sendTurnCommand("DELETE", "");
 }
 
-/** Start afresh when this screen's turn comes or goes, and say so if its end is a surprise. */
-export function followTurn(before) {
-  const [was, now, { leaving }] = [myTurn(before), myTurn(), page.local];
-  if (was?.id === now?.id || page.screen === "staff") return;
-  go("home");
-  if (now || leaving || was.phase === "done" || was.mode === "stack") return;
-  change({ message: { key: "turn.over" } });
+/** Reset the screen when its turn begins or ends, and say so if the end was unexpected. */
+export function followTurn(stateBefore) {
+  const previous = myTurn(stateBefore);
+  const current = myTurn();
+  if (previous?.id === current?.id || page.screen === "staff") return;
+  const { leaving } = page.local;
+  goTo("home");
+  if (current || leaving || previous.phase === "done" || previous.mode === "stack") return;
+  update({ message: { key: "turn.over" } });
 }
 
-/** The first tap on a peg lifts its top disk, and the second says where it goes. */
-export async function tap(peg) {
-  const [turn, from] = [myTurn(), page.local.from];
-  if (!from && !turn.board[peg].length) return complain("illegal.empty_peg", { from: peg });
-  change({ message: null, local: { from: from ? null : peg } });
+/** Handle a tap on a peg: the first lifts its top disk, and the second says where that goes. */
+export async function tapPeg(peg) {
+  const turn = myTurn();
+  const { from } = page.local;
+  if (!from && !turn.board[peg].length) return showError("illegal.empty_peg", { from: peg });
+  update({ message: null, local: { from: from ? null : peg } });
   if (!from || from === peg) return;
-  if (!turn.can_move) return complain(page.state.paused_s === null ? "turn.early" : "turn.paused");
-  const { illegal } = (await command("POST", "/move", { from, to: peg })) ?? {};
-  if (illegal) complain(`illegal.${illegal.reason}`, illegal);
+  if (!turn.can_move) return showError(page.state.paused_s === null ? "turn.early" : "turn.paused");
+  const outcome = await sendTurnCommand("POST", "/move", { from, to: peg });
+  if (outcome?.illegal) showError(`illegal.${outcome.illegal.reason}`, outcome.illegal);
 }

@@ -1,79 +1,101 @@
 // The screens that lead to a turn: the home menu, the choice of a tower, and the challenge editor.
 
-import { arrange, board, countDisks, editor, pegsOf } from "../board.js";
+import { arrange, arrangementEditor, board, countDisks, pegsOf } from "../board.js";
 import { h } from "../dom.js";
-import { MOVES, button, chooser, colourOf, heading, icon, range, says } from "../parts.js";
-import { go, page, remember } from "../store.js";
-import { begin } from "../turns.js";
-import { t } from "../words.js";
+import { t } from "../i18n.js";
+import { goTo, page, updateLocal } from "../store.js";
+import { beginTurn } from "../turns.js";
+import {
+  MOVES_ARM,
+  button,
+  chooser,
+  colourOf,
+  heading,
+  icon,
+  messageLine,
+  range,
+} from "../widgets.js";
 
 const EASY_DISKS = 3;
 
-export function home(state) {
-  if (state.watch_only)
-    return [heading(t("afar.heading"), null), says(t("rules")), h("p", t("afar.text")), storyDoor()];
+/** Return the home menu. A screen that may only watch is offered just the story. */
+export function homeScreen(state) {
+  if (state.watch_only) {
+    const explanation = h("p", t("afar.text"));
+    return [heading(t("afar.heading"), null), messageLine(t("rules")), explanation, storyTile()];
+  }
   return [
     heading(t("home.heading"), null),
-    says(t("rules")),
+    messageLine(t("rules")),
     h(
       "nav.doors",
-      door("play", 1, () => go("setUp", { mode: "play" })),
-      door("challenge", 2, () => go("challenge", editing(state.arrangement))),
-      door("race", 3, () => go("setUp", { mode: "race" })),
-      storyDoor(),
-      state.can_stack && stackDoor(),
+      menuTile("play", 1, () => goTo("setUp", { mode: "play" })),
+      menuTile("challenge", 2, () => goTo("challenge", newEdit(state.arrangement))),
+      menuTile("race", 3, () => goTo("setUp", { mode: "race" })),
+      storyTile(),
+      state.can_stack && stackingTile(),
     ),
   ];
 }
 
-function door(name, disk, onclick, props) {
+/** Return a large menu button, with the icon and texts for `name` and the colour of a disk. */
+function menuTile(name, colourDisk, onclick, props) {
   return h(
     "button.door",
-    { type: "button", onclick, "--colour": colourOf(disk), ...props },
+    { type: "button", onclick, "--colour": colourOf(colourDisk), ...props },
     icon(name),
     h("b", t(name)),
     h("span", t(`${name}.invitation`)),
   );
 }
 
-export const stackDoor = () => door("stack", 5, () => begin({ mode: "stack" }), MOVES);
-export const storyDoor = () => door("story", 4, () => go("story"));
+/** Return the menu button that opens the puzzle's story. */
+export const storyTile = () => menuTile("story", 4, () => goTo("story"));
 
-export function setUp(state) {
-  const [pegs, most] = [pegsOf(state.arrangement), countDisks(state.arrangement)];
-  const [{ mode }, disks] = [page.local, Math.min(page.local.disks ?? EASY_DISKS, most)];
-  const counts = range(Math.min(2, most), most).map((count) => [count, count]);
+/** Return the menu button that begins a turn at stacking the real disks. */
+export const stackingTile = () =>
+  menuTile("stack", 5, () => beginTurn({ mode: "stack" }), MOVES_ARM);
+
+/** Return the screen on which a visitor chooses the number of disks for a game or a race. */
+export function setUpScreen(state) {
+  const pegs = pegsOf(state.arrangement);
+  const maxDisks = countDisks(state.arrangement);
+  const { mode } = page.local;
+  const disks = Math.min(page.local.disks ?? EASY_DISKS, maxDisks);
+  const options = range(Math.min(2, maxDisks), maxDisks).map((count) => [count, count]);
   return [
     heading(t(mode)),
-    says(t(`${mode}.how`)),
+    messageLine(t(`${mode}.how`)),
     board(arrange(pegs, disks, () => pegs[0])),
     h("h3", t("setUp.disks")),
-    chooser(t("setUp.disks"), counts, disks, (count) => remember({ disks: count })),
-    button(t("setUp.start"), () => begin({ mode, disks }), { kind: "main", ...MOVES }),
+    chooser(t("setUp.disks"), options, disks, (count) => updateLocal({ disks: count })),
+    button(t("setUp.start"), () => beginTurn({ mode, disks }), { kind: "main", ...MOVES_ARM }),
   ];
 }
 
-const editing = (stacks) => ({ stacks, chosen: countDisks(stacks) });
-const kit = (stacks) => [countDisks(stacks), ...pegsOf(stacks)].join();
+/** Return the editor's data for starting from `stacks`, with the largest disk chosen. */
+const newEdit = (stacks) => ({ stacks, chosen: countDisks(stacks) });
 
-/** A visitor's arrangement holds only while the table has the same disks and pegs. */
-export function challenge({ arrangement }) {
-  const fits = kit(page.local.stacks) === kit(arrangement);
-  const { stacks, chosen } = fits ? page.local : editing(arrangement);
-  const [pegs, count] = [pegsOf(stacks), countDisks(stacks)];
-  const anyPeg = () => pegs[Math.floor(Math.random() * pegs.length)];
-  const shuffle = () => remember({ stacks: arrange(pegs, count, anyPeg), chosen: count });
+/** Return whether two arrangements have the same pegs and the same number of disks. */
+const isSamePuzzle = (one, other) =>
+  countDisks(one) === countDisks(other) && pegsOf(one).join() === pegsOf(other).join();
+
+/** Return the editor for a challenge's goal. It starts afresh if staff change the puzzle. */
+export function challengeScreen({ arrangement }) {
+  const stillFits = isSamePuzzle(page.local.stacks, arrangement);
+  const { stacks, chosen } = stillFits ? page.local : newEdit(arrangement);
+  const pegs = pegsOf(stacks);
+  const randomPeg = () => pegs[Math.floor(Math.random() * pegs.length)];
+  const shuffle = () => updateLocal(newEdit(arrange(pegs, countDisks(stacks), randomPeg)));
+  const start = () => beginTurn({ mode: "challenge", goal: stacks });
   return [
     heading(t("challenge")),
-    says(t("challenge.how", { disk: chosen })),
-    editor({ stacks, chosen }, remember),
+    messageLine(t("challenge.how", { disk: chosen })),
+    arrangementEditor({ stacks, chosen }, updateLocal),
     h(
       "div.actions",
       button(t("challenge.shuffle"), shuffle, { symbol: "shuffle" }),
-      button(t("challenge.start"), () => begin({ mode: "challenge", goal: stacks }), {
-        kind: "main",
-        ...MOVES,
-      }),
+      button(t("challenge.start"), start, { kind: "main", ...MOVES_ARM }),
     ),
   ];
 }

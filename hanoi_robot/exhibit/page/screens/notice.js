@@ -1,26 +1,31 @@
 // What visitors see while they cannot have the arm.
 
-import { comesBack } from "../claims.js";
+import { describeReturn } from "../arm_sentences.js";
 import { h } from "../dom.js";
-import { heading, icon } from "../parts.js";
-import { t } from "../words.js";
-import { stackDoor, storyDoor } from "./menus.js";
+import { t } from "../i18n.js";
+import { heading, icon } from "../widgets.js";
+import { stackingTile, storyTile } from "./menus.js";
 
 const SYMBOLS = { resting: "race", closed: "closed", waiting: "mend", out_of_order: "mend" };
 
-export function notice(state) {
-  const [{ status, can_stack }, when] = [state, comesBack(state)];
-  const own = status !== "resting" && state.notice;
+/** Return the screen for a show that is resting, closed, waiting for staff or out of order. */
+export function noticeScreen(state) {
+  const { status } = state;
+  const staffNotice = status === "resting" ? "" : state.notice;
+  // The staff's notice replaces our text, unless ours warns people not to reach in.
+  const showsOurText = !staffNotice || status === "out_of_order";
+  const whenBack = describeReturn(state);
   return [
     icon(SYMBOLS[status]),
     heading(t(`${status}.heading`), null),
-    (!own || status === "out_of_order") && h("p", t(`${status}.text`)), // It warns, so it stays.
-    own && h("p", own),
-    when && h("p.when", when),
-    can_stack && !state.watch_only ? stackDoor() : storyDoor(),
+    showsOurText && h("p", t(`${status}.text`)),
+    staffNotice && h("p", staffNotice),
+    whenBack && h("p.when", whenBack),
+    state.can_stack && !state.watch_only ? stackingTile() : storyTile(),
   ];
 }
 
-export function offline() {
+/** Return the screen that is shown while the server cannot be reached. */
+export function offlineScreen() {
   return [icon("link"), heading(t("offline.heading"), null), h("p", t("offline.text"))];
 }

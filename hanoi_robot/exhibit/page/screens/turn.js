@@ -1,47 +1,59 @@
 // A turn of any mode, as its visitor sees it and as the other screens do.
 
+import { describeCameraWait, describeTimeLeft } from "../arm_sentences.js";
 import { board, countDisks, pegsOf } from "../board.js";
-import { timeWarning } from "../claims.js";
 import { h } from "../dom.js";
+import { formatMinutes, t } from "../i18n.js";
 import { endsSoon } from "../messages.js";
-import { MOVES, button, figure, heading, says } from "../parts.js";
-import { page, remember } from "../store.js";
-import { CUT_SHORT, begin, command, leave, myTurn, tap } from "../turns.js";
-import { clock, t, waitsBecause } from "../words.js";
-import { storyDoor } from "./menus.js";
-import { stack } from "./stack.js";
+import { page, updateLocal } from "../store.js";
+import { beginTurn, leaveTurn, myTurn, sendTurnCommand, tapPeg, wasCutShort } from "../turns.js";
+import { MOVES_ARM, button, heading, messageLine, statistic } from "../widgets.js";
+import { storyTile } from "./menus.js";
+import { stackingScreen } from "./stacking.js";
 
-export function turn(state) {
+/** Return the screen for the present turn, whether it is this screen's or another's. */
+export function turnScreen(state) {
   const { turn } = state;
-  if (myTurn() && CUT_SHORT.includes(turn.result)) return cutShort(turn);
-  if (turn.mode === "stack") return stack(state);
-  if (!myTurn()) {
-    const doing = t(state.watch_only ? "afar.text" : `watch.${turn.mode}`);
-    const watching = [heading(t("watch.heading"), null), says(doing)];
-    return [...watching, score(state), table(turn), storyDoor()];
-  }
+  if (myTurn() && wasCutShort(turn)) return cutShortScreen(turn);
+  if (turn.mode === "stack") return stackingScreen(state);
+  if (!myTurn()) return onlookerScreen(state);
+  const isDone = turn.phase === "done";
   return [
-    heading(title(turn), leave, t("turn.leave")),
-    says(turn.phase === "done" ? verdict(turn) : prompt(turn)),
-    score(state),
-    table(turn, turn.phase === "playing" && tap),
-    h("div.actions", turn.phase === "done" ? afterwards(state) : helps(turn)),
+    heading(turnTitle(turn), leaveTurn, t("turn.leave")),
+    messageLine(isDone ? verdict(turn) : prompt(turn)),
+    score(turn),
+    gameBoard(turn, turn.phase === "playing" ? tapPeg : null),
+    h("div.actions", isDone ? afterGameButtons(state) : helpButtons(turn)),
   ];
 }
 
-function cutShort({ result }) {
+/** Return the screen that shows another visitor's turn, with nothing to press but the story. */
+function onlookerScreen({ turn, watch_only }) {
   return [
-    heading(t(`result.${result}`), leave, t("turn.leave")),
+    heading(t("watch.heading"), null),
+    messageLine(t(watch_only ? "afar.text" : `watch.${turn.mode}`)),
+    score(turn),
+    gameBoard(turn, null),
+    storyTile(),
+  ];
+}
+
+/** Return the screen that says why the camera ended this visitor's turn. */
+function cutShortScreen({ result }) {
+  return [
+    heading(t(`result.${result}`), leaveTurn, t("turn.leave")),
     h("p.says", { role: "status" }, t(`verdict.${result}`)),
   ];
 }
 
-function title({ mode, phase, result, winner, moves, fewest }) {
+/** Return a turn's heading: its mode while it lasts, and then its winner or result. */
+function turnTitle({ mode, phase, result, winner, moves, fewest }) {
   if (phase !== "done") return t(mode);
   if (winner) return t(`result.${winner}`);
   return t(result === "solved" && moves === fewest ? "result.perfect" : `result.${result}`);
 }
 
+/** Return the sentence that compares a finished turn with the shortest solution. */
 function verdict({ result, moves, fewest }) {
   if (result === "built") return t(fewest ? "verdict.built" : "verdict.there", { count: fewest });
   if (result === "helped") return t("verdict.helped", { count: fewest });
@@ -49,38 +61,45 @@ function verdict({ result, moves, fewest }) {
   return t("verdict.longer", { count: moves - fewest, moves });
 }
 
-/** The peg on which the whole tower must end, if the goal is a tower. */
+/** Return the peg on which the whole tower must end, if the goal is a tower. */
 const goalPeg = ({ goal }) => pegsOf(goal).find((peg) => goal[peg].length === countDisks(goal));
+
+/** Return the disk that the visitor has lifted with a first tap, if any. */
 const liftedDisk = (turn) => turn.board[page.local.from]?.at(-1);
 
+/** Return the sentence that tells the visitor what to do now, or what to wait for. */
 function prompt(turn) {
   const { mode, phase, hint, winner } = turn;
-  if (page.state.camera_wait) return waitsBecause(page.state.camera_wait);
+  if (page.state.camera_wait) return describeCameraWait(page.state.camera_wait);
   if (mode === "challenge") return t("turn.building", { count: turn.fewest });
   if (phase !== "playing") return t(`turn.${phase}`, { peg: goalPeg(turn) });
   if (page.state.paused_s !== null) return t("turn.paused");
-  if (endsSoon(turn)) return timeWarning(turn);
+  if (endsSoon(turn)) return describeTimeLeft(turn);
   if (!turn.can_move) return t("turn.wait");
   if (hint) return t("turn.hinted", hint);
   if (liftedDisk(turn)) return t("turn.put", { disk: liftedDisk(turn) });
   return t(winner === "robot" ? "turn.beaten" : "turn.pick", { peg: goalPeg(turn) });
 }
 
-function score({ turn }) {
+/** Return the row of counts for a game or a race. A challenge has none. */
+function score(turn) {
   if (turn.mode === "challenge") return null;
-  const racing = turn.mode === "race";
+  const isRace = turn.mode === "race";
   return h(
     "div.score",
-    figure(turn.moves, t(myTurn() ? "score.yours" : "score.theirs")),
-    racing && figure(turn.robot_moves, t("score.robot")),
-    figure(turn.fewest, t("score.fewest")),
-    racing ? figure(clock(turn.seconds), t("score.time")) : figure(turn.hints, t("score.hints")),
+    statistic(turn.moves, t(myTurn() ? "score.yours" : "score.theirs")),
+    isRace && statistic(turn.robot_moves, t("score.robot")),
+    statistic(turn.fewest, t("score.fewest")),
+    isRace
+      ? statistic(formatMinutes(turn.seconds), t("score.time"))
+      : statistic(turn.hints, t("score.hints")),
   );
 }
 
-function table(turn, onPeg) {
+/** Return a turn's board, or a challenge's goal, with any countdown. `onPeg` takes taps on pegs. */
+function gameBoard(turn, onPeg) {
   const { mode, phase, hint } = turn;
-  const options = { onPeg, hint, goal: goalPeg(turn), lifted: onPeg && liftedDisk(turn) };
+  const options = { onPeg, hint, goal: goalPeg(turn), lifted: onPeg ? liftedDisk(turn) : null };
   return h(
     "div.table",
     { "data-phase": phase },
@@ -89,31 +108,38 @@ function table(turn, onPeg) {
   );
 }
 
-function helps({ mode, phase, can_undo }) {
-  const help = (name, allowed, props) => {
-    const ask = () => {
-      remember({ from: null });
-      command("POST", `/${name}`);
-    };
-    return button(t(`turn.${name}`), allowed && ask, { symbol: name, ...props });
-  };
+/** Return the undo, hint and finish buttons that the turn's mode has. */
+function helpButtons({ mode, phase, can_undo }) {
   if (mode === "challenge") return [];
-  const playing = phase === "playing";
+  const isPlaying = phase === "playing";
   return [
-    help("undo", can_undo, MOVES),
-    help("hint", playing),
-    mode === "play" && help("finish", playing, MOVES),
+    helpButton("undo", { enabled: can_undo, ...MOVES_ARM }),
+    helpButton("hint", { enabled: isPlaying }),
+    mode === "play" && helpButton("finish", { enabled: isPlaying, ...MOVES_ARM }),
   ];
 }
 
-function afterwards({ turn, arrangement, status }) {
-  const [{ mode }, disks] = [turn, countDisks(turn.goal)];
-  if (mode === "challenge" || status !== "open") return button(t("turn.home"), leave, { kind: "main" });
-  const harder = turn.result === "solved" && disks < countDisks(arrangement);
+/** Return a button that puts back any lifted disk and sends the turn's command `name`. */
+function helpButton(name, props) {
+  const onclick = () => {
+    updateLocal({ from: null });
+    sendTurnCommand("POST", `/${name}`);
+  };
+  return button(t(`turn.${name}`), onclick, { symbol: name, ...props });
+}
+
+/** Return the buttons for a finished turn: play again, perhaps with one more disk, or go home. */
+function afterGameButtons({ turn, arrangement, status }) {
+  const { mode } = turn;
+  if (mode === "challenge" || status !== "open") {
+    return button(t("turn.home"), leaveTurn, { kind: "main" });
+  }
+  const disks = countDisks(turn.goal);
+  const offersHarder = turn.result === "solved" && disks < countDisks(arrangement);
   const again = (label, count, kind) =>
-    button(label, () => begin({ mode, disks: count }), { kind, key: count, ...MOVES });
+    button(label, () => beginTurn({ mode, disks: count }), { kind, key: count, ...MOVES_ARM });
   return [
-    again(t("turn.again"), disks, harder ? "plain" : "main"),
-    harder && again(t("turn.harder", { count: disks + 1 }), disks + 1, "main"),
+    again(t("turn.again"), disks, offersHarder ? "plain" : "main"),
+    offersHarder && again(t("turn.harder", { count: disks + 1 }), disks + 1, "main"),
   ];
 }

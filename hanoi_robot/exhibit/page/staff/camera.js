@@ -1,40 +1,57 @@
 // What the camera sees, the missed grips, and the pictures of faults. Pictures need the session's
 // token, so they are fetched, and are forgotten with the session.
 
+import { request } from "../api.js";
 import { h } from "../dom.js";
-import { request } from "../link.js";
-import { chooser, figure } from "../parts.js";
-import { page, remember } from "../store.js";
-import { date, t } from "../words.js";
-import { keep } from "./session.js";
+import { formatDate, t } from "../i18n.js";
+import { page, updateLocal } from "../store.js";
+import { chooser, statistic } from "../widgets.js";
+import { keepStaffData } from "./session.js";
 
-const EVERY_MS = 350;
-const WHEN = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit" };
+const POLL_MS = 350;
+const TIME_FORMAT = {
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+};
 
-const get = (path) => request("GET", `/staff/camera${path}`, { token: page.staff.token });
+/** Fetch a route under /staff/camera with the session's token. */
+const fetchCamera = (path) => request("GET", `/staff/camera${path}`, { token: page.staff.token });
 
-async function picture(path) {
-  const [blob, reader] = [await get(path), new FileReader()];
-  reader.readAsDataURL(blob);
-  await new Promise((done) => (reader.onloadend = done));
+/** Fetch a picture from a route under /staff/camera, and return it as a data URL. */
+async function fetchPicture(path) {
+  const reader = new FileReader();
+  reader.readAsDataURL(await fetchCamera(path));
+  await new Promise((resolve) => reader.addEventListener("loadend", resolve));
   return reader.result;
 }
 
-/** Keep a view fresh while one is on the screen. None is better than an old one. */
-async function follow() {
-  if (page.staff && document.querySelector(".view") && !document.hidden) {
-    try {
-      const report = await get("");
-      keep("sight", { ...report, src: report.problem !== "no_picture" && (await picture("/view")) });
-    } catch {
-      keep("sight", { ...page.staff?.sight, problem: "no_picture", src: null });
-    }
-  } else if (page.staff) page.staff.sight = null;
-  setTimeout(follow, EVERY_MS);
+/** Return the camera's report with its picture as `src`. After a failure there is no picture. */
+async function fetchSight() {
+  try {
+    const report = await fetchCamera("");
+    const src = report.problem === "no_picture" ? null : await fetchPicture("/view");
+    return { ...report, src };
+  } catch {
+    return { ...page.staff?.sight, problem: "no_picture", src: null };
+  }
 }
-follow();
 
-export function view() {
+/** Keep the camera's view fresh while it is on the screen, and forget it when it is not. */
+async function pollCamera() {
+  if (page.staff && document.querySelector(".view") && !document.hidden) {
+    keepStaffData("sight", await fetchSight());
+  } else if (page.staff) {
+    page.staff.sight = null;
+  }
+  setTimeout(pollCamera, POLL_MS);
+}
+pollCamera();
+
+/** Return the camera's live picture, under a sentence that says what it makes of the table. */
+export function cameraView() {
   const { sight } = page.staff;
   return h(
     "div.view",
@@ -43,27 +60,35 @@ export function view() {
   );
 }
 
-export function camera({ sight }) {
+/** Return the Camera tab: the live view, the missed grips at each peg, and pictures of faults. */
+export function cameraTab({ sight }) {
   const { retries = {}, advice, pictures = [] } = sight ?? {};
   const { shown } = page.local;
-  const show = async (name) => {
-    const src = await picture(`/pictures/${name}`).catch(() => null);
-    if (page.staff) remember({ shown: { name, src } });
-  };
-  const when = (name) =>
-    date(name.replace(/^(....)(..)(..)-(..)(..)(..).*/, "$1-$2-$3T$4:$5:$6"), WHEN);
+  const options = pictures.map((name) => [name, timeOfPicture(name)]);
   return [
-    view(),
+    cameraView(),
     h("h3", t("camera.retries")),
     h(
       "div.score",
-      Object.entries(retries).map(([peg, count]) => figure(count, peg)),
+      Object.entries(retries).map(([peg, count]) => statistic(count, peg)),
     ),
     advice && h("p.warning", { lang: "en" }, advice),
     h("h3", t("camera.pictures")),
     pictures.length
-      ? chooser(t("camera.pictures"), pictures.map((name) => [name, when(name)]), shown?.name, show)
+      ? chooser(t("camera.pictures"), options, shown?.name, showFaultPicture)
       : sight && h("p", t("figures.faultless")),
     shown?.src && h("img.kept", { src: shown.src, alt: t("camera.pictures") }),
   ];
+}
+
+/** Fetch the saved picture that has this file name, and show it. */
+async function showFaultPicture(name) {
+  const src = await fetchPicture(`/pictures/${name}`).catch(() => null);
+  if (page.staff) updateLocal({ shown: { name, src } });
+}
+
+/** Return the formatted time of a picture, whose file name begins YYYYMMDD-HHMMSS. */
+function timeOfPicture(name) {
+  const isoTime = name.replace(/^(....)(..)(..)-(..)(..)(..).*/, "$1-$2-$3T$4:$5:$6");
+  return formatDate(isoTime, TIME_FORMAT);
 }

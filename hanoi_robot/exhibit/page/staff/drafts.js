@@ -1,23 +1,32 @@
 // What staff have edited and not yet saved, by tab. It outlives a change of tab and a sign-out.
 
-import { change, page } from "../store.js";
+import { page, update } from "../store.js";
 
-const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+const isEqual = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
+/** Return a tab's unsaved edits, as an object that may be empty. */
 export const draftOf = (tab) => page.drafts[tab] ?? {};
-export const unsaved = (tab) => Object.keys(draftOf(tab)).length > 0;
 
-const put = (tab, draft) => change({ drafts: { ...page.drafts, [tab]: draft }, message: null });
-export const discard = (tab) => put(tab, {});
-export const edit = (tab, changes) => put(tab, { ...draftOf(tab), ...changes });
+/** Return whether a tab has unsaved edits. */
+export const isUnsaved = (tab) => Object.keys(draftOf(tab)).length > 0;
 
-/** Forget the edits that equal `stored`. One that was made during a save thus stays. */
-export function settle(tab, stored) {
-  const left = Object.entries(draftOf(tab)).filter(([key, value]) => !same(value, stored[key]));
-  put(tab, Object.fromEntries(left));
+/** Replace a tab's unsaved edits, and drop any message. */
+const setDraft = (tab, draft) =>
+  update({ drafts: { ...page.drafts, [tab]: draft }, message: null });
+
+/** Forget a tab's unsaved edits. */
+export const discardDraft = (tab) => setDraft(tab, {});
+
+/** Add changes to a tab's unsaved edits. */
+export const editDraft = (tab, changes) => setDraft(tab, { ...draftOf(tab), ...changes });
+
+/** Forget a tab's edits that equal `saved`. One that was made during the save thus stays. */
+export function dropSavedEdits(tab, saved) {
+  const left = Object.entries(draftOf(tab)).filter(([key, value]) => !isEqual(value, saved[key]));
+  setDraft(tab, Object.fromEntries(left));
 }
 
-/** A draft of the disks describes the table only until the arm may have moved them. */
-export function followDisks({ moving }) {
-  if (moving && unsaved("disks")) discard("disks");
+/** Forget an unsaved arrangement once the arm moves, since it may no longer match the table. */
+export function dropStaleDisksDraft({ moving }) {
+  if (moving && isUnsaved("disks")) discardDraft("disks");
 }

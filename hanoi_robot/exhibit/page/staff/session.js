@@ -1,58 +1,65 @@
 // A member of staff's session, which lives in this page's memory only.
 
-import { request } from "../link.js";
-import { change, page, remember, send } from "../store.js";
+import { request } from "../api.js";
+import { goTo, page, send, update, updateLocal } from "../store.js";
 
-export const ask = (method, path, body) =>
+/** The tabs whose data comes from the route of the same name. */
+export const FETCHED_TABS = ["settings", "figures"];
+
+let isFetching = false;
+let isStale = false;
+
+/** Call a route under /staff with the session's token. Return the answer, or null if refused. */
+export const sendAsStaff = (method, path, body) =>
   send(method, `/staff/${path}`, { body, token: page.staff.token });
 
-/** Keep something fetched, unless staff have signed out meanwhile. */
-export function keep(name, value) {
-  if (value && page.staff) change({ staff: { ...page.staff, [name]: value } });
+/** Store fetched data with the session, unless the fetch failed or staff have signed out. */
+export function keepStaffData(name, value) {
+  if (value && page.staff) update({ staff: { ...page.staff, [name]: value } });
 }
 
+/** Open a session with a PIN, unless the person has left the staff's screen meanwhile. */
 export async function signIn(pin) {
   const session = await send("POST", "/staff/session", { body: { pin } });
   if (!session || page.screen !== "staff") return;
-  change({ staff: session, message: null, local: {} });
-  refresh();
+  update({ staff: session, message: null, local: {} });
+  refreshStaffData();
 }
 
-export function signOut() {
-  if (!page.staff) return;
-  // If the server cannot be reached, the session lapses by itself.
-  request("DELETE", "/staff/session", { token: page.staff.token }).catch(() => {});
-  change({ staff: null });
-}
-
-/** The tabs that show a document of their own name. */
-export const FETCHED = ["settings", "figures"];
-
-const situation = (status) => JSON.stringify([status?.needs, status?.actions, status?.fault]);
-
-let [fetching, stale] = [false, false];
-
-/** Fetch what is shown, one request at a time, so that an old answer never follows a new one. */
-export async function refresh() {
-  stale = true;
-  if (fetching) return;
-  fetching = true;
-  while (stale && page.staff) {
-    stale = false;
-    const status = await ask("GET", "status");
-    // A person's word that they hold the arm is for the situation in which they gave it.
-    if (situation(status) !== situation(page.staff?.status)) remember({ holding: false });
-    keep("status", status);
-    const { tab } = page.local;
-    if (page.staff && FETCHED.includes(tab)) keep(tab, await ask("GET", tab));
+/** End any staff session, and show the home screen. */
+export function signOutAndGoHome() {
+  if (page.staff) {
+    // If the server cannot be reached, the session lapses by itself.
+    request("DELETE", "/staff/session", { token: page.staff.token }).catch(() => {});
+    update({ staff: null });
   }
-  fetching = false;
+  goTo("home");
 }
 
-/** Do something to the arm. Returns whether it was taken. */
-export async function act(method, path, body) {
-  change({ message: null, local: { ...page.local, holding: false } });
-  const taken = await ask(method, path, body);
-  await refresh();
-  return Boolean(taken);
+/** Return a string that changes whenever the steps, the actions or the fault do. */
+const situationKey = (status) => JSON.stringify([status?.needs, status?.actions, status?.fault]);
+
+/** Fetch the status and the open tab's data, one at a time, so no old answer follows a new one. */
+export async function refreshStaffData() {
+  isStale = true;
+  if (isFetching) return;
+  isFetching = true;
+  while (isStale && page.staff) {
+    isStale = false;
+    const status = await sendAsStaff("GET", "status");
+    // A person's word that they hold the arm is for the situation in which they gave it.
+    if (situationKey(status) !== situationKey(page.staff?.status)) updateLocal({ holding: false });
+    keepStaffData("status", status);
+    const { tab } = page.local;
+    if (page.staff && FETCHED_TABS.includes(tab)) keepStaffData(tab, await sendAsStaff("GET", tab));
+  }
+  isFetching = false;
+}
+
+/** Send a staff action and refresh the status. Return whether the server accepted it. */
+export async function performAction(method, path, body) {
+  update({ message: null, local: { ...page.local, holding: false } });
+  const answer = await sendAsStaff(method, path, body);
+  await refreshStaffData();
+  return Boolean(answer);
 }

@@ -1,138 +1,165 @@
-// The settings form. Numbers are chosen from lists, since the exhibit may have no keyboard.
+// The staff's Settings tab. Numbers are chosen from lists, since the exhibit may have no keyboard.
 
 import { h } from "../dom.js";
-import { button, range } from "../parts.js";
-import { change, page, remember } from "../store.js";
-import { LANGUAGES, date, nameOf, number, t } from "../words.js";
-import * as drafts from "./drafts.js";
-import { ask, keep, refresh } from "./session.js";
+import { LANGUAGES, formatDate, formatNumber, languageName, t, twoDigits } from "../i18n.js";
+import { page, update, updateLocal } from "../store.js";
+import { button, range } from "../widgets.js";
+import { discardDraft, draftOf, dropSavedEdits, editDraft, isUnsaved } from "./drafts.js";
+import { keepStaffData, refreshStaffData, sendAsStaff } from "./session.js";
 
-const twoDigits = (value) => String(value).padStart(2, "0");
-const TIMES = range(0, 95).map(
-  (at) => `${twoDigits(Math.floor(at / 4))}:${twoDigits((at % 4) * 15)}`,
+const QUARTER_HOURS = range(0, 23).flatMap((hour) =>
+  ["00", "15", "30", "45"].map((minutes) => `${twoDigits(hour)}:${minutes}`),
 );
 const SPEEDS = range(2, 10).map((tenths) => tenths / 10);
-const ADDRESSES = ["alert_urls", "heartbeat_url"];
-// An address may hold a password, which a browser must neither remember nor send to be spelt.
-const ADDRESS = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
+const HOURS_AFTER_BOOT = range(1, 48).map((halves) => halves / 2);
+const REST_MINUTES = [0, 1, 2, 3, 5, 10, 15, 20, 30, 60];
+const WORK_MINUTES = [5, 10, 15, 20, 30, 45, 60, 120, 240];
+const SOLVES_PER_CHECK = [0, 5, 10, 20, 50, 100, 200, 500, 1000];
+const WEEKDAYS = range(1, 7);
+const ADDRESS_KEYS = ["alert_urls", "heartbeat_url"];
+// An address may hold a password, which a browser must neither remember nor spell-check.
+const SECRET_FIELD = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
 
-const percent = (share) => number(share, { style: "percent" });
-const amount = (unit) => (count) => t(`time.${unit}`, { count, amount: count });
-const orNever = (label) => (count) => (count ? label(count) : t("settings.never"));
-const weekday = (day) => date(`2024-01-0${day}T12:00`, { weekday: "short" }); // It began on a Monday.
+const formatPercent = (share) => formatNumber(share, { style: "percent" });
+const formatHours = (count) => t("time.hour", { count, amount: count });
+const formatPeriod = (count) => (count ? t("time.minute", { count, amount: count }) : never());
+const formatSolves = (count) => (count ? t("settings.solves", { count }) : never());
+const never = () => t("settings.never");
 
-const current = () => ({ ...page.staff.settings, ...drafts.draftOf("settings") });
-const edit = (key, value) => drafts.edit("settings", { [key]: value });
-const unsaved = () => drafts.unsaved("settings");
+/** Return the short name of a weekday, where 1 is Monday, as 1 January 2024 was. */
+const weekdayName = (day) => formatDate(`2024-01-0${day}T12:00`, { weekday: "short" });
 
-export function settings({ status: { camera } }) {
-  const { hours, rest_min } = current();
-  const solves = (count) => t("settings.solves", { count });
+/** Return the settings as the form shows them: the saved ones, with the unsaved edits on top. */
+const shownSettings = () => ({ ...page.staff.settings, ...draftOf("settings") });
+
+/** Record an unsaved edit of one setting. */
+const editSetting = (key, value) => editDraft("settings", { [key]: value });
+
+/** Return the Settings tab. It leaves out the settings that the others make irrelevant. */
+export function settingsTab({ status: { camera } }) {
+  const { hours, rest_min } = shownSettings();
+  const enabled = isUnsaved("settings");
   return [
     group("show", [
-      text("title", "input", 80),
-      text("notice", "textarea", 300),
-      choice("language", LANGUAGES, nameOf),
-      choice("speed", SPEEDS, percent),
-      camera && tick("supervised"),
+      textField("title", "input", { maxlength: 80 }),
+      textField("notice", "textarea", { maxlength: 300 }),
+      dropDown("language", LANGUAGES, languageName),
+      dropDown("speed", SPEEDS, formatPercent),
+      camera && checkBox("supervised"),
     ]),
     group("day", [
-      choice("hours", ["always", "clock", "after_boot"], (kind) => t(`settings.hours.${kind}`)),
-      hours === "clock" && [choice("opens", TIMES), choice("closes", TIMES), closedDays()],
-      hours === "after_boot" &&
-        choice(
-          "hours_after_boot",
-          range(1, 48).map((halves) => halves / 2),
-          amount("hour"),
-        ),
-      tick("auto_start"),
+      dropDown("hours", ["always", "clock", "after_boot"], (kind) => t(`settings.hours.${kind}`)),
+      hours === "clock" && [
+        dropDown("opens", QUARTER_HOURS),
+        dropDown("closes", QUARTER_HOURS),
+        closedDays(),
+      ],
+      hours === "after_boot" && dropDown("hours_after_boot", HOURS_AFTER_BOOT, formatHours),
+      checkBox("auto_start"),
     ]),
     group("care", [
-      choice("rest_min", [0, 1, 2, 3, 5, 10, 15, 20, 30, 60], orNever(amount("minute"))),
-      rest_min > 0 && choice("work_min", [5, 10, 15, 20, 30, 45, 60, 120, 240], amount("minute")),
+      dropDown("rest_min", REST_MINUTES, formatPeriod),
+      rest_min > 0 && dropDown("work_min", WORK_MINUTES, formatPeriod),
       !camera && [
-        choice("check_every_solves", [0, 5, 10, 20, 50, 100, 200, 500, 1000], orNever(solves)),
-        tick("check_each_morning"),
+        dropDown("check_every_solves", SOLVES_PER_CHECK, formatSolves),
+        checkBox("check_each_morning"),
       ],
     ]),
     group("alerts", [
-      addresses(),
-      text("heartbeat_url", "input", 500, ADDRESS),
-      h("div.offer", button(t("settings.test"), mayTest() && test), h("p", t("settings.test.how"))),
+      alertAddresses(),
+      textField("heartbeat_url", "input", { maxlength: 500, ...SECRET_FIELD }),
+      h(
+        "div.offer",
+        button(t("settings.test"), testAlerts, { enabled: mayTestAlerts() }),
+        h("p", t("settings.test.how")),
+      ),
     ]),
     h(
       "div.actions.save",
-      button(t("settings.save"), unsaved() && save, { kind: "main" }),
-      button(t("discard"), unsaved() && (() => drafts.discard("settings"))),
+      button(t("settings.save"), saveSettings, { enabled, kind: "main" }),
+      button(t("discard"), () => discardDraft("settings"), { enabled }),
     ),
   ];
 }
 
-async function save() {
-  const sent = drafts.draftOf("settings");
+/** Send the unsaved edits, and say whether any that were made meanwhile are still unsaved. */
+async function saveSettings() {
+  const sent = draftOf("settings");
   const alert_urls = sent.alert_urls?.filter((line) => line.trim());
-  const saved = await ask("PATCH", "settings", { ...sent, alert_urls });
+  const saved = await sendAsStaff("PATCH", "settings", { ...sent, alert_urls });
   if (!saved) return;
-  keep("settings", saved);
-  drafts.settle("settings", sent);
-  change({ message: { key: unsaved() ? "settings.partly" : "settings.saved" } });
-  refresh();
+  keepStaffData("settings", saved);
+  dropSavedEdits("settings", sent);
+  update({ message: { key: isUnsaved("settings") ? "settings.partly" : "settings.saved" } });
+  refreshStaffData();
 }
 
-/** It is the saved addresses that are tried, so none may be half edited. */
-const mayTest = () =>
-  !page.local.testing && !ADDRESSES.some((key) => key in drafts.draftOf("settings"));
+/** Return whether a test may be sent. It uses the saved addresses, so none may be half edited. */
+const mayTestAlerts = () =>
+  !page.local.testing && !ADDRESS_KEYS.some((key) => key in draftOf("settings"));
 
-async function test() {
-  change({ message: { key: "settings.testing" } });
-  remember({ testing: true });
-  const outcomes = await ask("POST", "alerts/test");
-  remember({ testing: false });
+/** Have the server send a test alert and a heartbeat, and show what became of them. */
+async function testAlerts() {
+  update({ message: { key: "settings.testing" } });
+  updateLocal({ testing: true });
+  const outcomes = await sendAsStaff("POST", "alerts/test");
+  updateLocal({ testing: false });
   if (!outcomes || !page.staff) return;
-  const slot = (name) => ({ key: `test.${outcomes[name]}` });
-  const slots = { alerts: slot("alerts"), heartbeat: slot("heartbeat") };
+  const slots = {
+    alerts: { key: `test.${outcomes.alerts}` },
+    heartbeat: { key: `test.${outcomes.heartbeat}` },
+  };
   const bad = Object.values(outcomes).includes("failed");
-  change({ message: { key: "settings.tested", slots, bad } });
+  update({ message: { key: "settings.tested", slots, bad } });
 }
 
+/** Return a titled group of the form's fields. */
 const group = (name, fields) => h("fieldset", h("legend", t(`settings.${name}`)), fields);
+
+/** Return a setting's control, with its label. */
 const row = (key, control) => h("label.row", { key }, h("span", t(`settings.${key}`)), control);
 
-function addresses() {
-  const oninput = (event) => edit("alert_urls", event.target.value.split("\n"));
-  const lines = current().alert_urls.join("\n");
-  return row("alert_urls", h("textarea", { rows: 3, oninput, ".value": lines, ...ADDRESS }));
+/** Return the text box for the alert addresses, which has one on each line. */
+function alertAddresses() {
+  const oninput = (event) => editSetting("alert_urls", event.target.value.split("\n"));
+  const lines = shownSettings().alert_urls.join("\n");
+  return row("alert_urls", h("textarea", { rows: 3, oninput, ".value": lines, ...SECRET_FIELD }));
 }
 
-function text(key, tag, maxlength, props) {
-  const oninput = (event) => edit(key, event.target.value);
-  return row(key, h(tag, { maxlength, oninput, ".value": current()[key], ...props }));
+/** Return a labelled `input` or `textarea` for a text setting. */
+function textField(key, tag, props) {
+  const oninput = (event) => editSetting(key, event.target.value);
+  return row(key, h(tag, { oninput, ".value": shownSettings()[key], ...props }));
 }
 
-function tick(key) {
-  const onchange = (event) => edit(key, event.target.checked);
-  return row(key, h("input", { type: "checkbox", onchange, ".checked": current()[key] }));
+/** Return a labelled tick box for a setting that is on or off. */
+function checkBox(key) {
+  const onchange = (event) => editSetting(key, event.target.checked);
+  return row(key, h("input", { type: "checkbox", onchange, ".checked": shownSettings()[key] }));
 }
 
-/** A value that was set through the API is offered too. */
-function choice(key, listed, label = String) {
-  const values = [...new Set([...listed, page.staff.settings[key]])];
-  const option = (value) => h("option", { ".selected": value === current()[key] }, label(value));
-  const onchange = (event) => edit(key, values[event.target.selectedIndex]);
+/** Return a labelled list of a setting's values. One that was set through the API is listed too. */
+function dropDown(key, usualValues, format = String) {
+  const values = [...new Set([...usualValues, page.staff.settings[key]])];
+  const selected = shownSettings()[key];
+  const option = (value) => h("option", { ".selected": value === selected }, format(value));
+  const onchange = (event) => editSetting(key, values[event.target.selectedIndex]);
   return row(key, h("select", { onchange }, values.map(option)));
 }
 
+/** Return a row of seven buttons, each of which closes or reopens the show on a weekday. */
 function closedDays() {
-  const { closed_days: closed } = current();
-  const toggled = (day) => range(1, 7).filter((each) => closed.includes(each) !== (each === day));
-  const day = (each) =>
-    button(weekday(each), () => edit("closed_days", toggled(each)), {
-      "aria-pressed": String(closed.includes(each)),
-    });
+  const { closed_days: closed } = shownSettings();
+  const dayButton = (day) => {
+    const isClosed = closed.includes(day);
+    const toggled = isClosed ? closed.filter((each) => each !== day) : [...closed, day].sort();
+    const props = { "aria-pressed": String(isClosed) };
+    return button(weekdayName(day), () => editSetting("closed_days", toggled), props);
+  };
   const label = t("settings.closed_days");
   return h(
     "div.days",
     h("span", label),
-    h("div.chooser", { role: "group", "aria-label": label }, range(1, 7).map(day)),
+    h("div.chooser", { role: "group", "aria-label": label }, WEEKDAYS.map(dayButton)),
   );
 }

@@ -1,0 +1,53 @@
+// What the screens say that the arm does or will do. Each sentence rests on facts of the state,
+// and none on what somebody has asked for.
+
+import { pegsOf } from "./board.js";
+import { formatDate, formatMinutes, t } from "./i18n.js";
+import { wasCutShort } from "./turns.js";
+
+const OPENING_FORMAT = { weekday: "long", hour: "numeric", minute: "2-digit" };
+
+/** Return whether a pause is what holds the arm, so that it will go on when that ends. */
+export const isPaused = ({ paused_s, status, energised }) =>
+  paused_s !== null && (status === "open" || energised);
+
+/** Return a sentence that says when a resting or closed show is back, or null if unknown. */
+export function describeReturn({ status, back_in_s, opens_at, needs_staff }) {
+  if (status === "resting") return t("resting.back", { time: formatMinutes(back_in_s) });
+  if (status !== "closed" || !opens_at) return null;
+  const when = formatDate(opens_at, OPENING_FORMAT);
+  return t(needs_staff ? "closed.staff" : "closed.opens", { when });
+}
+
+/** Return the warning that a game is about to end. It asks for a move only if that would help. */
+export const describeTimeLeft = ({ out_of_time, seconds_left }) =>
+  t(out_of_time ? "turn.late" : "turn.idle", { count: seconds_left });
+
+/** Return a sentence that says whether the servos have power, and so whether hands may go near. */
+export const describePower = ({ energised }) => t(energised ? "power.on" : "power.off");
+
+/** Return a sentence that says that the arm waits, and what the camera's problem is. */
+export const describeCameraWait = (problem) => t("why.camera", { cause: t(`sight.${problem}`) });
+
+/** Return a sentence that says what the arm is doing and why, or "" if there is nothing to say. */
+export function describeActivity(state) {
+  const { status, paused_s, moving, move, turn, moves_made, moves_total } = state;
+  const handsMayBeIn = turn?.mode === "stack" && !["finishing", "done"].includes(turn.phase);
+  if (handsMayBeIn) return state.energised && paused_s === null ? t("why.parking") : "";
+  if (isPaused(state)) return t("why.paused", { count: paused_s });
+  if (status !== "open") return moving ? t("why.parking") : "";
+  if (state.camera_wait) return describeCameraWait(state.camera_wait);
+  if (move) return describeMove(state);
+  if (wasCutShort(turn)) return "";
+  const hasArrived = moves_total > 0 && moves_made === moves_total;
+  if (hasArrived && !["countdown", "playing"].includes(turn?.phase)) return t("why.done");
+  return t(turn?.mode === "play" && turn.phase === "playing" ? "why.waiting" : "why.ready");
+}
+
+/** Return a sentence that gives the reason for the move that the arm is making. */
+function describeMove({ move, why, turn, arrangement }) {
+  if (why) return t("why.aside", { count: why.disks, peg: why.peg, ...why.so_that });
+  const followsVisitor = turn?.mode === "play" && ["playing", "done"].includes(turn.phase);
+  if (followsVisitor) return t("why.following", move);
+  return t(pegsOf(arrangement).length > 3 ? "why.searched" : "why.free", move);
+}

@@ -1,0 +1,42 @@
+// The supervised mode. Hands are invited only when the state says that the servos are off.
+
+import { board } from "../board.js";
+import { h } from "../dom.js";
+import { t } from "../i18n.js";
+import { endsSoon } from "../messages.js";
+import { page } from "../store.js";
+import { leaveTurn, myTurn, sendTurnCommand } from "../turns.js";
+import { MOVES_ARM, button, heading, messageLine } from "../widgets.js";
+
+/** Return the screen of a turn at stacking the real disks. Other screens get only a warning. */
+export function stackingScreen({ turn, arrangement, paused_s }) {
+  const { phase, problem, seconds_left, can_go } = turn;
+  if (!myTurn()) return [heading(t("watch.heading"), null), messageLine(t("watch.stack"))];
+  const disksAreSeen = ["countdown", "finishing", "done"].includes(phase);
+  const goProps = { enabled: can_go, kind: "main", key: "go", ...MOVES_ARM };
+  const detail = stackingDetail(turn, paused_s !== null);
+  return [
+    heading(t("stack"), leaveTurn, t("turn.leave")),
+    h("h3.hands", { role: "status", "data-phase": phase }, t(`stack.${phase}`)),
+    h("p.says", { role: "status", "data-bad": Boolean(problem) }, detail),
+    h(
+      "div.table",
+      { "data-phase": phase },
+      disksAreSeen && board(arrangement),
+      phase === "countdown" && h("b.countdown", { key: seconds_left }, seconds_left),
+    ),
+    endsSoon(turn) && h("p", t("stack.idle", { count: seconds_left })),
+    page.message && messageLine(),
+    !disksAreSeen && button(t("stack.go"), () => sendTurnCommand("POST", "/go"), goProps),
+  ];
+}
+
+/** Return the instruction, problem or result that suits a stacking turn now, or null. */
+function stackingDetail({ phase, problem, fewest }, paused) {
+  if (paused) return t("turn.paused");
+  if (problem) return t("stack.problem", { cause: t(`sight.${problem}`) });
+  if (phase === "stacking") return t("stack.how");
+  if (phase === "done") return t("verdict.built", { count: fewest });
+  if (["countdown", "finishing"].includes(phase)) return t("stack.plan", { count: fewest });
+  return null;
+}

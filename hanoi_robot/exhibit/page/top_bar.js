@@ -1,0 +1,37 @@
+// The bar across the top. It is on every screen, and so is its pause button.
+
+import { isPaused } from "./arm_sentences.js";
+import { h } from "./dom.js";
+import { LANGUAGES, languageName, localeOf, t } from "./i18n.js";
+import { goTo, page, send, update } from "./store.js";
+import { MOVES_ARM, URGENT, button } from "./widgets.js";
+
+/** Return the bar's contents: the title, and the staff, language and pause buttons. */
+export function topBar(language) {
+  const { state, online } = page;
+  const next = LANGUAGES[(LANGUAGES.indexOf(language) + 1) % LANGUAGES.length];
+  const padlock = {
+    enabled: Boolean(state) && online,
+    kind: "quiet",
+    symbol: "lock",
+    "aria-label": t("staff"),
+    title: t("staff"),
+  };
+  return [
+    h("h1", state?.title || t("title")),
+    page.screen !== "staff" && button(null, () => goTo("staff"), padlock),
+    button(languageName(next), () => update({ language: next }), { lang: localeOf(next) }),
+    state && !state.watch_only && pauseButton(state),
+  ];
+}
+
+/** Return the button that pauses or resumes the arm, or null if there is nothing to pause. */
+function pauseButton(state) {
+  if (isPaused(state)) {
+    const props = { kind: "resume", symbol: "resume", ...MOVES_ARM };
+    return button(t("resume"), () => send("POST", "/resume"), props);
+  }
+  if (state.status !== "open" && !state.moving) return null;
+  const props = { kind: "pause", symbol: "pause", ...URGENT };
+  return button(t("pause"), () => send("POST", "/pause"), props);
+}
