@@ -25,8 +25,8 @@ from benchmarks.mishaps import Judge
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.errors import InputError
-from hanoi_robot.exhibit.documents import Action, Hold
-from hanoi_robot.exhibit.turn import Mode, Phase
+from hanoi_robot.exhibit.documents import Action, WaitReason
+from hanoi_robot.exhibit.turn import TurnMode, TurnPhase
 from hanoi_robot.planner import Arrangement, solve
 from hanoi_robot.rig import load_rig
 from hanoi_robot.simulator.mishaps import Mishap
@@ -45,8 +45,11 @@ class UnluckyHall(Hall):
     """Each start of the program draws a new lamp and new mishaps."""
 
     def __init__(self, disks, mishaps, seed, **options):
-        self._disks, self._rate, self._dice = disks, mishaps, random.Random(seed)
-        self.mishaps, self.judged = Counter(), Counter()
+        self._disks = disks
+        self._rate = mishaps
+        self._dice = random.Random(seed)
+        self.mishaps = Counter()
+        self.judged = Counter()
         super().__init__(disks, **options)
 
     def assemble(self):
@@ -61,7 +64,8 @@ class UnluckyHall(Hall):
 
     def switch_on(self):
         super().switch_on()
-        self.machine.simulator.counts, Judge(self.machine).counts = self.mishaps, self.judged
+        self.machine.simulator.counts = self.mishaps
+        Judge(self.machine).counts = self.judged
 
     def table(self):
         """What staff see, having put each loose disk on the first peg that takes it."""
@@ -76,7 +80,8 @@ class UnluckyHall(Hall):
 
 class Day:
     def __init__(self, hours, seed, disks=5, trouble_every_s=1200, camera="none", mishaps=0.0):
-        self.seconds, self.dice = hours * 3600, random.Random(seed)
+        self.seconds = hours * 3600
+        self.dice = random.Random(seed)
         self.hall = UnluckyHall(
             disks,
             mishaps,
@@ -89,11 +94,17 @@ class Day:
             rest_min=3,
             check_every_solves=25,
         )
-        self.events, self.injected, self.faults = Counter(), Counter(), Counter()
-        self.calls, self.needless = [], []
+        self.events = Counter()
+        self.injected = Counter()
+        self.faults = Counter()
+        self.calls = []
+        self.needless = []
         """The cause of each call for staff with the moves so far, and the calls that had none."""
-        self._trouble_every_s, self._token, self._stays_s = trouble_every_s, "", 0.0
-        self._fault = self._cause = None
+        self._trouble_every_s = trouble_every_s
+        self._token = ""
+        self._stays_s = 0.0
+        self._fault = None
+        self._cause = None
         self._drops = 0
 
     def live(self, each_half_hour=lambda day: None):
@@ -105,7 +116,8 @@ class Day:
                     report_s += 1800
                     each_half_hour(self)
                 self._step(now_s)
-            world, belief = hall.twin.world(), hall.scene.belief
+            world = hall.twin.world()
+            belief = hall.scene.belief
             assert belief.certain
             assert belief.arrangement.to_dict() == world.stacks
             assert belief.parked
@@ -114,10 +126,11 @@ class Day:
         return self
 
     def _step(self, now_s):
-        hall, closing = self.hall, now_s > self.seconds - 120
-        if hall.show.hold and (closing or self._happens(every_s=20)):
+        hall = self.hall
+        closing = now_s > self.seconds - 120
+        if hall.show.wait_reason and (closing or self._happens(every_s=20)):
             self._call_staff()
-        elif not closing and not hall.show.hold and self._happens(self._trouble_every_s):
+        elif not closing and not hall.show.wait_reason and self._happens(self._trouble_every_s):
             self._trouble(now_s)
         if now_s < self.seconds - 60:
             with suppress(InputError):  # Visitors press whatever they like.
@@ -128,7 +141,7 @@ class Day:
         self._fault = fault
         self._compare()
         if self._happens(every_s=60):
-            hall.show.figures.save()
+            hall.show.statistics.save()
 
     def _happens(self, every_s):
         return self.dice.random() < STEP_S / every_s
@@ -139,13 +152,15 @@ class Day:
         assert not self.hall.judged["grips on a wrong belief"], self.hall.scene
         if self.hall.scene.camera:
             return
-        belief, stacks = self.hall.scene.belief, self.hall.twin.world().stacks
+        belief = self.hall.scene.belief
+        stacks = self.hall.twin.world().stacks
         in_doubt = belief.in_doubt.disk if belief.in_doubt else None
         for disk, peg in enumerate(belief.arrangement.places, start=1):
             assert disk == in_doubt or disk in stacks[peg], (belief, stacks)
 
     def _trouble(self, now_s):
-        hall, trouble = self.hall, TROUBLES[self.events["troubles"] % len(TROUBLES)]
+        hall = self.hall
+        trouble = TROUBLES[self.events["troubles"] % len(TROUBLES)]
         if trouble != "power cut" and not hall.scene.energised:
             return
         self.events["troubles"] += 1
@@ -158,24 +173,28 @@ class Day:
             hall.cut_power()
             hall.clock.sleep(self.dice.uniform(5, 30))
             hall.switch_on()
-            self._cause = trouble if hall.show.hold else None
+            self._cause = trouble if hall.show.wait_reason else None
             self._compare()
 
     def _call_staff(self):
-        hall, drops = self.hall, self.hall.mishaps[Mishap.DROP]
+        hall = self.hall
+        drops = self.hall.mishaps[Mishap.DROP]
         cause = DROP if drops > self._drops and not self._cause else self._cause
-        if hall.show.hold is Hold.CHECK:
+        if hall.show.wait_reason is WaitReason.CHECK:
             cause = "check"
         if cause is None:
-            self.needless.append((hall.clock.now(), hall.show.hold, hall.scene.fault))
+            self.needless.append((hall.clock.now(), hall.show.wait_reason, hall.scene.fault))
         self.calls.append((cause, hall.judged["moves"]))
-        hall.twin.door_open, self._fault, self._cause = False, None, None
+        hall.twin.door_open = False
+        self._fault = None
+        self._cause = None
         if Action.DISKS in hall.staff.needs:
             self._drops = drops
         hall.recover()
 
     def _visit(self, now_s):
-        visitors, turn = self.hall.visitors, self.hall.show.turn
+        visitors = self.hall.visitors
+        turn = self.hall.show.turn
         if self._happens(every_s=240):
             self.events["pauses"] += 1
             visitors.pause()
@@ -184,12 +203,15 @@ class Day:
         if self._happens(every_s=90):
             self._take_turn()
             self._stays_s = now_s + self.dice.expovariate(1 / 120)
-        elif turn and turn.phase is Phase.PLAYING and now_s < self._stays_s:
+        elif turn and turn.phase is TurnPhase.PLAYING and now_s < self._stays_s:
             self._play(turn)
 
     def _take_turn(self):
-        visitors, table = self.hall.visitors, self.hall.scene.arrangement
-        if (mode := self.dice.choice([Mode.PLAY, Mode.CHALLENGE, Mode.RACE])) is Mode.CHALLENGE:
+        visitors = self.hall.visitors
+        table = self.hall.scene.arrangement
+        if (
+            mode := self.dice.choice([TurnMode.PLAY, TurnMode.CHALLENGE, TurnMode.RACE])
+        ) is TurnMode.CHALLENGE:
             places = tuple(self.dice.choices(table.pegs, k=table.disks))
             turn = visitors.challenge(Arrangement(table.pegs, places), "")
         else:
@@ -198,7 +220,8 @@ class Day:
         self.events[f"turns ({mode})"] += 1
 
     def _play(self, turn):
-        visitors, luck = self.hall.visitors, self.dice.random()
+        visitors = self.hall.visitors
+        luck = self.dice.random()
         if luck < 0.3 and turn.board != turn.goal:
             visitors.move(self._token, *next(solve(turn.board, turn.goal))[1:])
         elif luck < 0.45:
@@ -237,7 +260,7 @@ def main():
         os.environ["HANOI_ROBOT_STATE_DIR"] = folder
         day = Day(options.hours, options.seed, camera=options.camera, mishaps=rate).live(report)
     print("Parked at closing, with the belief equal to the twin:", day.hall.scene.arrangement)
-    print("Figures:", day.hall.show.figures.today)
+    print("Figures:", day.hall.show.statistics.today)
     print("Events:", dict(sorted(day.events.items())))
     print("Mishaps:", {str(kind): count for kind, count in day.hall.mishaps.items()})
     print("Faults:", dict(day.faults), "of which injected:", dict(day.injected))

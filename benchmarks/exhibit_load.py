@@ -34,22 +34,26 @@ from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.playback import ONE_FRAME, RUNWAYS
 from hanoi_robot.drivers.player import Player
 from hanoi_robot.exhibit.api.app import serving_exhibit
-from hanoi_robot.exhibit.hours import SystemCalendar
+from hanoi_robot.exhibit.opening_hours import Calendar
 from hanoi_robot.exhibit.pin import set_pin
-from hanoi_robot.exhibit.runner import Runner
 from hanoi_robot.exhibit.show import Show
+from hanoi_robot.exhibit.show_runner import ShowRunner
 from hanoi_robot.exhibit.turn import Timeouts
 from hanoi_robot.rig import load_rig
 from hanoi_robot.web.server import LOOPBACK, listen
 from testbed.exhibit.rigging import FaultyTwin
 
-SCREENS, DEAD_SCREENS, ASKERS, REQUESTS_PER_S = 50, 5, 20, 200
+SCREENS = 50
+DEAD_SCREENS = 5
+ASKERS = 20
+REQUESTS_PER_S = 200
 PIN = "471108"
 # Half are answered from the snapshot, and half wait for the show's thread.
 REQUESTS = ("GET /state", "POST /resume", "GET /state", "POST /turn/hint")
 BRAKING_FRAMES = RUNWAYS[-1] / ONE_FRAME
 BROWSER = "Sec-Fetch-Site: same-origin\r\n"
-DESCRIPTORS, RENEWAL_S = 1024, 10.0
+DESCRIPTORS = 1024
+RENEWAL_S = 10.0
 IDLE = {
     "silent": "",
     "half a head": "GET /api/v1/state HTTP/1.1\r\nHost: loc",
@@ -64,7 +68,9 @@ class WatchedPlayer(Player):
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self.ticks_s, self.in_hand, self.stops_s = [], [], []
+        self.ticks_s = []
+        self.in_hand = []
+        self.stops_s = []
 
     def stop(self):
         super().stop()
@@ -102,8 +108,12 @@ class Line:
 
 class Crowd:
     def __init__(self, port, seconds):
-        self.port, self.ends_s = port, time.monotonic() + seconds
-        self.scenes, self.statuses, self.answers_s, self.stops_s = 0, Counter(), [], []
+        self.port = port
+        self.ends_s = time.monotonic() + seconds
+        self.scenes = 0
+        self.statuses = Counter()
+        self.answers_s = []
+        self.stops_s = []
         self.redials = 0
 
     async def gather(self):
@@ -134,13 +144,15 @@ class Crowd:
                 self.statuses[(await line.call(request))[0]] += 1
             except (ConnectionError, asyncio.IncompleteReadError):  # As a browser would.
                 line.writer.close()
-                line, self.redials = await Line().open(self.port), self.redials + 1
+                line = await Line().open(self.port)
+                self.redials = self.redials + 1
             self.answers_s.append(time.monotonic() - began_s)
             due_s += ASKERS / REQUESTS_PER_S
         return None
 
     async def stop_now_and_then(self):
-        line, dice = await Line().open(self.port), random.Random(1)
+        line = await Line().open(self.port)
+        dice = random.Random(1)
         _, session = await line.call("POST /staff/session", "none", json.dumps({"pin": PIN}))
         token = json.loads(session)["token"]
         while time.monotonic() < self.ends_s - 3:
@@ -186,9 +198,11 @@ def allow_descriptors(count):
 def idlers(port, seconds, count):
     """Return how many connections were opened, and how long a request behind the first waited."""
     allow_descriptors(count + 100)
-    ends_s, texts = time.monotonic() + seconds, list(IDLE.values())
+    ends_s = time.monotonic() + seconds
+    texts = list(IDLE.values())
     time.sleep(4)  # The screens are there first.
-    lines, opened = [idle_line(port, texts[n % len(texts)]) for n in range(count)], count
+    lines = [idle_line(port, texts[n % len(texts)]) for n in range(count)]
+    opened = count
     began_s = time.monotonic()
     with idle_line(port, IDLE["kept alive"]) as last:
         assert last.recv(12) == b"HTTP/1.1 200"
@@ -199,12 +213,14 @@ def idlers(port, seconds, count):
         time.sleep(RENEWAL_S / count)
         if dropped(lines[n]):
             lines[n].close()
-            lines[n], opened = idle_line(port, texts[n % len(texts)]), opened + 1
+            lines[n] = idle_line(port, texts[n % len(texts)])
+            opened = opened + 1
     return opened, waited_s
 
 
 def under_load(seconds, idle):
-    rig, clock = load_rig("braccio"), WallClock()
+    rig = load_rig("braccio")
+    clock = WallClock()
     twin = FaultyTwin(rig, rig.disks.count)
     player = WatchedPlayer(rig, twin, clock)
     with (
@@ -212,15 +228,22 @@ def under_load(seconds, idle):
         assemble(choose_arm(rig, "sim"), clock=clock, simulator=twin, driver=player) as machine,
         ProcessPoolExecutor(2, get_context("spawn")) as others,
     ):
-        runner = Runner(Show(machine, SystemCalendar(), Timeouts()))
+        runner = ShowRunner(Show(machine, Calendar(), Timeouts(), None))
         with serving_exhibit(runner, listener):
-            port, descriptors = listener.getsockname()[1], []
+            port = listener.getsockname()[1]
+            descriptors = []
             outcome = others.submit(crowd, port, seconds)
             idled = others.submit(idlers, port, seconds, idle) if idle else None
             machine.controller.on_move.append(lambda _: descriptors.append(open_descriptors()))
             outcome.add_done_callback(lambda _: runner.end())
             runner.run()
-    return outcome.result(), idled and idled.result(), max(descriptors), player, runner.show.figures
+    return (
+        outcome.result(),
+        idled and idled.result(),
+        max(descriptors),
+        player,
+        runner.show.statistics,
+    )
 
 
 def spread(seconds):
@@ -232,7 +255,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60, choices=range(10, 601), metavar="S")
     parser.add_argument("--idle", type=int, default=0, choices=range(4001), metavar="N")
-    options, load_before = parser.parse_args(), os.getloadavg()[0]
+    options = parser.parse_args()
+    load_before = os.getloadavg()[0]
     seconds = options.seconds
     allow_descriptors(DESCRIPTORS)
     with tempfile.TemporaryDirectory() as folder:

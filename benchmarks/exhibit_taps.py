@@ -62,8 +62,13 @@ class Crowd:
     """The choices are seeded. The show's thread runs freely, so two runs may still part ways."""
 
     def __init__(self, page, exhibit, seed):
-        self.page, self.exhibit, self.dice = page, exhibit, random.Random(seed)
-        self.counts, self.tapped, self.claims, self.wrongs = Counter(), Counter(), Counter(), []
+        self.page = page
+        self.exhibit = exhibit
+        self.dice = random.Random(seed)
+        self.counts = Counter()
+        self.tapped = Counter()
+        self.claims = Counter()
+        self.wrongs = []
         self._input = page.context.new_cdp_session(page)
         token = exhibit.client.post("/staff/session", json={"pin": PIN}).json()["token"]
         self._key = {"Authorization": f"Bearer {token}"}
@@ -71,7 +76,8 @@ class Crowd:
         page.evaluate(SPY)
 
     def step(self):
-        dice, page = self.dice, self.page
+        dice = self.dice
+        page = self.page
         if self.counts["double taps"] % PAIRS_A_VISIT == 0:
             width, height = dice.choice(SIZES)
             page.set_viewport_size({"width": width, "height": height})
@@ -84,7 +90,9 @@ class Crowd:
 
     def _come_and_go(self):
         """Staff are called when the show needs them, and leave some time after it runs again."""
-        page, dice, running = self.page, self.dice, self.exhibit.state()["status"] == "open"
+        page = self.page
+        dice = self.dice
+        running = self.exhibit.state()["status"] == "open"
         at_desk = page.locator("section.staff").count()
         if running and dice.random() < 0.08:
             self._trouble(dice.choice(TROUBLES))
@@ -114,17 +122,18 @@ class Crowd:
             "check": {"check_every_solves": 1},
         }
         if kind in changes:
-            show.settings = show.settings.model_copy(update=changes[kind])
+            show.settings_store.current = show.settings.model_copy(update=changes[kind])
         else:
             self.exhibit.inject(kind)
 
     def _mend(self):
         self.exhibit.mend()
         usual = {"work_min": 15, "rest_min": 0, "hours": "always", "check_every_solves": 0}
-        self.exhibit.runner.staff.change_settings(usual)
+        self.exhibit.runner.show.settings_store.change(usual)
 
     def _double_tap(self):
-        page, dice = self.page, self.dice
+        page = self.page
+        dice = self.dice
         controls = page.eval_on_selector_all(CONTROLS, LIST)
         weights = [
             (8 if each["leads"] else 0.3 if each["leaves"] else 1)
@@ -138,7 +147,9 @@ class Crowd:
             "x": box["x"] + box["width"] * dice.uniform(0.25, 0.75),
             "y": box["y"] + box["height"] * dice.uniform(0.25, 0.75),
         }
-        name, gap_s, began_s = controls[index]["name"], dice.uniform(0.05, 0.5), time.time()
+        name = controls[index]["name"]
+        gap_s = dice.uniform(0.05, 0.5)
+        began_s = time.time()
         page.keyboard.press("Shift")  # It ends the last pair, as a moment's thought would.
         first, _ = self._tap(place, began_s)
         page.wait_for_timeout(1000 * max(began_s + gap_s - time.time(), 0))
@@ -160,7 +171,8 @@ class Crowd:
 
     def _compare(self):
         """The screen gets two seconds to hear the news. No message lapses that soon."""
-        client, deadline_s = self.exhibit.client, time.monotonic() + 2
+        client = self.exhibit.client
+        deadline_s = time.monotonic() + 2
         while True:
             status = client.get("/staff/status", headers=self._key).raise_for_status().json()
             checked, wrong = disagreements(self.page, state := self.exhibit.state(), status)
@@ -187,7 +199,8 @@ def main():
         page.goto(exhibit.url)
         page.wait_for_selector("section.home")
         hide_picture(page)
-        crowd, until_s = Crowd(page, exhibit, options.seed), time.monotonic() + options.seconds
+        crowd = Crowd(page, exhibit, options.seed)
+        until_s = time.monotonic() + options.seconds
         page.on("pageerror", lambda error: crowd.wrongs.append(error.stack))
         while time.monotonic() < until_s:
             crowd.step()

@@ -1,5 +1,6 @@
 """Real Chromium, for the tests of the replay page and the exhibit. conftest.py imports these."""
 
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -20,14 +21,40 @@ QUIET = [
 ]
 
 
-@pytest.fixture(scope="module")
-def chromium(need):
-    """One for each module, since Playwright keeps an event loop running while it is open."""
+@contextmanager
+def launched(need):
+    """Yield a new Chromium. Playwright keeps an event loop running on this thread meanwhile."""
     program = need("chromium", "chromium fonts-noto-cjk")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=QUIET)
         yield browser
         browser.close()
+
+
+def watched_page(browser, url, **options):
+    """Return a blank page whose `complaints` collect console errors and requests beyond `url`."""
+
+    def on_console(message):
+        if message.type in ("error", "warning"):
+            page.complaints.append(message.text)
+
+    def on_request(request):
+        if urlsplit(request.url).netloc not in ("", urlsplit(url).netloc):
+            page.complaints.append(f"a request to {request.url}")
+
+    page = browser.new_page(**options)
+    page.complaints = []
+    page.on("console", on_console)
+    page.on("pageerror", lambda error: page.complaints.append(error.stack or str(error)))
+    page.on("request", on_request)
+    return page
+
+
+@pytest.fixture(scope="module")
+def chromium(need):
+    """One browser for each module, so that its event loop does not get in other tests' way."""
+    with launched(need) as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -39,21 +66,8 @@ def browse(chromium):
     pages = []
 
     def open_page(url, width=1280, height=720, **options):
-        page = chromium.new_page(viewport={"width": width, "height": height}, **options)
-        page.complaints = []
+        page = watched_page(chromium, url, viewport={"width": width, "height": height}, **options)
         pages.append(page)
-
-        def heard(message):
-            if message.type in ("error", "warning"):
-                page.complaints.append(message.text)
-
-        def asked(request):
-            if urlsplit(request.url).netloc not in ("", urlsplit(url).netloc):
-                page.complaints.append(f"a request to {request.url}")
-
-        page.on("console", heard)
-        page.on("pageerror", lambda error: page.complaints.append(error.stack or str(error)))
-        page.on("request", asked)
         page.goto(url)
         return page
 

@@ -1,4 +1,4 @@
-"""What the show tells the screens: data and keys, never a visitor's sentence. See docs/api.md."""
+"""The API's response models. They carry data and keys; the page has the words. See docs/api.md."""
 
 from enum import StrEnum
 from typing import Annotated, Literal, Self
@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, Strict
 
 from hanoi_robot.errors import FaultCode, Part
 from hanoi_robot.exhibit.settings import Language
-from hanoi_robot.exhibit.turn import Mode, Phase, Result
+from hanoi_robot.exhibit.turn import TurnMode, TurnPhase, TurnResult
 from hanoi_robot.planner import Move
 from hanoi_robot.vision.observation import Doubt, Observation
 
@@ -20,16 +20,18 @@ Stacks = Annotated[
 WarningKey = Literal[
     "uncalibrated", "settings_unreadable", "figures_unreadable", "gripper_at_risk", "cannot_save"
 ]
-Cause = Doubt | Literal["hand"]
+ViewProblem = Doubt | Literal["hand"]
 
 
-def cause_of(seen: Observation | None) -> Cause | None:
-    """Return the key for what is wrong with a view, if anything is."""
-    return None if seen is None else "hand" if seen.intruder else seen.reason
+def view_problem(seen: Observation | None) -> ViewProblem | None:
+    """Return the API's key for what is wrong with a camera's observation, or None if nothing is."""
+    if seen is None:
+        return None
+    return "hand" if seen.intruder else seen.reason
 
 
-class Status(StrEnum):
-    """What visitors are told."""
+class ShowStatus(StrEnum):
+    """The show's overall condition, as visitors are told it."""
 
     OPEN = "open"
     RESTING = "resting"
@@ -38,7 +40,7 @@ class Status(StrEnum):
     OUT_OF_ORDER = "out_of_order"
 
 
-class Hold(StrEnum):
+class WaitReason(StrEnum):
     """Why the show waits for staff."""
 
     FAULT = "fault"
@@ -68,21 +70,26 @@ class Action(StrEnum):
     PARK = "park"
 
 
-class Document(BaseModel):
+class ResponseModel(BaseModel):
+    """The base of every response. Its attributes' docstrings go into the OpenAPI schema."""
+
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, populate_by_name=True)
 
 
-class DiskMove(Document):
+class DiskMove(ResponseModel):
+    """A move of one disk between two pegs."""
+
     disk: int
     source: Annotated[str, Field(alias="from")]
     target: Annotated[str, Field(alias="to")]
 
     @classmethod
     def of(cls, move: Move | None) -> Self | None:
+        """Return a planner's move in the API's form, or None if there is no move."""
         return cls(**move._asdict()) if move else None
 
 
-class Purpose(Document):
+class MovePurpose(ResponseModel):
     """Disks 1 to `disks` go to `peg`, so that a larger disk can make its move."""
 
     disks: int
@@ -90,12 +97,14 @@ class Purpose(Document):
     so_that: DiskMove
 
 
-class TurnState(Document):
+class TurnState(ResponseModel):
+    """The progress of the visitor's turn."""
+
     id: int
     tag: str
     """The first characters of the turn's token, by which a screen knows its own turn."""
-    mode: Mode
-    phase: Phase
+    mode: TurnMode
+    phase: TurnPhase
     board: Stacks
     goal: Stacks
     moves: int
@@ -113,18 +122,18 @@ class TurnState(Document):
     seconds: int
     """The visitor's time in a race."""
     winner: Literal["visitor", "robot"] | None
-    result: Result | None
+    result: TurnResult | None
     can_go: bool
-    problem: Cause | None
+    problem: ViewProblem | None
     """Why the camera turned down the latest Go."""
 
 
-class State(Document):
+class ShowState(ResponseModel):
     """All that a visitor's screen shows, apart from the drawing."""
 
     boot: str
     """Changes when the server restarts, which ends every token."""
-    status: Status
+    status: ShowStatus
     back_in_s: int | None
     opens_at: str | None
     needs_staff: bool
@@ -141,12 +150,12 @@ class State(Document):
     arrangement: Stacks
     goal: Stacks | None
     move: DiskMove | None
-    why: Purpose | None
+    why: MovePurpose | None
     moves_made: int
     moves_total: int
     seconds_per_move: float
     turn: TurnState | None
-    camera_wait: Cause | None
+    camera_wait: ViewProblem | None
     """Why the arm waits for the camera, if it does."""
     can_stack: bool
     """Whether the supervised mode is on offer."""
@@ -154,13 +163,15 @@ class State(Document):
     """Whether this screen is refused pauses and turns."""
 
 
-class FaultReport(Document):
+class FaultReport(ResponseModel):
+    """The fault that has stopped the arm."""
+
     code: FaultCode
     message: str
     position_known: bool
 
 
-class Obstacle(Document):
+class Obstacle(ResponseModel):
     """What keeps the show from starting."""
 
     part: Part
@@ -168,19 +179,21 @@ class Obstacle(Document):
     """The cause and the next step, in English."""
 
 
-class StaffWarning(Document):
+class StaffWarning(ResponseModel):
+    """A problem that staff should know of, but that does not stop the show."""
+
     key: WarningKey
     message: str
 
 
-class StaffStatus(Document):
+class StaffStatus(ResponseModel):
     """What staff need to get the show running."""
 
     needs: list[Action]
     """The steps back to a running show, in order."""
     actions: list[Action]
     """The steps that would be taken now."""
-    reason: Hold | None
+    reason: WaitReason | None
     fault: FaultReport | None
     obstacle: Obstacle | None = None
     arrangement: Stacks
@@ -192,11 +205,23 @@ class StaffStatus(Document):
     camera: bool
 
 
-class CameraReport(Document):
-    problem: Cause | None
+class Health(ResponseModel):
+    """Whether the show needs staff, for a monitoring service."""
+
+    ok: bool
+    """True while the show is open, resting or closed."""
+    status: ShowStatus
+    cause: str | None
+    """Unless `ok`: a fault's code, the reason why the show waits for staff, or `stalled`."""
+
+
+class CameraReport(ResponseModel):
+    """What the camera sees and has recorded, for staff."""
+
+    problem: ViewProblem | None
     """What is wrong with the latest picture. With `no_picture`, the view is old or missing."""
     retries: dict[str, int]
     """The grips that missed at each peg, since the program started."""
     advice: str | None
     pictures: list[str]
-    """The names of those kept of faults, newest first."""
+    """The file names of the pictures that were saved at faults, newest first."""

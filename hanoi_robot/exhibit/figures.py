@@ -1,4 +1,4 @@
-"""The tally of each day's plays, moves and faults, and of the solves since staff last checked."""
+"""The exhibit's statistics: each day's turns, moves and faults, and the solves since a check."""
 
 import csv
 import datetime as dt
@@ -6,29 +6,38 @@ import io
 import logging
 import threading
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar
 
 from pydantic import PlainSerializer
 
 from hanoi_robot.errors import Fault
-from hanoi_robot.exhibit.hours import Calendar
-from hanoi_robot.exhibit.json_store import Record, StoredFile
+from hanoi_robot.exhibit.json_store import StoredFile, StrictModel
+from hanoi_robot.exhibit.opening_hours import Calendar
 
 DAYS_KEPT = 800
 FAULTS_KEPT = 50
-Event = Literal["plays", "challenges", "races", "solves", "moves", "pauses", "faults", "retries"]
 Hours = Annotated[float, PlainSerializer(lambda hours: round(hours, 4), return_type=float)]
 FILE_NAME = "exhibit-figures.json"
 _COLUMNS = (
-    *("date", "plays", "challenges", "races", "solves", "moves", "pauses", "faults", "exhibit"),
-    *("uptime_h", "retries", "powered_h"),
+    "date",
+    "plays",
+    "challenges",
+    "races",
+    "solves",
+    "moves",
+    "pauses",
+    "faults",
+    "exhibit",
+    "uptime_h",
+    "retries",
+    "powered_h",
 )
-"""A spreadsheet may read them by position, so new ones go last."""
+"""The CSV export's columns. A spreadsheet may read them by position, so new ones go last."""
 log = logging.getLogger(__name__)
 
 
-class Day(Record):
-    """One day's figures. A solve is a whole tower that the arm has built by its own plan."""
+class DayCounts(StrictModel):
+    """One day's counts. A solve is a whole tower that the arm has built by its own plan."""
 
     date: dt.date
     plays: int = 0
@@ -43,99 +52,110 @@ class Day(Record):
     powered_h: Hours = 0.0
 
 
-class PastFault(Record):
+class PastFault(StrictModel):
+    """A fault, and when it happened."""
+
     at: dt.datetime
     code: str
     message: str
 
 
-class Tally(Record):
-    """What is stored. Days and faults come newest first."""
+class Tally(StrictModel):
+    """The content of the statistics file. Days and faults come newest first."""
 
     FORMAT_VERSION: ClassVar[int] = 2
     """The days of version 1 lack the hours and the retries, and are read with 0 for those."""
 
-    days: tuple[Day, ...] = ()
+    days: tuple[DayCounts, ...] = ()
     faults: tuple[PastFault, ...] = ()
     checked_on: dt.date | None = None
     solves_since_check: int = 0
 
 
-class Figures:
-    """The show counts in memory, and another thread saves, so a slow card never holds the arm."""
+class Statistics:
+    """The show counts in memory, and another thread saves, so a slow card never delays the arm."""
 
-    def __init__(self, path: Path, calendar: Calendar) -> None:
-        self.file, self._calendar = StoredFile(path, Tally), calendar
-        self.tally = self._saved = self.file.load() or Tally()
+    def __init__(self, folder: Path, calendar: Calendar) -> None:
+        """Load the statistics file from `folder`, or start from zero if there is none."""
+        self.file = StoredFile(folder / FILE_NAME, Tally)
+        self.tally = self.file.load() or Tally()
         self.save_error: str | None = None
-        self.urgent = threading.Event()
-        """Set when the next save should not wait for its turn."""
+        self.save_soon = threading.Event()
+        """Set when the next save should not wait for its usual time."""
+        self._calendar = calendar
+        self._saved = self.tally
         self._saving = threading.Lock()
 
     @property
-    def today(self) -> Day:
+    def today(self) -> DayCounts:
+        """Today's counts, which are all zero if nothing has been counted yet."""
         date = self._calendar.now().date()
-        return next((day for day in self.tally.days if day.date == date), None) or Day(date=date)
+        stored = next((day for day in self.tally.days if day.date == date), None)
+        return stored or DayCounts(date=date)
 
     @property
-    def days(self) -> tuple[Day, ...]:
+    def days(self) -> tuple[DayCounts, ...]:
+        """The counts of every day that is kept, today's first."""
         return self._days_with(self.today)
 
-    def count(self, event: Event) -> None:
+    def add(self, **amounts: float) -> None:
+        """Add to today's counts, each named as in `DayCounts`: for example `add(moves=1)`."""
         today = self.today
-        today = today.model_copy(update={event: getattr(today, event) + 1})
-        solves = self.tally.solves_since_check + (event == "solves")
-        self._change(days=self._days_with(today), solves_since_check=solves)
+        totals = {name: getattr(today, name) + amount for name, amount in amounts.items()}
+        self._update(
+            days=self._days_with(today.model_copy(update=totals)),
+            solves_since_check=self.tally.solves_since_check + amounts.get("solves", 0),
+        )
 
-    def add_time(self, up_s: float, powered_s: float) -> None:
-        """Add seconds for which the program ran, and those of them with the servos on."""
-        today = self.today
-        hours = {
-            "uptime_h": today.uptime_h + up_s / 3600,
-            "powered_h": today.powered_h + powered_s / 3600,
-        }
-        self._change(days=self._days_with(today.model_copy(update=hours)))
-
-    def note_fault(self, fault: Fault) -> None:
+    def record_fault(self, fault: Fault) -> None:
+        """Count a fault, add it to the list of recent ones, and ask for an early save."""
         at = self._calendar.now().replace(microsecond=0)
         newest = PastFault(at=at, code=fault.code, message=fault.message)
-        self._change(faults=(newest, *self.tally.faults)[:FAULTS_KEPT])
-        self.count("faults")
-        self.urgent.set()
+        self._update(faults=(newest, *self.tally.faults)[:FAULTS_KEPT])
+        self.add(faults=1)
+        self.save_soon.set()
 
-    def note_check(self, day: dt.date) -> None:
-        self._change(checked_on=day, solves_since_check=0)
+    def record_disk_check(self, day: dt.date) -> None:
+        """Record that staff confirmed the disks on `day`, and restart the count of solves since."""
+        self._update(checked_on=day, solves_since_check=0)
 
     def save(self) -> None:
-        """Write what has changed. Lost figures are no reason to stop a show, so nothing raises."""
+        """Write the file if anything has changed. A failure sets `save_error` and never raises."""
         with self._saving:
-            if (tally := self.tally) is self._saved:
+            tally = self.tally
+            if tally is self._saved:
                 return
             try:
                 self.file.save(tally)
-                self._saved, self.save_error = tally, None
+                self._saved = tally
+                self.save_error = None
             except OSError as error:
                 if not self.save_error:
                     log.warning("The figures cannot be saved: %s", error)
                 self.save_error = f"The figures cannot be saved: {error}."
 
     def as_csv(self, title: str) -> str:
-        """Return a row a day, oldest first. The mark in front makes Excel read it as UTF-8."""
+        """Return a CSV table with a row for each day, oldest first, naming the exhibit `title`."""
         text = io.StringIO()
-        rows = csv.DictWriter(text, _COLUMNS)
-        rows.writeheader()
-        rows.writerows(day.model_dump() | {"exhibit": _inert(title)} for day in reversed(self.days))
-        return "\N{BYTE ORDER MARK}" + text.getvalue()
+        writer = csv.DictWriter(text, _COLUMNS)
+        writer.writeheader()
+        exhibit = _escape_formula(title)
+        writer.writerows(day.model_dump() | {"exhibit": exhibit} for day in reversed(self.days))
+        return "\N{BYTE ORDER MARK}" + text.getvalue()  # The mark makes Excel read it as UTF-8.
 
-    def _days_with(self, today: Day) -> tuple[Day, ...]:
-        """Today stays in front even if the clock was set back, so it is never the one dropped."""
+    def _days_with(self, today: DayCounts) -> tuple[DayCounts, ...]:
+        """Return the stored days with `today` replacing its date's entry, at most `DAYS_KEPT`.
+
+        Today goes first even if the clock was set back, so it is never the one dropped.
+        """
         return (today, *(day for day in self.tally.days if day.date != today.date))[:DAYS_KEPT]
 
-    def _change(self, **changes: object) -> None:
+    def _update(self, **changes: object) -> None:
+        """Replace the tally with a changed copy, so that other threads never see half a change."""
         self.tally = self.tally.model_copy(update=changes)
 
 
-def _inert(text: str) -> str:
-    """Keep a spreadsheet from running text as a formula, whichever separator it splits at."""
+def _escape_formula(text: str) -> str:
+    """Return text that a spreadsheet will not run as a formula, whichever separator it uses."""
     text = " ".join(text.split()).replace(";", ",")
     return f"'{text}" if text.startswith(tuple("=+-@＝＋－＠")) else text

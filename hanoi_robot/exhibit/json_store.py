@@ -1,7 +1,8 @@
-"""The exhibit's small JSON files. Each carries a version, and one that is damaged is kept."""
+"""The exhibit's small JSON files. Each carries a version, and a damaged one is kept as a copy."""
 
 import json
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
@@ -11,33 +12,46 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.files import write_atomically
 
 
-class Record(BaseModel):
-    """Immutable data in which a misspelt key is an error."""
+class StrictModel(BaseModel):
+    """Immutable data from a file or a request, in which an unknown key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
     FORMAT_VERSION: ClassVar[int] = 1
-    """That of its file, if it has one."""
+    """The version of its file format, if it is stored."""
     PRIVATE: ClassVar[bool] = False
     """Whether only the file's owner may read it."""
 
 
-Content = TypeVar("Content", bound=Record)
+Content = TypeVar("Content", bound=StrictModel)
 
 
+@dataclass
 class StoredFile(Generic[Content]):
-    """One record on the disk. `damage` says why the last `load` could not use it."""
+    """A JSON file that holds one instance of `model`."""
 
-    def __init__(self, path: Path, kind: type[Content]) -> None:
-        self.path, self._kind = path, kind
-        self.damage: str | None = None
+    path: Path
+    model: type[Content]
+    damage: str | None = None
+    """A sentence that says why the last `load` could not use the file."""
 
     def load(self) -> Content | None:
-        """Return None if the file is missing or damaged. A newer release's is an InputError."""
+        """Return the file's content, or None if it is missing or damaged.
+
+        Raise InputError if a newer release wrote it.
+        """
         self.damage = None
         try:
-            return self._parse(json.loads(self.path.read_bytes()))
+            document = json.loads(self.path.read_bytes())
+            if not isinstance(document, dict) or not isinstance(document.get("version"), int):
+                raise ValueError("it has no version number")
+            if document.pop("version") > self.model.FORMAT_VERSION:
+                raise InputError(
+                    f"{self.path} is from a newer release. Upgrade hanoi-robot, or move the file "
+                    "away."
+                )
+            return self.model.model_validate(document)
         except FileNotFoundError:
-            return None
+            pass
         except ValidationError as error:
             self.damage = f"{self.path} cannot be used ({first_problem(error)})."
         except (OSError, ValueError) as error:
@@ -45,7 +59,7 @@ class StoredFile(Generic[Content]):
         return None
 
     def save(self, content: Content) -> None:
-        """Replace the file, or raise OSError."""
+        """Replace the file atomically, or raise OSError. A damaged file is first copied aside."""
         if self.damage and self.path.is_file():
             shutil.copy(self.path, self.path.with_suffix(".damaged.json"))
         document = {"version": content.FORMAT_VERSION, **content.model_dump(mode="json")}
@@ -53,16 +67,8 @@ class StoredFile(Generic[Content]):
         write_atomically(self.path, text, private=content.PRIVATE)
         self.damage = None
 
-    def _parse(self, document: object) -> Content:
-        if not isinstance(document, dict) or not isinstance(document.get("version"), int):
-            raise ValueError("it has no version")
-        if document.pop("version") > self._kind.FORMAT_VERSION:
-            raise InputError(
-                f"{self.path} is from a newer release. Upgrade hanoi-robot, or move the file away."
-            )
-        return self._kind.model_validate(document)
-
 
 def first_problem(error: ValidationError) -> str:
+    """Return the first problem in a pydantic error, as `key: what is wrong`."""
     problem = error.errors()[0]
     return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"

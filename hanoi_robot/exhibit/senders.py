@@ -1,11 +1,12 @@
-"""One message to one address. These calls block. An address holds secrets, so none is quoted."""
+"""Sends one alert or heartbeat to one address, and blocks. No message quotes the secret address."""
 
 from collections.abc import Iterable
 
+from hanoi_robot import extras
 from hanoi_robot.errors import InputError
-from hanoi_robot.exhibit.alarm import Alert
+from hanoi_robot.exhibit.alert_schedule import Alert
 
-PATIENCE_S = 8.0
+TIMEOUT_S = 8.0
 
 
 def check_addresses(urls: Iterable[str], *, known: Iterable[str] = ()) -> None:
@@ -13,10 +14,9 @@ def check_addresses(urls: Iterable[str], *, known: Iterable[str] = ()) -> None:
     for number, url in enumerate(urls, start=1):
         if url in known:
             continue
-        try:
-            from apprise import Apprise
-        except ImportError:
-            raise InputError("Alerts need apprise: pip install 'hanoi-robot[alerts]'.") from None
+        extras.ALERTS.require()
+        from apprise import Apprise
+
         try:
             usable = Apprise.instantiate(url) is not None
         except Exception:  # Each service has a parser of its own.
@@ -29,14 +29,14 @@ def check_addresses(urls: Iterable[str], *, known: Iterable[str] = ()) -> None:
 
 
 def send_alert(url: str, alert: Alert) -> bool:
-    """Return whether the service took the alert. Nothing raises."""
+    """Send an alert to an apprise address. Return whether it was accepted, and never raise."""
     try:
         from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType
 
         # Send on this thread. A worker of apprise's own that hangs would keep the process alive.
         asset = AppriseAsset(async_mode=False, service_timeout=0)
         service = Apprise.instantiate(url, asset)
-        kind = NotifyType.SUCCESS if alert.over else NotifyType.FAILURE
+        kind = NotifyType.SUCCESS if alert.is_good_news else NotifyType.FAILURE
         return service is not None and bool(
             Apprise(service, asset).notify(alert.body, alert.title, kind, NotifyFormat.TEXT)
         )
@@ -45,11 +45,11 @@ def send_alert(url: str, alert: Alert) -> bool:
 
 
 def send_heartbeat(url: str) -> bool:
-    """Return whether a GET of the address succeeded. Nothing raises."""
+    """Fetch the heartbeat address. Return whether that succeeded, and never raise."""
     from urllib.request import Request, urlopen
 
     try:
-        with urlopen(Request(url, headers={"User-Agent": "hanoi-robot"}), timeout=PATIENCE_S):
+        with urlopen(Request(url, headers={"User-Agent": "hanoi-robot"}), timeout=TIMEOUT_S):
             return True
     except Exception:
         return False

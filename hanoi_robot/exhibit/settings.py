@@ -1,16 +1,26 @@
-"""What staff can set. Each setting states its default and bounds here; docs/exhibit.md explains."""
+"""The staff's settings, with their defaults and bounds, and their file. See docs/exhibit.md."""
 
-from collections.abc import Iterable
+import logging
+import threading
+from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, Strict, StringConstraints, ValidationInfo, field_validator
+from pydantic import (
+    Field,
+    Strict,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
-from hanoi_robot.exhibit.json_store import Record
-from hanoi_robot.rig import Rig
+from hanoi_robot.exhibit.json_store import StoredFile, StrictModel, first_problem
+from hanoi_robot.exhibit.turn import TurnMode
+from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
 
-FILE_NAME = "exhibit-settings.json"
-SLOWEST = 0.2
+SLOWEST_SPEED = 0.2
 """Any slower, and the arm could not be sure to park in the last minutes before closing."""
 
 Language = Literal["en", "zh"]
@@ -19,10 +29,12 @@ Weekday = Annotated[int, Strict(), Field(ge=1, le=7)]
 Number = Annotated[float, Strict()]
 Switch = Annotated[bool, Strict()]
 Address = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
-_SECRET = ("alert_urls", "heartbeat_url")
+_SECRET_KEYS = ("alert_urls", "heartbeat_url")
+"""An address may hold a password, so the log says only whether one is set."""
+log = logging.getLogger(__name__)
 
 
-class Settings(Record):
+class Settings(StrictModel):
     """The staff's choices. The defaults are the cautious ones that suit a real arm."""
 
     FORMAT_VERSION: ClassVar[int] = 2
@@ -32,7 +44,7 @@ class Settings(Record):
     title: Annotated[str, Field(max_length=80)] = ""
     notice: Annotated[str, Field(max_length=300)] = ""
     language: Language = "en"
-    speed: Annotated[Number, Field(ge=SLOWEST, le=1)] = 0.5
+    speed: Annotated[Number, Field(ge=SLOWEST_SPEED, le=1)] = 0.5
     auto_start: Switch = False
     hours: Literal["always", "clock", "after_boot"] = "always"
     opens: TimeOfDay = "09:00"
@@ -47,35 +59,74 @@ class Settings(Record):
     alert_urls: Annotated[tuple[Address, ...], Field(max_length=5, repr=False)] = ()
     heartbeat_url: Annotated[Address, Field(repr=False)] = ""
 
-    def for_log(self, keys: Iterable[str]) -> dict[str, object]:
-        """Return these settings, with only whether an address is set: it may hold a password."""
-        return {
-            key: bool(getattr(self, key)) if key in _SECRET else getattr(self, key) for key in keys
-        }
-
     @field_validator("heartbeat_url")
     @classmethod
-    def _is_a_web_address(cls, url: str) -> str:
-        try:
-            parts = urlsplit(url)
-            sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-            sound = sound and parts.username is None and all("!" <= char <= "~" for char in url)
-        except ValueError:  # Its message may quote the address.
-            sound = False
-        if url and not sound:
+    def _require_web_address(cls, url: str) -> str:
+        """Return `url` if it is empty or a plain HTTP(S) address, or else raise ValueError."""
+        if url and not _is_web_address(url):
             raise ValueError("write it as https://HOST/PATH, in ASCII, with no spaces or user name")
         return url
 
     @field_validator("closes")
     @classmethod
-    def _differs_from_opening(cls, closes: str, earlier: ValidationInfo) -> str:
+    def _require_distinct_hours(cls, closes: str, earlier: ValidationInfo) -> str:
+        """Return the closing time. Raise ValueError if it is in use and equals the opening time."""
         if earlier.data.get("hours") == "clock" and closes == earlier.data.get("opens"):
             raise ValueError("it must differ from the opening time")
         return closes
 
 
-def default_settings(rig: Rig, *, simulated: bool) -> Settings:
-    """Return the settings of a new exhibit. A simulated arm needs no staff and no rests."""
-    if simulated:
-        return Settings(speed=1, auto_start=True, rest_min=0)
-    return Settings(speed=max(rig.motion.hardware_speed, SLOWEST))
+def _is_web_address(url: str) -> bool:
+    """Return whether `url` is an HTTP(S) address in printable ASCII, with no user name."""
+    try:
+        parts = urlsplit(url)
+        return (
+            parts.scheme in ("http", "https")
+            and bool(parts.hostname)
+            and parts.port != 0
+            and parts.username is None
+            and all("!" <= char <= "~" for char in url)
+        )
+    except ValueError:  # Its message may quote the address, which is secret.
+        return False
+
+
+class SettingsStore:
+    """The settings in force, and the file that keeps them. Any thread may use it."""
+
+    def __init__(self, folder: Path, defaults: Settings, turn_modes: Collection[TurnMode]) -> None:
+        """Load the settings from `folder`. `turn_modes` are those that this exhibit can offer."""
+        self.file = StoredFile(folder / "exhibit-settings.json", Settings)
+        self.current = self.file.load() or defaults
+        self.saving = threading.Lock()
+        self._turn_modes = turn_modes
+
+    def change(self, changes: Mapping[str, object]) -> Settings:
+        """Save and apply all the changes and return the new settings, or else raise ApiError.
+
+        This waits for the disk, so do not call it on the show's thread.
+        """
+        with self.saving:
+            settings = self._validated(changes)
+            try:
+                self.file.save(settings)
+            except OSError as error:
+                message = f"The settings cannot be saved, so they stay as they were: {error}."
+                raise ApiError(ApiErrorCode.CANNOT_SAVE, message) from None
+            self.current = settings
+        logged = {key: getattr(settings, key) for key in changes}
+        logged |= {key: bool(logged[key]) for key in _SECRET_KEYS if key in logged}
+        log.info("staff set %r", logged)
+        return settings
+
+    def _validated(self, changes: Mapping[str, object]) -> Settings:
+        """Return the current settings with `changes` applied, or raise ApiError for a bad one."""
+        try:
+            settings = Settings.model_validate({**dict(self.current), **changes})
+        except ValidationError as error:
+            field = next(map(str, error.errors()[0]["loc"]), "") or None
+            raise ApiError(ApiErrorCode.BAD_REQUEST, first_problem(error), field=field) from None
+        switched_on = settings.supervised and not self.current.supervised
+        if switched_on and TurnMode.STACK not in self._turn_modes:
+            raise bad_field("supervised", "it needs a camera. Start the exhibit with --camera.")
+        return settings

@@ -1,275 +1,308 @@
-"""The show: a synchronous machine that decides, tick by tick, what the arm does next."""
+"""The show: a synchronous state machine that decides, tick by tick, what the arm does next."""
 
 import logging
+from dataclasses import dataclass
 from datetime import datetime
 
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.scene import ArmState
+from hanoi_robot.control.start_up import StartCheck
 from hanoi_robot.errors import Fault, InputError
-from hanoi_robot.exhibit.arm import HELD_UP_S, QueuedMove, ShowArm
-from hanoi_robot.exhibit.documents import Hold, Status
-from hanoi_robot.exhibit.figures import Figures
-from hanoi_robot.exhibit.hours import Calendar, is_open, show_day
-from hanoi_robot.exhibit.json_store import StoredFile
-from hanoi_robot.exhibit.settings import FILE_NAME, Settings, default_settings
-from hanoi_robot.exhibit.turn import Phase, Timeouts, Turn
+from hanoi_robot.exhibit.arm_policies import policy_for
+from hanoi_robot.exhibit.camera_arm import HELD_UP_S, create_show_arm
+from hanoi_robot.exhibit.documents import ShowStatus, WaitReason
+from hanoi_robot.exhibit.figures import Statistics
+from hanoi_robot.exhibit.opening_hours import Calendar, is_open, show_day
+from hanoi_robot.exhibit.settings import Settings, SettingsStore
+from hanoi_robot.exhibit.turn import Timeouts, Turn, TurnMode, TurnPhase
 from hanoi_robot.planner import default_goal
 from hanoi_robot.rig import Rig
 
-BOW_S = 3.0
+TOWER_DISPLAY_S = 3.0
 """The attract loop leaves a finished tower standing this long."""
 CLOSING_PAUSE_S = 10.0
-"""Once the show is closing, a pause still brakes the arm, but must not keep it from parking."""
-OVERDUE_PAUSES_S = 60.0
+"""Once the show is closing, a pause lasts only this long, so that the arm can still park."""
+PAUSE_BUDGET_S = 60.0
 """Once the servos need relief, pauses may put it off by this much in all."""
-LONGEST_WAIT_S = 20.0
+LONGEST_VIEW_WAIT_S = 20.0
 """After waiting this long for a view, the arm goes on waiting with its servos off."""
-SEARCHED_DISKS = 5
+MAX_SEARCHED_DISKS = 5
 """On more than three pegs each move takes a search, which must fit between two ticks."""
 log = logging.getLogger(__name__)
 
 
-class Rests:
+@dataclass
+class RestTimer:
     """Says when the arm is due a rest: a servo that holds a load warms up even when still.
 
-    Any spell without power counts as a rest, if it is long enough.
+    Any time without power counts as a rest, if it is long enough.
     """
 
-    def __init__(self) -> None:
-        self.due = False
-        self._worked_s = self._rested_s = 0.0
+    due: bool = False
+    _worked_s: float = 0.0
+    _rested_s: float = 0.0
 
     def tick(self, seconds: float, settings: Settings, *, energised: bool) -> None:
+        """Count `seconds` as work if the servos are on, or else as rest, and update `due`."""
         if energised:
-            self._worked_s, self._rested_s = self._worked_s + seconds, 0.0
+            self._worked_s += seconds
+            self._rested_s = 0.0
         else:
             self._rested_s += seconds
-        if self.left_s(settings) <= 0:
+        if self.rest_left_s(settings) <= 0:
             self._worked_s = 0.0
         self.due = self._worked_s >= settings.work_min * 60
 
-    def left_s(self, settings: Settings) -> float:
+    def rest_left_s(self, settings: Settings) -> float:
+        """Return how much longer the servos must stay off for a full rest."""
         return settings.rest_min * 60 - self._rested_s
 
 
 class Show:
-    """One thread calls `tick` every 20 ms. `Visitors` and `Staff` act between ticks, on it too.
+    """One thread calls `tick` every 20 ms. Visitors' and staff's commands run between ticks.
 
     The arm works only while the status is `open`. In any other it parks, unless a fault holds it.
     """
 
-    def __init__(self, machine: Machine, calendar: Calendar, timeouts: Timeouts) -> None:
+    turn: Turn | None = None
+    pause_left_s: float | None = None
+    pause_budget_s = PAUSE_BUDGET_S
+    ending = False
+    """Whether the program has been told to end, so that the arm must park."""
+    disks_checked_since_start = False
+    _tower_displayed_s = 0.0
+    _last_fault: Fault | None = None
+    _last_status: ShowStatus | None = None
+
+    def __init__(
+        self,
+        machine: Machine,
+        calendar: Calendar,
+        timeouts: Timeouts,
+        start_check: StartCheck | None,
+    ) -> None:
+        """Load the settings and statistics. Nothing moves until the first tick.
+
+        `start_check` is the start-up procedure's reason why staff must come first, if it has one.
+        """
         require_quick_planning(machine.rig)
-        self.machine, self.calendar, self.timeouts = machine, calendar, timeouts
-        self.settings_file = StoredFile(machine.folder / FILE_NAME, Settings)
-        defaults = default_settings(machine.rig, simulated=not machine.real)
-        self.settings = self.settings_file.load() or defaults
-        self.figures = Figures(machine.folder / "exhibit-figures.json", calendar)
-        self.arm, self.rests = ShowArm(machine.controller, self._count_step), Rests()
-        self.turn: Turn | None = None
-        self.pause_left_s: float | None = None
-        self.pause_budget_s = OVERDUE_PAUSES_S
-        self.in_hours = is_open(self.settings, calendar)
-        self.ending = self.checked_since_start = False
-        self.hold = self._hold_at_start()
-        """Why it waits for staff, if it does."""
-        self._ticked_s, self._bowed_s = machine.controller.clock.now(), 0.0
-        self._last_fault: Fault | None = None
-        self._last_status: Status | None = None
+        self.machine = machine
+        self.calendar = calendar
+        self.timeouts = timeouts
+        self.policy = policy_for(machine.arm)
+        self.statistics = Statistics(machine.folder, calendar)
+        self.arm = create_show_arm(machine, self.statistics)
+        defaults = self.policy.default_settings(machine.rig)
+        self.settings_store = SettingsStore(machine.folder, defaults, self.arm.turn_modes)
+        self.rest_timer = RestTimer()
+        self.in_opening_hours = is_open(self.settings, calendar)
+        self.wait_reason = WaitReason(start_check) if start_check else self._wait_for_settings()
+        """Why the show waits for staff, or None if it does not."""
+        self._ticked_s = machine.controller.clock.now()
 
     @property
-    def status(self) -> Status:
+    def settings(self) -> Settings:
+        """The staff's settings that are in force."""
+        return self.settings_store.current
+
+    @property
+    def status(self) -> ShowStatus:
+        """The show's overall condition. A fault outranks closing, which outranks a wait or rest."""
         if self.arm.scene.fault:
-            return Status.OUT_OF_ORDER
-        if self.ending or not self.in_hours:
-            return Status.CLOSED
-        if self.hold:
-            return Status.WAITING
-        return Status.RESTING if self.rests.due and not self.mid_turn else Status.OPEN
+            return ShowStatus.OUT_OF_ORDER
+        if self.ending or not self.in_opening_hours:
+            return ShowStatus.CLOSED
+        if self.wait_reason:
+            return ShowStatus.WAITING
+        return ShowStatus.RESTING if self.rest_timer.due and not self.mid_turn else ShowStatus.OPEN
 
     @property
     def mid_turn(self) -> bool:
-        """Rests and checks wait for a visitor to finish."""
-        return self.turn is not None and self.turn.phase is not Phase.DONE
+        """Whether a visitor's turn is under way. Rests and disk checks wait for it to finish."""
+        return self.turn is not None and self.turn.phase is not TurnPhase.DONE
 
     @property
     def hands_in(self) -> bool:
+        """Whether a visitor's hands may be at the disks, so that the servos must stay off."""
         return self.turn is not None and self.turn.hands_in
 
     @property
     def offers_stacking(self) -> bool:
-        """Whether a visitor may stack the disks now: also where another has left off."""
-        left_off = self.status is Status.WAITING and self.hold is Hold.HANDS
-        awake = (self.status is Status.OPEN or left_off) and not self.rests.due
-        return awake and self.settings.supervised and self.arm.camera is not None
+        """Whether a visitor may start a stacking turn now, or take over an abandoned one."""
+        is_abandoned = self.status is ShowStatus.WAITING and self.wait_reason is WaitReason.HANDS
+        return (
+            (self.status is ShowStatus.OPEN or is_abandoned)
+            and not self.rest_timer.due
+            and self.settings.supervised
+            and TurnMode.STACK in self.arm.turn_modes
+        )
 
-    @property
-    def check_due(self) -> bool:
-        return self.check_due_at(self.calendar.now())
-
-    def check_due_at(self, when: datetime) -> bool:
-        if self.arm.camera:
+    def disk_check_due(self, when: datetime | None = None) -> bool:
+        """Return whether staff must confirm the disks at `when`, which by default is now."""
+        settings = self.settings
+        tally = self.statistics.tally
+        if not self.arm.wait_for_disk_check(WaitReason.CHECK):
             return False
-        settings, tally = self.settings, self.figures.tally
         if 0 < settings.check_every_solves <= tally.solves_since_check:
             return True
-        if settings.check_each_morning and settings.hours == "after_boot":
-            return not self.checked_since_start  # The date cannot be trusted.
-        return settings.check_each_morning and tally.checked_on != show_day(settings, when)
+        if not settings.check_each_morning:
+            return False
+        if settings.hours == "after_boot":  # The date cannot be trusted.
+            return not self.disks_checked_since_start
+        return tally.checked_on != show_day(settings, when or self.calendar.now())
 
     def tick(self) -> None:
+        """Advance the arm, the timers and the turn to the present, then give the arm its orders."""
         now_s = self.machine.controller.clock.now()
-        seconds, self._ticked_s = now_s - self._ticked_s, now_s
+        seconds = now_s - self._ticked_s
+        self._ticked_s = now_s
         self.arm.tick(seconds)
-        self.in_hours = is_open(self.settings, self.calendar)
-        self.rests.tick(seconds, self.settings, energised=not self.arm.off)
-        if self.arm.off or not (self._needs_relief or self.arm.holding):
-            self.pause_budget_s = OVERDUE_PAUSES_S
-        self._heed_guard()
-        self._heed_camera()
+        self.in_opening_hours = is_open(self.settings, self.calendar)
+        self.rest_timer.tick(seconds, self.settings, energised=not self.arm.is_off)
+        if self.arm.is_off or not (self._servos_need_relief or self.arm.holds_disk):
+            self.pause_budget_s = PAUSE_BUDGET_S
+        self._check_guard_door()
+        self._check_camera()
         if self.hands_in and not self.settings.supervised:
             self.end_turn()  # Even during a pause, and before a Go can energise the arm.
         if self.pause_left_s is None:
             self._tick_turn(seconds)
         else:
-            self._tick_pause(self.pause_left_s - seconds, seconds)
-        self._take_stock()
-        self._steer(seconds)
-
-    def pause(self, seconds: float) -> None:
-        self.pause_left_s = seconds
-        if self.turn:
-            self.turn.pause()
-        if self.arm.scene.state is not ArmState.PAUSED:
-            self.arm.post(ask.Pause())
+            self._tick_pause(self.pause_left_s, seconds)
+        self._update_status()
+        self._command_arm(seconds)
 
     def end_turn(self) -> None:
-        """If hands were invited, the arm then stays off until another Go, or staff."""
+        """End any turn. If hands were invited, the arm stays off until another Go, or staff."""
         if self.hands_in:
-            self.hold = self.hold or Hold.HANDS
-            self.arm.doubt_the_disks()
-        self.turn = self.arm.route = None
+            self.wait_reason = self.wait_reason or WaitReason.HANDS
+            self.arm.mark_disks_unknown()
+        self.turn = None
+        self.arm.job = None
 
     @property
-    def _needs_relief(self) -> bool:
-        """Whether the servos are on when they should be off, or the jaws have squeezed long."""
-        overdue = self.rests.due or self.status is not Status.OPEN
-        return not self.arm.off and (overdue or self.arm.scene.gripper_at_risk)
+    def _servos_need_relief(self) -> bool:
+        """Whether the servos are on when they should be off, or the jaws have squeezed for long."""
+        overdue = self.rest_timer.due or self.status is not ShowStatus.OPEN
+        return not self.arm.is_off and (overdue or self.arm.scene.gripper_at_risk)
 
     @property
-    def _cleared(self) -> bool:
-        """Staff have cleared a fault and may have their hands on the arm, so it waits for them."""
-        return self.hold is Hold.FAULT and not (self.arm.scene.fault or self.ending)
+    def _fault_just_cleared(self) -> bool:
+        """Whether staff have cleared a fault but not yet started, and so may be holding the arm."""
+        return self.wait_reason is WaitReason.FAULT and not (self.arm.scene.fault or self.ending)
 
-    def _hold_at_start(self) -> Hold | None:
-        belief = self.arm.scene.belief
-        if not (belief.parked and belief.certain):
-            return Hold.POWER_CUT
-        if self.machine.real and not self.machine.remembered:
-            return Hold.FIRST_START
-        if self.settings_file.damage:
-            return Hold.SETTINGS
-        return None if self.settings.auto_start else Hold.RESTART
+    def _wait_for_settings(self) -> WaitReason | None:
+        """Return why the settings keep a new show waiting for staff, or None if they do not."""
+        if self.settings_store.file.damage:
+            return WaitReason.SETTINGS
+        return None if self.settings.auto_start else WaitReason.RESTART
 
-    def _heed_guard(self) -> None:
-        """Whoever opens the door may move the disks. A camera looks before the arm next wakes."""
+    def _check_guard_door(self) -> None:
+        """If the guard door was opened, treat the disks as unknown until they are confirmed."""
         if self.machine.controller.guard_was_opened() and not self.hands_in:
-            self.arm.stop_waking()
-            self.arm.doubt_the_disks()
-            if self.arm.camera is None:
-                self.hold = self.hold or Hold.DOOR
+            self.arm.cancel_waking()
+            self.arm.mark_disks_unknown()
+            self.wait_reason = self.wait_reason or self.arm.wait_for_disk_check(WaitReason.DOOR)
 
-    def _heed_camera(self) -> None:
-        arm, turn = self.arm, self.turn
-        if arm.rearranged and turn and not turn.hands_in:
-            turn.cut_short("rearranged")
-        if arm.waited_s > (HELD_UP_S if self.rests.due else LONGEST_WAIT_S):
-            if turn and not turn.hands_in:
-                turn.cut_short("unseen")
-            arm.park()
-        if arm.unseen and arm.unseen.reason and arm.unseen.reason.about_a_disk:
-            self.hold = self.hold or Hold.DISKS  # Whoever puts it right must not wake the arm.
-            arm.stop_waking()
-            arm.doubt_the_disks()
+    def _check_camera(self) -> None:
+        """React to moved disks, to a long wait for a view, and to a disk that is out of place."""
+        game = None if self.hands_in else self.turn
+        if game and self.arm.found_rearranged:
+            game.cut_short("rearranged")
+        patience_s = HELD_UP_S if self.rest_timer.due else LONGEST_VIEW_WAIT_S
+        if self.arm.waited_for_view_s > patience_s:
+            if game:
+                game.cut_short("unseen")
+            self.arm.park()
+        look = self.arm.failed_look
+        if look and look.reason and look.reason.about_a_disk:
+            # Wait for staff, or the arm would wake under the hand that puts the disk right.
+            self.wait_reason = self.wait_reason or WaitReason.DISKS
+            self.arm.cancel_waking()
+            self.arm.mark_disks_unknown()
 
     def _tick_pause(self, left_s: float, seconds: float) -> None:
-        if self._needs_relief:
+        """Count a pause down by `seconds`. It is cut short at closing, or to spare the servos."""
+        left_s -= seconds
+        if self._servos_need_relief:
             self.pause_budget_s -= seconds
             left_s = min(left_s, self.pause_budget_s)
-        if self.status is Status.CLOSED:
+        if self.status is ShowStatus.CLOSED:
             left_s = min(left_s, CLOSING_PAUSE_S)
         self.pause_left_s = left_s if left_s > 0 else None
 
     def _tick_turn(self, seconds: float) -> None:
-        if self.hands_in and self.status is not Status.OPEN:
+        """Advance the visitor's turn by `seconds`, and end it if its time is up."""
+        if self.hands_in and self.status is not ShowStatus.OPEN:
             self.end_turn()  # Before it can energise the arm.
-        if turn := self.turn:
-            turn.tick(seconds, self.arm.scene.arrangement, arm_idle=not self.arm.steps)
-            if turn.over:
+        if self.turn:
+            self.turn.tick(seconds, self.arm.scene.arrangement, arm_idle=not self.arm.queue)
+            if self.turn.expired:
                 self.end_turn()
 
-    def _take_stock(self) -> None:
-        if fault := self.arm.scene.fault:
-            self.hold = Hold.FAULT
+    def _update_status(self) -> None:
+        """Call for staff after a fault or for a disk check. End any turn unless still open."""
+        fault = self.arm.scene.fault
+        if fault:
+            self.wait_reason = WaitReason.FAULT
             if fault != self._last_fault:
-                self.figures.note_fault(fault)
-        elif not (self.hold or self.mid_turn) and self.check_due:
-            self.hold = Hold.CHECK
+                self.statistics.record_fault(fault)
+        elif not (self.wait_reason or self.mid_turn) and self.disk_check_due():
+            self.wait_reason = WaitReason.CHECK
         self._last_fault = fault
-        if fault or self._cleared:  # The end of a pause would not set the arm going.
+        if fault or self._fault_just_cleared:  # The end of a pause would not set the arm going.
             self.pause_left_s = None
-        if (status := self.status) is not self._last_status:
-            log.info("the show is %s%s", status, f" ({self.hold})" if self.hold else "")
-            self._last_status = status
-        if status is not Status.OPEN and self.mid_turn:
+        if self.status is not self._last_status:
+            self._last_status = self.status
+            detail = f" ({self.wait_reason})" if self.wait_reason else ""
+            log.info("the show is %s%s", self.status, detail)
+        if self.status is not ShowStatus.OPEN and self.mid_turn:
             self.end_turn()
 
-    def _steer(self, seconds: float) -> None:
+    def _command_arm(self, seconds: float) -> None:
+        """Have the arm do what the status calls for: hold still, park, wake, or make a move."""
         arm = self.arm
         if arm.scene.speed != self.settings.speed:
             arm.post(ask.SetSpeed(self.settings.speed))
-        if self.pause_left_s is not None or self._cleared:
-            arm.stop_waking()
+        if self.pause_left_s is not None or self._fault_just_cleared:
+            arm.cancel_waking()
             return
         if arm.scene.state is ArmState.PAUSED:
             arm.post(ask.GoOn())
-        if self.status is not Status.OPEN or self.hands_in:
+        if self.status is not ShowStatus.OPEN or self.hands_in:
             arm.park()
         elif not arm.scene.energised:
             arm.wake()
-            self._heed_camera()
-        elif arm.ready and self.turn:
-            self._serve(self.turn)
-        elif arm.ready:
-            self._attract(seconds)
+            self._check_camera()
+        elif arm.wants_move and self.turn:
+            self._queue_turn_move(self.turn)
+        elif arm.wants_move:
+            self._queue_attract_move(seconds)
 
-    def _serve(self, turn: Turn) -> None:
-        if turn.orders:
-            self.arm.make(turn.orders.popleft())
-        elif aim := turn.aim:
-            self.arm.head_for(aim)
+    def _queue_turn_move(self, turn: Turn) -> None:
+        """Queue the visitor's next move, or else the next one towards the arm's own goal."""
+        if turn.pending_moves:
+            self.arm.queue_visitor_move(turn.pending_moves.popleft())
+        elif goal := turn.arm_goal:
+            self.arm.head_for(goal)
 
-    def _attract(self, seconds: float) -> None:
-        arm = self.arm
-        if arm.route and arm.ahead != arm.route.goal:
-            arm.head_for(arm.route.goal)
-        elif arm.route and self._bowed_s < BOW_S:
-            self._bowed_s += 0 if arm.steps else seconds
-        else:
-            self._bowed_s = 0.0
-            arm.head_for(default_goal(arm.ahead))
-
-    def _count_step(self, step: QueuedMove) -> None:
-        self.figures.count("moves")
-        if len(set(step.after.places)) == 1 and step.route and step.after == step.route.goal:
-            self.figures.count("solves")
+    def _queue_attract_move(self, seconds: float) -> None:
+        """With no visitor, keep solving: build the tower, display it briefly, and start again."""
+        job = self.arm.job
+        if job and self.arm.planned_arrangement != job.goal:
+            self.arm.head_for(job.goal)
+        elif job is None or self._tower_displayed_s >= TOWER_DISPLAY_S:
+            self._tower_displayed_s = 0.0
+            self.arm.head_for(default_goal(self.arm.planned_arrangement))
+        elif not self.arm.queue:
+            self._tower_displayed_s += seconds
 
 
 def require_quick_planning(rig: Rig) -> None:
     """Raise InputError for a puzzle whose moves cannot be found between two ticks."""
-    if len(rig.pegs.names) > 3 and rig.disks.count > SEARCHED_DISKS:
+    if len(rig.pegs.names) > 3 and rig.disks.count > MAX_SEARCHED_DISKS:
         raise InputError(
-            f"On {len(rig.pegs.names)} pegs the exhibit plays with at most {SEARCHED_DISKS} disks, "
-            f"and the rig {rig.name} has {rig.disks.count}. List fewer under diameters_mm."
+            f"On {len(rig.pegs.names)} pegs the exhibit plays with at most {MAX_SEARCHED_DISKS} "
+            f"disks, and the rig {rig.name} has {rig.disks.count}. List fewer under diameters_mm."
         )

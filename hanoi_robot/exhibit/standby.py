@@ -1,175 +1,169 @@
-"""Stands in for a show that cannot open: it serves the page, raises the alert and tries again."""
+"""Stands in for a show that cannot start: it serves the page, raises the alert and tries again."""
 
-import json
 import logging
-import secrets
-import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
+from typing import NoReturn
 
 from hanoi_robot.backends.choice import ArmChoice
+from hanoi_robot.control.assembly import machine_class
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.journal import JournalError, first_belief, recall
 from hanoi_robot.control.scene import believed_world
 from hanoi_robot.errors import Part
-from hanoi_robot.exhibit import figures
-from hanoi_robot.exhibit.arm import mean_move_s
-from hanoi_robot.exhibit.documents import Action, Hold, Obstacle, StaffStatus, State, Status
-from hanoi_robot.exhibit.health import Health, Need
-from hanoi_robot.exhibit.host import Snapshot, T
-from hanoi_robot.exhibit.json_store import StoredFile
+from hanoi_robot.exhibit.alert_schedule import StaffNeed
+from hanoi_robot.exhibit.arm_policies import policy_for
+from hanoi_robot.exhibit.documents import (
+    Action,
+    Health,
+    Obstacle,
+    ShowState,
+    ShowStatus,
+    StaffStatus,
+    WaitReason,
+)
+from hanoi_robot.exhibit.figures import Statistics
+from hanoi_robot.exhibit.launcher import ShowLauncher
 from hanoi_robot.exhibit.notifier import Notifier
-from hanoi_robot.exhibit.opener import Opener
-from hanoi_robot.exhibit.reports import file_warnings
-from hanoi_robot.exhibit.settings import FILE_NAME, Settings, default_settings
-from hanoi_robot.exhibit.settings_change import store_changes
+from hanoi_robot.exhibit.service import ExhibitService, T
+from hanoi_robot.exhibit.settings import SettingsStore
 from hanoi_robot.exhibit.show import Show
-from hanoi_robot.exhibit.watchdog import Watchdog
+from hanoi_robot.exhibit.show_arm import full_speed_move_s
+from hanoi_robot.exhibit.status_reports import staff_warnings
+from hanoi_robot.exhibit.systemd_watchdog import systemd_watchdog
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.view import scene_json
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 RETRY_S = 2.0
 STEP_S = 0.1
-"""How soon it notices that it is to end."""
+"""How soon `wait` notices that it is to end."""
 log = logging.getLogger(__name__)
 
 
-class Standby:
-    """A `Host` with no machine, so nothing that it is asked can move the arm.
+class Standby(ExhibitService):
+    """A service with no machine, so nothing that it is asked can move the arm.
 
     One thread calls `wait`, and another `poll`: an attempt on a silent camera takes seconds.
     """
 
-    health = Health(ok=False, status=Status.OUT_OF_ORDER, cause=Hold.CANNOT_START)
+    health = Health(ok=False, status=ShowStatus.OUT_OF_ORDER, cause=WaitReason.CANNOT_START)
+    ending = False
+    """Set it to have `wait` return. That is safe in a signal handler."""
+    _stopped_by_staff = False
 
-    def __init__(self, opener: Opener, obstacle: Obstacle, *, watch_only: bool = False) -> None:
-        arm = opener.arm
-        self.watch_only = watch_only
-        self.drawn_rig = arm.rig
-        self.notifier = Notifier(opener.calendar)
-        self.figures = figures.Figures(arm.folder / figures.FILE_NAME, opener.calendar)
-        self.on_news: Callable[[], object] = lambda: None
-        self.ending = False
-        """Set it to have `wait` return. That is safe in a signal handler."""
-        self.ended = False
-        self._opener = opener
-        self._settings_file = StoredFile(arm.folder / FILE_NAME, Settings)
-        defaults = default_settings(arm.rig, simulated=not arm.backend.real)
-        self.settings = self._settings_file.load() or defaults
-        self._saving = threading.Lock()
-        self._stopped = False
-        self._boot = secrets.token_hex(4)
-        self._full_speed_move_s = mean_move_s(Choreographer(arm.rig, 1.0))
-        self._obstacle = obstacle
+    def __init__(self, launcher: ShowLauncher, obstacle: Obstacle) -> None:
+        """Stand in for the show that `launcher` could not start because of `obstacle`."""
+        arm = launcher.arm
+        self._policy = policy_for(arm)
+        settings_store = SettingsStore(arm.folder, self._policy.default_settings(arm.rig), ())
+        super().__init__(arm.rig, settings_store, Statistics(arm.folder, launcher.calendar))
+        self.notifier = Notifier(launcher.calendar)
+        self.obstacle = obstacle
+        self._launcher = launcher
+        self._full_speed_move_s = full_speed_move_s(Choreographer(arm.rig, 1.0))
         self._belief = _last_belief(arm)
-        self._alerted = {Part.LOCK}  # Whoever has the arm knows that already.
-        self._publish()
+        self._alerted_parts = {Part.LOCK}  # The person whose command has the arm knows already.
+        self._publish_out_of_order()
 
     def wait(self, stack: ExitStack) -> Show | None:
-        """Try again and again to open the show. Return it, or None if told to end first."""
-        clock = self._opener.clock
+        """Try to start the show every `RETRY_S`. Return it, or None if told to end first."""
+        clock = self._launcher.clock
         due_s = clock.now() + RETRY_S
-        with closing(Watchdog(clock)) as watchdog:
+        with systemd_watchdog(clock) as feed_watchdog:
             while not self.ending:
-                watchdog.feed()
+                feed_watchdog()
                 clock.sleep(STEP_S)
-                if clock.now() < due_s:
-                    continue
-                if show := self.retry(stack):
-                    return show
-                due_s = clock.now() + RETRY_S
+                if clock.now() >= due_s:
+                    if show := self.retry(stack):
+                        return show
+                    due_s = clock.now() + RETRY_S
         return None
 
     def retry(self, stack: ExitStack) -> Show | None:
-        """Try once. Return the show, whose machine `stack` will close, or note the obstacle."""
-        outcome = self._opener.attempt(stack)
+        """Try once to start the show. Return it, or record the obstacle and return None.
+
+        `stack` will close the show's machine.
+        """
+        outcome = self._launcher.attempt(stack)
         if isinstance(outcome, Show):
             return outcome
-        if outcome != self._obstacle:
+        if outcome != self.obstacle:
             log.info("the show cannot start: %s", outcome.message)
-        self._obstacle = outcome
-        self._belief = _last_belief(self._opener.arm)
+        self.obstacle = outcome
+        self._belief = _last_belief(self._launcher.arm)
         return None
 
     def poll(self) -> None:
-        """Bring the screens up to date, and send any alert that is due: one for each part."""
-        obstacle = self._obstacle
-        is_news = obstacle.part not in self._alerted
-        self._alerted.add(obstacle.part)
-        need = Need(obstacle.part, f"The show cannot start. {obstacle.message}", is_fault=is_news)
-        self.notifier.report([need], self.settings, self._opener.clock.now(), healthy=False)
-        self._publish()
+        """Bring the screens up to date, and send any alert that is due: one per failed part."""
+        obstacle = self.obstacle  # Another thread may replace it.
+        is_new = obstacle.part not in self._alerted_parts
+        self._alerted_parts.add(obstacle.part)
+        need = StaffNeed(obstacle.part, f"The show cannot start. {obstacle.message}", is_new)
+        self.notifier.report([need], self.settings_store.current, self._launcher.clock.now())
+        self._publish_out_of_order()
 
     def hand_over(self, show: Show) -> None:
-        """Pass on what staff did here. Call it once requests go to the show, before that ticks."""
-        with self._saving:
-            show.settings = show.settings_file.load() or show.settings
-        if self._stopped:
-            show.hold = show.hold or Hold.PARKED
+        """Pass the staff's settings and any stop on to the show, and close the standby.
+
+        Call it once requests go to the show, and before the show's first tick.
+        """
+        with self.settings_store.saving:
+            show.settings_store.current = show.settings_store.file.load() or show.settings
+        if self._stopped_by_staff:
+            show.wait_reason = show.wait_reason or WaitReason.PARKED
         self.close()
 
-    def close(self) -> None:
-        """End the screens' streams."""
-        self.ended = True
-        self.on_news()
-
-    def change_settings(self, changes: Mapping[str, object]) -> Settings:
-        with self._saving:
-            file = self._settings_file
-            self.settings = store_changes(file, self.settings, changes, has_camera=False)
-            return self.settings
-
     def submit(self, command: Callable[[], T]) -> Future[T]:
+        """Run a command at once, as no show is running, and return its finished future."""
         outcome: Future[T] = Future()
         outcome.set_result(command())
         return outcome
 
     def stop(self) -> None:
+        """Remember that staff pressed Stop, so that the show waits for them once it can start."""
         log.info("staff: %s", Action.STOP)
-        self._stopped = True
+        self._stopped_by_staff = True
+
+    def require_runner(self, error_code: ApiErrorCode) -> NoReturn:
+        """Raise ApiError with `error_code`, since no show is running."""
+        raise ApiError(error_code, "The show could not start. The staff's page says why.")
 
     def staff_status(self) -> StaffStatus:
-        belief = self._belief
+        """Return the obstacle that keeps the show from starting. Stop is the only action."""
         return StaffStatus(
             needs=[],
             actions=[Action.STOP],
-            reason=Hold.PARKED if self._stopped else Hold.CANNOT_START,
+            reason=WaitReason.PARKED if self._stopped_by_staff else WaitReason.CANNOT_START,
             fault=None,
-            obstacle=self._obstacle,
-            arrangement=belief.arrangement.to_dict(),
-            known=belief.certain,
+            obstacle=self.obstacle,
+            arrangement=self._belief.arrangement.to_dict(),
+            known=self._belief.certain,
             in_doubt=None,
             max_disks=self.drawn_rig.disks.count,
-            warnings=file_warnings(self._settings_file, self.figures),
+            warnings=staff_warnings(self.settings_store, self.statistics),
             camera=False,
         )
 
-    def _publish(self) -> None:
-        rig = self.drawn_rig
-        world = believed_world(rig, self._belief.arrangement, rest_pose(rig), None)
-        scene = json.dumps(scene_json(rig, world.pose, world.disks), separators=(",", ":"))
-        self.latest = Snapshot(self._state().model_dump_json(by_alias=True), scene)
-        self.on_news()
-
-    def _state(self) -> State:
-        settings = self.settings
-        real = self._opener.arm.backend.real
-        return State(
-            boot=self._boot,
-            status=Status.OUT_OF_ORDER,
+    def _publish_out_of_order(self) -> None:
+        """Show the screens an arm at rest and out of order, with the disks where last known."""
+        settings = self.settings_store.current
+        state = ShowState(
+            boot=self.boot_id,
+            status=ShowStatus.OUT_OF_ORDER,
             back_in_s=None,
             opens_at=None,
             needs_staff=True,
             paused_s=None,
             moving=False,
-            energised=real and self._belief.powered,
+            energised=self._belief.powered,
             title=settings.title,
             notice=settings.notice,
             language=settings.language,
-            simulated=not real,
+            simulated=self._policy.simulated,
             arrangement=self._belief.arrangement.to_dict(),
             goal=None,
             move=None,
@@ -181,12 +175,16 @@ class Standby:
             camera_wait=None,
             can_stack=False,
         )
+        rig = self.drawn_rig
+        world = believed_world(rig, self._belief.arrangement, rest_pose(rig), None)
+        self._publish(state, scene_json(rig, world.pose, world.disks))
 
 
 def _last_belief(arm: ArmChoice) -> Belief:
-    """Return the journal's belief. If that cannot be read, the servos may be on."""
+    """Return the journal's belief. If it is unreadable, a real arm's servos may be on."""
     try:
         entry = recall(arm.folder, arm.rig)
+        belief = entry.belief if entry else first_belief(arm.rig)
     except (JournalError, OSError):
-        return replace(first_belief(arm.rig), known=False, parked=False, powered=True)
-    return entry.belief if entry else first_belief(arm.rig)
+        belief = replace(first_belief(arm.rig), known=False, parked=False, powered=True)
+    return machine_class(arm).inherit(belief)

@@ -1,30 +1,33 @@
-"""One visitor's turn: the rules of play, challenge and race. It says what the arm should do."""
+"""One visitor's turn: the rules of play, challenge and race, and what each asks of the arm."""
 
 import math
 import secrets
 from collections import deque
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Literal, NamedTuple
 
 from hanoi_robot.planner import Arrangement, Move, count_moves, default_goal, solve
 from hanoi_robot.vision.observation import Observation
 from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 COUNTDOWN_S = 3
-MOVES_AHEAD = 3
-"""How far the board may run ahead of the arm, however fast a child taps."""
-Result = Literal["solved", "helped", "built", "rearranged", "unseen"]
+MAX_MOVES_AHEAD = 3
+"""How far the board on the screen may run ahead of the arm, however fast a child taps."""
+TurnResult = Literal["solved", "helped", "built", "rearranged", "unseen"]
 
 
-class Mode(StrEnum):
+class TurnMode(StrEnum):
+    """The kinds of turn that a visitor can take."""
+
     PLAY = "play"
     CHALLENGE = "challenge"
     RACE = "race"
     STACK = "stack"
 
 
-class Phase(StrEnum):
+class TurnPhase(StrEnum):
+    """The stages of a turn, in order. No mode passes through all of them."""
+
     PREPARING = "preparing"
     STACKING = "stacking"
     LOOKING = "looking"
@@ -34,8 +37,7 @@ class Phase(StrEnum):
     DONE = "done"
 
 
-@dataclass(frozen=True)
-class Timeouts:
+class Timeouts(NamedTuple):
     """How long the show waits for people who may have walked away."""
 
     pause_s: float = 60
@@ -46,177 +48,210 @@ class Timeouts:
 
 
 class Turn:
-    """A game on the smallest disks. Larger ones are only a floor to it, and stay where they lie.
+    """A game with the smallest disks. Any larger ones stay where they lie, beneath the game.
 
     Its time passes in `tick` alone, so a pause stops every clock of the game.
     """
 
-    def __init__(
-        self, number: int, mode: Mode, table: Arrangement, board: Arrangement, timeouts: Timeouts
-    ) -> None:
-        """`board` is the tower to start from, or for a challenge the arrangement to build."""
-        self.number, self.mode, self.token = number, mode, secrets.token_urlsafe()
-        self.board, self._floor = board, table.places[board.disks :]
-        challenge = mode is Mode.CHALLENGE
-        self.goal = board if challenge else default_goal(board)
-        self.fewest = count_moves(table if challenge else board, self.goal)
-        self.phase = Phase.FINISHING if challenge else Phase.PREPARING
-        self.history: list[Move] = []
-        self.orders: deque[Move] = deque()
-        """The visitor's moves that the arm has yet to begin."""
-        self.hint: Move | None = None
-        self.hints, self.race_s = 0, 0.0
-        self.robot_moves, self._table = 0, table
-        """The arm's moves in a race, which stop counting with the visitor's clock."""
-        self.winner: Literal["visitor", "robot"] | None = None
-        self.result: Result | None = None
-        self.problem: Observation | None = None
-        """Why the camera turned down the latest Go."""
-        self._timeouts, self._age_s, self._waited_s = timeouts, 0.0, 0.0
+    hint: Move | None = None
+    hints_taken = 0
+    race_s = 0.0
+    robot_moves = 0
+    """The arm's moves in a race, which stop counting with the visitor's clock."""
+    winner: Literal["visitor", "robot"] | None = None
+    result: TurnResult | None = None
+    problem: Observation | None = None
+    """Why the camera turned down the latest Go."""
+    _age_s = 0.0
+    _idle_s = 0.0
+    """The time since the phase began, or since the visitor last acted."""
 
-    def held_by(self, token: str | None) -> Self:
-        """Take the token that the visitor's screen has chosen, if it has."""
-        self.token = token or self.token
-        return self
+    def __init__(
+        self,
+        number: int,
+        mode: TurnMode,
+        table: Arrangement,
+        board: Arrangement,
+        timeouts: Timeouts,
+    ) -> None:
+        """Begin a turn with the real disks at `table`.
+
+        `board` is the tower to start from, or for a challenge the arrangement to build.
+        """
+        self.number = number
+        self.mode = mode
+        self.token = secrets.token_urlsafe()
+        self.board = board
+        is_challenge = mode is TurnMode.CHALLENGE
+        self.goal = board if is_challenge else default_goal(board)
+        self.fewest_moves = count_moves(table if is_challenge else board, self.goal)
+        self.phase = TurnPhase.FINISHING if is_challenge else TurnPhase.PREPARING
+        self.history: list[Move] = []
+        self.pending_moves: deque[Move] = deque()
+        """The visitor's moves that the arm has yet to begin."""
+        self._larger_disk_pegs = table.places[board.disks :]
+        self._last_table = table
+        self._timeouts = timeouts
 
     @property
-    def aim(self) -> Arrangement | None:
-        """Where the arm should take the disks by itself, once it has no orders."""
+    def arm_goal(self) -> Arrangement | None:
+        """Where the arm should take the disks by itself, or None if it should only follow."""
         if self.result in ("rearranged", "unseen"):
             return None
-        if self.phase is Phase.PREPARING:
-            return self._on_table(self.board)
-        racing = self.mode is Mode.RACE and self.phase is not Phase.COUNTDOWN
-        return self._on_table(self.goal) if racing or self.phase is Phase.FINISHING else None
+        if self.phase is TurnPhase.PREPARING:
+            return self._with_larger_disks(self.board)
+        is_racing = self.mode is TurnMode.RACE and self.phase is not TurnPhase.COUNTDOWN
+        solves_alone = is_racing or self.phase is TurnPhase.FINISHING
+        return self._with_larger_disks(self.goal) if solves_alone else None
 
     @property
     def seconds_left(self) -> float | None:
-        limits_s = {
-            Phase.COUNTDOWN: COUNTDOWN_S - self._waited_s,
-            Phase.PLAYING: min(self._idle_left_s, self._total_left_s),
-            Phase.DONE: self._timeouts.result_s - self._waited_s,
-        }
-        return limits_s.get(self.phase)
+        """The time until the present phase ends by itself, or None if it has no limit."""
+        return {
+            TurnPhase.STACKING: min(
+                self._timeouts.stack_s - self._idle_s, self._timeouts.turn_s - self._age_s
+            ),
+            TurnPhase.COUNTDOWN: COUNTDOWN_S - self._idle_s,
+            TurnPhase.PLAYING: min(self._timeouts.idle_s - self._idle_s, self._turn_left_s),
+            TurnPhase.DONE: self._timeouts.result_s - self._idle_s,
+        }.get(self.phase)
 
     @property
     def out_of_time(self) -> bool:
         """Whether `seconds_left` runs to the limit of the whole turn, which no move puts off."""
-        return self.phase is Phase.PLAYING and self._total_left_s <= self._idle_left_s
+        return self.phase is TurnPhase.PLAYING and self.seconds_left == self._turn_left_s
 
     @property
-    def _idle_left_s(self) -> float:
-        return self._timeouts.idle_s - self._waited_s
-
-    @property
-    def _total_left_s(self) -> float:
-        """A visitor who has solved it sees the result, however far behind the arm is."""
+    def _turn_left_s(self) -> float:
+        """The time until the whole turn's limit. A visitor who has solved the board has none."""
         return math.inf if self.board == self.goal else self._timeouts.turn_s - self._age_s
 
     @property
-    def over(self) -> bool:
-        if self.phase in (Phase.PLAYING, Phase.STACKING, Phase.DONE):
+    def expired(self) -> bool:
+        """Whether the turn has run out of time, or its result has been shown for long enough."""
+        if self.phase in (TurnPhase.PLAYING, TurnPhase.STACKING, TurnPhase.DONE):
             return (self.seconds_left or 0) <= 0
         return self._age_s >= self._timeouts.turn_s
 
     @property
     def can_move(self) -> bool:
-        playing = self.phase is Phase.PLAYING and self.board != self.goal
-        return playing and len(self.orders) < MOVES_AHEAD
+        """Whether the visitor may move now: the game is on, and the arm is not too far behind."""
+        is_playing = self.phase is TurnPhase.PLAYING and self.board != self.goal
+        return is_playing and len(self.pending_moves) < MAX_MOVES_AHEAD
 
     @property
     def hands_in(self) -> bool:
-        """Whether hands may be at the disks, so that the servos must be off."""
+        """Whether hands may be at the real disks, which only a stacking turn invites."""
         return False
 
     @property
     def can_go(self) -> bool:
+        """Whether the visitor may press Go, which only a stacking turn offers."""
         return False
 
     def go(self) -> None:
-        """Start the robot on disks that were stacked by hand. No other turn takes that."""
-        self._attend(False)
+        """Refuse with ApiError, since only a stacking turn has a Go button."""
+        self._accept_action(allowed=False)
 
-    def pause(self) -> None:
-        """Be told that the show is paused."""
+    def on_pause(self) -> None:
+        """React to the show being paused. An ordinary turn needs to do nothing."""
 
-    def cut_short(self, why: Literal["rearranged", "unseen"]) -> None:
-        """End a game that the table no longer follows. A result that was reached stands."""
-        self.orders.clear()
-        if self.phase is not Phase.DONE:
-            self.result, self.winner = why, None
-            self._enter(Phase.DONE)
+    def cut_short(self, result: Literal["rearranged", "unseen"]) -> None:
+        """End a game that the real disks no longer follow. A result already reached stands."""
+        self.pending_moves.clear()
+        if self.phase is not TurnPhase.DONE:
+            self.result = result
+            self.winner = None
+            self._enter(TurnPhase.DONE)
 
     def tick(self, seconds: float, table: Arrangement, *, arm_idle: bool) -> None:
-        """`table` is where the disks are now."""
+        """Let `seconds` pass, and change phase if it is time. `table` is where the disks are."""
         self._age_s += seconds
-        self._waited_s += seconds
-        settled = arm_idle and not self.orders
-        home = settled and table == self._on_table(self.goal)
-        racing = self.mode is Mode.RACE
-        moved, self._table = table != self._table, table
+        self._idle_s += seconds
+        self._advance(seconds, table, caught_up=arm_idle and not self.pending_moves)
+        self._last_table = table
+
+    def _advance(self, seconds: float, table: Arrangement, *, caught_up: bool) -> None:
+        """Apply the present phase's rule. `caught_up` means that the arm has no move to make."""
+        at_goal = caught_up and table == self._with_larger_disks(self.goal)
+        is_race = self.mode is TurnMode.RACE
         match self.phase:
-            case Phase.PREPARING if settled and table == self.aim:
-                self._enter(Phase.COUNTDOWN if racing else Phase.PLAYING)
-            case Phase.COUNTDOWN if self._waited_s >= COUNTDOWN_S:
-                self._enter(Phase.PLAYING)
-            case Phase.PLAYING if racing:
+            case TurnPhase.PREPARING if caught_up and table == self.arm_goal:
+                self._enter(TurnPhase.COUNTDOWN if is_race else TurnPhase.PLAYING)
+            case TurnPhase.COUNTDOWN if self._idle_s >= COUNTDOWN_S:
+                self._enter(TurnPhase.PLAYING)
+            case TurnPhase.PLAYING if is_race:
                 self.race_s += seconds
-                self.robot_moves += moved
-                self.winner = "robot" if home else None
-            case Phase.PLAYING if home:
+                if table != self._last_table:
+                    self.robot_moves += 1
+                self.winner = "robot" if at_goal else None
+            case TurnPhase.PLAYING if at_goal:
                 self._end("solved")
-            case Phase.PLAYING if not settled:
-                self._waited_s = 0.0  # The visitor is waiting for the arm, not the other way.
-            case Phase.FINISHING if home:
-                self._end("helped" if self.mode is Mode.PLAY else "built")
-        if self.phase is Phase.FINISHING and self.mode is Mode.PLAY and not self.orders:
-            self.board = Arrangement(table.pegs, table.places[: self.board.disks])
+            case TurnPhase.PLAYING if not caught_up:
+                self._idle_s = 0.0  # The visitor is waiting for the arm, and so is not idle.
+            case TurnPhase.FINISHING if at_goal:
+                self._end("helped" if self.mode is TurnMode.PLAY else "built")
+            case TurnPhase.FINISHING if self.mode is TurnMode.PLAY and not self.pending_moves:
+                self.board = Arrangement(table.pegs, table.places[: self.board.disks])
 
     def move(self, source: str, target: str) -> Move:
-        """Make a move on the board, or raise IllegalMoveError."""
-        self._attend(self.can_move)
+        """Make and return the visitor's move between two pegs, or raise IllegalMoveError."""
+        self._accept_action(allowed=self.can_move)
         move = self.board.move(source, target)
         self.history.append(move)
-        self._make(move)
+        self._apply(move)
         return move
 
     def undo(self) -> None:
-        self._attend(self.can_move)
+        """Take back the visitor's last move by making its reverse, or raise ApiError."""
+        self._accept_action(allowed=self.can_move)
         if not self.history:
-            raise ApiError(ApiErrorCode.NOTHING_TO_UNDO, "No move has been made yet.")
+            raise ApiError(ApiErrorCode.NOTHING_TO_UNDO, "There is no move to undo yet.")
         last = self.history.pop()
-        self._make(Move(last.disk, last.target, last.source))
+        self._apply(Move(last.disk, last.target, last.source))
 
     def give_hint(self) -> None:
-        self._attend(self.phase is Phase.PLAYING)
+        """Put the best next move in `hint`, and count it unless it is showing already."""
+        self._accept_action(allowed=self.phase is TurnPhase.PLAYING)
         if self.hint is None and self.board != self.goal:
             self.hint = next(solve(self.board, self.goal))
-            self.hints += 1
+            self.hints_taken += 1
 
     def finish(self) -> None:
-        self._attend(self.phase is Phase.PLAYING and self.mode is Mode.PLAY)
-        if self.board != self.goal:  # Else the visitor has solved it, and keeps the credit.
-            self._enter(Phase.FINISHING)
+        """Hand the rest of a game of `play` to the arm, or raise ApiError in any other turn."""
+        self._accept_action(allowed=self.phase is TurnPhase.PLAYING and self.mode is TurnMode.PLAY)
+        if self.board != self.goal:  # Otherwise the visitor has solved it, and keeps the credit.
+            self._enter(TurnPhase.FINISHING)
 
-    def _make(self, move: Move) -> None:
-        self.board, self.hint = self.board.after(move), None
-        if self.mode is Mode.PLAY:
-            self.orders.append(move)
+    def _apply(self, move: Move) -> None:
+        """Make a legal move on the screen's board. The arm copies it, or else it may win a race."""
+        self.board = self.board.after(move)
+        self.hint = None
+        if self.mode is TurnMode.PLAY:
+            self.pending_moves.append(move)
         elif self.board == self.goal:
             self.winner = self.winner or "visitor"
             self._end("solved")
 
-    def _attend(self, allowed: bool) -> None:
+    def _accept_action(self, *, allowed: bool) -> None:
+        """Restart the idle timer if the visitor's action is allowed, or else raise ApiError."""
         if not allowed:
-            raise ApiError(ApiErrorCode.BUSY, f"That cannot be done now: the turn is {self.phase}.")
-        self._waited_s = 0.0
+            message = f"That cannot be done now. The turn's phase is `{self.phase}`."
+            raise ApiError(ApiErrorCode.BUSY, message)
+        self._idle_s = 0.0
 
-    def _enter(self, phase: Phase) -> None:
-        self.phase, self._waited_s, self.hint = phase, 0.0, None
+    def _enter(self, phase: TurnPhase) -> None:
+        """Change to `phase`, restarting the idle timer and dropping any hint."""
+        self.phase = phase
+        self._idle_s = 0.0
+        self.hint = None
 
-    def _end(self, result: Result) -> None:
-        self.board, self.result = self.goal, result
-        self._enter(Phase.DONE)
+    def _end(self, result: TurnResult) -> None:
+        """End the game with the board at its goal, and begin showing `result`."""
+        self.board = self.goal
+        self.result = result
+        self._enter(TurnPhase.DONE)
 
-    def _on_table(self, small: Arrangement) -> Arrangement:
-        return Arrangement(small.pegs, small.places + self._floor)
+    def _with_larger_disks(self, board: Arrangement) -> Arrangement:
+        """Return the whole table's arrangement: `board`, on top of the disks outside the game."""
+        return Arrangement(board.pegs, board.places + self._larger_disk_pegs)

@@ -1,4 +1,4 @@
-"""The exhibit's start-up, at which nobody is present. What needs a person waits for staff."""
+"""Runs the start-up procedure with nobody present. Whatever needs a person waits for staff."""
 
 import logging
 from typing import NoReturn
@@ -6,15 +6,15 @@ from typing import NoReturn
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.presenter import ReadAnswer, Spelling
 from hanoi_robot.control.requests import CannotSeeError
-from hanoi_robot.control.start_up import StartUp
+from hanoi_robot.control.start_up import StartCheck, StartUp
 from hanoi_robot.errors import MachineError
-from hanoi_robot.exhibit.pin import has_pin
+from hanoi_robot.exhibit.arm_policies import policy_for
 
 log = logging.getLogger(__name__)
 
 
 class Nobody:
-    """A `Presenter` with only a log."""
+    """The `Presenter` of an unattended start: it logs messages, and fails on any question."""
 
     source = "an exhibit without staff"
     spelling = Spelling()
@@ -22,31 +22,37 @@ class Nobody:
     confirms = False
 
     def tell(self, news: str) -> None:
+        """Log the news, since nobody is there to read it."""
         log.info("%s", news)
 
     def warn(self, warning: str) -> None:
+        """Log the warning, since nobody is there to read it."""
         log.warning("%s", warning)
 
     def confirm(self, statement: str, question: str) -> NoReturn:
+        """Raise MachineError, since nobody is there to confirm."""
         raise MachineError(f"{statement} {question} Nobody is there to answer.")
 
     def ask(self, question: str, read: ReadAnswer) -> NoReturn:
+        """Raise MachineError, since nobody is there to answer."""
         raise MachineError(f"{question} Nobody is there to answer.")
 
     def have_mended(self, error: CannotSeeError) -> NoReturn:
+        """Raise the camera's error again, since nobody is there to clear its view."""
         raise error
 
 
-def start_up(machine: Machine, *, uncalibrated: bool = False) -> None:
-    """Refuse an arm that must not play. Call it before the show is made. No real arm moves.
+def start_up(machine: Machine, *, uncalibrated: bool = False) -> StartCheck | None:
+    """Return why staff must check the arm before a show, or None. No real arm moves.
 
-    A simulated show that has no PIN has no staff either. So its arm is laid at rest, and its disks
-    are put where they were last known.
+    Raise InputError for an arm that must not play at all. A simulated show that has no PIN has no
+    staff either, so its arm is laid at rest, and its disks are put where they were last known.
     """
     procedure = StartUp(machine, Nobody(), uncalibrated=uncalibrated)
     procedure.require_calibration()
-    if machine.real or has_pin():
-        return
-    procedure.recover_arm(may_park=False)
-    if not (belief := machine.controller.scene.belief).certain:
-        procedure.believe(belief.arrangement)
+    if policy_for(machine.arm).runs_without_staff():
+        procedure.recover_arm(may_park=False)
+        belief = machine.controller.scene.belief
+        if not belief.certain:
+            procedure.believe(belief.arrangement)
+    return procedure.needs_check()

@@ -1,6 +1,6 @@
 """Creates a FastAPI application with the shared security, error responses and static files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,17 +22,8 @@ _MEDIA_TYPES = {  # Spelt out, since Windows may call a script text/plain, which
 }
 
 
-def create_app(
-    title: str,
-    policy: SitePolicy,
-    *,
-    openapi_url: str | None = None,
-    middleware: Sequence[Middleware] = (),
-) -> FastAPI:
-    """Return an application with no routes yet, which enforces `policy` and gives errors as JSON.
-
-    Any further `middleware` sees only the requests that the policy lets through.
-    """
+def create_app(title: str, policy: SitePolicy, openapi_url: str | None = None) -> FastAPI:
+    """Return a web app with no routes yet, which enforces `policy` and gives errors as JSON."""
     return FastAPI(
         title=title,
         version="1",
@@ -40,7 +31,7 @@ def create_app(
         docs_url=None,  # Both kinds of docs page load their scripts from the internet.
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
-        middleware=[Middleware(SecurityMiddleware, policy=policy), *middleware],
+        middleware=[Middleware(SecurityMiddleware, policy=policy)],
         exception_handlers=ERROR_HANDLERS,
         responses={
             "default": {

@@ -72,9 +72,11 @@ _TURN_KEYS = "mode", "phase", "can_move", "seconds_left", "winner", "result"
 
 def disagreements(page, state, status):
     """Return the claims that the screen makes or owes, and those of them that do not hold."""
-    screen, turn = SimpleNamespace(**page.evaluate(READ)), state["turn"] or {}
+    screen = SimpleNamespace(**page.evaluate(READ))
+    turn = state["turn"] or {}
     extra = {key: turn.get(key) for key in _TURN_KEYS} | {"late": turn.get("out_of_time")}
-    facts, verdicts = SimpleNamespace(**status | state | extra), {}
+    facts = SimpleNamespace(**status | state | extra)
+    verdicts = {}
     for key, holds in CLAIMS.items():
         template = re.escape(TEXTS[screen.language][key])
         pattern = "(?:^| )" + re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", template) + "(?:$| )"

@@ -1,35 +1,35 @@
 """What people do at the screen."""
 
-from contextlib import contextmanager
-
 from playwright.sync_api import expect
 
 from hanoi_robot.planner import Arrangement, solve
 from testbed.exhibit.live import PIN
 
-FAST = 12
-_POSTDATE = """() => void Object.defineProperty(UIEvent.prototype, "timeStamp", {
-    configurable: true, get: () => performance.now() + 1000,
-})"""
+FAST = 25
+# Any key ends a double tap. The next click then counts as coming a second later.
+_AFTER_A_THOUGHT = """() => {
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "Shift", bubbles: true }));
+    Object.defineProperty(UIEvent.prototype, "timeStamp", {
+        configurable: true, get: () => performance.now() + 1000,
+    });
+    const restore = () => delete UIEvent.prototype.timeStamp;
+    addEventListener("click", restore, { capture: true, once: true });
+}"""
 
 
-def hide_picture(page):
-    """Painting the arm is most of a test's cost, so only the tests that look at it do."""
-    page.evaluate("document.getElementById('stage').hidden = true")
+def hide_picture(page, hidden=True):
+    """Painting the arm is costly, so only the tests that look at it do."""
+    page.evaluate("(hidden) => document.getElementById('stage').hidden = hidden", hidden)
 
 
-@contextmanager
-def after_a_thought(page):
-    """Have taps and keys count as coming a second later, which spares the wait."""
-    page.keyboard.press("Shift")  # Any key ends a double tap.
-    page.evaluate(_POSTDATE)
-    yield
-    page.evaluate("delete UIEvent.prototype.timeStamp")
+def think(page):
+    """Have the next tap or Enter count as a deliberate one, without waiting for that."""
+    page.evaluate(_AFTER_A_THOUGHT)
 
 
 def click(control):
-    with after_a_thought(control.page):
-        control.click()
+    think(control.page)
+    control.click()
 
 
 def button(page, label):
@@ -58,6 +58,8 @@ def begin(page, exhibit, mode, disks=3):
     """Start a game, and wait until it is the visitor's move."""
     enter(page, mode)
     press(page, str(disks), "Start")
+    exhibit.wait_for(lambda state: state["turn"] and not state["turn"]["result"])
+    exhibit.wind(until=lambda show: show.turn.phase == "playing")
     exhibit.pace = FAST
     expect(page.locator(".table[data-phase=playing]")).to_be_visible()
 
@@ -78,7 +80,10 @@ def make(page, *moves, touch=tap):
 
 
 def sign_in(page):
-    press(page, "Staff", *PIN, "Enter")
+    press(page, "Staff")
+    page.locator("input.pin").fill(PIN)
+    think(page)
+    page.keyboard.press("Enter")
     expect(page.locator(".condition")).to_be_visible()
 
 

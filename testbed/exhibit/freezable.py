@@ -1,8 +1,12 @@
+"""A live exhibit for browser tests, whose time can stand still, run fast or be wound on."""
+
 import time
 
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
 from testbed.exhibit.live import LiveExhibit
+
+FROZEN_TICK_S = 0.02
 
 
 class FreezableExhibit(LiveExhibit):
@@ -10,22 +14,23 @@ class FreezableExhibit(LiveExhibit):
 
     def start(self):
         super().start()
-        runner, tick = self.runner, self.runner.tick
+        runner = self.runner
+        tick = runner.tick
 
-        def tick_with_news():
+        def tick_and_wake_streams():
             tick()
             if not self.pace:
-                runner.on_news()
-                time.sleep(0.04)  # Frozen, it has only commands to answer.
+                runner.on_update()
+                time.sleep(FROZEN_TICK_S)  # Frozen, it has only commands to answer.
 
-        runner.tick = tick_with_news
+        runner.tick = tick_and_wake_streams
 
     def do(self, command):
         """Run a command on the show's thread."""
         return self.runner.submit(command).result()
 
     def set(self, settings):
-        self.do(lambda: self.runner.staff.change_settings(settings))
+        self.do(lambda: self.runner.settings_store.change(settings))
 
     def wind(self, seconds=120, until=None):
         """Let the show live at once through some seconds, or until a condition on it holds."""

@@ -6,14 +6,16 @@ from contextlib import ExitStack
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
+from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
-from hanoi_robot.exhibit import reports
+from hanoi_robot.exhibit import status_reports
 from hanoi_robot.exhibit.documents import Action
 from hanoi_robot.exhibit.show import Show
-from hanoi_robot.exhibit.staff import Staff
+from hanoi_robot.exhibit.staff_controls import StaffControls
 from hanoi_robot.exhibit.turn import Timeouts
-from hanoi_robot.exhibit.visitors import Visitors
+from hanoi_robot.exhibit.unattended import Nobody
+from hanoi_robot.exhibit.visitor_controls import VisitorControls
 from hanoi_robot.planner import Arrangement
 from testbed.exhibit.rigging import MONDAY_MORNING, ClockCalendar, FaultyTwin
 from testbed.rigs import edited
@@ -27,15 +29,17 @@ class Hall:
     def __init__(
         self, disks=2, *, rig=None, start=MONDAY_MORNING, timeouts=None, camera="none", **settings
     ):
-        self.rig, self.timeouts = rig or THREE_DISKS, timeouts or Timeouts()
-        self.clock, self.twin = ManualClock(), FaultyTwin(self.rig, disks)
+        self.rig = rig or THREE_DISKS
+        self.timeouts = timeouts or Timeouts()
+        self.clock = ManualClock()
+        self.twin = FaultyTwin(self.rig, disks)
         self.calendar = ClockCalendar(self.clock, start)
         self.camera = camera
         self.switch_on()
         if not self.machine.remembered:
             self.machine.controller.call(ask.Correct(self.table(), "a test"))
         if settings:
-            self.staff.change_settings(settings)
+            self.show.settings_store.change(settings)
 
     def __enter__(self):
         return self
@@ -51,9 +55,11 @@ class Hall:
     def switch_on(self):
         with ExitStack() as stack:
             self.machine = stack.enter_context(self.assemble())
-            self.show = Show(self.machine, self.calendar, self.timeouts)
+            start_check = StartUp(self.machine, Nobody()).needs_check()
+            self.show = Show(self.machine, self.calendar, self.timeouts, start_check)
             self._stack = stack.pop_all()
-        self.visitors, self.staff = Visitors(self.show), Staff(self.show)
+        self.visitors = VisitorControls(self.show)
+        self.staff = StaffControls(self.show)
 
     def cut_power(self):
         """Leave the files as they are at this instant: whatever closing down writes is undone."""
@@ -64,7 +70,7 @@ class Hall:
         copy.rename(folder)
 
     def restart(self):
-        self.show.figures.save()
+        self.show.statistics.save()
         self.cut_power()
         self.switch_on()
 
@@ -74,11 +80,11 @@ class Hall:
 
     @property
     def state(self):
-        return reports.state(self.show, "boot")
+        return status_reports.show_state(self.show, "boot")
 
     @property
     def staff_status(self):
-        return reports.staff_status(self.show, self.staff)
+        return status_reports.staff_status(self.show, self.staff)
 
     def tick(self):
         self.show.tick()
@@ -86,7 +92,9 @@ class Hall:
 
     def tire_after(self, seconds):
         """Work less before a rest than staff may set, which spares a test the wait."""
-        self.show.settings = self.show.settings.model_copy(update={"work_min": seconds / 60})
+        self.show.settings_store.current = self.show.settings.model_copy(
+            update={"work_min": seconds / 60}
+        )
 
     def run(self, seconds):
         for _ in range(round(seconds / FRAME_S)):

@@ -14,8 +14,10 @@ class FaultyTwin(Twin):
     """A twin that can be made to report any fault. It outlives restarts, as a real table does."""
 
     def __init__(self, rig, disks):
-        self.injected, self.door_open = None, False
-        self.hand = self._driven = False
+        self.injected = None
+        self.door_open = False
+        self.hand = False
+        self._driven = False
         super().__init__(rig, Arrangement.tower(disks, rig.pegs.names[0], rig.pegs.names))
 
     def inject(self, code):
@@ -42,7 +44,8 @@ class FaultyTwin(Twin):
         """An injected fault waits until the servos are on."""
         fault = None
         if self._driven:
-            fault, self.injected = self.injected, None
+            fault = self.injected
+            self.injected = None
         door = Fault(FaultCode.STOP_SWITCH, "The stop switch is open.") if self.door_open else None
         return super().sense() or fault or door
 
@@ -51,7 +54,8 @@ class ClockCalendar:
     """A calendar that follows the injected clock. The computer booted at `start`."""
 
     def __init__(self, clock, start=MONDAY_MORNING):
-        self._clock, self.start = clock, start
+        self._clock = clock
+        self.start = start
 
     def now(self):
         return self.start + self.uptime()

@@ -13,7 +13,10 @@ class Mailbox(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.alerts, self.beats, self.status, self.answering = [], [], 200, threading.Event()
+        self.alerts = []
+        self.beats = []
+        self.status = 200
+        self.answering = threading.Event()
         self.alert_url = f"json://127.0.0.1:{self.server_port}/{SECRET}"
         self.heartbeat_url = f"http://127.0.0.1:{self.server_port}/{SECRET}"
         self.settings = {"alert_urls": [self.alert_url], "heartbeat_url": self.heartbeat_url}

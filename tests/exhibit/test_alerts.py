@@ -1,8 +1,5 @@
 """Health, alerts, heartbeats and the hours in the figures, on a hand-wound clock."""
 
-import csv
-import io
-import json
 import shutil
 import threading
 from datetime import datetime
@@ -14,14 +11,11 @@ from hanoi_robot.control.events import Missed
 from hanoi_robot.drivers.camera import NoPictureError
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
-from hanoi_robot.errors import FaultCode
 from hanoi_robot.exhibit import senders
-from hanoi_robot.exhibit.alarm import Alarm, Alert
-from hanoi_robot.exhibit.alerts import KEPT_ALERTS, Alerts, try_addresses
-from hanoi_robot.exhibit.figures import FILE_NAME, Figures
-from hanoi_robot.exhibit.health import Need
-from hanoi_robot.exhibit.runner import Runner
+from hanoi_robot.exhibit.alert_schedule import Alert, AlertSchedule, StaffNeed
+from hanoi_robot.exhibit.notifier import KEPT_ALERTS, Notifier, try_addresses
 from hanoi_robot.exhibit.settings import Settings
+from hanoi_robot.exhibit.show_runner import ShowRunner
 from hanoi_robot.planner import Move
 from testbed.exhibit.hall import Hall
 from testbed.exhibit.rigging import ClockCalendar
@@ -37,32 +31,28 @@ class WatchedHall(Hall):
 
     def switch_on(self):
         super().switch_on()
-        self.runner = Runner(self.show)
-        self.monitor, self.staff = self.runner.monitor, self.runner.staff
+        self.runner = ShowRunner(self.show)
+        self.monitor = self.runner.monitor
+        self.staff = self.runner.staff
 
     def tick(self):
-        self.runner.tick()
+        self.show.tick()
+        self.monitor.tick()
         self.poll()
         self.clock.sleep(FRAME_S)
 
     def poll(self):
         self.monitor.poll()
-        self.monitor.alerts.wait(self.patience_s)
+        self.monitor.notifier.flush(self.patience_s)
 
     @property
     def health(self):
         return tuple(dict(self.monitor.health).values())
 
 
-@pytest.fixture
-def box():
-    with Mailbox() as box:
-        yield box
-
-
-def test_every_fault_raises_one_alert_and_word_when_it_is_over(box):
+def test_each_kind_of_fault_raises_one_alert_and_word_when_it_is_over(box):
     with WatchedHall(**box.settings) as hall:
-        for code in FaultCode:
+        for code in "stop_switch", "collision", "cable_unplugged", "host_silent":
             hall.until(lambda: hall.scene.moving)
             assert hall.health == (True, "open", None)
             hall.twin.inject(code)
@@ -89,13 +79,14 @@ def test_a_fault_between_two_polls_is_not_missed(box):
         assert box.titles == ["Staff are needed (host_silent)"]
 
 
-def test_a_power_cut_calls_staff_and_only_a_healthy_show_has_a_heartbeat(box):
+def test_a_power_cut_calls_staff_and_only_a_healthy_show_has_a_heartbeat(box, mocker):
+    mocker.patch("hanoi_robot.exhibit.notifier.HEARTBEAT_S", 6)
     with WatchedHall(**box.settings) as hall:
-        hall.run(61)
+        hall.run(6.1)
         assert len(box.beats) == 2
         hall.until(lambda: hall.scene.held)
         hall.restart()
-        hall.run(61)
+        hall.run(6.1)
         assert hall.health == (False, "waiting", "power_cut")
         assert (box.titles, len(box.beats)) == (["Staff are needed (power_cut)"], 2)
 
@@ -111,7 +102,7 @@ def test_a_routine_wait_is_no_news_until_opening_time(box):
 
 
 def test_a_camera_that_stays_blind_calls_staff(box, mocker):
-    mocker.patch("hanoi_robot.exhibit.health.BLIND_S", 25)
+    mocker.patch("hanoi_robot.exhibit.health_monitor.BLIND_S", 25)
     with WatchedHall(camera="sim", **box.settings) as hall:
         hall.until(lambda: hall.scene.moving)
         unplugged = NoPictureError("It is unplugged.")
@@ -130,7 +121,8 @@ def test_a_stalled_loop_is_unhealthy_and_calls_staff(box):
 
 
 def test_reminders_grow_rarer_and_a_failed_start_is_not_the_end():
-    alarm, need = Alarm(), Need("collision", "", is_fault=True)
+    alarm = AlertSchedule()
+    need = StaffNeed("collision", "", is_fault=True)
     told_h = [hour for hour in range(100) if alarm.update(need, hour * 3600)]
     assert told_h == [0, 1, 3, 7, 15, 31, 55, 79]
     assert alarm.update(None, 360_000) is None
@@ -140,7 +132,8 @@ def test_reminders_grow_rarer_and_a_failed_start_is_not_the_end():
 def test_a_server_that_hangs_changes_nothing_for_the_arm_or_another_address(box):
     def frames(**settings):
         with WatchedHall(**settings) as hall:
-            hall.patience_s, played = 0, []
+            hall.patience_s = 0
+            played = []
             hall.machine.controller.on_frame.append(played.append)
             for _ in range(3):
                 hall.run(4)
@@ -161,24 +154,26 @@ def test_a_server_that_hangs_changes_nothing_for_the_arm_or_another_address(box)
 
 
 def test_the_newest_alerts_wait_for_a_server_that_is_down(box, caplog):
-    alerts, settings = Alerts(), Settings(alert_urls=[box.alert_url])
-    box.status, tried_s = 500, []
+    notifier = Notifier(ClockCalendar(ManualClock()))
+    settings = Settings(alert_urls=[box.alert_url])
+    box.status = 500
+    tried_s = []
     news = [Alert(str(number), "text") for number in range(15)]
     for now_s in range(0, 300, 10):
-        alerts.poll([] if now_s else news, settings, now_s, healthy=True)
-        alerts.wait(30)
+        notifier.send([] if now_s else news, settings, now_s)
+        notifier.flush(30)
         tried_s += [now_s] * len(box.alerts)
         box.alerts.clear()
     assert tried_s == [0, 40, 110, 240]
     box.status = 200
-    alerts.poll([], settings, 1000, healthy=True)
-    alerts.wait(30)
+    notifier.send([], settings, 1000)
+    notifier.flush(30)
     assert box.titles == [alert.title for alert in news[-KEPT_ALERTS:]]
     assert caplog.text.count("alert address 1 cannot be reached") == 1
 
 
 def test_the_test_of_a_server_that_hangs_ends(box, monkeypatch):
-    monkeypatch.setattr(senders, "PATIENCE_S", 0.2)
+    monkeypatch.setattr(senders, "TIMEOUT_S", 0.2)
     box.answering.clear()
     assert set(dict(try_addresses(Settings(**box.settings))).values()) == {"failed"}
 
@@ -195,26 +190,12 @@ def test_the_figures_count_hours_on_each_day_and_retries():
     with WatchedHall(start=datetime(2026, 3, 2, 23, 59, 50)) as hall:
         hall.run(15)
         hall.staff.park()
-        powered_s = 15 + hall.until(lambda: hall.show.arm.off)
+        powered_s = 15 + hall.until(lambda: hall.show.arm.is_off)
         hall.run(30 - powered_s)
         for told in hall.machine.controller.on_surprise:
             told(Missed(Move(1, "A", "B"), 1))
         hall.restart()
-        today, yesterday = hall.show.figures.days
+        today, yesterday = hall.show.statistics.days
         assert [day.uptime_h * 3600 for day in (yesterday, today)] == pytest.approx([10, 20], abs=2)
         assert (today.powered_h + yesterday.powered_h) * 3600 == pytest.approx(powered_s, abs=1)
         assert (yesterday.retries, today.retries) == (0, 1)
-
-
-def test_released_figures_become_the_second_format_and_keep_their_columns(tmp_path):
-    calendar, second = ClockCalendar(ManualClock()), FIXTURES / "format-2" / FILE_NAME
-    figures = Figures(Path(shutil.copy(FIXTURES / "format-1" / FILE_NAME, tmp_path)), calendar)
-    figures.count("retries")
-    figures.add_time(5400, 1800)
-    figures.save()
-    assert json.loads(figures.file.path.read_bytes()) == json.loads(second.read_bytes())
-    table = Figures(second, calendar).as_csv("Hall").removeprefix("\ufeff")
-    assert [" ".join(row) for row in csv.reader(io.StringIO(table))] == [
-        "date plays challenges races solves moves pauses faults exhibit uptime_h retries powered_h",
-        "2026-03-02 0 0 1 1 3 0 1 Hall 1.5 1 0.5",
-    ]

@@ -1,6 +1,5 @@
 """The API as a client meets it, on a real loopback port."""
 
-import json
 import re
 import socket
 from pathlib import Path
@@ -10,7 +9,8 @@ import pytest
 
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.web.errors import ApiErrorCode
-from testbed.exhibit.live import PIN, LiveExhibit
+from testbed.exhibit.live import LiveExhibit
+from tests.exhibit.clients import bearer, events, refusal, staff
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -21,29 +21,9 @@ def exhibit():
         yield exhibit
 
 
-def bearer(response):
-    return {"Authorization": f"Bearer {response.raise_for_status().json()['token']}"}
-
-
-def staff(exhibit):
-    return bearer(exhibit.client.post("/staff/session", json={"pin": PIN}))
-
-
-def refusal(response):
-    return response.status_code, response.json()["error"]
-
-
 def routes(exhibit):
     paths = exhibit.client.get("/openapi.json").json()["paths"]
     return [(verb.upper(), path.removeprefix("/api/v1")) for path in paths for verb in paths[path]]
-
-
-def events(response):
-    for line in response.iter_lines():
-        if line.startswith("event: "):
-            name = line.removeprefix("event: ")
-        elif line.startswith("data: "):
-            yield name, json.loads(line.removeprefix("data: "))
 
 
 def test_a_game(exhibit):
@@ -67,7 +47,8 @@ def test_a_game(exhibit):
 
 
 def test_staff_recover_from_a_collision_and_export_it(exhibit):
-    client, key = exhibit.client, staff(exhibit)
+    client = exhibit.client
+    key = staff(exhibit)
     exhibit.inject("collision")
     exhibit.wait_for(lambda state: state["status"] == "out_of_order")
     assert refusal(client.post("/staff/start", headers=key)) == (409, "not_now")
@@ -87,7 +68,8 @@ def test_staff_recover_from_a_collision_and_export_it(exhibit):
 
 
 def test_every_staff_route_needs_a_live_session(exhibit):
-    client, ended = exhibit.client, staff(exhibit)
+    client = exhibit.client
+    ended = staff(exhibit)
     client.delete("/staff/session", headers=ended)
     visitor = bearer(client.post("/turn", json={"mode": "play"}))
     guarded = [route for route in routes(exhibit) if re.match("/staff/(?!session)", route[1])]
@@ -179,7 +161,9 @@ def test_only_the_pages_files_are_served_and_under_the_policy(exhibit):
 
 def test_the_stream_follows_the_arm_and_ends_with_the_show(exhibit):
     with httpx.stream("GET", f"{exhibit.url}/api/v1/stream", timeout=30, trust_env=False) as live:
-        news, poses, made = events(live), set(), set()
+        news = events(live)
+        poses = set()
+        made = set()
         assert [next(news)[0], next(news)[0]] == ["state", "scene"]
         while len(poses) < 10 or len(made) < 2:
             name, data = next(news)
@@ -193,3 +177,17 @@ def test_the_docs_name_every_route_key_and_setting(exhibit):
     names = [f"{verb} {path}" for verb, path in routes(exhibit)] + [*ApiErrorCode, *exhibit.state()]
     assert [name for name in names if f"`{name}`" not in api] == []
     assert [name for name in Settings.model_fields if f"`{name}`" not in manual] == []
+
+
+def test_a_bad_turn_names_its_key(exhibit):
+    for body, field in (
+        ({"mode": "play", "disks": "3"}, "disks"),
+        ({"mode": "race", "disks": 1.5}, "disks"),
+        ({"mode": "play", "disks": 9}, "disks"),
+        ({"mode": "challenge", "goal": {"A": ["x"]}}, "goal"),
+        ({"mode": "challenge"}, "goal"),
+        ({"mode": "stack", "disks": 1}, "disks"),
+        ({"mode": "dance"}, "mode"),
+        ({}, "mode"),
+    ):
+        assert exhibit.client.post("/turn", json=body).json()["field"] == field

@@ -25,19 +25,19 @@ def hall(need):
 
 
 def solves_again(hall):
-    solves = hall.show.figures.today.solves
-    hall.until(lambda: hall.show.figures.today.solves > solves, within_s=30)
+    solves = hall.show.statistics.today.solves
+    hall.until(lambda: hall.show.statistics.today.solves > solves, within_s=30)
     assert hall.twin.world().stacks == hall.scene.arrangement.to_dict()
 
 
 def test_a_rest_ends_the_pulses_and_the_show_wakes_the_board_again(hall):
     hall.tire_after(9)
-    hall.until(lambda: hall.show.rests.due and not hall.scene.energised)
+    hall.until(lambda: hall.show.rest_timer.due and not hall.scene.energised)
     hall.run(1)
     assert hall.bench.pulses_us is None
     hall.tire_after(900)
     solves_again(hall)
-    assert hall.show.figures.today.faults == 0
+    assert hall.show.statistics.today.faults == 0
 
 
 def test_staff_recover_from_the_door_a_reset_and_a_pulled_cable(hall):
@@ -59,9 +59,9 @@ def test_staff_recover_from_the_door_a_reset_and_a_pulled_cable(hall):
 
 def test_a_door_that_is_open_at_the_end_of_a_rest_keeps_the_arm_off(hall):
     hall.tire_after(7)
-    hall.until(lambda: hall.show.rests.due and hall.show.arm.off)
+    hall.until(lambda: hall.show.rest_timer.due and hall.show.arm.is_off)
     hall.run(0.5)
     hall.bench.set_stop_switch(closed=False)
     hall.run(4)
-    assert hall.show.hold == "door"
+    assert hall.show.wait_reason == "door"
     assert hall.bench.pulses_us is None

@@ -3,7 +3,7 @@
 import pytest
 
 from hanoi_robot.control.requests import CannotSeeError
-from hanoi_robot.exhibit.turn import Mode, Timeouts
+from hanoi_robot.exhibit.turn import Timeouts, TurnMode
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
@@ -37,7 +37,7 @@ def invited(hall):
 
 
 def test_it_looks_before_it_wakes_and_no_check_is_due(hall):
-    hall.staff.change_settings({"check_each_morning": True})
+    hall.show.settings_store.change({"check_each_morning": True})
     hall.twin.arrange(SPREAD)
     hall.twin.hand = True
     stays_off(hall, 1)
@@ -48,14 +48,14 @@ def test_it_looks_before_it_wakes_and_no_check_is_due(hall):
 
 
 def test_moved_disks_end_a_turn_and_the_show_plans_again(hall):
-    turn = hall.visitors.play(Mode.PLAY, 2, "")
+    turn = hall.visitors.play(TurnMode.PLAY, 2, "")
     hall.until(lambda: hall.scene.state == "idle")
     hall.twin.arrange(SPREAD)
     hall.visitors.move(turn.token, "A", "B")
     hall.until(lambda: turn.result, 15)
     assert (hall.state.turn.result, hall.scene.arrangement) == ("rearranged", SPREAD)
     hall.visitors.leave(turn.token)
-    hall.until(lambda: hall.show.figures.today.solves)
+    hall.until(lambda: hall.show.statistics.today.solves)
     assert hall.table() == hall.scene.arrangement
 
 
@@ -66,13 +66,13 @@ def test_a_wait_for_a_view_does_not_keep_the_servos_on(hall, cause, monkeypatch)
     hall.twin.hand = True
     hall.until(lambda: hall.state.camera_wait == "hand")
     if cause == "rest":
-        hall.staff.change_settings({"rest_min": 3})
+        hall.show.settings_store.change({"rest_min": 3})
         hall.tire_after(1)
     elif cause == "closing":
-        hall.staff.change_settings({"hours": "clock", "closes": "09:30"})
+        hall.show.settings_store.change({"hours": "clock", "closes": "09:30"})
     else:
-        monkeypatch.setattr("hanoi_robot.exhibit.show.LONGEST_WAIT_S", 2.5)
-    hall.until(lambda: hall.show.arm.off, 4)
+        monkeypatch.setattr("hanoi_robot.exhibit.show.LONGEST_VIEW_WAIT_S", 2.5)
+    hall.until(lambda: hall.show.arm.is_off, 4)
     stays_off(hall, 1)
     assert hall.scene.fault is None
     assert hall.show.turn is None or turn.result == "unseen"
@@ -96,7 +96,7 @@ def test_after_a_drop_staff_put_it_right_look_and_start(hall):
 def test_a_disk_too_many_at_waking_calls_staff():
     with Hall(camera="sim") as hall:
         hall.twin.arrange(Arrangement.from_dict({"A": [2, 1], "B": [3], "C": []}))
-        hall.until(lambda: hall.show.hold, 5)
+        hall.until(lambda: hall.show.wait_reason, 5)
         hall.twin.arrange(SPREAD)
         stays_off(hall, 1)
         assert (hall.staff_status.reason, hall.staff.needs) == ("disks", ["disks", "start"])
@@ -106,7 +106,7 @@ def test_a_disk_too_many_at_waking_calls_staff():
 
 def test_stacking_needs_the_setting_and_the_setting_needs_a_camera():
     with Hall() as hall, pytest.raises(ApiError, match="needs a camera"):
-        hall.staff.change_settings({"supervised": True})
+        hall.show.settings_store.change({"supervised": True})
     with Hall(camera="sim") as hall, pytest.raises(ApiError, match="no new turn"):
         hall.visitors.stack("")
 
@@ -151,7 +151,7 @@ def test_an_upset_in_the_countdown_needs_another_go(hall, upset):
 def test_an_abandoned_turn_leaves_the_arm_off_until_go_or_staff(hall):
     turn = invited(hall)
     with pytest.raises(ApiError):
-        hall.visitors.play(Mode.PLAY, 2, turn.token)
+        hall.visitors.play(TurnMode.PLAY, 2, turn.token)
     stays_off(hall, 10)
     assert (hall.state.turn, hall.state.status, hall.state.can_stack) == (None, "waiting", True)
     turn = invited(hall)
@@ -172,7 +172,7 @@ def test_switching_the_mode_off_ends_a_turn_unless_the_arm_has_started(hall):
             hall.visitors.go(turn.token)
         if moment == "countdown":
             hall.until(lambda: hall.show.turn.phase == "countdown")
-        hall.staff.change_settings({"supervised": False})
+        hall.show.settings_store.change({"supervised": False})
         hall.tick()
         assert hall.state.turn is None, moment
         assert not hall.state.can_stack
@@ -181,12 +181,12 @@ def test_switching_the_mode_off_ends_a_turn_unless_the_arm_has_started(hall):
         stays_off(hall, 4)
         assert hall.staff_status.reason == "hands"
         assert hall.staff.needs == ["disks", "start"]
-        hall.staff.change_settings({"supervised": True})
+        hall.show.settings_store.change({"supervised": True})
 
     turn = invited(hall)
     hall.visitors.go(turn.token)
     hall.until(lambda: turn.phase == "finishing")
-    hall.staff.change_settings({"supervised": False})
+    hall.show.settings_store.change({"supervised": False})
     hall.run(0.1)
     assert hall.show.turn is turn
 

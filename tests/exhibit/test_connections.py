@@ -8,15 +8,15 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from benchmarks.exhibit_load import IDLE, dropped, open_descriptors
+from benchmarks.exhibit_load import BROWSER, IDLE, dropped, open_descriptors
 from hanoi_robot.exhibit.api import stream
 from hanoi_robot.web import accept_queue, connections, security, server
 from hanoi_robot.web.server import LOOPBACK, listen
-from testbed.browser import browse, chromium  # noqa: F401
 from testbed.exhibit.live import PIN, LiveExhibit
 
 ELSEWHERE = "127.0.0.2"  # To the exhibit, a caller with this address is another computer.
-STREAM, OK = IDLE["unread stream"], b"HTTP/1.1 200"
+STREAM = IDLE["unread stream"]
+OK = b"HTTP/1.1 200"
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def exhibit(monkeypatch):
     monkeypatch.setattr(connections, "IDLE_TIMEOUT_S", 3600)
     monkeypatch.setattr(security, "BODY_TIMEOUT_S", 3600)
     monkeypatch.setattr(server, "DEFER_ACCEPT_S", 0)
-    with LiveExhibit(pace=5, disks=2, patient=True) as exhibit:
+    with LiveExhibit(pace=2, disks=2, patient=True) as exhibit:
         yield exhibit
 
 
@@ -69,16 +69,17 @@ def test_a_crowd_displaces_only_its_own_and_staff_can_stop_the_show(exhibit, cal
     assert not dropped(screen)
     assert not dropped(staff)
     watching(call)
-    exhibit.wait_for(lambda state: state["moves_made"])
+    exhibit.wait_for(lambda state: state["moving"])
     assert call(f"POST /api/v1/staff/stop {head}").recv(12) == OK
     assert exhibit.state()["status"] == "out_of_order"
 
 
 def test_idle_connections_are_dropped_and_a_screen_that_reads_is_not(exhibit, call, monkeypatch):
     monkeypatch.setattr(stream, "REPEAT_S", 0)
-    unread, before = watching(call), open_descriptors()
+    unread = watching(call)
+    before = open_descriptors()
     idle = [call(text) for text in IDLE.values() if text != STREAM]
-    monkeypatch.setattr(connections, "IDLE_TIMEOUT_S", 2)
+    monkeypatch.setattr(connections, "IDLE_TIMEOUT_S", 1)
     with exhibit.client.stream("GET", "/stream") as live:
         for _ in zip(range(100_000), live.iter_lines(), strict=True):
             # This end of each new line is left, and both of the screen's. The unread one's is not.
@@ -88,23 +89,22 @@ def test_idle_connections_are_dropped_and_a_screen_that_reads_is_not(exhibit, ca
         pass
 
 
-def test_the_local_screen_gets_a_place_and_keeps_it(exhibit, call, browse):  # noqa: F811
+def test_the_local_screen_gets_a_place_and_keeps_it(exhibit, call):
     exhibit.pace = 0  # Or the streams would fill, and lose their places for that.
     for _ in range(4):
         watching(call, ELSEWHERE)
     assert call(STREAM, ELSEWHERE).recv(12) == b"HTTP/1.1 503"
-    page = browse(f"{exhibit.url}/api/v1/state")
-    page.evaluate("new Promise(done => (window.live = new EventSource('stream')).onopen = done)")
-    page.evaluate("void (live.onerror = () => live.close())")
+    kiosk = call(STREAM.replace("Host:", f"{BROWSER}Host:"))
+    assert kiosk.recv(12) == OK
     for _ in range(8):
         watching(call)
-    exhibit.pace = 1
-    heard = "new Promise(done => live.addEventListener('scene', () => done(live.readyState)))"
-    assert page.evaluate(f"live.readyState === 1 && {heard}") == 1
-    page.complaints.clear()  # Of the icon that it lacks.
+    assert not dropped(kiosk)
 
 
-def test_a_screen_that_stops_reading_holds_up_nothing_and_loses_its_place(exhibit, call):
+def test_a_screen_that_stops_reading_holds_up_nothing_and_loses_its_place(
+    exhibit, call, monkeypatch
+):
+    monkeypatch.setattr(stream, "REPEAT_S", 0)
     for _ in range(4):
         watching(call)
     exhibit.wait_for(lambda _: call(STREAM, ELSEWHERE).recv(12) == OK)
@@ -126,7 +126,8 @@ def test_a_stop_in_the_midst_of_a_crowd_is_served_first(dial, monkeypatch):
     monkeypatch.setattr(accept_queue, "MAX_WAITING", 4)
     with listen(LOOPBACK, 0) as listener:
         texts = [*IDLE.values()] * 3 + ["POST /api/v1/staff/stop HTTP/1.1"] + [*IDLE.values()] * 3
-        lines, served = [dial(listener.getsockname()[1], text) for text in texts], asyncio.Queue()
+        lines = [dial(listener.getsockname()[1], text) for text in texts]
+        served = asyncio.Queue()
         with ThreadPoolExecutor() as thread:  # Playwright's loop has this one.
             first = thread.submit(asyncio.run, first_served()).result()
         assert first == [lines[15].getsockname(), lines[-1].getsockname()]

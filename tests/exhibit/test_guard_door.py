@@ -6,7 +6,7 @@ from testbed.exhibit.hall import Hall
 
 def rest(hall):
     hall.tire_after(0.5)
-    hall.until(lambda: hall.show.rests.due and hall.show.arm.off)
+    hall.until(lambda: hall.show.rest_timer.due and hall.show.arm.is_off)
     hall.run(0.1)
 
 
@@ -22,11 +22,11 @@ def test_without_a_camera_staff_must_check_the_disks_even_after_a_restart():
         rest(hall)
         open_and_shut(hall)
         hall.run(0.5)
-        assert hall.show.hold == "door"
+        assert hall.show.wait_reason == "door"
         assert hall.staff.needs == ["disks", "start"]
         hall.restart()
         hall.run(0.2)
-        assert hall.show.arm.off
+        assert hall.show.arm.is_off
         assert hall.recover() == ["disks", "start"]
         hall.until(lambda: hall.scene.held, within_s=10)
 

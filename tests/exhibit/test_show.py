@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.exhibit_day import Day
 from hanoi_robot.errors import InputError
-from hanoi_robot.exhibit.turn import Mode
+from hanoi_robot.exhibit.turn import TurnMode
 from testbed.exhibit.hall import Hall
 from testbed.exhibit.rigging import MONDAY_MORNING
 from testbed.rigs import edited, four_pegs
@@ -25,7 +25,7 @@ def test_the_attract_loop_goes_there_and_back_and_says_why():
         assert hall.twin.world().stacks["C"] == [3, 2, 1]
         assert took_s == pytest.approx(7 * hall.state.seconds_per_move, rel=0.1)  # No gaps.
         hall.until(lambda: hall.scene.arrangement.stack("A") == (3, 2, 1))
-        today = hall.show.figures.today
+        today = hall.show.statistics.today
         assert (today.moves, today.solves, today.faults) == (14, 2, 0)
 
 
@@ -39,7 +39,7 @@ def test_a_pause_holds_the_arm_still_and_lapses_unless_renewed():
         assert hall.state.paused_s in (30, 31)
         hall.visitors.pause()
         assert hall.until(lambda: hall.scene.frame.pose != pose) == pytest.approx(60, abs=0.3)
-        assert hall.show.figures.today.pauses == 1
+        assert hall.show.statistics.today.pauses == 1
 
 
 def test_hammering_pause_and_resume_loses_no_disk():
@@ -65,7 +65,7 @@ def test_a_pause_keeps_a_parked_arm_from_waking():
 def test_it_is_parked_by_closing_time_despite_a_turn_a_forgotten_pause_and_the_lowest_speed():
     closing = MONDAY_MORNING.replace(hour=17)
     with Hall(start=closing - timedelta(seconds=135), hours="clock", speed=0.2) as hall:
-        hall.visitors.play(Mode.RACE, None, "")
+        hall.visitors.play(TurnMode.RACE, None, "")
         hall.until(lambda: hall.state.status == "closed")
         assert hall.scene.moving
         assert hall.state.turn is None
@@ -80,12 +80,12 @@ def test_it_is_parked_by_closing_time_despite_a_turn_a_forgotten_pause_and_the_l
 def test_a_rest_releases_the_servos_but_waits_for_the_visitor():
     with Hall(rest_min=0.25) as hall:
         hall.tire_after(3)
-        token = hall.visitors.play(Mode.PLAY, None, "").token
+        token = hall.visitors.play(TurnMode.PLAY, None, "").token
         hall.run(5)
         assert hall.state.status == "open"
         hall.visitors.leave(token)
         with pytest.raises(InputError, match="no new turn"):
-            hall.visitors.play(Mode.PLAY, None, "")
+            hall.visitors.play(TurnMode.PLAY, None, "")
         hall.until(lambda: parked(hall), within_s=8)
         assert (hall.state.status, hall.state.back_in_s) == ("resting", 15)
         assert hall.until(lambda: hall.scene.energised) == pytest.approx(15, abs=0.2)
@@ -95,7 +95,7 @@ def test_a_rest_releases_the_servos_but_waits_for_the_visitor():
 def test_a_check_after_so_many_solves_outlasts_a_restart():
     with Hall(1, check_every_solves=2) as hall:
         hall.until(lambda: hall.state.status == "waiting" and parked(hall))
-        assert hall.show.figures.today.solves == 2
+        assert hall.show.statistics.today.solves == 2
         hall.restart()
         hall.run(1)
         assert (hall.staff_status.reason, hall.scene.energised) == ("check", False)
@@ -110,10 +110,10 @@ def test_the_morning_check_goes_by_the_date_unless_there_is_no_clock(hours, asks
         assert hall.recover() == ["disks", "start"]
         hall.restart()
         hall.tick()
-        assert (hall.show.hold == "check") == asks_after_restart
+        assert (hall.show.wait_reason == "check") == asks_after_restart
         hall.calendar.start += timedelta(days=1)
         hall.tick()
-        assert hall.show.hold == "check"
+        assert hall.show.wait_reason == "check"
 
 
 @pytest.mark.parametrize(
@@ -154,4 +154,4 @@ def test_a_slice_of_the_simulated_day():
     day = Day(hours=0.1, seed=3, disks=3, trouble_every_s=5).live()
     assert set(day.faults) == {"stop_switch", "stopped", "collision"}
     assert day.events["power cuts"] >= 2
-    assert day.hall.show.figures.today.moves > 10
+    assert day.hall.show.statistics.today.moves > 10

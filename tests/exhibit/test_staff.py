@@ -10,7 +10,7 @@ from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.journal import Journal, JournalError
 from hanoi_robot.drivers.player import Player
 from hanoi_robot.errors import FaultCode, InputError, MachineError
-from hanoi_robot.exhibit.turn import Mode, Timeouts
+from hanoi_robot.exhibit.turn import Timeouts, TurnMode
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.web.errors import ApiError
@@ -21,8 +21,8 @@ GRAVE = ["release", "rest", "disks", "start"]
 
 
 def runs_again(hall):
-    moves = hall.show.figures.today.moves
-    hall.until(lambda: hall.show.figures.today.moves == moves + 2, within_s=15)
+    moves = hall.show.statistics.today.moves
+    hall.until(lambda: hall.show.statistics.today.moves == moves + 2, within_s=15)
     assert hall.state.status == "open"
 
 
@@ -40,7 +40,7 @@ def test_every_fault_stops_the_show_until_staff_have_seen_to_it():
             hall.twin.door_open = False
             assert hall.recover() == (["clear", "start"] if code.can_go_on else GRAVE)
             runs_again(hall)
-        assert [fault.code for fault in hall.show.figures.tally.faults] == list(FaultCode)[::-1]
+        assert [fault.code for fault in hall.show.statistics.tally.faults] == list(FaultCode)[::-1]
 
 
 def test_a_check_that_falls_due_during_a_fault_has_the_arm_parked_first():
@@ -58,14 +58,14 @@ def test_a_check_that_falls_due_during_a_fault_has_the_arm_parked_first():
 
 def test_an_open_door_cannot_be_cleared_and_ends_the_turn():
     with Hall() as hall:
-        hall.visitors.play(Mode.RACE, None, "")
+        hall.visitors.play(TurnMode.RACE, None, "")
         hall.until(lambda: hall.scene.held)
         hall.twin.inject("stop_switch")
         hall.run(0.2)
         hall.staff.clear()
         hall.run(0.2)
         assert (hall.staff.needs, hall.state.turn) == (["clear", "start"], None)
-        assert hall.show.figures.today.faults == 1
+        assert hall.show.statistics.today.faults == 1
         with pytest.raises(ApiError, match="start cannot be done now"):
             hall.staff.start()
 
@@ -104,7 +104,7 @@ def test_a_cleared_arm_stays_still_until_it_is_asked_to_park(asked_by):
 def test_the_disk_count_changes_only_with_the_arm_parked():
     with Hall(rig=shipped("braccio")) as hall:
         hall.until(lambda: hall.scene.held)
-        with pytest.raises(ApiError, match="stop, park"):
+        with pytest.raises(ApiError, match="steps are: stop, park"):
             hall.staff.set_disks(Arrangement.tower(4))
         hall.staff.park()
         hall.until(lambda: "disks" in hall.staff.actions)
@@ -120,7 +120,7 @@ def test_the_disk_count_changes_only_with_the_arm_parked():
 def test_speed_applies_to_the_running_show():
     with Hall() as hall:
         full_s = hall.state.seconds_per_move
-        hall.staff.change_settings({"speed": 0.5})
+        hall.show.settings_store.change({"speed": 0.5})
         took_s = hall.until(lambda: hall.state.moves_made == 3)
         assert hall.state.seconds_per_move == pytest.approx(2 * full_s, abs=0.02)
         assert took_s > 3 * 1.8 * full_s
@@ -180,7 +180,8 @@ def test_a_real_arm_waits_for_staff_at_first_and_after_a_crash_ends_its_old_puls
         hall.until(lambda: hall.scene.moving)
         hall.run(0.3)
         hall.restart()
-        start, end = mocker.spy(hall.twin, "start"), mocker.spy(hall.twin, "end")
+        start = mocker.spy(hall.twin, "start")
+        end = mocker.spy(hall.twin, "end")
         assert hall.staff.actions == ["stop", "release"]
         assert hall.recover() == GRAVE
         assert (start.call_count, end.call_count) == (0, 1)

@@ -18,10 +18,10 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit.api.app import serving_exhibit
 from hanoi_robot.exhibit.documents import Obstacle
 from hanoi_robot.exhibit.json_store import StoredFile
-from hanoi_robot.exhibit.opener import Opener
+from hanoi_robot.exhibit.launcher import ShowLauncher
 from hanoi_robot.exhibit.pin import set_pin
-from hanoi_robot.exhibit.runner import Runner
 from hanoi_robot.exhibit.settings import Settings
+from hanoi_robot.exhibit.show_runner import ShowRunner
 from hanoi_robot.exhibit.standby import Standby
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.calibration.calibration_file import Calibration, Notes, save_calibration
@@ -59,7 +59,7 @@ class Museum:
         self.settings_file = StoredFile(self.arm.folder / "exhibit-settings.json", Settings)
         self.settings_file.save(Settings(auto_start=True))
         set_pin(PIN)
-        self.opener = Opener(
+        self.launcher = ShowLauncher(
             self.arm, uncalibrated=True, clock=self.clock, calendar=ClockCalendar(self.clock)
         )
 
@@ -72,9 +72,9 @@ class Museum:
         return SimulatedCamera(RIG, self.twin.world, clock, 0)
 
     def boot(self):
-        obstacle = self.opener.attempt(self.stack)
+        obstacle = self.launcher.attempt(self.stack)
         assert isinstance(obstacle, Obstacle)
-        self.standby = Standby(self.opener, obstacle)
+        self.standby = Standby(self.launcher, obstacle)
         return obstacle
 
     def still_waits_for(self):
@@ -83,7 +83,7 @@ class Museum:
 
     def take_over(self):
         show = self.standby.retry(self.stack)
-        runner = Runner(show, notifier=self.standby.notifier)
+        runner = ShowRunner(show, notifier=self.standby.notifier)
         self.standby.hand_over(show)
         return runner
 
@@ -95,9 +95,6 @@ class Museum:
 
 @pytest.fixture
 def museum(tmp_path, monkeypatch):
-    monkeypatch.setattr("hanoi_robot.exhibit.pin._hashed", lambda pin, _: pin.zfill(64))  # Quick.
-    for module in ("arm", "standby"):  # It plans 15 moves, for a figure that no test here reads.
-        monkeypatch.setattr(f"hanoi_robot.exhibit.{module}.mean_move_s", lambda _: 2.0)
     with ExitStack() as stack:
         museum = Museum(tmp_path, stack)
         monkeypatch.setattr("hanoi_robot.control.cameras.open_camera", museum.open_camera)
@@ -110,11 +107,11 @@ def test_late_devices_raise_an_alert_each_and_the_show_then_starts_by_itself(mus
         museum.port.unlink()
         museum.camera_plugged_in = False
         assert museum.boot().part == "port"
-        alerts = museum.standby.notifier.alerts
+        notifier = museum.standby.notifier
         for part in ("port", "camera", "camera"):
             assert museum.still_waits_for() == part
             museum.standby.poll()
-            alerts.wait(30)
+            notifier.flush(30)
             museum.port.touch()
         assert box.titles == ["Staff are needed (port)", "Staff are needed (camera)"]
         assert "webcam is not plugged in" in box.alerts[1]["message"]
@@ -127,7 +124,7 @@ def test_late_devices_raise_an_alert_each_and_the_show_then_starts_by_itself(mus
         assert museum.twin.starts
         for _ in range(2):
             runner.monitor.poll()
-            alerts.wait(30)
+            notifier.flush(30)
             museum.clock.sleep(3)
         assert box.titles[2:] == ["Staff are no longer needed (camera)"]
 
@@ -178,7 +175,7 @@ def test_a_stale_calibration_can_be_made_anew_while_the_exhibit_waits(museum):
     with assemble(museum.arm, believed=RIG):  # As `calibrate` does.
         museum.calibrate("serial")
         assert museum.still_waits_for() == "lock"
-    assert museum.take_over().show.hold == "mended"
+    assert museum.take_over().show.wait_reason == "mended"
 
 
 def test_a_damaged_journal_that_is_moved_away_leaves_nothing_taken_for_granted(museum):
@@ -260,7 +257,7 @@ def test_the_api_answers_while_it_waits_and_what_staff_did_reaches_the_show(muse
         museum.camera_plugged_in = True
         show = standby.retry(museum.stack)
         client.patch("/staff/settings", json={"title": "Hall 2"}).raise_for_status()
-        runner = Runner(show)
+        runner = ShowRunner(show)
         serve(runner)
         standby.hand_over(show)
         museum.run(runner, 0.5)

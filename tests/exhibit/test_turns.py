@@ -1,6 +1,6 @@
 import pytest
 
-from hanoi_robot.exhibit.turn import Mode, Timeouts
+from hanoi_robot.exhibit.turn import Timeouts, TurnMode
 from hanoi_robot.planner import Arrangement, IllegalMoveError
 from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
@@ -34,7 +34,7 @@ def follow_hints(hall, token):
 
 def test_play_starts_from_a_small_tower_wherever_the_attract_loop_has_got_to(hall):
     hall.until(lambda: hall.state.moves_made == 1)
-    token = begin(hall, Mode.PLAY, 2)
+    token = begin(hall, TurnMode.PLAY, 2)
     assert hall.twin.world().stacks == {"A": [3], "B": [2, 1], "C": []}
     with pytest.raises(IllegalMoveError, match="Peg A is empty"):  # Disk 3 is out of the game.
         hall.visitors.move(token, "A", "C")
@@ -48,20 +48,20 @@ def test_play_starts_from_a_small_tower_wherever_the_attract_loop_has_got_to(hal
 
 
 def test_an_illegal_move_is_not_made_and_an_undo_is(hall):
-    token = begin(hall, Mode.PLAY)
+    token = begin(hall, TurnMode.PLAY)
     assert refusal(hall.visitors.undo, token) == "nothing_to_undo"
     hall.visitors.move(token, "A", "B")
     with pytest.raises(IllegalMoveError) as caught:
         hall.visitors.move(token, "A", "B")
     assert (caught.value.reason, caught.value.other_disk) == ("larger_on_smaller", 1)
     hall.visitors.undo(token)
-    hall.until(lambda: hall.show.figures.today.moves == 2)
+    hall.until(lambda: hall.show.statistics.today.moves == 2)
     assert hall.twin.world().stacks["A"] == [3, 2, 1]
     assert hall.state.turn.moves == 0
 
 
 def test_the_board_runs_only_three_moves_ahead_and_the_arm_finishes_from_there(hall):
-    token = begin(hall, Mode.PLAY)
+    token = begin(hall, TurnMode.PLAY)
     for pegs in "AB", "AC", "BC":
         hall.visitors.move(token, *pegs)
     assert refusal(hall.visitors.move, token, "C", "A") == "busy"
@@ -69,7 +69,7 @@ def test_the_board_runs_only_three_moves_ahead_and_the_arm_finishes_from_there(h
     hall.until(lambda: hall.state.turn.result)
     assert hall.state.turn.result == "helped"
     assert hall.twin.world().stacks["C"] == [3, 2, 1]
-    assert hall.show.figures.today.moves == 3 + 7
+    assert hall.show.statistics.today.moves == 3 + 7
 
 
 def test_a_challenge_is_built_by_the_shortest_way(hall):
@@ -77,13 +77,13 @@ def test_a_challenge_is_built_by_the_shortest_way(hall):
     hall.visitors.challenge(Arrangement.from_dict(goal), "")
     hall.until(lambda: hall.state.turn.result == "built")
     assert hall.twin.world().stacks == goal
-    assert hall.show.figures.today.moves == hall.state.turn.fewest == 5
+    assert hall.show.statistics.today.moves == hall.state.turn.fewest == 5
     assert refusal(hall.visitors.challenge, Arrangement.tower(2), "") == "bad_request"
 
 
 @pytest.mark.parametrize(("head_start_s", "winner"), [(1, "visitor"), (8, "robot")])
 def test_a_race_goes_to_whoever_is_home_first(hall, head_start_s, winner):
-    token = hall.visitors.play(Mode.RACE, 2, "").token
+    token = hall.visitors.play(TurnMode.RACE, 2, "").token
     hall.until(lambda: hall.state.turn.phase == "countdown")
     assert refusal(hall.visitors.move, token, "A", "B") == "busy"
     assert hall.until(lambda: hall.state.move) == pytest.approx(3, abs=0.1)
@@ -94,7 +94,7 @@ def test_a_race_goes_to_whoever_is_home_first(hall, head_start_s, winner):
 
 
 def test_pausing_the_arm_pauses_the_race(hall):
-    token = begin(hall, Mode.RACE)
+    token = begin(hall, TurnMode.RACE)
     hall.visitors.pause()
     hall.run(12)
     assert refusal(hall.visitors.move, token, "A", "B") == "busy"
@@ -103,8 +103,8 @@ def test_pausing_the_arm_pauses_the_race(hall):
 
 
 def test_one_visitor_has_the_arm_until_the_turn_is_abandoned(hall):
-    token = begin(hall, Mode.PLAY)
-    assert refusal(hall.visitors.play, Mode.RACE, None, "") == "taken"
+    token = begin(hall, TurnMode.PLAY)
+    assert refusal(hall.visitors.play, TurnMode.RACE, None, "") == "taken"
     assert refusal(hall.visitors.move, "别人", "A", "B") == "not_your_turn"
     assert hall.until(lambda: hall.state.turn is None) == pytest.approx(10, abs=0.1)
     assert refusal(hall.visitors.move, token, "A", "B") == "not_your_turn"
@@ -112,7 +112,7 @@ def test_one_visitor_has_the_arm_until_the_turn_is_abandoned(hall):
 
 
 def test_nobody_keeps_a_turn_for_ever(hall):
-    token = begin(hall, Mode.PLAY)
+    token = begin(hall, TurnMode.PLAY)
     while hall.state.turn and hall.clock.now() < 60:
         hall.visitors.hint(token)
         hall.run(1)

@@ -7,14 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from fastapi import FastAPI
-from starlette.middleware import Middleware
 
 from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.exhibit.api import camera_routes, staff_routes, visitor_routes
 from hanoi_robot.exhibit.api.stream import Broadcast
-from hanoi_robot.exhibit.api.watch_only import WatchOnly
-from hanoi_robot.exhibit.host import Host
 from hanoi_robot.exhibit.pin import StaffLogin
+from hanoi_robot.exhibit.service import ExhibitService
 from hanoi_robot.view import SCRIPTS, geometry_json
 from hanoi_robot.web.app import add_static_files, create_app
 from hanoi_robot.web.security import SitePolicy
@@ -27,27 +25,27 @@ URGENT_PATHS = (f"{API}/staff/stop", f"{API}/pause")
 
 @contextmanager
 def serving_exhibit(
-    host: Host, listener: socket.socket, host_names: Iterable[str] = ()
-) -> Iterator[Callable[[Host], None]]:
+    service: ExhibitService,
+    listener: socket.socket,
+    host_names: Iterable[str] = (),
+    *,
+    watch_only: bool = False,
+) -> Iterator[Callable[[ExhibitService], None]]:
     """Serve the exhibit until the block ends. Yield a function that switches to another service.
 
     The server answers to this computer's own name, and to `host_names`.
     """
     own_name = socket.gethostname()
-    app = build_app(host, [own_name, f"{own_name}.local", *host_names])
+    app = build_app(service, [own_name, f"{own_name}.local", *host_names], watch_only=watch_only)
     with serving(app, listener, URGENT_PATHS):
         yield partial(_attach, app)
 
 
-def build_app(host: Host, host_names: Iterable[str] = ()) -> FastAPI:
-    """Return the exhibit's application, with all its routes and static files."""
-    app = create_app(
-        "hanoi-robot exhibit",
-        SitePolicy(tuple(host_names)),
-        openapi_url=f"{API}/openapi.json",
-        middleware=[Middleware(WatchOnly, api=API)] if host.watch_only else [],
-    )
-    _attach(app, host)
+def build_app(service: ExhibitService, host_names: list[str], *, watch_only: bool) -> FastAPI:
+    """Return the exhibit's web app. With `watch_only`, other computers may not pause or play."""
+    app = create_app("hanoi-robot exhibit", SitePolicy(host_names), f"{API}/openapi.json")
+    app.state.watch_only = watch_only
+    _attach(app, service)
     app.include_router(visitor_routes.routes, prefix=API)
     for routes in staff_routes.login_routes, staff_routes.routes, camera_routes.routes:
         app.include_router(routes, prefix=f"{API}/staff")
@@ -55,9 +53,9 @@ def build_app(host: Host, host_names: Iterable[str] = ()) -> FastAPI:
     return app
 
 
-def _attach(app: FastAPI, host: Host) -> None:
-    """Send all further requests to `host`. As after a restart, staff must sign in again."""
-    app.state.geometry = geometry_json(host.drawn_rig)
-    app.state.host = host
-    app.state.broadcast = Broadcast(host)
+def _attach(app: FastAPI, service: ExhibitService) -> None:
+    """Send all further requests to `service`. As after a restart, staff must sign in again."""
+    app.state.geometry = geometry_json(service.drawn_rig)
+    app.state.service = service
+    app.state.broadcast = Broadcast(service)
     app.state.login = StaffLogin(WallClock())

@@ -5,11 +5,9 @@ from pathlib import Path
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 
-from hanoi_robot.control.observers import CameraObserver
-from hanoi_robot.exhibit.api.calls import TheRunner, in_show
-from hanoi_robot.exhibit.api.staff_routes import admit
-from hanoi_robot.exhibit.documents import CameraReport, cause_of
-from hanoi_robot.exhibit.runner import Runner
+from hanoi_robot.exhibit.api.dependencies import CurrentRunner, run_command
+from hanoi_robot.exhibit.api.staff_routes import require_staff
+from hanoi_robot.exhibit.documents import CameraReport, view_problem
 from hanoi_robot.vision.observation import Doubt
 from hanoi_robot.web.app import responding_with
 from hanoi_robot.web.errors import ApiError, ApiErrorCode
@@ -17,50 +15,48 @@ from hanoi_robot.web.errors import ApiError, ApiErrorCode
 JPEG = "image/jpeg"
 READING_S = 0.15
 """Time for the camera's thread to read the picture that was asked for."""
-routes = APIRouter(tags=["staff"], dependencies=[Depends(admit)])
+routes = APIRouter(tags=["staff"], dependencies=[Depends(require_staff)])
 
 
 @routes.get("/camera")
-async def get_camera(runner: TheRunner) -> CameraReport:
-    """What the camera makes of the table, the missed grips, and the pictures of faults."""
-    camera = _camera(runner)
-    await in_show(runner, runner.show.arm.refresh_view)
+async def get_camera(runner: CurrentRunner) -> CameraReport:
+    """Read a new picture. Return any problem with it, the missed grips and the saved pictures."""
+    arm = runner.show.arm.require_camera()
+    await run_command(runner, arm.refresh_view)
     await asyncio.sleep(READING_S)
-    status, reading = runner.show.arm.scene.camera, camera.reading
+    status = arm.scene.camera
     assert status is not None
-    live = runner.show.arm.view_is_live
+    reading = arm.camera.reading if arm.view_is_live else None
     return CameraReport(
-        problem=cause_of(reading.observation) if reading and live else Doubt.NO_PICTURE,
+        problem=view_problem(reading.observation) if reading else Doubt.NO_PICTURE,
         retries={peg: status.retries.get(peg, 0) for peg in runner.show.machine.rig.pegs.names},
         advice=status.advice,
-        pictures=sorted(await asyncio.to_thread(_kept, camera), reverse=True),
+        pictures=sorted(await asyncio.to_thread(_fault_pictures, runner), reverse=True),
     )
 
 
 @routes.get("/camera/view", **responding_with(JPEG))
-def get_view(runner: TheRunner) -> Response:
-    """The latest picture that was read, with the disks outlined. `GET /camera` has one read."""
-    if (reading := _camera(runner).reading) is None:
-        raise ApiError(ApiErrorCode.CANNOT_SEE, "The camera has given no picture yet.")
+def get_view(runner: CurrentRunner) -> Response:
+    """Return the latest picture that was read, with the disks outlined. `GET /camera` reads one."""
+    reading = runner.show.arm.require_camera().camera.reading
+    if reading is None:
+        message = "The camera has given no picture yet. Try again in a moment."
+        raise ApiError(ApiErrorCode.CANNOT_SEE, message)
     from hanoi_robot.vision.overlay import annotated, jpeg
 
     return Response(jpeg(annotated(reading)), media_type=JPEG)
 
 
 @routes.get("/camera/pictures/{name}", **responding_with(JPEG))
-def get_picture(name: str, runner: TheRunner) -> Response:
-    """A picture that was kept of a fault."""
+def get_picture(name: str, runner: CurrentRunner) -> Response:
+    """Return a picture that was saved at a fault, by its file name."""
     try:
-        return Response(_kept(_camera(runner))[name].read_bytes(), media_type=JPEG)
+        return Response(_fault_pictures(runner)[name].read_bytes(), media_type=JPEG)
     except (KeyError, OSError):
-        raise HTTPException(404, "No such picture is kept") from None
+        raise HTTPException(404, "No saved picture has that name") from None
 
 
-def _camera(runner: Runner) -> CameraObserver:
-    if (camera := runner.show.arm.camera) is None:
-        raise ApiError(ApiErrorCode.NOT_NOW, "The exhibit runs without a camera.")
-    return camera
-
-
-def _kept(camera: CameraObserver) -> dict[str, Path]:
-    return {path.name: path for path in camera.pictures.glob("*.jpg")}
+def _fault_pictures(runner: CurrentRunner) -> dict[str, Path]:
+    """Return the paths of the pictures that were saved at faults, by their file names."""
+    folder = runner.show.arm.require_camera().camera.pictures
+    return {path.name: path for path in folder.glob("*.jpg")}

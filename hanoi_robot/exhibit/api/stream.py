@@ -2,12 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import AsyncIterator, Callable
 
-from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
-
-from hanoi_robot.exhibit.host import Host
-from hanoi_robot.web.connections import claim_stream
+from hanoi_robot.exhibit.service import ExhibitService, ScreenSnapshot
 
 REPEAT_S = 5.0
 """The state is repeated this often, so that a page can tell a quiet show from a dead link."""
@@ -16,59 +13,32 @@ REPEAT_S = 5.0
 class Broadcast:
     """Wakes every stream with one call from the show's thread, however many there are."""
 
-    def __init__(self, host: Host) -> None:
-        self.host, self.news = host, asyncio.Event()
+    def __init__(self, service: ExhibitService) -> None:
+        self._service = service
+        self._updated = asyncio.Event()
 
-    def tune_in(self) -> None:
+    async def events(self, adapt_state: Callable[[str], str]) -> AsyncIterator[str]:
+        """Yield one screen's `state` and `scene` events as they change, until the service ends.
+
+        `adapt_state` turns the JSON that all screens share into this screen's.
+        """
         loop = asyncio.get_running_loop()
-        self.host.on_news = lambda: loop.call_soon_threadsafe(self._wake)
-
-    def _wake(self) -> None:
-        news, self.news = self.news, asyncio.Event()
-        news.set()
-
-
-class EventStream(Response):
-    """One screen's stream. It ends with its connection, or with the show."""
-
-    media_type = "text/event-stream"
-
-    def __init__(self, broadcast: Broadcast) -> None:
-        broadcast.tune_in()
-        self._broadcast, self.background, self.status_code = broadcast, None, 200
-        self.init_headers()
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        claim_stream(scope)
-        leaving = asyncio.create_task(_until_gone(receive))
-        try:
-            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-            await self._feed(send, leaving)
-            await _write(send, "", more=False)
-        finally:
-            leaving.cancel()
-
-    async def _feed(self, send: Send, leaving: asyncio.Task[None]) -> None:
-        host, text = self._broadcast.host, "retry: 1000\n\n"
-        state = scene = ""
+        self._service.on_update = lambda: loop.call_soon_threadsafe(self._wake_streams)
+        sent = ScreenSnapshot("", "")
         repeat_at_s = 0.0
-        while not host.ended and not leaving.done():
-            news, latest = self._broadcast.news, host.latest
-            if latest.state != state or time.monotonic() >= repeat_at_s:
-                text += f"event: state\ndata: {latest.state}\n\n"
+        yield "retry: 1000\n\n"
+        while not self._service.ended:
+            updated = self._updated
+            latest = self._service.latest
+            if latest.state != sent.state or time.monotonic() >= repeat_at_s:
                 repeat_at_s = time.monotonic() + REPEAT_S
-            if latest.scene != scene:
-                text += f"event: scene\ndata: {latest.scene}\n\n"
-            if text:
-                await _write(send, text, more=True)
-            (state, scene), text = latest, ""
-            await news.wait()
+                yield f"event: state\ndata: {adapt_state(latest.state)}\n\n"
+            if latest.scene != sent.scene:
+                yield f"event: scene\ndata: {latest.scene}\n\n"
+            sent = latest
+            await updated.wait()
 
-
-async def _write(send: Send, text: str, *, more: bool) -> None:
-    await send({"type": "http.response.body", "body": text.encode(), "more_body": more})
-
-
-async def _until_gone(receive: Receive) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
+    def _wake_streams(self) -> None:
+        """Wake the streams that wait for an update, and make a fresh event for the next one."""
+        self._updated.set()
+        self._updated = asyncio.Event()

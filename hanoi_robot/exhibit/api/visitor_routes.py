@@ -2,166 +2,218 @@
 
 from collections.abc import Callable
 from functools import partial
+from http import HTTPStatus
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import StreamingResponse
 from pydantic import Field, Strict
 
-from hanoi_robot.exhibit.api.calls import TheHost, TheRunner, Token, in_show, on_the_table
-from hanoi_robot.exhibit.api.stream import EventStream
-from hanoi_robot.exhibit.documents import DiskMove, Document, Stacks, State
-from hanoi_robot.exhibit.health import Health
-from hanoi_robot.exhibit.json_store import Record
-from hanoi_robot.exhibit.runner import Runner
-from hanoi_robot.exhibit.turn import Mode
+from hanoi_robot.exhibit.api.dependencies import (
+    BearerToken,
+    CurrentRunner,
+    CurrentService,
+    may_only_watch,
+    parse_stacks,
+    run_command,
+)
+from hanoi_robot.exhibit.documents import DiskMove, Health, ResponseModel, ShowState, Stacks
+from hanoi_robot.exhibit.json_store import StrictModel
+from hanoi_robot.exhibit.turn import Turn, TurnMode
 from hanoi_robot.planner import Illegal, IllegalMoveError
 from hanoi_robot.web.app import responding_with
+from hanoi_robot.web.connections import claim_stream
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
-routes = APIRouter(tags=["visitors"])
-Source = Annotated[str, Field(alias="from")]
-Target = Annotated[str, Field(alias="to")]
+SourcePeg = Annotated[str, Field(alias="from")]
+TargetPeg = Annotated[str, Field(alias="to")]
 
 
-class Wish(Record):
+async def _refuse_commands_from_watchers(request: Request) -> None:
+    """Raise ApiError for any request but a GET from a screen that may only watch."""
+    if request.method != "GET" and may_only_watch(request):
+        message = "This screen may only watch. Play at the exhibit's own screen."
+        raise ApiError(ApiErrorCode.WATCH_ONLY, message)
+
+
+routes = APIRouter(tags=["visitors"], dependencies=[Depends(_refuse_commands_from_watchers)])
+
+
+class TurnRequest(StrictModel):
+    """What every request for a turn may hold."""
+
     token: Annotated[str | None, Field(pattern=r"^[A-Za-z0-9_-]{32,128}$")] = None
     """A random token of the caller's own for the turn, so that a lost answer does not lose it."""
 
 
-class Game(Wish):
+class GameRequest(TurnRequest):
+    """A request to play or to race, with the smallest `disks` or else with all."""
+
     mode: Literal["play", "race"]
     disks: Annotated[int, Strict()] | None = None
 
 
-class Challenge(Wish):
+class ChallengeRequest(TurnRequest):
+    """A request for the arm to build `goal`."""
+
     mode: Literal["challenge"]
     goal: Stacks
 
 
-class Stacking(Wish):
+class StackingRequest(TurnRequest):
+    """A request to stack the real disks by hand."""
+
     mode: Literal["stack"]
 
 
-class TurnTaken(Document):
+class TurnTaken(ResponseModel):
+    """A new turn, and the token that its commands need."""
+
     id: int
     token: str
 
 
-class Pegs(Record):
-    source: Source
-    target: Target
+class MoveRequest(StrictModel):
+    """A request to move the top disk of one peg to another."""
+
+    source: SourcePeg
+    target: TargetPeg
 
 
-class IllegalMove(Document):
+class IllegalMove(ResponseModel):
+    """A move that the rules forbid, and why."""
+
     reason: Illegal
-    source: Source
-    target: Target
+    source: SourcePeg
+    target: TargetPeg
     disk: int | None
     other_disk: int | None
 
 
-class MoveOutcome(Document):
+class MoveOutcome(ResponseModel):
+    """Either the move that was made, or why it was illegal."""
+
     made: DiskMove | None = None
     illegal: IllegalMove | None = None
 
 
-@routes.get("/state", response_model=State)
-async def get_state(host: TheHost) -> Response:
-    """What the show is doing."""
-    return Response(host.latest.state, media_type="application/json")
+@routes.get("/state", response_model=ShowState)
+async def get_state(service: CurrentService, request: Request) -> Response:
+    """Return what the show is doing."""
+    return Response(_state_for(request, service.latest.state), media_type="application/json")
 
 
 @routes.get("/health", responses={503: {"model": Health, "description": "Staff are needed."}})
-async def get_health(host: TheHost, response: Response) -> Health:
-    """200 while the show is open, resting or closed, and otherwise 503."""
-    health = host.health
-    response.status_code = 200 if health.ok else 503
+async def get_health(service: CurrentService, response: Response) -> Health:
+    """Return the health: with status 200 while the show is open, resting or closed, or else 503."""
+    health = service.health
+    response.status_code = HTTPStatus.OK if health.ok else HTTPStatus.SERVICE_UNAVAILABLE
     return health
 
 
 @routes.get("/rig")
 async def get_rig(request: Request) -> dict[str, Any]:
-    """The shapes of the arm and the puzzle, in millimetres, for drawing the scenes."""
-    geometry: dict[str, Any] = request.app.state.geometry
-    return geometry
+    """Return the shapes of the arm and the puzzle, in millimetres, for drawing the scenes."""
+    return dict(request.app.state.geometry)
 
 
-@routes.get("/stream", **responding_with(EventStream.media_type))
+@routes.get("/stream", **responding_with("text/event-stream"))
 async def get_stream(request: Request) -> Response:
-    """Server-sent events: `state` on each change, and `scene` while anything moves."""
-    return EventStream(request.app.state.broadcast)
+    """Stream server-sent events: `state` on each change, and `scene` while anything moves."""
+    claim_stream(request.scope)
+    events = request.app.state.broadcast.events(partial(_state_for, request))
+    return StreamingResponse(events, media_type="text/event-stream")
 
 
-@routes.post("/pause", response_model=State)
-async def pause(runner: TheRunner) -> Response:
-    """Brake the arm. It goes on after `paused_s`, unless this is called again."""
+@routes.post("/pause", response_model=ShowState)
+async def pause(runner: CurrentRunner) -> Response:
+    """Brake the arm, and return the state. It goes on after `paused_s`, unless paused again."""
     return await _state_after(runner, runner.visitors.pause)
 
 
-@routes.post("/resume", response_model=State)
-async def resume(runner: TheRunner) -> Response:
-    """End anybody's pause."""
+@routes.post("/resume", response_model=ShowState)
+async def resume(runner: CurrentRunner) -> Response:
+    """End anybody's pause, and return the state."""
     return await _state_after(runner, runner.visitors.resume)
 
 
 @routes.post("/turn")
 async def take_turn(
-    wish: Annotated[Game | Challenge | Stacking, Field(discriminator="mode")],
-    runner: TheRunner,
-    token: Token,
+    body: Annotated[GameRequest | ChallengeRequest | StackingRequest, Field(discriminator="mode")],
+    runner: CurrentRunner,
+    token: BearerToken,
 ) -> TurnTaken:
-    """Take the arm. The token of the present turn replaces that turn."""
-    visitors = runner.visitors
-    if isinstance(wish, Challenge):
-        goal = on_the_table(runner, wish.goal, "goal")
-        begin = partial(visitors.challenge, goal)
-    elif isinstance(wish, Stacking):
-        begin = partial(visitors.stack)
-    else:
-        begin = partial(visitors.play, Mode(wish.mode), wish.disks)
-    turn = await in_show(runner, lambda: begin(token).held_by(wish.token))
+    """Begin a turn, and return its token. With the present turn's token, replace that turn."""
+
+    def begin() -> Turn:
+        """Begin the requested kind of turn, under the caller's own token if they gave one."""
+        if isinstance(body, ChallengeRequest):
+            turn = runner.visitors.challenge(parse_stacks(runner, body.goal, "goal"), token)
+        elif isinstance(body, StackingRequest):
+            turn = runner.visitors.stack(token)
+        else:
+            turn = runner.visitors.play(TurnMode(body.mode), body.disks, token)
+        turn.token = body.token or turn.token
+        return turn
+
+    turn = await run_command(runner, begin)
     return TurnTaken(id=turn.number, token=turn.token)
 
 
 @routes.post("/turn/move")
-async def move(pegs: Pegs, runner: TheRunner, token: Token) -> MoveOutcome:
+async def move(body: MoveRequest, runner: CurrentRunner, token: BearerToken) -> MoveOutcome:
     """Move a disk. An illegal move is part of the game, so it is explained and is no error."""
     try:
-        made = await in_show(runner, lambda: runner.visitors.move(token, pegs.source, pegs.target))
+        made = await run_command(
+            runner, lambda: runner.visitors.move(token, body.source, body.target)
+        )
     except IllegalMoveError as error:
         return MoveOutcome(illegal=IllegalMove.model_validate(vars(error)))
     return MoveOutcome(made=DiskMove.of(made))
 
 
-@routes.post("/turn/undo", response_model=State)
-async def undo(runner: TheRunner, token: Token) -> Response:
-    """Take the last move back."""
+@routes.post("/turn/undo", response_model=ShowState)
+async def undo(runner: CurrentRunner, token: BearerToken) -> Response:
+    """Take the visitor's last move back, and return the state."""
     return await _state_after(runner, lambda: runner.visitors.undo(token))
 
 
-@routes.post("/turn/hint", response_model=State)
-async def hint(runner: TheRunner, token: Token) -> Response:
-    """Put the best next move in `turn.hint`."""
+@routes.post("/turn/hint", response_model=ShowState)
+async def hint(runner: CurrentRunner, token: BearerToken) -> Response:
+    """Return the state with the best next move in `turn.hint`."""
     return await _state_after(runner, lambda: runner.visitors.hint(token))
 
 
-@routes.post("/turn/finish", response_model=State)
-async def finish(runner: TheRunner, token: Token) -> Response:
-    """Let the arm finish the game."""
+@routes.post("/turn/finish", response_model=ShowState)
+async def finish(runner: CurrentRunner, token: BearerToken) -> Response:
+    """Let the arm finish the visitor's game, and return the state."""
     return await _state_after(runner, lambda: runner.visitors.finish(token))
 
 
-@routes.post("/turn/go", response_model=State)
-async def go(runner: TheRunner, token: Token) -> Response:
-    """Say that the disks are stacked and all hands are clear."""
+@routes.post("/turn/go", response_model=ShowState)
+async def go(runner: CurrentRunner, token: BearerToken) -> Response:
+    """Say that the disks are stacked and all hands are clear, and return the state."""
     return await _state_after(runner, lambda: runner.visitors.go(token))
 
 
-@routes.delete("/turn", response_model=State)
-async def leave_turn(runner: TheRunner, token: Token) -> Response:
-    """Give the arm back to the attract loop."""
+@routes.delete("/turn", response_model=ShowState)
+async def leave_turn(runner: CurrentRunner, token: BearerToken) -> Response:
+    """End the turn, so that the arm goes back to solving by itself, and return the state."""
     return await _state_after(runner, lambda: runner.visitors.leave(token))
 
 
-async def _state_after(runner: Runner, command: Callable[[], None]) -> Response:
-    await in_show(runner, command)
-    return await get_state(runner)
+async def _state_after(runner: CurrentRunner, command: Callable[[], None]) -> Response:
+    """Run a command on the show's thread, and return a response with the state that follows it."""
+    await run_command(runner, command)
+    return Response(runner.latest.state, media_type="application/json")
+
+
+def _state_for(request: Request, state_json: str) -> str:
+    """Return the state's JSON, with `watch_only` set to true for a screen that may only watch.
+
+    The state is encoded once for all screens. No text of the staff's can match the key, since its
+    quotes are escaped.
+    """
+    if may_only_watch(request):
+        return state_json.replace('"watch_only":false', '"watch_only":true')
+    return state_json

@@ -4,8 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hanoi_robot.planner import Arrangement
-from testbed.exhibit.fingers import FAST, click, enter, expected, press, sees, sign_in
-from testbed.exhibit.freezable import FreezableExhibit
+from testbed.exhibit.fingers import click, enter, expected, press, sees, sign_in
 from testbed.exhibit.live import PIN
 from tests.exhibit.browser.test_screens import AUDIT
 
@@ -13,10 +12,8 @@ SPREAD = Arrangement.from_dict({"A": [], "B": [2], "C": [1]})
 
 
 @pytest.fixture
-def exhibit():
-    options = {"disks": 2, "patient": True, "camera": "sim", "settings": {"supervised": True}}
-    with FreezableExhibit(pace=0, **options) as live:
-        yield live
+def exhibit_options():
+    return {"disks": 2, "camera": "sim", "settings": {"supervised": True}}
 
 
 def audit(page, name):
@@ -24,14 +21,16 @@ def audit(page, name):
 
 
 def test_staff_alone_see_what_the_camera_sees(exhibit, visit):
-    page, twin, client = visit(), exhibit.twin, exhibit.client
+    page = visit()
+    twin = exhibit.twin
+    client = exhibit.client
 
     def drop_between_pegs(scene):
         if scene.held and abs(scene.disks[0].y_mm - scene.disks[1].y_mm) > 45:
             twin.fumble()
 
     exhibit.runner.show.machine.controller.on_scene.append(drop_between_pegs)
-    exhibit.pace = FAST
+    exhibit.wind(until=lambda show: show.arm.scene.fault)
     sees(page, "The robot needs a helping hand")
     exhibit.pace = 2
     sign_in(page)
@@ -65,8 +64,10 @@ def test_staff_alone_see_what_the_camera_sees(exhibit, visit):
 
 
 def test_a_visitor_stacks_the_disks(exhibit, visit):
-    page, twin = visit(), exhibit.twin
-    twin.hand, exhibit.pace = True, 2
+    page = visit()
+    twin = exhibit.twin
+    twin.hand = True
+    exhibit.pace = 2
     sees(page, "Please stand clear", "#caption")
     audit(page, "wait")
     enter(page, "Stack it yourself")
@@ -84,7 +85,7 @@ def test_a_visitor_stacks_the_disks(exhibit, visit):
     exhibit.pace = 0
     assert not exhibit.state()["energised"]
     audit(page, "countdown")
-    exhibit.pace = FAST
+    exhibit.wind(until=lambda show: show.turn.result)
     sees(page, "Solved!")
     audit(page, "done")
     assert [2, 1] in exhibit.world().stacks.values()

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 from hanoi_robot.exhibit.turn import Timeouts
@@ -11,7 +12,6 @@ from testbed.exhibit.fingers import (
     button,
     enter,
     expected,
-    hide_picture,
     make,
     press,
     sees,
@@ -19,12 +19,15 @@ from testbed.exhibit.fingers import (
     tap,
     way_home,
 )
-from testbed.exhibit.freezable import FreezableExhibit
 from testbed.rigs import edited
+
+LAST_PEG = "C = { radius_mm = 360, angle_deg = 16 }"
+FOURTH_PEG = "\nD = { radius_mm = 360, angle_deg = 32 }"
 
 
 def test_a_halted_arm_is_described_as_it_is(exhibit, visit):
-    page, staff = visit(), exhibit.runner.staff
+    page = visit()
+    staff = exhibit.runner.staff
     exhibit.set({"notice": "Back after lunch"})
     exhibit.wind(until=lambda show: show.arm.scene.held)
     press(page, "Pause")
@@ -37,11 +40,14 @@ def test_a_halted_arm_is_described_as_it_is(exhibit, visit):
     sign_in(page)
     press(page, "Clear the fault", "Park the arm")
     sees(page, "Staff have halted the show. The servos still have power")
-    exhibit.wind(until=lambda show: show.arm.off)
+    exhibit.wind(until=lambda show: show.arm.is_off)
     sees(page, "The servos are off")
     with page.expect_response("**/staff/stop"):
         press(page, "Stop the arm")
-    assert (exhibit.state()["status"], exhibit.runner.show.figures.today.faults) == ("waiting", 1)
+    assert (exhibit.state()["status"], exhibit.runner.show.statistics.today.faults) == (
+        "waiting",
+        1,
+    )
 
     press(page, "Sign out")
     exhibit.set({"hours": "clock", "opens": "12:00"})
@@ -53,8 +59,7 @@ def test_a_halted_arm_is_described_as_it_is(exhibit, visit):
 
 
 def test_no_old_message_hides_a_warning_or_greets_the_next_visitor(exhibit, visit):
-    page = visit()
-    page.clock.install()
+    page = visit(second=True)
     exhibit.runner.show.timeouts = Timeouts(idle_s=20, turn_s=30)
     begin(page, exhibit, "Play")
     exhibit.pace = 0
@@ -78,7 +83,7 @@ def test_the_robots_count_stops_with_the_race_and_escape_leaves_it(exhibit, visi
     exhibit.wind(until=lambda show: show.turn.robot_moves)
     make(page, *way_home(exhibit))
     sees(page, "You win!")
-    exhibit.wind(until=lambda show: not show.arm.steps)
+    exhibit.wind(until=lambda show: not show.arm.queue)
     sees(page, "Move 3 of 3", "#caption")
     sees(page, "1Robot")
     page.keyboard.press("Escape")
@@ -86,27 +91,24 @@ def test_the_robots_count_stops_with_the_race_and_escape_leaves_it(exhibit, visi
     assert exhibit.state()["turn"] is None
 
 
-def test_four_pegs_have_their_own_figures(browse):
-    last = "C = { radius_mm = 360, angle_deg = 16 }"
-    rig = edited((last, last + "\nD = { radius_mm = 360, angle_deg = 32 }"))
-    with FreezableExhibit(pace=0, rig=rig) as exhibit:
-        page = browse(exhibit.url, 720, 540)
-        hide_picture(page)
-        exhibit.wind(until=lambda show: show.arm.steps)
-        sees(page, "one more step on the shortest way", "#caption")
-        enter(page, "The story")
-        press(page, "The trick")
-        sees(page, "fewer moves:11 disk32 disks53 disks94 disks135 disks")
-        press(page, "How long?")
-        sees(page, "18,433moves")
-        expect(page.locator("#panel")).not_to_contain_text("universe")
-        page.close()
+@pytest.mark.parametrize("exhibit_options", [{"rig": edited((LAST_PEG, LAST_PEG + FOURTH_PEG))}])
+def test_four_pegs_have_their_own_figures(exhibit, visit):
+    page = visit()
+    exhibit.wind(until=lambda show: show.arm.queue)
+    sees(page, "one more step on the shortest way", "#caption")
+    enter(page, "The story")
+    press(page, "The trick")
+    sees(page, "fewer moves:11 disk32 disks53 disks94 disks135 disks")
+    press(page, "How long?")
+    sees(page, "18,433moves")
+    expect(page.locator("#panel")).not_to_contain_text("universe")
 
 
 def test_the_morning_check_waits_for_an_evening_show_to_close(exhibit, visit):
-    page, evening = visit(), {"hours": "clock", "opens": "09:00", "closes": "02:00"}
+    page = visit()
+    evening = {"hours": "clock", "opens": "09:00", "closes": "02:00"}
     exhibit.set(evening | {"check_each_morning": True})
-    exhibit.wind(until=lambda show: show.arm.off)
+    exhibit.wind(until=lambda show: show.arm.is_off)
     sign_in(page)
     press(page, "The table looks like this", "Start the show")
     sees(page, "The show is running")
@@ -121,8 +123,8 @@ def test_the_morning_check_waits_for_an_evening_show_to_close(exhibit, visit):
 def test_after_a_crash_a_show_without_staff_goes_on_and_staff_begin_at_the_disk_in_doubt(
     exhibit, visit, state_dir
 ):
-    page, pin = visit(), state_dir / "exhibit-pin.json"
-    page.clock.install()
+    page = visit(second=True)
+    pin = state_dir / "exhibit-pin.json"
 
     def crash():
         exhibit.wind(until=lambda show: show.arm.scene.held == 2)

@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from benchmarks.exhibit_taps import Crowd
 from testbed.exhibit.fingers import (
-    after_a_thought,
     button,
     enter,
     expected,
@@ -13,9 +12,18 @@ from testbed.exhibit.fingers import (
     press,
     sees,
     sign_in,
+    think,
     way_home,
 )
 
+SPY_ON_FETCH = """() => {
+    window.realFetch ??= fetch;
+    window.sent = [];
+    window.fetch = (path, options) => {
+        sent.push(options.method);
+        return realFetch(path, options);
+    };
+}"""
 RIGHT_THERE = """([from, to]) => {
     const { x, y, width, height } = from;
     to.style.cssText = `position: fixed; z-index: 9; left: ${x}px; top: ${y}px;
@@ -31,7 +39,8 @@ def double_tap(page, first, second, meanwhile=lambda: None, aside_px=0):
     first.scroll_into_view_if_needed()
     if first.get_attribute("data-moves") is not None:
         page.wait_for_timeout(700)  # It has only just appeared.
-    box, input_ = first.bounding_box(), page.context.new_cdp_session(page)
+    box = first.bounding_box()
+    input_ = page.context.new_cdp_session(page)
     place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
     began_s = page.evaluate("(performance.timeOrigin + performance.now()) / 1000")
 
@@ -47,9 +56,7 @@ def double_tap(page, first, second, meanwhile=lambda: None, aside_px=0):
     box["x"] += aside_px
     expect(second).to_be_enabled()
     page.evaluate(RIGHT_THERE, [box, moved := second.element_handle()])
-    page.evaluate(
-        "{ const real = fetch; fetch = (...a) => (sent.push(a[1].method), real(...a)) }; sent = []"
-    )
+    page.evaluate(SPY_ON_FETCH)
     tap_at(began_s + 0.35)
     assert set(page.evaluate("sent")) <= {"GET"}
     moved.evaluate("control => control.style.cssText = ''")
@@ -58,8 +65,8 @@ def double_tap(page, first, second, meanwhile=lambda: None, aside_px=0):
 def test_a_visitors_second_tap_neither_resumes_nor_undoes_nor_finishes(exhibit, visit):
     page = visit()
     double_tap(page, button(page, "Pause"), button(page, "Go on"))
-    with after_a_thought(page):
-        button(page, "Go on").press("Enter")
+    think(page)
+    button(page, "Go on").press("Enter")
     expect(button(page, "Pause")).to_be_visible()
     page.keyboard.press("Enter")  # Pause takes even a second tap.
     sees(page, "Paused", "#caption")
@@ -74,15 +81,17 @@ def test_a_visitors_second_tap_neither_resumes_nor_undoes_nor_finishes(exhibit, 
     playing()
     make(page, *way_home(exhibit)[:2])
     double_tap(page, button(page, "Undo"), button(page, "Undo"))
-    exhibit.wind(until=lambda show: not show.turn.orders)
+    exhibit.wind(until=lambda show: not show.turn.pending_moves)
     make(page, *way_home(exhibit))
     exhibit.wind(until=lambda show: show.turn.result)
     double_tap(page, button(page, "Play again"), button(page, "Finish it for me"), playing)
 
 
 def test_staffs_second_tap_neither_starts_nor_drops_the_arm(exhibit, visit):
-    page, start = visit(), "Start the show"
-    exhibit.pace, holding = 4, page.get_by_label("I am holding the arm")
+    page = visit()
+    start = "Start the show"
+    exhibit.pace = 2
+    holding = page.get_by_label("I am holding the arm")
     sign_in(page)
     sees(page, "Move ", "#caption")
     double_tap(page, button(page, "Stop the arm"), page.locator("label.sure"))

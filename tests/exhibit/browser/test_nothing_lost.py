@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from hanoi_robot.planner import Arrangement
+from hanoi_robot.planner import Arrangement, Move
 from testbed.exhibit.fingers import (
     begin,
     button,
@@ -18,17 +18,18 @@ from testbed.exhibit.fingers import (
 
 
 def test_a_quick_move_is_refused_aloud_and_a_result_outlasts_a_rest_or_check(exhibit, visit):
-    page, show = visit(), exhibit.runner.show
+    page = visit()
+    show = exhibit.runner.show
     begin(page, exhibit, "Play")
     exhibit.pace = 0
-    exhibit.wind(until=lambda show: not show.arm.steps)
-    show.settings = show.settings.model_copy(update={"work_min": 0.01, "rest_min": 3})
+    exhibit.wind(until=lambda show: not show.arm.queue)
+    show.settings_store.current = show.settings.model_copy(update={"work_min": 0.01, "rest_min": 3})
     *first, fifth = way_home(exhibit)[:5]
     make(page, *first)
     sees(page, "Let the arm catch up")
     tap(page, fifth.source, fifth.target)
     sees(page, "That move was not made")
-    exhibit.wind(until=lambda show: not show.turn.orders)
+    exhibit.wind(until=lambda show: not show.turn.pending_moves)
     make(page, *way_home(exhibit))
     exhibit.wind(until=lambda show: show.turn.result)
     sees(page, "Perfect!")
@@ -39,27 +40,37 @@ def test_a_quick_move_is_refused_aloud_and_a_result_outlasts_a_rest_or_check(exh
     sees(page, "waiting for a member of staff")
 
 
-def test_a_turn_outlives_a_lost_answer_and_the_language_a_reload(exhibit, visit):
+def test_a_turn_outlives_a_lost_answer_and_with_its_language_a_reload(exhibit, visit):
     page = visit()
     page.route("**/api/v1/turn", lambda route: (route.fetch(), route.abort()), times=1)
     enter(page, "Play")
     press(page, "Start")
     expect(button(page, "Leave")).to_be_visible()
     sees(page, "building your tower")
+    exhibit.wind(until=lambda show: show.turn.phase == "playing")
+    expect(page.locator(".table[data-phase=playing]")).to_be_visible()
+    make(page, Move(1, "A", "B"))
     press(page, "中文")
     page.reload()
-    press(page, "退出")
+    press(page, "English", "Finish it for me")
+    sees(page, "The robot is finishing")
+    exhibit.wind(until=lambda show: show.turn.result)
+    sees(page, "Solved together")
+    assert exhibit.world().stacks["C"] == [3, 2, 1]
+    press(page, "中文", "退出")
     sees(page, "你也来试试")
     expected(page, "ERR_FAILED")
 
 
 def test_edits_outlive_tabs_escape_and_a_slow_save(exhibit, visit):
-    page, held = visit(), []
-    title, notice = page.get_by_label("Title"), page.get_by_label("Notice while")
+    page = visit()
+    held = []
+    title = page.get_by_label("Title")
+    notice = page.get_by_label("Notice while")
     sign_in(page)
     press(page, "Disks", "Park the arm")
     exhibit.wait_for(lambda state: state["status"] == "waiting")
-    exhibit.wind(until=lambda show: show.arm.off)
+    exhibit.wind(until=lambda show: show.arm.is_off)
     tap(page, "B")
     press(page, "Settings")
     title.fill("Hall 3")
@@ -88,11 +99,12 @@ def test_edits_outlive_tabs_escape_and_a_slow_save(exhibit, visit):
 
 
 def test_open_screens_follow_the_number_of_disks_and_the_figures(exhibit, visit):
-    page, staff = visit(), exhibit.runner.staff
+    page = visit()
+    staff = exhibit.runner.staff
 
     def lay_out(disks):
         exhibit.do(staff.park)
-        exhibit.wind(until=lambda show: show.arm.off)
+        exhibit.wind(until=lambda show: show.arm.is_off)
         exhibit.do(lambda: staff.set_disks(Arrangement.tower(disks))).result()
         exhibit.do(staff.start)
 

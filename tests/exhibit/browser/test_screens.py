@@ -2,15 +2,35 @@ import re
 from pathlib import Path
 
 from hanoi_robot.errors import FaultCode, Part
-from hanoi_robot.exhibit.documents import Hold
+from hanoi_robot.exhibit.documents import WaitReason
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.planner import Illegal
 from testbed.exhibit.claims import TEXTS
 from testbed.exhibit.fingers import expected, hide_picture
 from testbed.exhibit.freezable import FreezableExhibit
-from tests.exhibit.browser.tour import SIZES, tour, views
+from tests.exhibit.browser.tour import SIZES, tour
 
 AUDIT = Path(__file__).with_name("audit.js").read_text()
+# Resizing the window is slow. So keep a copy of each screen, and audit all the copies at each size.
+COPY_IN_EACH_LANGUAGE = """(name) => {
+    window.copies ??= [];
+    for (const _ of ["en", "zh"]) {
+        const { lang } = document.documentElement;
+        copies.push({ name, lang, body: document.body.cloneNode(true) });
+        document.querySelector("#bar [lang]").click();
+    }
+}"""
+AUDIT_COPIES = f"""() => {{
+    const audit = {AUDIT}
+    const live = document.body;
+    const faults = copies.flatMap(({{ name, lang, body }}) => {{
+        document.documentElement.lang = lang;
+        document.body = body;
+        return audit().map((fault) => `${{name}}, ${{lang}}: ${{fault}}`);
+    }});
+    document.body = live;
+    return faults;
+}}"""
 
 
 def slots(entry):
@@ -28,22 +48,23 @@ def test_every_code_and_setting_has_words():
     refused = Illegal.EMPTY_PEG, Illegal.LARGER_ON_SMALLER, Illegal.SAME_PEG
     keys = {f"fault.{code}" for code in FaultCode} | {f"illegal.{why}" for why in refused}
     keys |= {f"settings.{name}" for name in Settings.model_fields if name != "version"}
-    keys |= {f"obstacle.{part}" for part in Part} | {f"reason.{hold}" for hold in Hold}
+    keys |= {f"obstacle.{part}" for part in Part} | {f"reason.{hold}" for hold in WaitReason}
     assert keys <= set(TEXTS["en"])
 
 
 def test_every_screen_is_legible_and_fits_in_both_languages_at_every_size(browse):
-    faults = {}
+    faults = []
     with FreezableExhibit(pace=0, disks=5, patient=True) as exhibit:
-        page = browse(exhibit.url, reduced_motion="reduce", device_scale_factor=0.5)
+        page = browse(exhibit.url, 720, 540, reduced_motion="reduce", device_scale_factor=0.5)
         hide_picture(page)
         for screen in tour(page, exhibit):
-            for view in views(page, SIZES):
-                if found := page.evaluate(AUDIT):
-                    faults[screen, view] = found
+            page.evaluate(COPY_IN_EACH_LANGUAGE, screen)
+        for size, viewport in SIZES.items():
+            page.set_viewport_size(viewport)
+            faults += [f"{size}: {fault}" for fault in page.evaluate(AUDIT_COPIES)]
         page.close()
     expected(page, "ERR_CONNECTION")
-    assert not faults, "\n".join(f"{where}: {found}" for where, found in faults.items())
+    assert not faults, "\n".join(faults)
 
 
 def test_the_audit_can_fail(visit):
@@ -51,5 +72,6 @@ def test_the_audit_can_fail(visit):
     spoilt = "color: #667; min-height: 0; height: 30px; width: 50px; margin-top: 900px"
     page.locator(".door").first.evaluate("(door, style) => door.style.cssText = style", spoilt)
     found = page.evaluate(AUDIT)
+    page.locator(".door").first.evaluate("door => door.style.cssText = ''")
     for kind in "contrast", "only 50 by 30", "too wide", "too tall":
         assert any(fault.startswith(kind) for fault in found), found

@@ -18,7 +18,8 @@ from tests.exhibit.mailbox import Mailbox
 
 
 def test_staff_recover_from_a_collision_and_export_the_figures(exhibit, visit):
-    page, visitor = visit(), visit()
+    page = visit()
+    visitor = visit(second=True)
     exhibit.pace = FAST
     sees(page, "Move ", "#caption")
     exhibit.inject("collision")
@@ -88,7 +89,9 @@ def test_a_wrong_pin_is_refused_and_a_typed_one_taken(visit):
 
 
 def test_settings_reach_other_screens_and_their_text_stays_text(exhibit, visit):
-    page, visitor, markup = visit(), visit(), "<b>Hall</b> & {count}"
+    page = visit()
+    visitor = visit(second=True)
+    markup = "<b>Hall</b> & {count}"
     exhibit.pace = 2
     sign_in(page)
     press(page, "Settings")

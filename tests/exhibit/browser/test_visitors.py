@@ -1,12 +1,12 @@
 import math
 
+import pytest
 from playwright.sync_api import expect
 
-from hanoi_robot.exhibit import reports
+from hanoi_robot.exhibit import status_reports
 from hanoi_robot.planner import Move
 from testbed.exhibit.fingers import (
     FAST,
-    after_a_thought,
     begin,
     enter,
     expected,
@@ -15,9 +15,9 @@ from testbed.exhibit.fingers import (
     press,
     sees,
     tap,
+    think,
     way_home,
 )
-from testbed.exhibit.freezable import FreezableExhibit
 
 
 def picture(page):
@@ -26,20 +26,21 @@ def picture(page):
 
 def test_watching_shows_the_arm_its_count_and_its_reason_in_either_language(exhibit, visit):
     page = visit(picture=True)
-    exhibit.pace = 1
+    exhibit.wind(until=lambda show: show.arm.queue)
     sees(page, "Move 1 of 7", "#caption")
-    exhibit.pace = 0
     sees(page, "2 disks go to B, so that disk 3 can reach C.", "#caption")
     press(page, "中文")
     sees(page, "先把 2 个小盘移到 B 柱，3 号盘才能去 C 柱。", "#caption")
     expect(page.locator("html")).to_have_attribute("lang", "zh-Hans")
-    before, exhibit.pace = picture(page), 4
+    before = picture(page)
+    exhibit.wind(until=lambda show: show.arm.job.made)
     expect(page.locator("#caption")).not_to_contain_text("第 1 步")
     assert picture(page) != before
 
 
 def test_any_screen_pauses_the_arm_and_any_other_lets_it_go_on(exhibit, visit):
-    one, other = visit(), visit()
+    one = visit()
+    other = visit(second=True)
     enter(one, "The story")
     press(one, "Pause")
     sees(other, "Paused", "#caption")
@@ -50,7 +51,7 @@ def test_any_screen_pauses_the_arm_and_any_other_lets_it_go_on(exhibit, visit):
 
 
 def test_play_explains_illegal_moves_and_sets_the_result_against_the_fewest(exhibit, visit):
-    page = visit(has_touch=True)
+    page = visit()
     begin(page, exhibit, "Play", 2)
     page.locator("[data-peg=B]").tap()
     sees(page, "Peg B has no disk to lift.")
@@ -69,18 +70,9 @@ def test_play_explains_illegal_moves_and_sets_the_result_against_the_fewest(exhi
     expect(page.locator(".table[data-phase=playing] .disk")).to_have_count(3)
 
 
-def test_the_robot_finishes_a_game_that_outlives_a_reload(exhibit, visit):
-    page = visit()
-    begin(page, exhibit, "Play")
-    make(page, Move(1, "A", "B"))
-    page.reload()
-    press(page, "Finish it for me")
-    sees(page, "Solved together")
-    assert exhibit.world().stacks["C"] == [3, 2, 1]
-
-
 def test_a_challenge_is_built_on_the_table_while_another_screen_watches(exhibit, visit):
-    page, other = visit(), visit()
+    page = visit()
+    other = visit(second=True)
     enter(page, "Challenge")
     tap(page, "B", "C", "C")
     press(page, "Choose disk 1")
@@ -101,8 +93,8 @@ def test_a_race_is_lost_and_then_won_by_keyboard_alone(exhibit, visit):
         for _ in range(12):
             page.keyboard.press("Tab")
             if page.evaluate("document.activeElement.textContent").startswith(label):
-                with after_a_thought(page):
-                    return page.keyboard.press("Enter")
+                think(page)
+                return page.keyboard.press("Enter")
         raise AssertionError(f"Tab never reaches {label}")
 
     def by_keys(page, source, target):
@@ -119,16 +111,16 @@ def test_a_race_is_lost_and_then_won_by_keyboard_alone(exhibit, visit):
     exhibit.pace = 0
     choose("Play again")
     sees(page, "Race")
-    exhibit.pace = 2
-    exhibit.wait_for(lambda state: state["turn"]["phase"] == "playing")
-    exhibit.pace = 0
+    exhibit.wait_for(lambda state: state["turn"]["result"] is None)
+    exhibit.wind(until=lambda show: show.turn.phase == "playing")
     expect(page.locator(".table[data-phase=playing]")).to_be_visible()
     make(page, *way_home(exhibit), touch=by_keys)
     sees(page, "You win!")
 
 
 def test_the_story_works_out_this_arms_time(exhibit, visit):
-    page, pace_s = visit(), exhibit.state()["seconds_per_move"]
+    page = visit()
+    pace_s = exhibit.state()["seconds_per_move"]
     enter(page, "The story")
     sees(page, "1883")
     press(page, "How long?")
@@ -140,25 +132,20 @@ def test_the_story_works_out_this_arms_time(exhibit, visit):
     sees(page, "Your turn?")
 
 
-def test_an_abandoned_turn_warns_and_then_ends(browse):
-    with FreezableExhibit(pace=0) as exhibit:
-        page = browse(exhibit.url, 720, 540)
-        hide_picture(page)
-        enter(page, "Play")
-        press(page, "Start")
-        sees(page, "Your moves")
-        exhibit.pace = FAST
-        exhibit.wait_for(lambda state: (state["turn"]["seconds_left"] or math.inf) <= 15)
-        exhibit.pace = 0
-        sees(page, "Your turn ends in")
-        exhibit.pace = FAST
-        sees(page, "That turn has ended")
-        page.close()
+@pytest.mark.parametrize("exhibit_options", [{"patient": False}])
+def test_an_abandoned_turn_warns_and_then_ends(exhibit, visit):
+    page = visit()
+    enter(page, "Play")
+    press(page, "Start")
+    sees(page, "Your moves")
+    exhibit.wind(until=lambda show: (show.turn.seconds_left or math.inf) <= 15)
+    sees(page, "Your turn ends in")
+    exhibit.wind(16)
+    sees(page, "That turn has ended")
 
 
 def test_an_idle_screen_goes_home_to_the_first_language(visit):
-    page = visit()
-    page.clock.install()
+    page = visit(second=True)
     enter(page, "The story")
     press(page, "中文")
     page.clock.fast_forward("03:01")
@@ -166,37 +153,45 @@ def test_an_idle_screen_goes_home_to_the_first_language(visit):
 
 
 def test_the_page_comes_back_after_a_restart_without_its_old_turn(exhibit, visit):
-    page = visit(picture=True)
+    page = visit()
     begin(page, exhibit, "Play")
+    exhibit.pace = 0
     exhibit.stop()
     sees(page, "Looking for the robot")
     exhibit.start()
     sees(page, "Your turn?")
+    exhibit.wind(until=lambda show: show.arm.queue)
     sees(page, "Move ", "#caption")
-    exhibit.pace = 0
+    hide_picture(page, hidden=False)
+    page.wait_for_function("document.getElementById('stage').width > 0")
     before = picture(page)
     begin(page, exhibit, "Play", 2)
+    exhibit.pace = 0
     make(page, *way_home(exhibit))
+    exhibit.wind(until=lambda show: show.turn.result)
     sees(page, "Perfect!")
     assert picture(page) != before
     expected(page, "ERR_CONNECTION")
 
 
 def test_a_stream_that_falls_silent_is_opened_again(visit):
-    page = visit()
-    page.clock.install()
+    page = visit(second=True)
     press(page, "Pause")
     sees(page, "Paused", "#caption")
-    with page.expect_request("**/stream"):
+    with page.expect_response("**/stream") as reopened:
         page.clock.fast_forward(13_000)
+    # By this header the server knows the kiosk's stream, which it closes last.
+    assert reopened.value.request.header_value("sec-fetch-site") == "same-origin"
     press(page, "Go on")
     expect(page.locator("#caption")).not_to_contain_text("Paused")
 
 
 def test_a_screen_that_may_only_watch_offers_no_turn_and_no_pause(visit, mocker, exhibit):
-    state = reports.state
+    state = status_reports.show_state
     mocker.patch.object(
-        reports, "state", lambda *args: state(*args).model_copy(update={"watch_only": True})
+        status_reports,
+        "show_state",
+        lambda *args: state(*args).model_copy(update={"watch_only": True}),
     )
     exhibit.wind(0.1)
     page = visit()

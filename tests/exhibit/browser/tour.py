@@ -1,6 +1,5 @@
 """A walk through every screen. To look at them: `python -m tests.exhibit.browser.tour FOLDER`."""
 
-import math
 import os
 import shutil
 import sys
@@ -25,10 +24,10 @@ from testbed.exhibit.fingers import (
 from testbed.exhibit.freezable import FreezableExhibit
 
 SIZES = {
-    "wide": (1920, 1080),
-    "tall": (1080, 1920),
-    "phone": (320, 568),
-    "phone-turned": (740, 360),
+    "wide": {"width": 1920, "height": 1080},
+    "tall": {"width": 1080, "height": 1920},
+    "phone": {"width": 320, "height": 568},
+    "phone-turned": {"width": 740, "height": 360},
 }
 
 
@@ -36,7 +35,8 @@ def tour(page, exhibit):
     """Yield the name of each screen while it is showing, with the show's time standing still."""
     for part in watching, playing, competing, reading, attending, idling:
         for name in part(page, exhibit):
-            pace, exhibit.pace = exhibit.pace, 0
+            pace = exhibit.pace
+            exhibit.pace = 0
             yield name
             exhibit.pace = pace
 
@@ -44,14 +44,14 @@ def tour(page, exhibit):
 def views(page, sizes):
     """Yield each size and language in turn. The page is left in English."""
     for size in sizes:
-        page.set_viewport_size(dict(zip(("width", "height"), SIZES[size], strict=True)))
+        page.set_viewport_size(SIZES[size])
         for language in "en", "zh":
             yield f"{size}-{language}"
             page.evaluate("document.querySelector('#bar [lang]').click()")
 
 
 def watching(page, exhibit):
-    exhibit.pace = 4
+    exhibit.wind(until=lambda show: show.arm.queue)
     sees(page, "so that", "#caption")
     yield "home"
     press(page, "Pause")
@@ -93,11 +93,11 @@ def competing(page, exhibit):
     press(page, "Start")
     sees(page, "building your tower")
     yield "preparing"
-    exhibit.pace = 5
-    exhibit.wait_for(lambda state: state["turn"]["phase"] != "preparing")
+    exhibit.wind(until=lambda show: show.turn.phase == "countdown")
+    expect(page.locator(".countdown")).to_be_visible()
     yield "countdown"
+    exhibit.wind(until=lambda show: show.turn.phase == "playing")
     expect(page.locator(".table[data-phase=playing]")).to_be_visible()
-    exhibit.pace = 0
     *most, last = way_home(exhibit)
     make(page, *most)
     yield "race"
@@ -157,10 +157,9 @@ def idling(page, exhibit):
     sees(page, "The show is running")
     yield "running"
     press(page, "Sign out")
-    exhibit.runner.submit(lambda: exhibit.runner.staff.change_settings({"work_min": 1}))
-    exhibit.pace = math.inf
-    exhibit.wait_for(lambda state: state["status"] == "resting")
-    exhibit.pace = 5
+    store = exhibit.runner.settings_store
+    store.current = store.current.model_copy(update={"work_min": 0.01})
+    exhibit.wind(until=lambda show: show.status == "resting" and show.arm.is_off)
     sees(page, "Back in")
     yield "resting"
     sign_in(page)

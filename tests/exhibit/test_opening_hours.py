@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from hanoi_robot.drivers.clock import ManualClock
-from hanoi_robot.exhibit.hours import is_open, next_opening
+from hanoi_robot.exhibit.opening_hours import is_open, next_opening
 from hanoi_robot.exhibit.settings import Settings
 from testbed.exhibit.rigging import ClockCalendar
 
@@ -32,15 +32,14 @@ def test_hours_by_the_clock(settings, now, open_now, opens):
 
 
 def test_closed_all_week():
-    settings, calendar = (
-        Settings(hours="clock", closed_days=range(1, 8)),
-        ClockCalendar(ManualClock()),
-    )
+    settings = Settings(hours="clock", closed_days=range(1, 8))
+    calendar = ClockCalendar(ManualClock())
     assert (is_open(settings, calendar), next_opening(settings, calendar)) == (False, None)
 
 
 def test_hours_after_boot_ignore_the_date():
-    clock, settings = ManualClock(), Settings(hours="after_boot", hours_after_boot=8)
+    clock = ManualClock()
+    settings = Settings(hours="after_boot", hours_after_boot=8)
     calendar = ClockCalendar(clock, datetime(1970, 1, 1))
     clock.sleep(8 * 3600 - 121)
     assert is_open(settings, calendar)

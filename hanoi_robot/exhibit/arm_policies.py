@@ -1,0 +1,73 @@
+"""What the exhibit does differently for a real arm and for a simulated one."""
+
+from hanoi_robot.backends import Backend, RealBackend, SimulatedBackend
+from hanoi_robot.backends.choice import ArmChoice
+from hanoi_robot.errors import SAME_ARM, InputError, Part, blaming
+from hanoi_robot.exhibit.documents import WaitReason
+from hanoi_robot.exhibit.pin import has_pin, require_pin
+from hanoi_robot.exhibit.settings import SLOWEST_SPEED, Settings
+from hanoi_robot.rig import Rig
+from hanoi_robot.rig.calibration.calibration_file import load_calibration
+
+
+class SimulatedArmPolicy:
+    """A simulated arm can hurt nobody, so it needs no staff, no rests and no calibration."""
+
+    simulated = True
+    """The value of the API's key of this name."""
+    wait_after_repair: WaitReason | None = None
+    """Why the show waits once a person has mended what kept it from starting."""
+
+    def default_settings(self, rig: Rig) -> Settings:
+        """Return a new exhibit's settings: full speed, no rests, and starting by itself."""
+        return Settings(speed=1, auto_start=True, rest_min=0)
+
+    def require_staff(self) -> None:
+        """Do nothing, since a simulated show may run without a staff PIN."""
+
+    def require_calibration_file(self, arm: ArmChoice) -> None:
+        """Do nothing, since a simulated arm works without a calibration."""
+
+    def runs_without_staff(self) -> bool:
+        """Return whether nobody can sign in, so that the show must recover from a crash itself."""
+        return not has_pin()
+
+
+class RealArmPolicy:
+    """A real arm needs staff, and moves only once they or its journal vouch for it."""
+
+    simulated = False
+    wait_after_repair = WaitReason.MENDED  # The person who mended it may still be at the arm.
+
+    def default_settings(self, rig: Rig) -> Settings:
+        """Return a new exhibit's cautious settings, at the rig's speed for real hardware."""
+        return Settings(speed=max(rig.motion.hardware_speed, SLOWEST_SPEED))
+
+    def require_staff(self) -> None:
+        """Raise InputError unless a PIN is set, with which staff can sign in."""
+        require_pin()
+
+    @blaming(Part.CALIBRATION)
+    def require_calibration_file(self, arm: ArmChoice) -> None:
+        """Raise InputError if the arm's calibration file is missing."""
+        if load_calibration(arm.folder) is None:
+            raise InputError(
+                f"{arm.rig.name} no longer has a calibration. Run `hanoi-robot calibrate` "
+                f"{SAME_ARM}."
+            )
+
+    def runs_without_staff(self) -> bool:
+        """Return False, since a person must recover a real arm after a crash."""
+        return False
+
+
+ArmPolicy = SimulatedArmPolicy | RealArmPolicy
+_POLICIES: dict[type[Backend], ArmPolicy] = {
+    SimulatedBackend: SimulatedArmPolicy(),
+    RealBackend: RealArmPolicy(),
+}
+
+
+def policy_for(arm: ArmChoice) -> ArmPolicy:
+    """Return the exhibit's policy for the arm's kind of backend, real or simulated."""
+    return next(policy for kind, policy in _POLICIES.items() if isinstance(arm.backend, kind))

@@ -1,0 +1,115 @@
+"""The show's arm when it has a camera: it looks before it wakes, and confirms the disks itself."""
+
+from hanoi_robot.control import requests as ask
+from hanoi_robot.control.assembly import Machine
+from hanoi_robot.control.observers import SCENERY_S, CameraObserver
+from hanoi_robot.control.scene import ArmState
+from hanoi_robot.exhibit.documents import Action, WaitReason
+from hanoi_robot.exhibit.figures import Statistics
+from hanoi_robot.exhibit.show_arm import QueuedMove, ShowArm
+from hanoi_robot.exhibit.turn import TurnMode
+
+HELD_UP_S = 2.0
+"""An arm that lies parked this long in mid-job is waiting for a view."""
+WAKING_PATIENCE_S = SCENERY_S + 2
+STALE_VIEW_S = 2.0
+
+
+class CameraArm(ShowArm):
+    """A `ShowArm` whose controller reads the table through `camera`."""
+
+    turn_modes = tuple(TurnMode)
+    disk_actions = (Action.DISKS, Action.LOOK)
+    _look: ask.Answer | None = None
+    _waking_look: ask.Answer | None = None
+    _pictures_read = 0
+
+    def __init__(self, machine: Machine, statistics: Statistics, camera: CameraObserver) -> None:
+        super().__init__(machine, statistics)
+        self.camera = camera
+        self._believed_before_look = self.scene.arrangement
+        self._last_picture_s = machine.controller.clock.now()
+
+    @property
+    def holds_disk(self) -> bool:
+        """Whether the first queued move is under way. A simulator's truth is not consulted."""
+        return bool(self.queue) and self.queue[0].move == self.scene.move
+
+    @property
+    def unconfirmed_move(self) -> QueuedMove | None:
+        """The first queued move, if it has been made and waits only for the camera to see it."""
+        is_made = self.queue and self.queue[0].after == self.scene.arrangement
+        return self.queue[0] if is_made else None
+
+    @property
+    def view_is_live(self) -> bool:
+        """Whether a picture was read recently, given that none is read while a disk is carried."""
+        carrying_s = 2 * self.seconds_per_move if self.scene.state is ArmState.MOVING else 0.0
+        return self._controller.clock.now() - self._last_picture_s < STALE_VIEW_S + carrying_s
+
+    def wait_for_disk_check(self, reason: WaitReason) -> None:
+        """Return None: staff need not confirm the disks, as the camera looks before waking."""
+
+    def require_camera(self) -> "CameraArm":
+        """Return this arm, since it has a camera."""
+        return self
+
+    def tick(self, seconds: float) -> None:
+        """Tick the controller, and time the wait for a view and the age of the last picture."""
+        super().tick(seconds)
+        is_held_up = self.scene.state is ArmState.MOVING and self.scene.belief.parked
+        self.waited_for_view_s = self.waited_for_view_s + seconds if is_held_up else 0.0
+        if self.scene.camera and self.scene.camera.looks != self._pictures_read:
+            self._pictures_read = self.scene.camera.looks
+            self._last_picture_s = self._controller.clock.now()
+
+    def wake(self) -> None:
+        """Have the camera look, and energise once a look has succeeded. Call it on each tick."""
+        if self._energising:
+            return
+        if self._waking_look is None:
+            self._waking_look = self.look(WAKING_PATIENCE_S)
+            self._believed_before_look = self.scene.arrangement
+        elif self._waking_look.done():
+            error = self._waking_look.exception()
+            self._waking_look = None
+            self.failed_look = error.observation if isinstance(error, ask.CannotSeeError) else None
+            if error is None:
+                self.found_rearranged = self.scene.arrangement != self._believed_before_look
+                self.job = None
+                self.energise()
+
+    def cancel_waking(self) -> None:
+        """Drop the look before waking, so that an old result never lets the arm start."""
+        if self._waking_look and not self._waking_look.done():
+            self.post(ask.Cancel())
+        self._waking_look = None
+        self.failed_look = None
+
+    def park(self) -> None:
+        """Park the arm, first cancelling any wait for a view, which parking would queue behind."""
+        self.cancel_waking()
+        if self.waited_for_view_s > HELD_UP_S:
+            self.post(ask.Cancel())
+            self._parking = None
+            self.waited_for_view_s = 0.0
+        super().park()
+
+    def look(self, patience_s: float = 3.0) -> ask.Answer:
+        """Ask the controller to read the table, waiting up to `patience_s` for a clear view."""
+        self._look = self.post(ask.Look(patience_s=patience_s))
+        return self._look
+
+    def refresh_view(self) -> None:
+        """Have the camera's thread read a picture, unless the controller is using the camera."""
+        is_reaching = self.scene.state is ArmState.MOVING and self.scene.held is None
+        is_looking = self._look and not self._look.done()
+        if not (is_reaching or is_looking):
+            self.camera.refresh(self.scene.arrangement.disks)
+
+
+def create_show_arm(machine: Machine, statistics: Statistics) -> ShowArm:
+    """Return a `CameraArm` if the machine has a camera, or else a plain `ShowArm`."""
+    if machine.camera:
+        return CameraArm(machine, statistics, machine.camera)
+    return ShowArm(machine, statistics)

@@ -1,0 +1,162 @@
+"""What staff can do to the show, and the steps that lead from any trouble back to running."""
+
+import logging
+from collections.abc import Callable
+
+from hanoi_robot.control import requests as ask
+from hanoi_robot.control.recovery import RecoveryStep, request_for, steps
+from hanoi_robot.control.scene import ArmState
+from hanoi_robot.exhibit.documents import Action, WaitReason
+from hanoi_robot.exhibit.opening_hours import show_day
+from hanoi_robot.exhibit.show import Show
+from hanoi_robot.planner import Arrangement
+from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
+
+SOURCE = "the exhibit's staff"
+log = logging.getLogger(__name__)
+
+
+class StaffControls:
+    """A method that returns the controller's answer has taken effect once that answer is done."""
+
+    def __init__(self, show: Show) -> None:
+        """If the show begins by waiting for staff, they must confirm the disks before starting."""
+        self._show = show
+        self._arm = show.arm
+        self._must_check_disks = show.wait_reason is not None
+        self._must_check_arm = show.wait_reason is WaitReason.FIRST_START
+        self._answers: list[ask.Answer] = []
+
+    @property
+    def needs(self) -> list[Action]:
+        """The steps that staff must take to get the show running, in order."""
+        if self._show.wait_reason is None:
+            return []
+        scene = self._arm.scene
+        # A falling arm can knock disks over.
+        may_fall = RecoveryStep.LAY_AT_REST in steps(scene, may_park=scene.energised)
+        remaining = steps(
+            scene,
+            check_arm=self._must_check_arm,
+            check_disks=self._must_check_disks or may_fall or self._show.disk_check_due(),
+            may_park=scene.energised,
+        )
+        if self._show.wait_reason is not WaitReason.FAULT and RecoveryStep.PARK in remaining:
+            remaining.remove(RecoveryStep.PARK)  # The show parks the arm by itself.
+        if scene.fault and not scene.fault.code.can_go_on:
+            remaining.remove(RecoveryStep.CLEAR)  # The fault stays on the page until `start`.
+        return [*map(Action, remaining), Action.START]
+
+    @property
+    def actions(self) -> list[Action]:
+        """The actions that staff may take now.
+
+        Those that put hands near the disks are offered only while the show waits with its servos
+        off.
+        """
+        scene = self._arm.scene
+        needs = self.needs
+        is_waiting = self._show.wait_reason is not None
+        is_paused = scene.state is ArmState.PAUSED
+        is_limp = is_waiting and self._arm.is_off
+        is_still = is_paused or scene.fault is not None or not scene.energised
+        allowed = {
+            Action.STOP: True,
+            Action.CLEAR: Action.CLEAR in needs or (is_limp and scene.fault is not None),
+            Action.RELEASE: is_waiting and scene.belief.powered and is_still,
+            Action.REST: is_limp,
+            Action.DISKS: is_limp,
+            Action.LOOK: (
+                is_limp and Action.LOOK in self._arm.disk_actions and Action.REST not in needs
+            ),
+            Action.START: needs == [Action.START] and all(each.done() for each in self._answers),
+            Action.PARK: (
+                not scene.fault
+                and (is_paused or self._show.wait_reason in (None, WaitReason.HANDS))
+            ),
+        }
+        return [action for action, offered in allowed.items() if offered]
+
+    def stop(self) -> ask.Answer:
+        """Freeze the arm and latch a fault. An arm that is off is only kept from waking."""
+        if not self._arm.is_off:
+            return self._track(self._arm.post(ask.Stop()))
+        log.info("staff: %s", Action.STOP)
+        if self._show.wait_reason in (None, WaitReason.HANDS):
+            self._show.wait_reason = WaitReason.PARKED
+        return self._track(self._arm.post(ask.Cancel()))
+
+    def clear(self) -> ask.Answer:
+        """Clear the latched fault. The arm then holds still until `start`, `park` or `release`."""
+        return self._track(self._post_step(RecoveryStep.CLEAR))
+
+    def release(self) -> ask.Answer:
+        """Switch the servos off. The arm may fall, so the disks must be checked afterwards."""
+        answer = self._track(self._post_step(RecoveryStep.POWER_OFF))
+        self._must_check_disks = True
+        self._show.pause_left_s = None
+        return answer
+
+    def rest(self) -> ask.Answer:
+        """Record the staff's word that the limp arm lies in its rest pose."""
+        return self._track(self._post_step(RecoveryStep.LAY_AT_REST), self._on_arm_checked)
+
+    def set_disks(self, arrangement: Arrangement) -> ask.Answer:
+        """Record the staff's word on where the disks are, and so how many. Any turn ends."""
+        self._require(Action.DISKS)
+        max_disks = self._show.machine.rig.disks.count
+        if arrangement.disks > max_disks:
+            raise bad_field("arrangement", f"place at most {max_disks} disks.")
+        self._show.end_turn()
+        return self._track(self._arm.post(ask.Correct(arrangement, SOURCE)), self._on_disks_checked)
+
+    def look(self) -> ask.Answer:
+        """Have the camera read where the disks are, in place of `set_disks`. The arm stays off."""
+        self._require(Action.LOOK)
+        self._show.end_turn()
+        return self._track(self._arm.require_camera().look(), self._on_disks_checked)
+
+    def start(self) -> ask.Answer:
+        """End the wait for staff and clear any fault, so that the show goes on."""
+        self._require(Action.START)
+        self._show.wait_reason = None
+        self._show.pause_left_s = None
+        return self._arm.post(ask.Clear())
+
+    def park(self) -> None:
+        """Have the show park the arm, and wait until staff start it again."""
+        self._require(Action.PARK)
+        self._show.wait_reason = WaitReason.PARKED
+        self._show.pause_left_s = None
+
+    def _on_arm_checked(self) -> None:
+        """Note that staff have confirmed the arm's pose, so that step is no longer needed."""
+        self._must_check_arm = False
+
+    def _on_disks_checked(self) -> None:
+        """Note that the disks' places are confirmed, which also satisfies any routine check."""
+        today = show_day(self._show.settings, self._show.calendar.now())
+        self._show.statistics.record_disk_check(today)
+        self._show.disks_checked_since_start = True
+        self._must_check_disks = False
+
+    def _post_step(self, step: RecoveryStep) -> ask.Answer:
+        """Send the controller the request for a recovery step, or raise ApiError if not allowed."""
+        self._require(Action(step))
+        return self._arm.post(request_for(step, SOURCE))
+
+    def _track(
+        self, answer: ask.Answer, on_success: Callable[[], None] = lambda: None
+    ) -> ask.Answer:
+        """Return `answer`, refusing `start` until it is done. Call `on_success` if it succeeds."""
+        answer.add_done_callback(lambda done: None if done.exception() else on_success())
+        self._answers = [*(each for each in self._answers if not each.done()), answer]
+        return answer
+
+    def _require(self, action: Action) -> None:
+        """Raise ApiError unless staff may take `action` now. Otherwise log that they did."""
+        if action not in self.actions:
+            possible = ", ".join(self.actions)
+            message = f"The step {action} cannot be done now. The possible steps are: {possible}."
+            raise ApiError(ApiErrorCode.NOT_NOW, message)
+        log.info("staff: %s", action)

@@ -1,0 +1,147 @@
+"""What visitors can do to the show. Only the supervised mode can leave it waiting for staff."""
+
+import secrets
+from itertools import count
+
+from hanoi_robot.control import requests as ask
+from hanoi_robot.control.scene import ArmState
+from hanoi_robot.exhibit.documents import ShowStatus, WaitReason
+from hanoi_robot.exhibit.show import Show
+from hanoi_robot.exhibit.stacking_turn import StackingTurn
+from hanoi_robot.exhibit.turn import Turn, TurnMode
+from hanoi_robot.planner import Arrangement, Move
+from hanoi_robot.planner.notation import unknown_peg
+from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
+
+_COUNTERS = {
+    TurnMode.PLAY: "plays",
+    TurnMode.CHALLENGE: "challenges",
+    TurnMode.RACE: "races",
+    TurnMode.STACK: "challenges",
+}
+
+
+class VisitorControls:
+    """Each method either acts or raises InputError. `token` is the caller's, and may be empty."""
+
+    def __init__(self, show: Show) -> None:
+        self._show = show
+        self._turn_numbers = count(1)
+
+    def pause(self) -> None:
+        """Brake the arm and freeze the game, or renew the pause, unless the servos need relief."""
+        show = self._show
+        if show.pause_budget_s <= 0:
+            message = "The arm has been paused for too long, and must go on so its servos can rest."
+            raise ApiError(ApiErrorCode.NOT_NOW, message)
+        if show.pause_left_s is None:
+            show.statistics.add(pauses=1)
+        show.pause_left_s = show.timeouts.pause_s
+        if show.turn:
+            show.turn.on_pause()
+        if show.arm.scene.state is not ArmState.PAUSED:
+            show.arm.post(ask.Pause())
+
+    def resume(self) -> None:
+        """End the pause, whoever began it."""
+        self._show.pause_left_s = None
+
+    def play(self, mode: TurnMode, disks: int | None, token: str) -> Turn:
+        """Begin a game or a race with the smallest `disks`, or with all of them if that is None.
+
+        They start as a tower on the peg where it is quickest to build.
+        """
+        table = self._table_for_new_game(token)
+        disks = table.disks if disks is None else disks
+        if not 1 <= disks <= table.disks:
+            raise bad_field("disks", f"choose 1 to {table.disks}, the number on the table.")
+        tower = Arrangement.tower(disks, table.peg_of(disks), table.pegs)
+        return self._begin(Turn(next(self._turn_numbers), mode, table, tower, self._show.timeouts))
+
+    def challenge(self, goal: Arrangement, token: str) -> Turn:
+        """Begin a turn in which the arm builds the visitor's `goal` by the shortest way."""
+        table = self._table_for_new_game(token)
+        if goal.disks != table.disks:
+            pegs = ", ".join(table.pegs)
+            raise bad_field("goal", f"place disks 1 to {table.disks} on the pegs {pegs}.")
+        number = next(self._turn_numbers)
+        return self._begin(Turn(number, TurnMode.CHALLENGE, table, goal, self._show.timeouts))
+
+    def stack(self, token: str) -> Turn:
+        """Begin a turn in which the arm parks and switches off, and the visitor stacks disks."""
+        show = self._show
+        self._require_available(token, offered=show.offers_stacking)
+        number = next(self._turn_numbers)
+        turn = self._begin(StackingTurn(number, show.arm.require_camera(), show.timeouts))
+        if show.wait_reason is WaitReason.HANDS:  # The new turn keeps the arm off in its place.
+            show.wait_reason = None
+        return turn
+
+    def go(self, token: str) -> None:
+        """In a stacking turn, say that the disks are stacked and all hands are clear."""
+        self._own_unpaused_turn(token).go()
+
+    def move(self, token: str, source: str, target: str) -> Move:
+        """Make and return a move between two pegs in the caller's turn."""
+        turn = self._own_unpaused_turn(token)
+        if message := unknown_peg((source, target), turn.board.pegs):
+            raise ApiError(ApiErrorCode.BAD_REQUEST, message)
+        return turn.move(source, target)
+
+    def undo(self, token: str) -> None:
+        """Take back the last move of the caller's turn."""
+        self._own_unpaused_turn(token).undo()
+
+    def hint(self, token: str) -> None:
+        """Show the best next move in the caller's turn."""
+        self._own_turn(token).give_hint()
+
+    def finish(self, token: str) -> None:
+        """Have the arm finish the caller's game."""
+        self._own_turn(token).finish()
+
+    def leave(self, token: str) -> None:
+        """End the caller's turn."""
+        self._own_turn(token)
+        self._show.end_turn()
+
+    def _table_for_new_game(self, token: str) -> Arrangement:
+        """Return where the disks will be when a new game starts, or raise ApiError if none may."""
+        show = self._show
+        is_busy = show.rest_timer.due or show.disk_check_due() or show.hands_in
+        self._require_available(token, offered=show.status is ShowStatus.OPEN and not is_busy)
+        return show.arm.planned_arrangement
+
+    def _require_available(self, token: str, *, offered: bool) -> None:
+        """Raise ApiError if another visitor is in mid-turn, or if the turn is not `offered` now."""
+        if self._show.mid_turn and not self._owns_turn(token):
+            raise ApiError(ApiErrorCode.TAKEN, "Another visitor has the arm. Wait for your turn.")
+        if not offered:
+            message = "The exhibit takes no new turn just now. Try again later."
+            raise ApiError(ApiErrorCode.UNAVAILABLE, message)
+
+    def _begin(self, turn: Turn) -> Turn:
+        """Make `turn` the show's turn in place of any other, count it, and return it."""
+        self._show.end_turn()
+        self._show.turn = turn
+        self._show.statistics.add(**{_COUNTERS[turn.mode]: 1})
+        return turn
+
+    def _own_unpaused_turn(self, token: str) -> Turn:
+        """Return the caller's turn, or raise ApiError if they have none or the show is paused."""
+        turn = self._own_turn(token)
+        if self._show.pause_left_s is not None:
+            raise ApiError(ApiErrorCode.BUSY, "The arm is paused, and the game with it. Resume it.")
+        return turn
+
+    def _own_turn(self, token: str) -> Turn:
+        """Return the present turn if `token` is its token, or else raise ApiError."""
+        if self._show.turn is None or not self._owns_turn(token):
+            message = "That turn is over, or belongs to another visitor. Start a new one."
+            raise ApiError(ApiErrorCode.NOT_YOUR_TURN, message)
+        return self._show.turn
+
+    def _owns_turn(self, token: str) -> bool:
+        """Return whether there is a turn and `token` is its token, comparing in constant time."""
+        turn = self._show.turn
+        return turn is not None and secrets.compare_digest(turn.token.encode(), token.encode())
