@@ -1,14 +1,19 @@
-"""A million moves through `plan` and `verify`: `python -m benchmarks.planner`."""
+"""A million moves through `plan` and `verify`: `python -m benchmarks.planner`.
+
+It also checks the distances between all arrangements of seven disks against their published sum.
+"""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
+from itertools import combinations_with_replacement, product
 from pathlib import Path
 from typing import NamedTuple
 
-from hanoi_robot.planner import Arrangement, solve
+from hanoi_robot.planner import Arrangement, count_moves, solve
 from hanoi_robot.planner.formats import Format, write_moves
 
 DISKS = 20
@@ -59,6 +64,28 @@ def verify_timings() -> dict[str, Timing]:
     return timings
 
 
+@cache
+def total_distance(disks: int) -> int:
+    """Sum the planner's distances over all pairs, without visiting five million of them.
+
+    Largest disks that are home add nothing, and the pegs are symmetric. So pairs whose largest
+    disk goes from A to B count six times, beside three copies of the smaller puzzle. Of those,
+    each is as long as its mirror image played backwards.
+    """
+    if disks == 0:
+        return 0
+    pegs = ("A", "B", "C")
+    others = list(product(pegs, repeat=disks - 1))
+    mirror = {"A": "B", "B": "A", "C": "C"}
+    starts = [Arrangement(pegs, (*rest, "A")) for rest in others]
+    goals = [Arrangement(pegs, tuple(map(mirror.get, start.places))) for start in starts]
+    crossing = sum(
+        count_moves(starts[i], goals[j]) * (1 if i == j else 2)
+        for i, j in combinations_with_replacement(range(len(starts)), 2)
+    )
+    return 6 * crossing + 3 * total_distance(disks - 1)
+
+
 def _timed(command):
     began, used = time.perf_counter(), _children_s()
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -75,6 +102,9 @@ def main() -> None:
         print(f"{title} {MOVES:,} moves:")
         for name, (wall_s, processor_s) in timings().items():
             print(f"  {name:20}{wall_s:6.1f} s ({processor_s:.1f} s of processor time)")
+    total = total_distance(7) // 2
+    print(f"Distances over all pairs of 7 disks sum to {total:,}.")
+    assert total == 160_391_235, "OEIS A290004 has another sum."
 
 
 if __name__ == "__main__":

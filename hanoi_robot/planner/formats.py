@@ -25,11 +25,14 @@ def move_as_dict(move: Move) -> dict[str, int | str]:
 
 
 def write_moves(moves: Iterable[Move], form: Format) -> Iterator[str]:
-    """Stream the pieces of a document, so that even the first of 2**64 moves appears at once."""
+    """Yield a list of moves as text, JSON or CSV, piece by piece.
+
+    So even the first of 2**64 moves appears at once. Each distinct move is formatted only once.
+    """
     if form is Format.JSON:
         items = map(cache(lambda move: json.dumps(move_as_dict(move))), moves)
         yield "[" + next(items, "")
-        yield from map(",\n ".__add__, items)
+        yield from (f",\n {item}" for item in items)
         yield "]\n"
     elif form is Format.CSV:
         yield "disk,from,to\n"  # A peg's name holds nothing that CSV must quote.
@@ -48,10 +51,10 @@ def duration_in_words(seconds: Fraction) -> str:
             amounts.append(counted(whole, unit))
     if seconds or not amounts:
         digits = f"{float(seconds):.6f}".rstrip("0").rstrip(".")
-        amounts.append(f"{digits} second{'s' * (seconds != 1)}")
+        amounts.append("1 second" if seconds == 1 else f"{digits} seconds")
     return ", ".join(amounts)
 
 
 def counted(count: int, noun: str) -> str:
-    """Return `1 move` or `1,023 moves`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """Return a count with its noun in the singular or plural: `1 move`, `1,023 moves`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -33,7 +33,7 @@ class Rule(StrEnum):
             raise InputError(f"There is no rule {name!r}. Choose from {', '.join(cls)}.") from None
 
     def allows(self, pegs: tuple[str, ...], source: str, target: str) -> bool:
-        """Whether a disk may go straight from source to target."""
+        """Return whether this rule lets a disk go straight from `source` to `target`."""
         step = pegs.index(target) - pegs.index(source)
         if self is Rule.ADJACENT:
             return abs(step) == 1
@@ -71,5 +71,7 @@ class IllegalMoveError(InputError):
     ) -> None:
         super().__init__(message)
         self.reason = reason
-        self.source, self.target = source, target
-        self.disk, self.other_disk = disk, other_disk
+        self.source = source
+        self.target = target
+        self.disk = disk
+        self.other_disk = other_disk

@@ -16,7 +16,7 @@ _SEPARATORS = r"""\s,;、。|/()\[\]{}"'"""
 
 
 def fold(text: str) -> str:
-    """Drop the differences of case and of full-width forms."""
+    """Return text in lower case and without full-width forms, so that names can be compared."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 
@@ -30,7 +30,9 @@ def check_disk_count(disks: int) -> int:
 def check_pegs(pegs: Sequence[str]) -> tuple[str, ...]:
     """Return the names as a tuple, or raise InputError if they cannot name a puzzle's pegs."""
     if not len(PEGS) <= len(pegs) <= MAX_PEGS:
-        raise InputError(f"A puzzle has 3 to {MAX_PEGS} pegs, not {len(pegs)}. Name them as A,B,C.")
+        raise InputError(
+            f"A puzzle has 3 to {MAX_PEGS} pegs, not {len(pegs)}. List their names like A,B,C."
+        )
     for peg in pegs:
         if not isinstance(peg, str) or not re.fullmatch(r"\w+([ .+#-]\w+)*", fold(peg)):
             raise InputError(f"{peg!r} cannot name a peg. Use letters or digits, in any script.")
@@ -48,7 +50,10 @@ def read_pegs(text: str) -> tuple[str, ...]:
 
 
 def peg_named(name: str, pegs: tuple[str, ...], advice: str = "") -> str:
-    """Return the peg that a person means by `name`, or raise InputError."""
+    """Return the peg that `name` matches, ignoring case and surrounding spaces.
+
+    If there is none, raise InputError with `advice` at the end of its message.
+    """
     for peg in pegs:
         if fold(peg) == fold(str(name)).strip():
             return peg
@@ -56,7 +61,7 @@ def peg_named(name: str, pegs: tuple[str, ...], advice: str = "") -> str:
 
 
 def unknown_peg(names: Iterable[str], pegs: Sequence[str]) -> str | None:
-    """Say which of the names is not exactly that of a peg, if one is not."""
+    """Return an error message for the first name that is not in `pegs`, or None if all are."""
     for name in names:
         if name not in pegs:
             return f"There is no peg {name!r}. The pegs are {', '.join(pegs)}."
@@ -64,20 +69,23 @@ def unknown_peg(names: Iterable[str], pegs: Sequence[str]) -> str | None:
 
 
 def how_to_type(pegs: tuple[str, ...]) -> str:
-    """Return a line of advice to end a message with."""
+    """Return a line that shows how to type an arrangement, for the end of an error message."""
     return f'\nType each peg with its disks from bottom to top, like "{pegs[0]}:3,1 {pegs[1]}:2".'
 
 
 def is_bare_peg(text: str) -> bool:
-    """Whether the text names only a peg, and so leaves the number of disks open."""
+    """Return whether a typed arrangement is only a peg's name, like `B`, and lists no disks."""
     return not re.search("[:=]", fold(text))
 
 
 def read_stacks(text: str, pegs: tuple[str, ...]) -> list[tuple[str, list[int]]]:
     """Split `A:3,1 B:2` into pegs and their disks. The disks are not checked here."""
     if len(text) > _MAX_TYPED_CHARACTERS:
-        raise InputError(f"An arrangement is at most {_MAX_TYPED_CHARACTERS} characters long.")
+        raise InputError(
+            f"An arrangement is at most {_MAX_TYPED_CHARACTERS} characters long.{how_to_type(pegs)}"
+        )
     known = "|".join(re.escape(peg) for peg in sorted(map(fold, pegs), key=len, reverse=True))
+    # After any leading text, the pieces alternate between a peg's name and its disks.
     before, *pieces = re.split(rf"""({known}|[^\W\d]\w*)["']?\s*[:=]""", fold(text))
     stacks = [
         (peg_named(name, pegs), re.findall(f"[^{_SEPARATORS}]+", disks))

@@ -13,7 +13,7 @@ def default_goal(start: Arrangement) -> Arrangement:
 
 
 def stated_disks(*typed: str | None, disks: int | None, pegs: Sequence[str]) -> int | None:
-    """Return the disk count that is given, or that the first spelt-out arrangement implies."""
+    """Return `disks`, else the disk count of the first typed arrangement that lists its disks."""
     spelt_out = [text for text in typed if text is not None and not is_bare_peg(text)]
     if disks is None and spelt_out:
         return Arrangement.parse(spelt_out[0], pegs=pegs).disks
@@ -32,4 +32,5 @@ def read_puzzle(
     disks = stated_disks(start, goal, disks=disks, pegs=pegs)
     disks = default_disks if disks is None else disks
     first = Arrangement.parse(pegs[0] if start is None else start, disks, pegs)
-    return first, default_goal(first) if goal is None else Arrangement.parse(goal, disks, pegs)
+    last = default_goal(first) if goal is None else Arrangement.parse(goal, disks, pegs)
+    return first, last

@@ -19,7 +19,8 @@ def search(
 ) -> tuple[Move, ...]:
     """Return a shortest solution. `start` and `goal` give each disk's peg, smallest disk first."""
     disks = len(start)
-    if disks > (limit := MAX_SEARCHED_DISKS[len(pegs)]):
+    limit = MAX_SEARCHED_DISKS[len(pegs)]
+    if disks > limit:
         raise TooLargeToSearchError(
             f"This puzzle needs an exact search over {disks} disks, and on {len(pegs)} pegs the"
             f" search stops at {limit}.\nUse fewer disks, three pegs, or a whole tower under the"
@@ -30,15 +31,16 @@ def search(
         sum(1 << (pegs.index(peg) * disks + bit) for bit, peg in enumerate(places))
         for places in (start, goal)
     )
-    lanes = [
+    routes = [
         (pegs.index(source) * disks, pegs.index(target) * disks)
         for source, target in permutations(pegs, 2)
         if rule.allows(pegs, source, target)
     ]
-    came_from = _explore(first, last, lanes, field=2**disks - 1)
+    came_from = _breadth_first(first, last, routes, peg_mask=2**disks - 1)
     moves = []
     while last != first:
         before = came_from[last]
+        # The move cleared one bit and set another.
         source, bit = divmod((before & ~last).bit_length() - 1, disks)
         target = ((last & ~before).bit_length() - 1) // disks
         moves.append(Move(bit + 1, pegs[source], pegs[target]))
@@ -46,17 +48,24 @@ def search(
     return tuple(reversed(moves))
 
 
-def _explore(first: int, last: int, lanes: list[tuple[int, int]], field: int) -> dict[int, int]:
-    """Spread out from `first` until `last` is reached. Return each arrangement's predecessor."""
+def _breadth_first(
+    first: int, last: int, routes: list[tuple[int, int]], peg_mask: int
+) -> dict[int, int]:
+    """Search from one arrangement until another is reached. Return each one's predecessor.
+
+    An arrangement has a field of bits for each peg, with a bit for each disk, smallest lowest.
+    `routes` are the offsets of the source's and the target's field, for each allowed move.
+    """
     came_from = {first: first}
     frontier = deque([first])
     while last not in came_from:
         here = frontier.popleft()
-        for source, target in lanes:
-            stack = here >> source & field
-            top = stack & -stack
-            if top and not here >> target & (top - 1):
-                there = here ^ top << source ^ top << target
+        for source, target in routes:
+            stack = (here >> source) & peg_mask
+            top = stack & -stack  # The lowest set bit.
+            smaller_on_target = (here >> target) & (top - 1)
+            if top and not smaller_on_target:
+                there = here ^ (top << source) ^ (top << target)
                 if there not in came_from:
                     came_from[there] = here
                     frontier.append(there)

@@ -5,14 +5,14 @@ from functools import lru_cache
 from itertools import chain
 
 from hanoi_robot.errors import InputError
+from hanoi_robot.planner.algorithms import ALGORITHMS, Algorithm
 from hanoi_robot.planner.arrangement import Arrangement
 from hanoi_robot.planner.moves import Move, Rule
 from hanoi_robot.planner.puzzle import default_goal
-from hanoi_robot.planner.subgoals import Part, SubGoal, length, split
-from hanoi_robot.planner.towers import ALGORITHMS, Algorithm
+from hanoi_robot.planner.subgoals import PlanNode, SubGoal, expand, moves_in
 
-# A long solution repeats the same few short runs. Those up to this length are made once and kept.
-_RUN_MOVES = 1024
+# A long solution repeats the same few sub-goals. The moves of those up to this length are cached.
+_BATCH_MOVES = 1024
 
 
 def solve(
@@ -28,23 +28,26 @@ def solve(
     `rule` is free, adjacent or cyclic. `algorithm` picks recursive, alternating or binary, which
     move a whole tower on three pegs under the free rule. Bad input raises InputError at once.
     """
-    task = whole_task(start, goal, rule)
+    task = root_subgoal(start, goal, rule)
     if algorithm is not None:
-        return _classic(task, algorithm)
-    length(task)  # Any search runs, or is refused, now and not at the first move.
-    return chain.from_iterable(_runs(task))
+        return _solve_by_algorithm(task, algorithm)
+    moves_in(task)  # Any search runs, or is refused, now and not at the first move.
+    return chain.from_iterable(_batches(task))
 
 
 def count_moves(start: Arrangement, goal: Arrangement | None = None, *, rule: str = "free") -> int:
     """Return the number of moves that `solve` gives, without making them."""
-    return length(whole_task(start, goal, rule))
+    return moves_in(root_subgoal(start, goal, rule))
 
 
 def is_proved_shortest(
     start: Arrangement, goal: Arrangement | None = None, *, rule: str = "free"
 ) -> bool:
-    """False only for a tower on five pegs, where Frame-Stewart is presumed to be the shortest."""
-    task = whole_task(start, goal, rule).trimmed()
+    """Return whether the planner's solution is proved to be the shortest.
+
+    It is, except for a tower on five pegs, where Frame-Stewart is only presumed to be.
+    """
+    task = root_subgoal(start, goal, rule).trimmed()
     return not (len(task.pegs) > 4 and task.is_tower and task.rule is Rule.FREE)
 
 
@@ -52,31 +55,32 @@ def move_at(
     number: int, start: Arrangement, goal: Arrangement | None = None, *, rule: str = "free"
 ) -> tuple[Move, Arrangement]:
     """Return one move of the solution, counted from 1, and the arrangement after it."""
-    task = whole_task(start, goal, rule)
-    if not 1 <= number <= length(task):
-        raise InputError(f"There is no move {number}: the solution has {length(task)} moves.")
+    task = root_subgoal(start, goal, rule)
+    if not 1 <= number <= moves_in(task):
+        raise InputError(f"There is no move {number}: the solution has {moves_in(task)} moves.")
     places = list(start.places)
-    ahead: list[Part] = [task]
+    pending: list[PlanNode] = [task]  # A stack, with the next part of the plan on top.
     while True:
-        part = ahead.pop()
-        if isinstance(part, Move):
-            places[part.disk - 1] = part.target
-            if (number := number - 1) == 0:
-                return part, Arrangement(start.pegs, tuple(places))
-        elif length(part) < number:
-            places[part.smallest - 1 : part.largest] = part.goal
-            number -= length(part)
+        node = pending.pop()
+        if isinstance(node, Move):
+            places[node.disk - 1] = node.target
+            number -= 1
+            if number == 0:
+                return node, Arrangement(start.pegs, tuple(places))
+        elif moves_in(node) < number:  # Skip the whole sub-goal.
+            places[node.smallest - 1 : node.largest] = node.goal
+            number -= moves_in(node)
         else:
-            ahead += reversed(split(part))
+            pending += reversed(expand(node))
 
 
-def whole_task(start: Arrangement, goal: Arrangement | None, rule: str) -> SubGoal:
+def root_subgoal(start: Arrangement, goal: Arrangement | None, rule: str) -> SubGoal:
     """Return the root of the tree of sub-goals, or raise InputError if there is no such puzzle."""
-    for given in start, start if goal is None else goal:
+    for given in [start] if goal is None else [start, goal]:
         if not isinstance(given, Arrangement):
             raise InputError(f"{given!r} is not an Arrangement. Make one with Arrangement.parse.")
     goal = default_goal(start) if goal is None else goal
-    if (start.disks, set(start.pegs)) != (goal.disks, set(goal.pegs)):
+    if start.disks != goal.disks or set(start.pegs) != set(goal.pegs):
         raise InputError(
             f"The start has {start.disks} disks on {', '.join(start.pegs)} and the goal has"
             f" {goal.disks} on {', '.join(goal.pegs)}. Give both the same disks and pegs."
@@ -84,20 +88,23 @@ def whole_task(start: Arrangement, goal: Arrangement | None, rule: str) -> SubGo
     return SubGoal(start.places, goal.places, start.pegs, Rule.named(rule))
 
 
-def _runs(part: Part) -> Iterator[tuple[Move, ...]]:
-    if isinstance(part, Move) or length(part) <= _RUN_MOVES:
-        yield _run(part)
+def _batches(node: PlanNode) -> Iterator[tuple[Move, ...]]:
+    """Yield the moves of a plan in order, in batches that are small enough to cache."""
+    if isinstance(node, Move) or moves_in(node) <= _BATCH_MOVES:
+        yield _all_moves(node)
     else:
-        for smaller in split(part):
-            yield from _runs(smaller)
+        for child in expand(node):
+            yield from _batches(child)
 
 
 @lru_cache(maxsize=512)
-def _run(part: Part) -> tuple[Move, ...]:
-    return (part,) if isinstance(part, Move) else tuple(chain(*map(_run, split(part))))
+def _all_moves(node: PlanNode) -> tuple[Move, ...]:
+    """Return every move of a short plan, in order."""
+    return (node,) if isinstance(node, Move) else tuple(chain(*map(_all_moves, expand(node))))
 
 
-def _classic(task: SubGoal, algorithm: str) -> Iterator[Move]:
+def _solve_by_algorithm(task: SubGoal, algorithm: str) -> Iterator[Move]:
+    """Move a tower by the named classic algorithm. Raise InputError if that cannot do the task."""
     if algorithm not in ALGORITHMS:
         raise InputError(
             f"There is no algorithm {algorithm!r}. Choose from {', '.join(Algorithm)}."
@@ -107,7 +114,8 @@ def _classic(task: SubGoal, algorithm: str) -> Iterator[Move]:
             f"The {algorithm} algorithm moves a whole tower on three pegs under the free rule.\n"
             "Leave the algorithm out, and the planner solves this puzzle too."
         )
-    source, target = task.start[0], task.goal[0]
+    source = task.start[0]
+    target = task.goal[0]
     if source == target:
         return iter(())
     (spare,) = set(task.pegs) - {source, target}

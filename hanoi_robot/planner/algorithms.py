@@ -16,7 +16,7 @@ class Algorithm(StrEnum):
 
 
 def recursive(disks: int, source: str, target: str, spare: str) -> Iterator[Move]:
-    """Move all but the largest disk aside, the largest across, and the rest back onto it."""
+    """Yield a tower's moves by recursion: the rest aside, the largest across, the rest on top."""
     if disks:
         yield from recursive(disks - 1, source, spare, target)
         yield Move(disks, source, target)
@@ -24,7 +24,7 @@ def recursive(disks: int, source: str, target: str, spare: str) -> Iterator[Move
 
 
 def alternating(disks: int, source: str, target: str, spare: str) -> Iterator[Move]:
-    """Step the smallest disk round the pegs, and between steps make the only other legal move."""
+    """Yield a tower's moves: in turn, disk 1 steps round the pegs, and the other legal move."""
     floor = disks + 1  # An empty peg behaves like a disk too large to move.
     stacks = {source: list(range(floor, 0, -1)), target: [floor], spare: [floor]}
     a, b, c = (source, target, spare) if disks % 2 else (source, spare, target)
@@ -39,7 +39,10 @@ def alternating(disks: int, source: str, target: str, spare: str) -> Iterator[Mo
 
 
 def binary(disks: int, source: str, target: str, spare: str) -> Iterator[Move]:
-    """Read each move off its number: the trailing zeros pick the disk, its parity the direction."""
+    """Yield a tower's moves from a binary counter.
+
+    The trailing zeros of a move's number pick the disk, and the disk's parity its direction.
+    """
     ring = (source, target, spare)
     for number in range(1, 2**disks):
         disk = (number & -number).bit_length()
