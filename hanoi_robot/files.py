@@ -1,15 +1,22 @@
 """Where the package finds its own files and keeps the user's, and how it writes them safely."""
 
-import math
+import logging
 import os
 import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+# Null characters that alternate with some characters but not with all. That is UTF-16 with no
+# byte-order mark and with characters beyond Latin-1, which dropping the nulls would garble.
+_UNMARKED_UTF_16 = re.compile("\0[^\0]\0[^\0]{2}|[^\0]{2}\0[^\0]\0")
+
 
 def shipped(folder: str) -> Path:
-    """Return `config` or `firmware`: inside an installed package, beside it in a checkout."""
+    """Return the path of a folder that ships with the package: `config` or `firmware`.
+
+    It is inside an installed package, and beside the package in a checkout.
+    """
     package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
@@ -29,17 +36,21 @@ def real_arm_dir(rig_name: str) -> Path:
     return state_dir() / os.fsdecode(rig_name.encode()) / "real"
 
 
-def decoded(data: bytes, *also: str) -> str:
-    """Return text saved as Unicode, as one of `also` or as Western, with plain line ends."""
-    from charset_normalizer import from_bytes
+def decoded(data: bytes, *encodings: str) -> str:
+    """Return a file's bytes as text, with `\\n` for every line end.
 
-    order = ["utf_32", "utf_16", "utf_8", *also, "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
-    # The library's own ranking is made for prose. It takes `A → C` in UTF-8 for Western.
-    best = min(
-        from_bytes(data, cp_isolation=order, threshold=math.inf),
-        key=lambda m: (not re.search("[ \r\n]", str(m)), m.chaos > 0.5, order.index(m.encoding)),
-    )
-    text = str(best).replace("\0", "").removeprefix("\ufeff")
+    A byte-order mark decides the encoding. Without one, it is the first that fits of UTF-8,
+    `encodings`, Windows-1252 and Latin-1. Null characters are dropped, unless they show that the
+    text was misread. Then they stay, so that the caller refuses it.
+    """
+    from bs4.dammit import UnicodeDammit
+
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns about an empty file.
+    # Latin-1 fits any bytes, so the library never goes on to guess.
+    order = ["utf-8", *encodings, "cp1252", "latin-1"]
+    text = UnicodeDammit(data, user_encodings=order).unicode_markup or ""
+    if not _UNMARKED_UTF_16.search(text):
+        text = text.replace("\0", "")
     return re.sub("\r{1,2}\n|[\r\x85\u2028\u2029]", "\n", text)
 
 
@@ -68,7 +79,7 @@ def write_atomically(path: Path, text: str, *, private: bool = False) -> None:
 
 
 def _sync(descriptor: int) -> None:
-    """Return once a file is on the disk. On macOS, fsync leaves it in the drive's cache."""
+    """Flush an open file to the disk itself. On macOS, fsync alone stops at the drive's cache."""
     os.fsync(descriptor)
     if sys.platform == "darwin":
         import fcntl
