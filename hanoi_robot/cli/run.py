@@ -103,7 +103,7 @@ def _listed(
 
     If `start` is None, the list may imply its own.
     """
-    from hanoi_robot.move_lists.verify import load_moves
+    from hanoi_robot.move_lists import load_moves
 
     verdict = load_moves(
         file,

@@ -15,8 +15,7 @@ from hanoi_robot.cli.puzzle_options import (
     RuleOption,
     StartOption,
 )
-from hanoi_robot.move_lists.playthrough import Given
-from hanoi_robot.move_lists.verify import Verdict, judge_file
+from hanoi_robot.move_lists import ListOptions, Verdict, judge_file
 from hanoi_robot.planner import Rule
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.planner.notation import read_pegs
@@ -34,9 +33,9 @@ def verify(
     lines: LinesOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Judge a move list: legal, solved, how far from the shortest. Exit 1 unless it solves."""
+    """Check that a move list is legal and solves the puzzle. Exit with 1 if it does not."""
     names = None if pegs is None else read_pegs(pegs)
-    verdict = judge_file(file, Given(disks, start, goal, names, rule, columns, lines=lines))
+    verdict = judge_file(file, ListOptions(disks, start, goal, names, rule, columns, lines=lines))
     if as_json:
         print(json.dumps(_as_dict(verdict)))
     else:
@@ -49,6 +48,7 @@ def verify(
 
 
 def _as_dict(verdict: Verdict) -> dict[str, object]:
+    """Return a verdict as the object that `verify --json` prints."""
     return {
         "legal": verdict.error is None,
         "solved": verdict.solved,
@@ -65,16 +65,18 @@ def _as_dict(verdict: Verdict) -> dict[str, object]:
 
 
 def _in_words(verdict: Verdict) -> str:
+    """Return a message that says whether a move list is illegal, unfinished or a solution."""
     if verdict.error:
         return verdict.describe_error()
     moves = counted(verdict.listed, "move")
     if not verdict.solved:
         left = verdict.fewest_moves_from(verdict.end)
-        to_go = "" if left is None else f": {counted(left, 'move')} remain{'s' * (left == 1)}"
+        verb = "remains" if left == 1 else "remain"
+        to_go = "" if left is None else f": {counted(left, 'move')} {verb}"
         return f"Legal, but not solved after {moves}{to_go}.\nThe disks then: {verdict.end}"
     shortest = verdict.fewest_moves_from(verdict.start)
     if shortest is None:
-        return f"Solved in {moves}. The shortest solution is beyond the exact search."
+        return f"Solved in {moves}. The puzzle is too large to search for the shortest solution."
     proved = is_proved_shortest(verdict.start, verdict.goal, rule=verdict.rule)
     best = "the shortest possible" if proved else "the shortest known"
     if verdict.listed == shortest:

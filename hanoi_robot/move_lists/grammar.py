@@ -1,52 +1,62 @@
-"""What one record says. The patterns run over the kinds of its tokens, from `vocabulary`."""
+"""Find the moves in one record.
+
+The patterns here match a string with one character for each token. `TokenKind` lists them: `P` is
+a peg, `L` a peg used as a label, `N` a number, `f` from, `t` to, `d` disk, `m` a verb, `p` a word
+such as `rod`, `x` a word such as `total`, and `w` and `k` are unknown words.
+"""
 
 import re
 from collections.abc import Collection
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from hanoi_robot.move_lists import vocabulary as v
-from hanoi_robot.move_lists.tokens import Slot, Token, kinds_of, tokenise
+from hanoi_robot.move_lists.tokens import VALUE_KINDS, Slot, Token, kinds_of, tokenise
+from hanoi_robot.move_lists.vocabulary import PEG_FAMILIES, TokenKind
 
 
-class Form(IntEnum):
-    """What a record seems to be. The earlier, the more plainly it is a move."""
+class RecordForm(IntEnum):
+    """What a record seems to be. The lower the value, the more clearly it is a move."""
 
     MOVE = auto()  # Move disk 1 from A to C
-    TEMPLATE = auto()  # Lege Ring 1 von 1 nach 3, among its like
+    TEMPLATE = auto()  # Lege Ring 1 von 1 nach 3, among other lines worded alike
     NUMBERS = auto()  # 1 3
     SUMMARY = auto()  # Moving 3 disks from A to C
-    SCRAP = auto()  # 7
+    FRAGMENT = auto()  # 7
     PROSE = auto()  # Total: 7 moves
 
 
-class Style(NamedTuple):
-    """How a record is written, apart from the pegs and numbers in it."""
+class RecordStyle(NamedTuple):
+    """How a record is written, apart from its pegs and numbers. A list's moves share a style."""
 
-    form: Form
-    problem: str = ""  # What keeps it from being a move.
-    width: int = 0  # How many values it has, if no word or arrow joins them.
-    words: frozenset[str] = frozenset()  # Its other tokens. Those after a move do not count.
-    build: tuple[type, ...] = ()  # Of its pegs, disk and other number.
+    form: RecordForm
+    problem: str = ""
+    """What keeps it from being a move, as a clause for a message."""
+    bare_values: int = 0
+    """How many pegs and numbers it has, if no arrow or word such as `to` joins them."""
+    words: frozenset[str] = frozenset()
+    """Its other tokens, up to the end of its last move."""
+    slot_types: tuple[type, ...] = ()
+    """Whether each part of its move is a word, a number or absent."""
 
 
 class Phrase(NamedTuple):
     """Where the parts of one move are in a record."""
 
-    style: Style
+    style: RecordStyle
     source: Slot | None = None
     target: Slot | None = None
     disk: Slot | None = None
-    loose: Slot | None = None  # A number without a label: the disk, or the step.
+    unlabelled: Slot | None = None
+    """A number that could be the disk or the step."""
 
 
-NO_SOURCE, NO_TARGET = "it has no source peg", "it has no target peg"
-_NO_PAIR = "it does not name two pegs"
-_DISK_OR_PEG = "it may begin with a disk or a peg (say `--columns from,to` or `--columns disk,to`)"
+NO_SOURCE = "it has no source peg"
+NO_TARGET = "it has no target peg"
+_MAX_NUMBERS_IN_ROW = 4  # The step, the disk and two pegs.
 
-# A group's name begins with the part of the move that it finds.
-_KEYED = re.compile(r"(?=.*?fp*(?P<source>[PLNwk]))(?=.*?[t>][pm]*(?P<target>[PLNwk]))")
-_JOINED = re.compile(
+# In these two, a group's name begins with the field of `Phrase` that it finds.
+_FROM_AND_TO = re.compile(r"(?=.*?fp*(?P<source>[PLNwk]))(?=.*?[t>][pm]*(?P<target>[PLNwk]))")
+_JOINED_PEGS = re.compile(
     r"""(?P<source>[PL]) (?:>N|[pmdN]{0,6}) [t>] [pm]* (?P<target>[PL])       # A -> C
       | (?<=md)(?P<disk>N) tp (?P<target_peg>N)                              # disk 1 to peg 3
       | (?P<source_number>N) (?:pd)?[pm]* [t>] [pm]* (?P<target_number>N)(?![t>])    # 1 -> 3
@@ -56,110 +66,176 @@ _JOINED = re.compile(
     """,
     re.VERBOSE,
 )
-_LEFT_OVER = re.compile(r"P(?![wd])|[t>]p*[PL]")
-_ROW = re.compile(r"(?:.*[kx])?[mp]*(?:sN|NS)?(?P<row>(?:[mpd]{0,3}N){2,})")
+_SPARE_PEG = re.compile(r"P(?![wd])|[t>]p*[PL]")
+_ROW_OF_NUMBERS = re.compile(r"(?:.*[kx])?[mp]*(?:sN|NS)?(?P<row>(?:[mpd]{0,3}N){2,})")
 _HALF_A_MOVE = re.compile(r"[ft><][pm]{0,3}[PLN]|[PN][pmd]{0,3}[t><]|mdN|dNm|Ndm|mdf|^N?mP")
-_TWO_LETTERS = re.compile(r"[\W0]*+(?:(?:[a-e]{2}|[x-z]{2})(?![a-z])[\W0]*+)+")
+# Unlike the others, this matches a record's own text.
+_LETTER_PAIRS = re.compile(r"[\W0]*+(?:(?:[a-e]{2}|[x-z]{2})(?![a-z])[\W0]*+)+")
 
 
-def parse(shape: str, pegs: Collection[str] = ()) -> list[Phrase]:
-    """Return a phrase for each move in a record, or one that says what else the record is."""
-    if _TWO_LETTERS.fullmatch(shape):  # AC AB CB
+def parse_record(shape: str, pegs: Collection[str] = ()) -> list[Phrase]:
+    """Return a phrase for each move in a record, or one phrase that says why it is no move.
+
+    `shape` is the record with every number written as 0. A blank record gives no phrase.
+    """
+    if _LETTER_PAIRS.fullmatch(shape):  # AC AB CB
         shape = re.sub("([a-z])([a-z])", r"\1 \2", shape)
-    if not (tokens := tokenise(shape, pegs)):
+    tokens = tokenise(shape, pegs)
+    if not tokens:
         return []
-    kinds = kinds_of(tokens)
-    first, *others = _joined(tokens, kinds) or _bare(tokens, kinds) or [_no_move(shape, kinds)]
-    ends = (first, *others)[-1][1:3]
-    end = max((i for i, token in enumerate(tokens) if token.slot in ends), default=len(tokens))
-    form = _form(shape, tokens, first) if first.style.form is Form.MOVE else first.style.form
-    skipped = "PLNwkx" if form is Form.NUMBERS else "PLN"  # What precedes a row is a prompt.
+    phrases = _joined_moves(tokens) or _bare_moves(tokens) or [_non_move(shape, kinds_of(tokens))]
+    style = _full_style(shape, tokens, phrases)
+    return [phrase._replace(style=style) for phrase in phrases]
+
+
+def _full_style(shape: str, tokens: list[Token], phrases: list[Phrase]) -> RecordStyle:
+    """Return the style of a parsed record, with its final form and its wording filled in."""
+    style, *slots = phrases[0]
+    form = style.form
+    if form is RecordForm.MOVE and _is_summary(shape, tokens, phrases[0]):
+        form = RecordForm.SUMMARY
+    last_pegs = (phrases[-1].source, phrases[-1].target)
+    end = max((i for i, token in enumerate(tokens) if token.slot in last_pegs), default=len(tokens))
+    # The words before a row of numbers are a prompt, and no part of its style.
+    skipped = "PLNwkx" if form is RecordForm.NUMBERS else "PLN"
     words = frozenset(str(token.slot) for token in tokens[:end] if token.kind not in skipped)
-    style = first.style._replace(form=form, words=words, build=tuple(map(type, first[1:])))
-    return [phrase._replace(style=style) for phrase in (first, *others)]
+    return style._replace(form=form, words=words, slot_types=tuple(map(type, slots)))
 
 
-def _form(shape: str, tokens: list[Token], move: Phrase) -> Form:
-    """Tell a move from a heading that mentions one, by the words in its own clause."""
-    marks = [token.position for token in tokens if token.kind == v.SUMMARY]
+def _is_summary(shape: str, tokens: list[Token], move: Phrase) -> bool:
+    """Return whether a line only mentions a move, as a comment, heading or total does.
+
+    `Moving 3 disks from A to C` is such a line. `Moves: A -> C` and `Moves disk 1 to C` are not.
+    """
+    summary_words = [token.position for token in tokens if token.kind is TokenKind.SUMMARY]
     if shape.lstrip().startswith(("# ", "//")):
-        return Form.SUMMARY
-    if move.style.problem or not (marks or shape.rstrip().endswith(":")):
-        return Form.SUMMARY if marks else Form.MOVE
-    peg = next(token for token in reversed(tokens) if token.slot in (move.source, move.target))
-    past_colon = marks and re.search(r"[:?=\[]", shape[marks[-1] : peg.position])
-    names_disk = any(token.slot == move.disk and token.position < peg.position for token in tokens)
-    return Form.MOVE if past_colon or names_disk else Form.SUMMARY
+        return True
+    if move.style.problem or not (summary_words or shape.rstrip().endswith(":")):
+        return bool(summary_words)
+    last_peg = max(token.position for token in tokens if token.slot in (move.source, move.target))
+    in_own_clause = summary_words and re.search(r"[:?=\[]", shape[summary_words[-1] : last_peg])
+    names_disk = any(token.slot == move.disk and token.position < last_peg for token in tokens)
+    return not (in_own_clause or names_disk)
 
 
-def _joined(tokens: list[Token], kinds: str) -> list[Phrase]:
-    """Read moves whose pegs an arrow or `to` joins. A peg left over spoils the record."""
-    keyed = kinds.count("f") == len(re.findall("[t>]", kinds)) == 1 and _KEYED.match(kinds)
-    if not (found := [keyed] if keyed else list(_JOINED.finditer(kinds))):
+def _joined_moves(tokens: list[Token]) -> list[Phrase]:
+    """Return the moves of a line whose pegs are joined by an arrow or `to`, like `A -> C`.
+
+    If the line is ambiguous or has a peg left over, return one phrase that names the problem.
+    """
+    kinds = kinds_of(tokens)
+    matches = list(_JOINED_PEGS.finditer(kinds))
+    if kinds.count("f") == 1 and len(re.findall("[t>]", kinds)) == 1:
+        keyed = _FROM_AND_TO.match(kinds)  # One `from` and one `to` may come in either order.
+        matches = [keyed] if keyed else matches
+    if not matches:
         return []
-    if re.fullmatch("[^fx]*(?<!N)dN[t>]N[^ft>]*", kinds):
-        return [Phrase(Style(Form.MOVE, _DISK_OR_PEG))]
+    if re.fullmatch("[^fx]*(?<!N)dN[t>]N[^ft>]*", kinds):  # Move disk 1 -> 3
+        advice = "say `--columns from,to` or `--columns disk,to`"
+        return [damaged_move(f"it may begin with a disk or a peg ({advice})")]
     # Each move takes the words before it, unless the record's numbers all come after their moves.
-    trailing = "N" not in kinds[: found[0].start()]
-    cuts = [match.start() for match in found[1:]] if trailing else [m.end() for m in found[:-1]]
-    phrases = []
-    for match, begin, end in zip(found, [0, *cuts], [*cuts, len(kinds)], strict=True):
-        at = {name.split("_")[0]: match.start(name) for name, k in match.groupdict().items() if k}
-        own = tokens[begin:end]
-        by_letter = len(str(tokens[at["target"]].slot)) == 1  # Then `first` and `left` are no pegs.
-        seen = ["w" if by_letter and k == "P" and len(str(s)) > 3 else k for k, s, _ in own]
-        rest = "".join("_" if i in at.values() else kind for i, kind in enumerate(seen, begin))
-        if _LEFT_OVER.search(rest) or ("f" in rest and "source" not in at):
-            return [Phrase(Style(Form.MOVE, _what_is_wrong(kinds)))]
-        slots = {name: tokens[index].slot for name, index in at.items()}
-        phrases.append(Phrase(Style(Form.MOVE), **_numbers(own, rest) | slots))
-    return phrases
+    if "N" in kinds[: matches[0].start()]:
+        cuts = [match.end() for match in matches[:-1]]
+    else:
+        cuts = [match.start() for match in matches[1:]]
+    spans = map(range, [0, *cuts], [*cuts, len(kinds)])
+    moves = [_matched_move(tokens, *each) for each in zip(matches, spans, strict=True)]
+    return list(filter(None, moves)) if all(moves) else [damaged_move(_peg_problem(kinds))]
 
 
-def _bare(tokens: list[Token], kinds: str) -> list[Phrase]:
-    """Read pegs or numbers that merely stand side by side."""
-    names = [token.slot for token in tokens if token.kind in "PL"]
-    pair = Style(Form.MOVE, width=2)
-    if "P" in kinds and len(names) == 2 and _are_pegs(names, kinds):
-        return [Phrase(pair, names[0], names[1], **_numbers(tokens, kinds))]
-    if re.fullmatch("(PP)+", kinds) and len(set(names)) < len(names):
+def _matched_move(tokens: list[Token], match: re.Match[str], span: range) -> Phrase | None:
+    """Build the move that a pattern matched, from the tokens whose indices are in `span`.
+
+    Return None if those tokens hold a peg or a `from` that the move does not account for.
+    """
+    index_of = {
+        group.split("_")[0]: match.start(group) for group, kind in match.groupdict().items() if kind
+    }
+    pegs_are_letters = len(str(tokens[index_of["target"]].slot)) == 1
+    rest = ""
+    for index in span:
+        kind, slot, _ = tokens[index]
+        if index in index_of.values():
+            rest += "_"
+        elif pegs_are_letters and kind is TokenKind.PEG and len(str(slot)) > 3:
+            rest += TokenKind.WORD  # Beside A and C, `first` and `left` are ordinary words.
+        else:
+            rest += kind
+    if _SPARE_PEG.search(rest) or ("f" in rest and "source" not in index_of):
+        return None
+    slots = _disk_slot(tokens[span.start :], rest)
+    slots |= {field: tokens[index].slot for field, index in index_of.items()}
+    return Phrase(RecordStyle(RecordForm.MOVE), **slots)
+
+
+def _bare_moves(tokens: list[Token]) -> list[Phrase]:
+    """Return the moves of a line whose pegs just stand side by side, like `A C` or `1 0 2`."""
+    kinds = kinds_of(tokens)
+    names = [token.slot for token in tokens if token.kind in (TokenKind.PEG, TokenKind.LABEL)]
+    pair = RecordStyle(RecordForm.MOVE, bare_values=2)
+    if "P" in kinds and len(names) == 2 and _is_peg_pair(names, kinds):
+        return [Phrase(pair, names[0], names[1], **_disk_slot(tokens, kinds))]
+    if re.fullmatch("(PP)+", kinds) and len(set(names)) < len(names):  # A C A B C B
         return [Phrase(pair, *pegs) for pegs in zip(names[::2], names[1::2], strict=True)]
-    if not (row := _ROW.fullmatch(kinds)):
+    row = _ROW_OF_NUMBERS.fullmatch(kinds)
+    if not row:
         return []
-    *others, source, target = (t.slot for t in tokens[row.start("row") :] if t.kind == v.NUMBER)
-    width = len(others) + 2
-    problem = f"it has {width} numbers (name them with `--columns`)" if width > 4 else ""
-    loose = others[-1] if others else None
-    return [Phrase(Style(Form.NUMBERS, problem, width), source, target, loose=loose)]
+    numbers = [token.slot for token in tokens[row.start("row") :] if token.kind in VALUE_KINDS]
+    problem = ""
+    if len(numbers) > _MAX_NUMBERS_IN_ROW:
+        problem = f"it has {len(numbers)} numbers (name them with `--columns`)"
+    *others, source, target = numbers
+    style = RecordStyle(RecordForm.NUMBERS, problem, len(numbers))
+    return [Phrase(style, source, target, unlabelled=others[-1] if others else None)]
 
 
-def _are_pegs(names: list[Slot], kinds: str) -> bool:
-    """Among other words, `a` and `I` are pegs only if the other name is of their family."""
+def _is_peg_pair(names: list[Slot], kinds: str) -> bool:
+    """Return whether a line's two peg names are really a move's source and target.
+
+    They are not if a `from`, `to` or arrow lacks its peg. Among unknown words, the names must be
+    of one family, such as A and C, because `a` and `I` are also English words.
+    """
     if re.search("[ft><](?!p*[PL])|^[^PL]*[t>]", kinds):
         return False
-    families = ({name for peg in family for name in peg} for family in v.FAMILIES)
-    return "w" not in kinds or (len(set(names)) == 2 and any(set(names) <= f for f in families))
+    families = ({name for peg in family for name in peg} for family in PEG_FAMILIES)
+    are_related = names[0] != names[1] and any(family >= set(names) for family in families)
+    return are_related or TokenKind.WORD not in kinds
 
 
-def _no_move(shape: str, kinds: str) -> Phrase:
+def _non_move(shape: str, kinds: str) -> Phrase:
+    """Classify a line in which no move was found: as a damaged move, a fragment or prose."""
     if _HALF_A_MOVE.search(kinds):
-        return Phrase(Style(Form.MOVE, _what_is_wrong(kinds)))
-    is_scrap = re.fullmatch("[PNw]{1,4}", kinds) and kinds.count("w") < min(2, len(kinds))
-    is_scrap = is_scrap or (kinds == v.LABEL and shape.endswith(":")) or kinds.startswith("mw")
-    pegs = len(re.findall("[PL]", kinds))
-    return Phrase(Style(Form.SCRAP if is_scrap else Form.PROSE, _NO_PAIR, width=pegs))
+        return damaged_move(_peg_problem(kinds))
+    is_fragment = (
+        (re.fullmatch("[PNw]{1,4}", kinds) and kinds.count("w") < min(2, len(kinds)))  # 3 C
+        or (kinds == TokenKind.LABEL and shape.endswith(":"))  # A:
+        or kinds.startswith("mw")  # Move something
+    )
+    form = RecordForm.FRAGMENT if is_fragment else RecordForm.PROSE
+    peg_count = len(re.findall("[PL]", kinds))
+    return Phrase(RecordStyle(form, "it does not name two pegs", peg_count))
 
 
-def _numbers(tokens: list[Token], kinds: str) -> dict[str, Slot]:
-    """Find the disk's number, or else the last number without a label, which could be it."""
+def damaged_move(problem: str) -> Phrase:
+    """Return the phrase for a line that is meant as a move, but cannot be read as one."""
+    return Phrase(RecordStyle(RecordForm.MOVE, problem))
+
+
+def _disk_slot(tokens: list[Token], kinds: str) -> dict[str, Slot]:
+    """Find a move's disk number, and return it as a keyword argument for `Phrase`.
+
+    It is the number after the word `disk`, or else the last number that has no label.
+    """
     if labelled := re.search("dN", kinds):
         return {"disk": tokens[labelled.end() - 1].slot}
     before_stacks = re.split("L|NNN", kinds)[0]
-    loose = list(re.finditer("(?<![skx])N(?![Sx])", before_stacks))
-    return {"loose": tokens[loose[-1].start()].slot} if loose else {}
+    unlabelled = list(re.finditer("(?<![skx])N(?![Sx])", before_stacks))
+    return {"unlabelled": tokens[unlabelled[-1].start()].slot} if unlabelled else {}
 
 
-def _what_is_wrong(kinds: str) -> str:
-    if kinds.count("P") > 2:
+def _peg_problem(kinds: str) -> str:
+    """Return what is wrong with the pegs of a damaged move, as a clause for a message."""
+    if kinds.count(TokenKind.PEG) > 2:
         return "it names more than two pegs"
-    return NO_SOURCE if re.search("[t>][pm]*[PLNw]", kinds) else NO_TARGET
+    has_target = re.search("[t>][pm]*[PLNw]", kinds)
+    return NO_SOURCE if has_target else NO_TARGET

@@ -1,4 +1,4 @@
-"""Records whose columns are named, by a heading in the file or by the user."""
+"""Read records as the rows of a table, whose columns a heading or the user has named."""
 
 import csv
 import re
@@ -6,87 +6,125 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.move_lists import vocabulary as v
-from hanoi_robot.move_lists.grammar import NO_SOURCE, NO_TARGET, Form, Phrase, Style, parse
-from hanoi_robot.move_lists.tokens import Slot, kinds_of, tokenise
+from hanoi_robot.move_lists.grammar import (
+    NO_SOURCE,
+    NO_TARGET,
+    Phrase,
+    RecordForm,
+    RecordStyle,
+    parse_record,
+)
+from hanoi_robot.move_lists.tokens import VALUE_KINDS, Slot, kinds_of, tokenise
+from hanoi_robot.move_lists.vocabulary import FIELD_NAMES, TokenKind
 from hanoi_robot.planner.notation import fold
 
-_ROLES = {"disk": v.DISK, "from": v.FROM, "to": v.TO, "step": "", "skip": ""}
+_ROLES = ("disk", "from", "to", "step", "skip")
 _MAX_ROW_CHARACTERS = 1000
+_MAX_UNDELIMITED_COLUMNS = 4  # A line with more words and no delimiter is a sentence.
 
 
 @dataclass(frozen=True)
-class Columns:
+class TableColumns:
     """The role of each column. Without a delimiter, each peg or number is a column."""
 
     roles: tuple[str, ...]
     delimiter: str = ""
 
     @staticmethod
-    def named(text: str) -> "Columns":
-        """Read a list of roles such as `step,from,to`."""
-        names = re.findall(r"\w+", fold(text))
-        roles = tuple(_ROLES.get(name, "?") for name in names)
-        if "".join(sorted(roles)) not in ("dft", "ft", "dt"):
+    def from_option(text: str) -> "TableColumns":
+        """Read the value of `--columns`, such as `step,from,to`, or raise InputError."""
+        roles = tuple(re.findall(r"\w+", fold(text)))
+        if _needed_roles(roles) not in ("disk from to", "from to", "disk to"):
             raise InputError(
                 f"Cannot use the columns {text!r}. Name each value on a line as one of"
                 f" {', '.join(_ROLES)}, like step,from,to."
             )
-        return Columns(roles)
+        return TableColumns(roles)
 
     @staticmethod
-    def of_heading(shape: str, pegs: Collection[str]) -> "Columns | None":
-        """Return the columns that a record such as `Disk;From;To` names, if it is a heading."""
+    def from_heading(shape: str, pegs: Collection[str]) -> "TableColumns | None":
+        """Return the columns that a line such as `Disk;From;To` names, or None if it is no heading.
+
+        Raise InputError for a heading that lacks a column for a peg.
+        """
         if len(shape) > _MAX_ROW_CHARACTERS or re.search("[0>:]", shape):
             return None
         delimiter = max(",;\t|", key=shape.count) if re.search("[,;\t|]", shape) else ""
-        roles = tuple(map(_role, _cells(shape, delimiter) if delimiter else shape.split()))
-        names = (token.slot for token in tokenise(shape, pegs) if token.kind == v.PEG)
-        is_sentence = any(name in pegs or name not in v.FIELDS for name in names)
-        is_sentence |= not delimiter and len(roles) > 4
-        named = "".join(sorted(roles))
-        is_table = delimiter and re.fullmatch("[dftmspP]{2,}", kinds_of(tokenise(shape)))
-        if is_table and not is_sentence and named in ("f", "df", "t"):
-            lost = "source" if named == v.TO else "target"
-            raise InputError(f"The table has no column for the {lost} peg. Add one.")
-        is_whole = named.lstrip(v.DISK) == "ft" or (is_table and named == "dt")
-        return Columns(roles, delimiter) if is_whole and not is_sentence else None
+        roles = tuple(map(_column_role, _cells(shape, delimiter) if delimiter else shape.split()))
+        names = (token.slot for token in tokenise(shape, pegs) if token.kind is TokenKind.PEG)
+        names_a_peg = any(name in pegs or name not in FIELD_NAMES for name in names)
+        if names_a_peg or (not delimiter and len(roles) > _MAX_UNDELIMITED_COLUMNS):
+            return None
+        needed = _needed_roles(roles)
+        only_known_words = re.fullmatch("[dftmspP]{2,}", kinds_of(tokenise(shape)))
+        is_surely_heading = delimiter and only_known_words
+        if is_surely_heading and needed in ("from", "disk from", "to"):
+            missing = "source" if needed == "to" else "target"
+            raise InputError(f"The table has no column for the {missing} peg. Add one.")
+        if re.fullmatch("(disk )*from to", needed) or (is_surely_heading and needed == "disk to"):
+            return TableColumns(roles, delimiter)
+        return None
 
-    def parse(self, shape: str, pegs: Collection[str]) -> list[Phrase]:
-        """Read a row. A record that does not fit the columns is read like any other."""
-        tokens = tokenise(shape, pegs)
-        values: list[Slot | None] = [token.slot for token in tokens if token.kind in "PLN"]
+    def parse_row(self, shape: str, pegs: Collection[str]) -> list[Phrase]:
+        """Return the move in a table row. A line that does not fit is parsed as ordinary text."""
+        cells = dict(zip(self.roles, self._row_values(shape, pegs), strict=False))
+        source = cells.get("from")
+        target = cells.get("to")
+        disk = cells["disk"] if isinstance(cells.get("disk"), int) else None
+        if source is None and target is None and disk is None:
+            return parse_record(shape, pegs)
+        origin = source if "from" in self.roles else disk  # A disk implies the peg that it is on.
+        if origin is not None and target is not None:
+            style = RecordStyle(RecordForm.MOVE, bare_values=len(self.roles))
+            return [Phrase(style, source, target, disk)]
+        is_total = TokenKind.SUMMARY in kinds_of(tokenise(shape, pegs))
+        form = RecordForm.SUMMARY if is_total else RecordForm.MOVE
+        return [Phrase(RecordStyle(form, NO_TARGET if target is None else NO_SOURCE))]
+
+    def _row_values(self, shape: str, pegs: Collection[str]) -> list[Slot | None]:
+        """Return the value in each column of a row, or nothing if the line does not fit them."""
         if self.delimiter and self.delimiter in shape and len(shape) <= _MAX_ROW_CHARACTERS:
-            values = self._cell_values(shape, pegs)
-        elif len(values) != len(self.roles):
-            values = [token.slot for token in tokens if token.kind in "PLNw"]
-            if len(values) != len(self.roles) or v.SUMMARY in kinds_of(tokens):
-                return parse(shape, pegs)
-        cells = {role: value for role, value in zip(self.roles, values, strict=False) if role}
-        source, target, disk = map(cells.get, (v.FROM, v.TO, v.DISK))
-        disk = disk if isinstance(disk, int) else None
-        if target is not None and (source if v.FROM in self.roles else disk) is not None:
-            return [Phrase(Style(Form.MOVE, width=len(self.roles)), source, target, disk)]
-        if (source, target, disk) == (None, None, None):
-            return parse(shape, pegs)
-        form = Form.SUMMARY if v.SUMMARY in kinds_of(tokens) else Form.MOVE
-        return [Phrase(Style(form, NO_TARGET if target is None else NO_SOURCE))]
+            return _cell_values(_cells(shape, self.delimiter), pegs)
+        tokens = tokenise(shape, pegs)
+        values: list[Slot | None] = [token.slot for token in tokens if token.kind in VALUE_KINDS]
+        if len(values) != len(self.roles) and TokenKind.SUMMARY not in kinds_of(tokens):
+            # The pegs may have names that we do not know.
+            values = [each.slot for each in tokens if each.kind in (*VALUE_KINDS, TokenKind.WORD)]
+        return values if len(values) == len(self.roles) else []
 
-    def _cell_values(self, shape: str, pegs: Collection[str]) -> list[Slot | None]:
-        values: list[Slot | None] = []
-        numbers = 0
-        for cell in _cells(shape, self.delimiter):
-            words = [token.slot for token in tokenise(cell, pegs) if token.kind in "PLw"]
-            value = numbers if "0" in cell else words[-1] if words else None
-            values.append(None if re.match("#[a-z]", cell) else value)  # As in #DIV/0!
-            numbers += cell.count("0")
-        return values
+
+def _needed_roles(roles: tuple[str, ...]) -> str:
+    """Return the column roles that bear on a move, sorted and joined, like `disk from to`."""
+    return " ".join(sorted(role for role in roles if role not in ("step", "skip")))
 
 
 def _cells(shape: str, delimiter: str) -> list[str]:
+    """Split one line of CSV into its cells."""
     return next(csv.reader([shape.replace("\r", " ")], delimiter=delimiter, skipinitialspace=True))
 
 
-def _role(heading: str) -> str:
-    roles = {v.FIELDS.get(str(token.slot), token.kind) for token in tokenise(heading)}
-    return next((role for role in (v.FROM, v.TO, v.DISK) if role in roles), "")
+def _cell_values(cells: list[str], pegs: Collection[str]) -> list[Slot | None]:
+    """Return each table cell's value: the index of its first number, else its last word, else None.
+
+    Every number in the cells is written as 0, and the index counts along the whole row.
+    """
+    values: list[Slot | None] = []
+    numbers_seen = 0
+    for cell in cells:
+        words = [token.slot for token in tokenise(cell, pegs) if token.kind in "PLw"]
+        if re.match("#[a-z]", cell):  # A spreadsheet's error, such as #DIV/0!
+            values.append(None)
+        elif "0" in cell:
+            values.append(numbers_seen)
+        else:
+            values.append(words[-1] if words else None)
+        numbers_seen += cell.count("0")
+    return values
+
+
+def _column_role(heading: str) -> str:
+    """Return `from`, `to` or `disk` for a column with such a heading, and otherwise `skip`."""
+    kinds = {FIELD_NAMES.get(str(token.slot), token.kind) for token in tokenise(heading)}
+    return next(
+        (role for role in ("from", "to", "disk") if TokenKind[role.upper()] in kinds), "skip"
+    )

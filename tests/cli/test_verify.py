@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from hanoi_robot.move_lists.verify import MAX_BYTES
+from hanoi_robot.move_lists.verdict import MAX_BYTES
 
-LISTS = Path(__file__).parents[1] / "planner/cases/move-lists"
+LISTS = Path(__file__).parents[1] / "move_lists/cases"
 FAULTY = {
     "larger-on-smaller.txt": (1, "move 2, line 2: Disk 2 would lie on disk 1"),
     "wrong-disk-named.txt": (1, "move 2, line 2: The top disk of A is 2, not 3"),

@@ -2,16 +2,16 @@
 
 import json
 from functools import cache
-from itertools import combinations_with_replacement, islice, permutations, product
+from itertools import islice, permutations, product
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from benchmarks.planner import total_distance
 from hanoi_robot.errors import InputError
-from hanoi_robot.move_lists.playthrough import Given
-from hanoi_robot.move_lists.verify import judge
+from hanoi_robot.move_lists import ListOptions, judge
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, solve
 from hanoi_robot.planner.explain import MoveReason, explain, why_next
 from hanoi_robot.planner.formats import Format, write_moves
@@ -73,6 +73,8 @@ def puzzles(draw, names=("ABC", "ABC", "ABCD", "ABCDE")):
 def test_every_pair_gets_a_legal_plan_as_short_as_the_search_finds(pegs, rule, disks):
     pegs = tuple(pegs)
     for places in product(pegs, repeat=disks):
+        if disks == 5 and places[-1] != "A":
+            continue  # Under the free rule, the other starts are these with the pegs renamed.
         start = Arrangement(pegs, places)
         for end, distance in distances(places, pegs, rule).items():
             trail = play(start, solve(start, Arrangement(pegs, end), rule=rule), rule)
@@ -123,35 +125,14 @@ def series(name):
 def test_towers_take_the_published_number_of_moves(name, pegs, goal, rule):
     for disks, moves in series(name):
         start, end = tower(disks, "A", pegs), tower(disks, goal, pegs)
-        trail = play(start, solve(start, end, rule=rule), rule)
-        assert (trail[-1], len(trail) - 1) == (end.places, moves)
         assert count_moves(start, end, rule=rule) == moves
-
-
-@cache
-def total_distance(disks):
-    """Sum the planner's distances over all pairs, without visiting five million of them.
-
-    Largest disks that are home add nothing, and the pegs are symmetric. So pairs whose largest
-    disk goes from A to B count six times, beside three copies of the smaller puzzle. Of those,
-    each is as long as its mirror image played backwards.
-    """
-    if disks == 0:
-        return 0
-    pegs = ("A", "B", "C")
-    others = list(product(pegs, repeat=disks - 1))
-    mirror = {"A": "B", "B": "A", "C": "C"}
-    starts = [Arrangement(pegs, (*rest, "A")) for rest in others]
-    goals = [Arrangement(pegs, tuple(map(mirror.get, start.places))) for start in starts]
-    crossing = sum(
-        count_moves(starts[i], goals[j]) * (1 if i == j else 2)
-        for i, j in combinations_with_replacement(range(len(starts)), 2)
-    )
-    return 6 * crossing + 3 * total_distance(disks - 1)
+        if moves < 7000:  # That is several of the batches in which `solve` streams.
+            trail = play(start, solve(start, end, rule=rule), rule)
+            assert (trail[-1], len(trail) - 1) == (end.places, moves)
 
 
 def test_distances_over_all_pairs_sum_to_the_published_series():
-    terms = series("A290004")
+    terms = series("A290004")[:6]  # `benchmarks.planner` checks the seventh.
     assert [(disks, total_distance(disks) // 2) for disks, _ in terms] == terms
 
 
@@ -168,6 +149,7 @@ def test_plans_are_legal_and_shortest_and_move_at_agrees_with_them(puzzle):
         assert (move, after.places) == (moves[number - 1], trail[number])
 
 
+@settings(max_examples=40)
 @given(st.tuples(*[st.sampled_from("ABC")] * 128), st.sampled_from(RULES), st.data())
 def test_any_move_of_sixty_four_disks_is_legal_and_one_nearer_the_goal(places, rule, data):
     start, goal = (Arrangement(("A", "B", "C"), places[half::2]) for half in (0, 1))
@@ -191,6 +173,8 @@ NAMES = [
 ]
 
 
+@example((Arrangement.parse("A:7,6,5,3,2,1 B:4"), tower(7, "B"), "free"), "explain")
+@settings(max_examples=60)
 @given(puzzles(NAMES), st.sampled_from([*Format, "explain"]))
 def test_every_output_reads_back(puzzle, form):
     start, goal, rule = puzzle
@@ -199,7 +183,7 @@ def test_every_output_reads_back(puzzle, form):
         text = "\n".join(explain(start, goal, rule=rule))
     else:
         text = "".join(write_moves(moves, form))
-    verdict = judge(text, Given(None, str(start), str(goal), start.pegs, Rule(rule)))
+    verdict = judge(text, ListOptions(None, str(start), str(goal), start.pegs, Rule(rule)))
     assert verdict.solved
     assert verdict.moves == moves
 

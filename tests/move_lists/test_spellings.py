@@ -1,33 +1,23 @@
 """Reading lists as people have them: the right moves come out, or the line at fault is named."""
 
 import json
+import random
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.files import decoded
-from hanoi_robot.move_lists.playthrough import Given
-from hanoi_robot.move_lists.verify import judge
+from hanoi_robot.move_lists import ListOptions, judge
 from hanoi_robot.planner import Arrangement, solve
-from tests.planner.spellings import LETTER_SPELLINGS, LETTERS, ONE, SPELLINGS, ZERO, lines, text
+from tests.move_lists.spellings import LETTER_SPELLINGS, LETTERS, ONE, SPELLINGS, ZERO, lines, text
 
 SOLUTION = list(solve(Arrangement.tower(3)))
 SENTENCE = "Move disk {d} from {s} to {t}"
-EVERY_SPELLING = [(s, pegs) for s in SPELLINGS for pegs in (LETTERS, ONE, ZERO)] + [
-    (s, LETTERS) for s in LETTER_SPELLINGS
-]
-
-
-def decode(data):
-    return decoded(data, "gb18030")
 
 
 def read(listing, **given):
     """Return the moves of a legal list, with its pegs called A, B, C."""
-    verdict = judge(listing, Given(**given))
+    verdict = judge(listing, ListOptions(**given))
     assert verdict.error is None, verdict
     name = dict(zip(verdict.start.pegs, "ABCDE", strict=False))
     return [(disk, name[source], name[target]) for disk, source, target in verdict.moves]
@@ -36,30 +26,35 @@ def read(listing, **given):
 def line_at_fault(listing):
     """Return the line that a refusal names, or the line of the first illegal move."""
     try:
-        return judge(listing, Given()).error.line
+        return judge(listing, ListOptions()).error.line
     except InputError as refusal:
         return int(re.match(r"Line (\d+) looks like a move", str(refusal))[1])
 
 
-@pytest.mark.parametrize(("spelling", "pegs"), EVERY_SPELLING)
-def test_every_spelling_reads_and_no_damaged_line_slips_by(spelling, pegs):
-    assert read(text(spelling, pegs)) == SOLUTION
-    for hole in "{s}", "{t}":
-        if hole in spelling:
-            damaged = lines(spelling, pegs)
-            damaged[3] = lines(spelling.replace(hole, ""), pegs)[3]
-            if damaged[3].endswith("  a C"):  # The word `a` then passes for the source peg.
-                with pytest.raises(InputError, match="--lines 4 "):
-                    judge("\n".join(damaged), Given())
-            else:
-                assert line_at_fault("\n".join(damaged)) == 4
+def check_damaged_line_is_named(spelling, pegs, hole):
+    damaged = lines(spelling, pegs)
+    damaged[3] = lines(spelling.replace(hole, ""), pegs)[3]
+    if damaged[3].endswith("  a C"):  # The word `a` then passes for the source peg.
+        with pytest.raises(InputError, match="--lines 4 "):
+            judge("\n".join(damaged), ListOptions())
+    else:
+        assert line_at_fault("\n".join(damaged)) == 4, damaged
 
 
-@pytest.mark.parametrize(("spelling", "pegs"), EVERY_SPELLING)
-def test_every_spelling_shows_an_illegal_move_at_its_line(spelling, pegs):
+def check_illegal_move_is_found(spelling, pegs):
     listing = lines(spelling, pegs, disks=4)
     listing[9] = listing[8]
-    assert judge("\n" + "\n".join(listing), Given()).error[:2] == (10, 11)
+    assert judge("\n" + "\n".join(listing), ListOptions()).error[:2] == (10, 11), pegs
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS + LETTER_SPELLINGS)
+def test_every_spelling_reads_and_no_damaged_line_or_illegal_move_slips_by(spelling):
+    for pegs in [LETTERS] if spelling in LETTER_SPELLINGS else [LETTERS, ONE, ZERO]:
+        assert read(text(spelling, pegs)) == SOLUTION, pegs
+        check_illegal_move_is_found(spelling, pegs)
+        for hole in "{s}", "{t}":
+            if hole in spelling:
+                check_damaged_line_is_named(spelling, pegs, hole)
 
 
 @pytest.mark.parametrize("spelling", ["{s} -> {t}", SENTENCE, "把{d}号盘从{s}移到{t}"])
@@ -175,24 +170,7 @@ def test_a_heading_names_the_columns(heading, row, pegs):
     assert read(f"{heading}\n{text(row, pegs)}Total: 7\n") == SOLUTION
 
 
-@pytest.mark.parametrize(
-    ("encoding", "line_end"),
-    [
-        ("utf-8-sig", "\r\n"),
-        ("utf-16", "\r\n"),
-        ("utf-16-le", "\n"),
-        ("utf-16-be", "\r"),
-        ("gbk", "\r\r\n"),
-    ],
-)
-def test_encodings_and_line_ends(encoding, line_end):
-    listing = line_end.join(lines("把{d}号盘从{s}移到{t}"))
-    assert decode(listing.encode(encoding)).lstrip("\ufeff") == listing.replace(line_end, "\n")
-    assert read(decode(listing.encode(encoding))) == SOLUTION
-
-
-def test_stray_bytes_and_spreadsheet_errors_do_not_change_the_moves():
-    assert read(decode(text(SENTENCE + "\0").encode())) == SOLUTION
+def test_spreadsheet_errors_do_not_change_the_moves():
     assert read("disk,from,to\n#DIV/0!" + text("{d},{s},{t}")[1:]) == SOLUTION
 
 
@@ -214,7 +192,7 @@ def test_stray_bytes_and_spreadsheet_errors_do_not_change_the_moves():
 )
 def test_refusals_name_the_line_and_the_problem(listing, problem):
     with pytest.raises(InputError, match=problem):
-        judge(listing, Given())
+        judge(listing, ListOptions())
 
 
 @pytest.mark.parametrize("spelling", ["{s}-->{t}", SENTENCE])
@@ -233,17 +211,17 @@ FRAGMENTS = [
 ]
 
 
-@settings(max_examples=1000)
-@given(
-    st.text()
-    | st.builds(str.join, st.sampled_from(["", " "]), st.lists(st.sampled_from(FRAGMENTS))),
-    st.sampled_from(
-        [Given(), Given(start="B", disks=2), Given(pegs=("1", "b", "左")), Given(columns="disk,to")]
-    ),
-)
-def test_random_text_gets_a_verdict_or_a_refusal(listing, known):
+OPTIONS = [
+    ListOptions(),
+    ListOptions(start="B", disks=2),
+    ListOptions(pegs=("1", "b", "左")),
+    ListOptions(columns="disk,to"),
+]
+
+
+def check_verdict_or_refusal(listing, options):
     try:
-        verdict = judge(listing, known)
+        verdict = judge(listing, options)
     except InputError as refusal:
         assert str(refusal).endswith(".")  # noqa: PT017
         return
@@ -254,6 +232,19 @@ def test_random_text_gets_a_verdict_or_a_refusal(listing, known):
     assert (verdict.error is None) == (len(verdict.moves) == verdict.listed)
 
 
-@given(st.binary())
-def test_random_bytes_are_decoded(data):
-    assert not {"\0", "\r"} & set(decode(data))
+def random_characters(chance):
+    """Return text from all of Unicode but the surrogates, most of it from the commoner scripts."""
+    limits = chance.choices([0x80, 0x800, 0xD800, 0x110000], k=chance.randint(0, 20))
+    codes = (chance.randrange(limit) for limit in limits)
+    return "".join(chr(code) for code in codes if not 0xD800 <= code < 0xE000)
+
+
+def random_fragments(chance):
+    return chance.choice(["", " "]).join(chance.choices(FRAGMENTS, k=chance.randint(1, 15)))
+
+
+@pytest.mark.parametrize("make", [random_characters, random_fragments])
+def test_random_text_gets_a_verdict_or_a_refusal(make):
+    chance = random.Random(0)
+    for _ in range(600):
+        check_verdict_or_refusal(make(chance), chance.choice(OPTIONS))

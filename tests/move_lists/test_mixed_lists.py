@@ -7,10 +7,9 @@ from collections import Counter
 import pytest
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.move_lists.playthrough import Given
-from hanoi_robot.move_lists.verify import judge
-from tests.planner.mixtures import mixture, outcome
-from tests.planner.spellings import ONE, lines, text
+from hanoi_robot.move_lists import ListOptions, judge
+from tests.move_lists.mixtures import mixture, outcome
+from tests.move_lists.spellings import ONE, lines, text
 
 SENTENCE, GERMAN = "Move disk {d} from {s} to {t}", "Lege Ring {d} von {s} nach {t}"
 
@@ -36,36 +35,36 @@ def test_each_flag_that_a_refusal_offers_picks_its_list(second, joint):
         else [row for two in zip(good, bad, strict=True) for row in two]
     )
     with pytest.raises(InputError, match="More than one part") as refusal:
-        judge("\n".join(rows), Given())
+        judge("\n".join(rows), ListOptions())
     offered = re.findall(r"--lines (\d+-\d+) ", str(refusal.value))
-    first, other = (judge("\n".join(rows), Given(lines=span)) for span in offered)
+    first, other = (judge("\n".join(rows), ListOptions(lines=span)) for span in offered)
     assert (first.solved, other.error[:2]) == (True, (4, 11 if joint == "after" else 8))
 
 
 def test_two_kinds_that_say_the_same_need_no_choice():
-    assert judge(text(SENTENCE) + text("({s}, {t})", ONE), Given()).solved
+    assert judge(text(SENTENCE) + text("({s}, {t})", ONE), ListOptions()).solved
 
 
 @pytest.mark.parametrize("spelling", [GERMAN, "把1个盘子从{s}移到{t}", "{s} {t}"])
 def test_a_prompt_on_the_first_move_s_line_is_passed_over(spelling):
-    assert judge("n = " + text(spelling, ONE), Given()).solved
+    assert judge("n = " + text(spelling, ONE), ListOptions()).solved
 
 
 def test_a_first_line_with_more_on_it_is_read_or_named():
-    assert judge(text(GERMAN, ONE).replace("\n", " sehr gut\n", 1), Given()).solved
+    assert judge(text(GERMAN, ONE).replace("\n", " sehr gut\n", 1), ListOptions()).solved
     with pytest.raises(InputError, match="Line 1 looks like a move"):
-        judge(text(GERMAN, ONE).replace("\n", " bei 77 Grad\n", 1), Given())
+        judge(text(GERMAN, ONE).replace("\n", " bei 77 Grad\n", 1), ListOptions())
 
 
 def test_a_heading_that_restates_its_move_is_left_out():
     rows = lines("{n}. " + SENTENCE)
     rows.insert(3, "### Step 2: Move disk 3 from A to C")
-    verdict = judge("\n".join(rows), Given())
+    verdict = judge("\n".join(rows), ListOptions())
     assert (verdict.solved, verdict.assumed[0][:7]) == (True, "line 4,")
 
 
 def test_ordinals_and_counts_beside_a_move_are_no_pegs():
-    assert judge("First, " + text(SENTENCE + " (some moves left)"), Given()).solved
+    assert judge("First, " + text(SENTENCE + " (some moves left)"), ListOptions()).solved
 
 
 @pytest.mark.parametrize(
@@ -81,27 +80,27 @@ def test_ordinals_and_counts_beside_a_move_are_no_pegs():
 )
 def test_a_layout_that_explains_an_illegal_move_is_named(listing, cause):
     with pytest.raises(InputError, match=cause):
-        judge(listing, Given())
+        judge(listing, ListOptions())
 
 
 def test_a_closing_remark_in_unknown_words_never_stands_in_for_a_missing_move():
     listing = "\n".join([*lines("{s} -> {t}")[:-1], "Ziel: A -> C"])
     with pytest.raises(InputError, match="--lines 1-6"):
-        judge(listing, Given())
-    assert judge(listing, Given(lines="1-")).solved
+        judge(listing, ListOptions())
+    assert judge(listing, ListOptions(lines="1-")).solved
 
 
 @pytest.mark.parametrize("spelling", [SENTENCE, "{s} {t}"])
 @pytest.mark.parametrize("disks", [2, 3, 4])
 def test_a_second_solution_is_pointed_out(spelling, disks):
-    verdict, moves = judge(text(spelling, disks=disks) * 2, Given()), 2**disks - 1
+    verdict, moves = judge(text(spelling, disks=disks) * 2, ListOptions()), 2**disks - 1
     assert verdict.error.move == moves + 1
     assert f"Move {moves} solves the puzzle" in verdict.describe_error()
     assert f"--lines 1-{moves}`" in verdict.describe_error()
 
 
 def test_legal_moves_after_the_goal_are_pointed_out():
-    verdict = judge(text("{s} {t}") + "C A", Given())
+    verdict = judge(text("{s} {t}") + "C A", ListOptions())
     assert (verdict.error, verdict.solved) == (None, False)
     assert verdict.solved_early.startswith("Move 7 solves")
 
@@ -117,7 +116,7 @@ def test_legal_moves_after_the_goal_are_pointed_out():
     ],
 )
 def test_pegs_and_their_order_in_any_language(spelling, pegs):
-    verdict = judge(text(spelling, pegs.split()), Given())
+    verdict = judge(text(spelling, pegs.split()), ListOptions())
     assert (verdict.solved, verdict.listed) == (True, 7)
 
 
@@ -132,10 +131,10 @@ def test_pegs_and_their_order_in_any_language(spelling, pegs):
 )
 def test_a_missing_column_is_named(listing, cause):
     with pytest.raises(InputError, match=cause):
-        judge(listing, Given())
+        judge(listing, ListOptions())
 
 
 @pytest.mark.parametrize("span", ["0-3", "5-2", "8", "first", "", "1-2-3"])
 def test_lines_that_the_file_does_not_have_are_refused(span):
-    with pytest.raises(InputError, match="no range within its 7 lines"):
-        judge(text(SENTENCE), Given(lines=span))
+    with pytest.raises(InputError, match="not a range within the text's 7 lines"):
+        judge(text(SENTENCE), ListOptions(lines=span))

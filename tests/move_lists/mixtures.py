@@ -4,10 +4,9 @@ import re
 from typing import NamedTuple
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.move_lists.playthrough import Given
-from hanoi_robot.move_lists.verify import judge
+from hanoi_robot.move_lists import ListOptions, judge
 from hanoi_robot.planner import Arrangement, IllegalMoveError, solve
-from tests.planner.spellings import LETTERS, ONE, SPELLINGS, ZERO
+from tests.move_lists.spellings import LETTERS, ONE, SPELLINGS, ZERO
 
 
 class Mixture(NamedTuple):
@@ -78,7 +77,7 @@ def _words(spelling):
 
 def outcome(case):
     try:
-        verdict = judge(case.text, Given())
+        verdict = judge(case.text, ListOptions())
     except InputError:
         return "refused"
     said = verdict.error.move if verdict.error else (verdict.listed, verdict.solved)

@@ -3,10 +3,9 @@
 import pytest
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.move_lists.playthrough import Given
-from hanoi_robot.move_lists.verify import IllegalListError, judge, load_moves
+from hanoi_robot.move_lists import IllegalListError, ListOptions, judge, load_moves
 from hanoi_robot.planner import Arrangement, Rule, solve
-from tests.planner.spellings import ONE, ZERO, lines, text
+from tests.move_lists.spellings import ONE, ZERO, lines, text
 
 ARROW = "{s} -> {t}"
 
@@ -31,35 +30,40 @@ def arrows(moves):
     ],
 )
 def test_the_puzzle_is_worked_out_and_the_assumption_stated(listing, start, goal, note):
-    verdict = judge(listing, Given())
+    verdict = judge(listing, ListOptions())
     assert (verdict.solved, str(verdict.start), str(verdict.goal)) == (True, start, goal)
     assert note in "\n".join(verdict.assumed)
 
 
 def test_what_is_given_is_not_assumed():
-    verdict = judge(text(ARROW), Given(disks=4, start="A", goal="B"))
+    verdict = judge(text(ARROW), ListOptions(disks=4, start="A", goal="B"))
     assert (verdict.error, verdict.solved, verdict.assumed) == (None, False, ())
 
 
 @pytest.mark.parametrize("goal", ["3", "c", "C:3,2,1", "3:3,2,1"])
 def test_options_may_use_the_lists_names_or_letters(goal):
-    assert judge(text(ARROW, ONE), Given(goal=goal)).solved
+    assert judge(text(ARROW, ONE), ListOptions(goal=goal)).solved
 
 
 @pytest.mark.parametrize(
     ("listing", "known", "move", "message"),
     [
-        ("B -> C", Given(), 1, "Peg B is empty."),
-        ("A -> C\nA -> A", Given(), 2, "A move from A must go to another peg."),
-        ("A>C A>B C>B A>D B>A B>C A>C", Given(), 4, "no peg 'D'. The pegs are A, B, C. Give"),
-        ("1: A>C\n3: A>B", Given(), 2, "The top disk of A is 2, not 3."),
-        (text("disk 1: {s}>{t}"), Given(), 2, "The top disk of A is 2, not 1."),
-        ("Move disk 99 from A to C", Given(), 1, "The top disk of A is 1, not 99."),
-        ("disk 1 to C\ndisk 5 to B", Given(disks=3), 2, "There is no disk 5."),
-        ("disk 1 to C\ndisk 3 to B", Given(), 2, "The top disk of A is 2, not 3."),
-        (text(ARROW), Given(disks=2), 4, "Peg A is empty."),
-        (text(ARROW), Given(rule=Rule.ADJACENT), 1, "adjacent rule allows no move from A to C"),
-        (text("{s} {t}", ZERO), Given(pegs=("1", "2", "3")), 1, "no peg '0'"),
+        ("B -> C", ListOptions(), 1, "Peg B is empty."),
+        ("A -> C\nA -> A", ListOptions(), 2, "A move from A must go to another peg."),
+        ("A>C A>B C>B A>D B>A B>C A>C", ListOptions(), 4, "no peg 'D'. The pegs are A, B, C. Give"),
+        ("1: A>C\n3: A>B", ListOptions(), 2, "The top disk of A is 2, not 3."),
+        (text("disk 1: {s}>{t}"), ListOptions(), 2, "The top disk of A is 2, not 1."),
+        ("Move disk 99 from A to C", ListOptions(), 1, "The top disk of A is 1, not 99."),
+        ("disk 1 to C\ndisk 5 to B", ListOptions(disks=3), 2, "There is no disk 5."),
+        ("disk 1 to C\ndisk 3 to B", ListOptions(), 2, "The top disk of A is 2, not 3."),
+        (text(ARROW), ListOptions(disks=2), 4, "Peg A is empty."),
+        (
+            text(ARROW),
+            ListOptions(rule=Rule.ADJACENT),
+            1,
+            "adjacent rule allows no move from A to C",
+        ),
+        (text("{s} {t}", ZERO), ListOptions(pegs=("1", "2", "3")), 1, "no peg '0'"),
     ],
 )
 def test_the_first_illegal_move_is_explained(listing, known, move, message):
@@ -69,24 +73,24 @@ def test_the_first_illegal_move_is_explained(listing, known, move, message):
 
 
 def test_a_mistake_does_not_add_disks_that_the_list_is_too_short_to_reach():
-    assert judge("A>C A>B C>B A>C B>C B>C A>C", Given()).start.disks == 3
+    assert judge("A>C A>B C>B A>C B>C B>C A>C", ListOptions()).start.disks == 3
 
 
 def test_named_pegs_are_not_taken_for_a_heading():
     pegs = "source", "aux", "target"
-    assert judge(text("{s},{t}", pegs), Given(pegs=pegs)).solved
+    assert judge(text("{s},{t}", pegs), ListOptions(pegs=pegs)).solved
 
 
 def test_a_closing_summary_never_stands_in_for_a_missing_move():
     listing = "\n".join([*lines(ARROW)[:-1], "Moved 3 disks from A to C"])
-    assert not judge(listing, Given()).solved
+    assert not judge(listing, ListOptions()).solved
 
 
 def test_two_readings_that_differ_are_refused_and_the_flag_settles_them():
     with pytest.raises(InputError, match=r"from 0 or from 1.*\n.*--pegs 0,1,2"):
-        judge("1 2", Given(start="A:1 B:2"))
-    assert judge("1 2", Given(start="0:1 1:2", pegs=("0", "1", "2"))).moves == [(2, "1", "2")]
-    assert judge("1 2", Given(start="1:1 2:2", pegs=("1", "2", "3"))).moves == [(1, "1", "2")]
+        judge("1 2", ListOptions(start="A:1 B:2"))
+    assert judge("1 2", ListOptions(start="0:1 1:2", pegs=("0", "1", "2"))).moves == [(2, "1", "2")]
+    assert judge("1 2", ListOptions(start="1:1 2:2", pegs=("1", "2", "3"))).moves == [(1, "1", "2")]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +103,7 @@ def test_two_readings_that_differ_are_refused_and_the_flag_settles_them():
     ],
 )
 def test_columns_say_what_each_value_is(spelling, columns):
-    verdict = judge(text(spelling, ONE), Given(columns=columns))
+    verdict = judge(text(spelling, ONE), ListOptions(columns=columns))
     assert (verdict.solved, str(verdict.end)) == (True, "3:3,2,1")
 
 
