@@ -166,7 +166,7 @@ def ticks(controller, count):
 def as_the_wall_clock(clock):
     """Make commands and `open_robot` run on this clock where they would run in real time."""
     with ExitStack() as stack:
-        for module in ("backends.base", "cli.task", "scripting.opening"):
+        for module in ("backends.base", "cli.task"):
             with suppress(AttributeError):
                 stack.enter_context(patch(f"hanoi_robot.{module}.WallClock", lambda: clock))
         yield

@@ -1,4 +1,4 @@
-"""Makes Python end with a failure if it leaves a real arm in the air."""
+"""Make Python end with status 1 if it leaves a real arm in the air with its servos on."""
 
 import atexit
 import os
@@ -10,32 +10,35 @@ from hanoi_robot.control.journal import recall
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.rig import Rig
 
-_NAME = "_hanoi_robot_failure"
+arms_left_holding: list[Rig] = []
+"""The real arms that were closed in mid-air, by a program that was not already failing."""
 
 
-class _Failure:
-    leave = staticmethod(os._exit)  # The module `os` is gone by then.
+class _ExitWhenDeleted:
+    """Ends the process with status 1 when it is garbage collected."""
+
+    _exit = staticmethod(os._exit)  # The module `os` is gone by then.
 
     def __del__(self) -> None:
-        self.leave(1)
+        """End the process at once, with status 1."""
+        self._exit(1)
 
 
-def fail_unless_recovered(rig: Rig) -> None:
-    """End with status 1 if the journal still has this arm in the air when Python ends."""
+# Exit handlers run last to first, so this one follows those that close the robots.
+@atexit.register
+def _fail_unless_recovered() -> None:
+    """At exit, set status 1 unless the journal shows each arm that was left holding as recovered.
 
-    def judge() -> None:
-        with suppress(HanoiError):
-            entry = recall(real_arm_folder(rig), rig)
-            if entry and entry.belief.powered and not entry.belief.parked:
-                fail_at_exit()
-
-    atexit.register(judge)
-
-
-def fail_at_exit() -> None:
-    """End with status 1, once the other exit handlers have run and the program's files are shut.
-
-    `sys.exit` has no effect in an exit handler, and Python empties the module `sys` last of all.
+    `sys.exit` has no effect in an exit handler, and `os._exit` would lose the program's unflushed
+    files. So the exit waits until Python clears the module `sys`, which it does last of all.
     """
-    if _NAME not in vars(sys):
-        setattr(sys, _NAME, _Failure())
+    if not all(map(_is_recovered, arms_left_holding)):
+        vars(sys)["_hanoi_robot_failure"] = _ExitWhenDeleted()
+
+
+def _is_recovered(rig: Rig) -> bool:
+    """Return whether a real arm's journal can be read, and does not have it powered in mid-air."""
+    with suppress(HanoiError):
+        entry = recall(real_arm_folder(rig), rig)
+        return entry is None or entry.belief.parked or not entry.belief.powered
+    return False

@@ -1,7 +1,7 @@
 import pytest
 
 from hanoi_robot import Arrangement
-from hanoi_robot.scripting import open_robots
+from hanoi_robot.scripting import exit_status, registry
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
 
@@ -12,5 +12,6 @@ def twin():
     twin = WatchedTwin(shipped("braccio"), Arrangement.tower(2))
     with standing_in_for_hardware(twin):
         yield twin
-        for session in list(open_robots._open):
-            session.close()
+        for connection in list(registry._open):
+            connection.close()
+    exit_status.arms_left_holding.clear()

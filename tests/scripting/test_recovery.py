@@ -3,6 +3,7 @@
 import pytest
 
 from hanoi_robot import Arrangement, FaultError, InputError, open_robot
+from hanoi_robot.scripting import exit_status
 from tests.scripting.arm import real_arm, while_carrying
 
 pytestmark = pytest.mark.filterwarnings(
@@ -48,6 +49,14 @@ def test_a_person_is_led_through_the_recovery(twin, stopped, restarted):
     assert person.powered == [True, False, False, False]
     assert robot.solve("C") == 3
     assert twin.world().stacks["C"] == [2, 1]
+
+
+def test_a_script_that_recovers_its_arm_does_not_fail_at_exit(twin, stopped):
+    stopped.close()
+    (rig,) = exit_status.arms_left_holding
+    assert not exit_status._is_recovered(rig)
+    real_arm(recover=Person(twin, "y", "y", "C", "y")).close()
+    assert exit_status._is_recovered(rig)
 
 
 def test_a_stopped_robot_is_not_taken_from_its_owner(twin, stopped):

@@ -8,7 +8,7 @@ import hanoi_robot
 from hanoi_robot import FaultError, IllegalMoveError, InputError, Move, open_robot
 from hanoi_robot.control.journal import read_journal
 from hanoi_robot.motion import Choreographer
-from hanoi_robot.scripting.session import Session
+from hanoi_robot.scripting.connection import ArmConnection
 from tests.scripting.arm import real_arm, signalling, while_carrying
 
 pytestmark = pytest.mark.filterwarnings(
@@ -124,14 +124,14 @@ def test_bad_arguments_are_refused_before_anything_moves(twin, options):
 
 def test_a_second_hang_up_does_not_keep_the_arm_from_parking(twin, monkeypatch):
     """A dropped connection brings two: one from the shell, and one from the kernel."""
-    hang_up, finish = signalling(signal.SIGHUP), Session._park
+    hang_up, finish = signalling(signal.SIGHUP), ArmConnection._park
 
     def script():
         with real_arm() as robot:
             robot.move("A", "B")
             hang_up()
 
-    monkeypatch.setattr(Session, "_park", lambda *given: (hang_up(), finish(*given)))
+    monkeypatch.setattr(ArmConnection, "_park", lambda *given: (hang_up(), finish(*given)))
     inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)
     with pytest.raises(SystemExit):
         script()

@@ -11,7 +11,7 @@ import pytest
 from hanoi_robot import FaultError, InputError, MachineError, open_robot
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.journal import read_journal
-from hanoi_robot.scripting import open_robots
+from hanoi_robot.scripting import registry
 from tests.scripting.arm import real_arm, signalling, while_carrying
 
 pytestmark = pytest.mark.filterwarnings("ignore:This arm is not calibrated")
@@ -22,10 +22,10 @@ from unittest.mock import patch
 from hanoi_robot import open_robot
 from hanoi_robot.control.worker import Worker
 from hanoi_robot.drivers.clock import WallClock
-from hanoi_robot.scripting.session import Session
+from hanoi_robot.scripting.connection import ArmConnection
 
 # The clock is wound by hand, but the workers have their threads, as in real time.
-start, park = Worker.__init__, Session._park
+start, park = Worker.__init__, ArmConnection._park
 Worker.__init__ = lambda self, name, _: start(self, name, WallClock())
 hang_up = lambda: os.kill(os.getpid(), signal.SIGHUP)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
@@ -38,7 +38,7 @@ robot.move("A", "C")
     ("ending", "status"),
     [
         ("out, into = os.pipe()\nif not os.fork(): os.close(into); os.read(out, 1)", 0),
-        ("Session._park = lambda *given: (hang_up(), park(*given)); hang_up()", 130),
+        ("ArmConnection._park = lambda *given: (hang_up(), park(*given)); hang_up()", 130),
     ],
     ids=["though a forked child outlives it", "on two hang-ups"],
 )
@@ -117,7 +117,7 @@ def test_simulators_work_side_by_side_and_forgotten_ones_are_closed(twin):
     assert [robot.solve() for robot in robots] == [1, 1]
     robots.clear()
     open_robot(disks=1, fast=True)
-    assert len(open_robots._open) == 1
+    assert len(registry._open) == 1
 
 
 REAL_SCRIPT = """
