@@ -26,7 +26,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Load the robot at its first use, so that planning alone starts without NumPy."""
+    """Import `Robot` and `open_robot` at first use, so that planning alone needs no NumPy."""
     if name not in ("Robot", "open_robot"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from hanoi_robot import scripting
@@ -35,4 +35,5 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
+    """List the package's names, with those that are not imported yet."""
     return sorted({*globals(), *__all__})

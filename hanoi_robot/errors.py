@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 SAME_ARM = "with the same --rig and --backend"
-"""Advice that names a command ends so. Without those flags the command would take the simulator."""
+"""The ending for advice that names a command, which would otherwise act on the simulator."""
 
 
 class Part(StrEnum):
-    """What can be missing or damaged at a start. The values are those of the exhibit's API."""
+    """The device or file that keeps an arm from starting. The exhibit's API uses these values."""
 
     PORT = "port"
     CAMERA = "camera"
@@ -33,7 +33,7 @@ class HanoiError(Exception):
 
 @contextmanager
 def blaming(part: Part) -> Iterator[None]:
-    """Set the `part` of any error that leaves a block, or a function that this decorates."""
+    """Mark any HanoiError from the block as caused by this device or file. Also a decorator."""
     try:
         yield
     except HanoiError as error:
@@ -70,7 +70,7 @@ class FaultCode(StrEnum):
     PULSE_REFUSED = "pulse_refused"
     JOURNAL_FAILED = "journal_failed"
     OFF_TARGET = "off_target"
-    # The arm is out of reach, and may have fallen.
+    # The computer has lost contact with the arm, which may have fallen.
     LINK_NOISE = "link_noise"
     BOARD_SILENT = "board_silent"
     CABLE_UNPLUGGED = "cable_unplugged"
@@ -86,7 +86,7 @@ class FaultCode(StrEnum):
 
     @property
     def position_known(self) -> bool:
-        """Whether every disk, except one in the jaws, is still where it was believed to be."""
+        """Whether this fault leaves every disk, except one in the jaws, where it was believed."""
         return self not in _DISKS_DISTURBED
 
     @property
@@ -114,7 +114,7 @@ _STILL_HOLDING = {
 
 @dataclass(frozen=True)
 class Fault:
-    """Something that stopped the arm. It latches until a person clears it."""
+    """The cause of a stop, with a message for a person. It latches until it is cleared."""
 
     code: FaultCode
     message: str

@@ -25,10 +25,11 @@ class Extra(NamedTuple):
 
     @property
     def remedy(self) -> str:
+        """A sentence that tells the user how to install this extra."""
         return f'In the folder of hanoi-robot\'s source, run `pip install ".[{self.name}]"`.'
 
     def require(self) -> None:
-        """Raise InputError unless it is installed."""
+        """Raise InputError, with the command that installs it, if a library is missing."""
         if problem := self.problem:
             raise InputError(f"{problem} {self.remedy}")
 

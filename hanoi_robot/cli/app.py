@@ -32,12 +32,12 @@ COMMANDS = (
     "camera",
     "exhibit",
 )
-# As after `| head`, the same on Windows, and a terminal that has hung up.
+# A closed pipe, as after `| head`; the same on Windows; and a terminal that has hung up.
 _READER_HAS_LEFT = (errno.EPIPE, errno.EINVAL, errno.EIO)
 
 
 def build_app(wanted: str | None = None) -> typer.Typer:
-    """Build the command line. Naming the wanted command saves importing all the others."""
+    """Build the Typer application. If `wanted` names a command, import only that, for speed."""
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -82,10 +82,11 @@ def main(arguments: list[str] | None = None) -> None:
 
 @contextmanager
 def _plain_rig_warnings() -> Iterator[None]:
-    """Show a warning about the rig file without Python's file name and line of code."""
+    """Within the block, show warnings about a rig file without Python's source location."""
     usual = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:
+        """Print a warning about an unused rig key plainly, and any other as Python does."""
         if category is UnusedKeyWarning:
             print(f"Warning: {message}", file=sys.stderr)
         else:
@@ -105,6 +106,7 @@ class _LenientStream:
     """
 
     def __init__(self, stream: IO[str] | None, mode: str) -> None:
+        """Wrap a standard stream. `stream` is None if the process began with it closed."""
         # A closed one becomes the null device, or its descriptor would go to a journal or a port.
         self._stream = stream or Path(os.devnull).open(mode, encoding="utf-8", errors="replace")  # noqa: SIM115
         self._closed = stream is None
@@ -114,35 +116,40 @@ class _LenientStream:
         return getattr(self._stream, name)
 
     def writable(self) -> bool:
+        """Return whether what is written still reaches the stream."""
         return not (self._closed or self.failure)
 
     def readline(self) -> str:
+        """Read a line. A stream that fails gives the empty string, as at its end."""
         with self._noting_failure():
             return self._stream.readline()
         return ""
 
     def write(self, text: str) -> int:
+        """Write text, and report it as written even if the stream fails."""
         with self._noting_failure():
             self._stream.write(text)
         return len(text)
 
     def flush(self) -> None:
+        """Flush the stream, and record a failure instead of raising it."""
         with self._noting_failure():
             self._stream.flush()
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
+        """Swallow an OSError from the block: record it, and point the stream at the null device."""
         try:
             yield
         except OSError as error:
             self.failure = self.failure or error
-            # Python flushes once more on exit, which would fail again, and aloud.
+            # Python flushes once more on exit, which would fail again and print an error.
             os.dup2(os.open(os.devnull, os.O_RDWR), self._stream.fileno())
 
 
 @contextmanager
 def _lenient_streams() -> Iterator[_LenientStream]:
-    """Make the three standard streams lenient for a block, and yield standard output."""
+    """Wrap stdin, stdout and stderr for the block so that they never raise. Yield stdout."""
     before = sys.stdin, sys.stdout, sys.stderr
     if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe would take only cp1252 or GBK.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -16,7 +16,7 @@ _WINDOWS_ARROWS = {"H": "up", "P": "down", "M": "right", "K": "left"}
 
 
 def person_present() -> bool:
-    """Whether there is a terminal to ask at. A job in the background has none."""
+    """Return whether standard input is a terminal, and this process is in its foreground."""
     if not sys.stdin.isatty():
         return False
     if sys.platform != "win32":
@@ -27,7 +27,10 @@ def person_present() -> bool:
 
 @contextmanager
 def keyboard() -> Iterator[Keys]:
-    """Read keys until the block ends. Ctrl-C still signals. With no terminal, none ever comes."""
+    """Yield a function that returns the next pressed key, or None, without waiting.
+
+    Ctrl-C still sends its signal. Without a terminal, the function always returns None.
+    """
     if not person_present():
         yield lambda: None
         return
@@ -35,7 +38,8 @@ def keyboard() -> Iterator[Keys]:
         yield keys
 
 
-def _named(typed: str) -> Iterator[str]:
+def _key_names(typed: str) -> Iterator[str]:
+    """Yield each key in raw terminal input. Drop escape sequences other than the arrows."""
     for key in re.findall(r"\x1b[\[O][\d;]*[A-Za-z~]|.", typed, flags=re.DOTALL):
         if len(key) == 1:
             yield _NAMES.get(key, key)
@@ -48,10 +52,14 @@ if sys.platform == "win32":
 
     @contextmanager
     def _terminal_keys() -> Iterator[Keys]:
+        """Yield a function that polls the Windows console for a key."""
+
         def key() -> str | None:
+            """Return the next pressed key, or None if there is none."""
             if not msvcrt.kbhit():
                 return None
-            if (first := msvcrt.getwch()) in "\0\xe0":  # A special key comes in two parts.
+            first = msvcrt.getwch()
+            if first in "\0\xe0":  # A special key comes in two parts.
                 return _WINDOWS_ARROWS.get(msvcrt.getwch())
             return _NAMES.get(first, first)
 
@@ -61,6 +69,7 @@ else:
 
     @contextmanager
     def _terminal_keys() -> Iterator[Keys]:
+        """Turn off the terminal's line buffering for the block, and yield a function to poll it."""
         try:
             import select
             import termios
@@ -74,9 +83,10 @@ else:
         waiting: deque[str] = deque()
 
         def key() -> str | None:
+            """Return the next pressed key, or None if there is none."""
             with suppress(OSError):  # The connection may have dropped.
                 if select.select([terminal], [], [], 0)[0]:
-                    waiting.extend(_named(os.read(terminal, 1024).decode(errors="ignore")))
+                    waiting.extend(_key_names(os.read(terminal, 1024).decode(errors="ignore")))
             return waiting.popleft() if waiting else None
 
         tty.setcbreak(terminal, termios.TCSANOW)

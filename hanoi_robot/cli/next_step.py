@@ -1,4 +1,4 @@
-"""How a command names the one that follows it, so that it can be pasted."""
+"""Suggest the next command to run, in a form that can be pasted."""
 
 import shlex
 import subprocess
@@ -18,6 +18,6 @@ def command_line(*arguments: object, **options: object) -> str:
 
 
 def say_next(purpose: str, *arguments: object, **options: object) -> None:
-    """Write "Next, PURPOSE:" and the `command_line` to standard error. It is never wrapped."""
+    """Print "Next, PURPOSE:" and a `hanoi-robot` command on one line, to standard error."""
     sys.stdout.flush()  # In a shared pipe, the command's result comes first.
     print(f"Next, {purpose}:\n    {command_line(*arguments, **options)}", file=sys.stderr)

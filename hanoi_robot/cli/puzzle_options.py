@@ -1,4 +1,4 @@
-"""The options that describe a puzzle, spelt once for every command that takes them."""
+"""The options that describe a puzzle, defined once for every command that takes them."""
 
 from typing import Annotated
 
@@ -14,7 +14,8 @@ StartOption = Annotated[
     typer.Option(
         "--start",
         metavar="ARR",
-        help='Where the disks begin, bottom to top, like "A:3,1 B:2". A peg alone is a tower.',
+        help='Where the disks begin, bottom to top, like "A:3,1 B:2". A peg\'s name alone means'
+        " that all the disks are on it.",
     ),
 ]
 GoalOption = Annotated[
@@ -30,7 +31,8 @@ RuleOption = Annotated[
     typer.Option(
         "--rule",
         case_sensitive=False,
-        help="A disk may go to any peg, only to a neighbour, or only to the next peg round.",
+        help="Where a disk may go: to any peg (free), to a neighbouring peg (adjacent), or to the"
+        " next peg, wrapping round (cyclic).",
     ),
 ]
 ColumnsOption = Annotated[
@@ -44,6 +46,8 @@ ColumnsOption = Annotated[
 ]
 LinesOption = Annotated[
     str | None,
-    typer.Option("--lines", metavar="FIRST-LAST", help="The lines that are the list, like 8-14."),
+    typer.Option(
+        "--lines", metavar="FIRST-LAST", help="Read only these lines of the move list, like 8-14."
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -20,7 +20,7 @@ def test_the_doctors_remedies_name_the_rig(cli):
 
 
 def test_the_command_after_a_rehearsed_calibration_solves(cli, tmp_path):
-    cli("init", path := tmp_path / "Jo's arm.toml", "--rig", "sixdof")
+    cli("init", path := tmp_path / "Jo's arm.toml", "--rig", "crane")
     named = cli("calibrate", "--rig", path, "--auto", "--arm-seed", 2).err.splitlines()[-1]
     assert shlex.split(named) == ["hanoi-robot", "run", "--rig", str(path), "--arm-seed", "2"]
     assert cli(*shlex.split(named)[1:], "--fast", "--disks", 2).status == 0
