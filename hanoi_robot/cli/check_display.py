@@ -41,19 +41,18 @@ def show_rows(rows: Iterable[tuple[str, str]]) -> None:
 
 def report_rows(report: CheckReport) -> Iterator[tuple[str, str]]:
     """Yield a check's findings as (label, text) rows. An empty label continues the row above."""
-    survey = report.survey
     if report.reach_mm:
         pegs = _format_span(*report.pegs_at_mm)
         yield "Reach", f"pegs at {pegs} mm; the hand works at {_format_span(*report.reach_mm)} mm"
     tiring = "; let it rest often" if report.load[0] > TIRING_LOAD else ""
     yield "Steady load", "{:.0%} of stall at most, at the {}".format(*report.load) + tiring
     yield from (("Setting", contradiction) for contradiction in report.contradictions)
-    if survey.refusal:
-        yield "Impossible", survey.refusal
-    if survey.joint_margin and survey.clearance:
-        yield "Joint margin", "{:.1f} degrees, at the {}".format(*survey.joint_margin)
-        yield "Clearance", "{:.1f} mm, between {} and {}".format(*survey.clearance)
-        yield "", f"both are the smallest found in {survey.moves} kinds of move"
+    if report.survey.refusal:
+        yield "Impossible", report.survey.refusal
+    if report.survey.joint_margin and report.survey.clearance:
+        yield "Joint margin", "{:.1f} degrees, at the {}".format(*report.survey.joint_margin)
+        yield "Clearance", "{:.1f} mm, between {} and {}".format(*report.survey.clearance)
+        yield "", f"both are the smallest found in {report.survey.moves} kinds of move"
     if report.solves:
         yield "Speed", f"{report.seconds_per_move:.2f} simulated seconds a move"
         yield "Clean solves", _format_rate(report.solves)

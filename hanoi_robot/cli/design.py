@@ -53,8 +53,14 @@ def design(
     as_json: JsonOption = False,
 ) -> None:
     """Choose a puzzle, its place and the motion settings for an arm, and write them to a file."""
-    text = read_rig_text(rig_path(rig))
-    write_design(file, text, rig, disks=disks, keep_puzzle=keep_puzzle, as_json=as_json)
+    write_design(
+        file,
+        read_rig_text(rig_path(rig)),
+        rig,
+        disks=disks,
+        keep_puzzle=keep_puzzle,
+        as_json=as_json,
+    )
 
 
 def write_design(

@@ -25,7 +25,7 @@ def wait_for(condition):
     deadline_s = time.monotonic() + PATIENCE_S
     while not (met := condition()):
         assert time.monotonic() < deadline_s
-        time.sleep(0.01)
+        time.sleep(0.02)
     return met
 
 
@@ -97,19 +97,20 @@ def test_a_dropped_connection_finishes_the_move_and_parks(state_dir):
 @pytest.mark.parametrize(
     "moment",
     [
-        pytest.param(lambda world: world["held"] == 1, id="as the jaws close"),
-        pytest.param(lambda world: world["arrangement"]["B"], id="as a disk lands"),
-        pytest.param(lambda world: world["held"] == 2, id="in the second move"),
+        pytest.param(lambda world: world["held"] == 2, id="as the jaws close"),
+        pytest.param(lambda world: world["arrangement"]["C"], id="as a disk lands"),
+        pytest.param(lambda world: world["held"] == 1, id="in the second move"),
     ],
 )
 def test_after_kill_9_the_journal_is_right_and_resume_finishes(cli, tmp_path, moment):
-    with plugged_in(tmp_path, "--rig", "mearm", "--start", "A:2,1") as (_, port, world_file):
+    start = ("--start", "A:2 B:1")
+    with plugged_in(tmp_path, "--rig", "mearm", *start) as (_, port, world_file):
         arm = ("--rig", "mearm", "--backend", "serial", "--port", port)
 
         def world():
             return json.loads(world_file.read_text())
 
-        with started("run", *arm, "--uncalibrated", "--disks", 2, "--yes", "--speed", 1) as process:
+        with started("run", *arm, "--uncalibrated", *start, "--yes", "--speed", 1) as process:
             wait_for(lambda: moment(world()))
             process.kill()
         time.sleep(2)  # The board plays what it holds, or brakes.
@@ -138,10 +139,12 @@ def test_after_kill_9_an_so101_sets_its_disk_down_and_goes_on_with_nobody_there(
         def world():
             return json.loads(world_file.read_text())
 
-        with started("run", *arm, "--uncalibrated", "--start", "A:1") as process:
+        with started("run", *arm, "--uncalibrated", "--start", "A:1", "--speed", 1) as process:
             wait_for(lambda: world()["held"])
-            time.sleep(0.7)
+            time.sleep(0.35)  # Until the disk is well up its peg.
             process.kill()
         assert world()["held"] == 1
-        assert json.loads(cli("resume", *arm, "--uncalibrated", "--json").out)["solved"]
+        assert json.loads(cli("resume", *arm, "--uncalibrated", "--speed", 1, "--json").out)[
+            "solved"
+        ]
         assert (world()["arrangement"]["C"], world()["fault"]) == ([1], None)

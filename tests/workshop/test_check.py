@@ -18,6 +18,7 @@ from hanoi_robot.workshop.check import rehearsal
 from hanoi_robot.workshop.check.move_survey import segments_around, survey_moves
 from hanoi_robot.workshop.check.reliability import SolveRate, Trials, solve_rate
 from testbed.rigs import SHIPPED, SMALL_HAND, edited, edited_text, shipped
+from tests.workshop.design.small_searches import use_few_arms
 
 TWO_DISKS = ("[32, 38, 44, 50, 56]", "[32, 56]")
 TIGHT = (("hole_mm = 20", "hole_mm = 9"), ("cone_mm = 12", "cone_mm = 0"))
@@ -32,7 +33,9 @@ def in_a_line(apart_mm):
 
 
 @pytest.fixture
-def check(cli, tmp_path):
+def check(cli, tmp_path, mocker):
+    use_few_arms(mocker)
+
     def run(changes, *flags):
         (path := tmp_path / "rig.toml").write_text(edited_text(TWO_DISKS, *changes))
         return cli("check", "--rig", path, "--arms", 6, *flags)

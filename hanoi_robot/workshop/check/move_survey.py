@@ -51,11 +51,12 @@ def kinds_of_move(rig: Rig, *, every_level: bool) -> Iterator[tuple[Arrangement,
     Each move comes with the arrangement before it. All other disks stand on a third peg, which
     makes that stack as tall as it can be.
     """
-    pegs = rig.pegs.names
-    for disk, (source, target) in product(range(rig.disks.count, 0, -1), permutations(pegs, 2)):
+    for disk, (source, target) in product(
+        range(rig.disks.count, 0, -1), permutations(rig.pegs.names, 2)
+    ):
         larger = list(range(rig.disks.count, disk, -1))
         levels = range(len(larger) + 1) if every_level else {0, len(larger)}
-        other_pegs = [peg for peg in pegs if peg not in (source, target)]
+        other_pegs = [peg for peg in rig.pegs.names if peg not in (source, target)]
         for under_source, under_target, third in product(levels, levels, other_pegs):
             used = under_source + under_target
             if used <= len(larger):
@@ -64,7 +65,9 @@ def kinds_of_move(rig: Rig, *, every_level: bool) -> Iterator[tuple[Arrangement,
                     target: larger[under_source:used],
                     third: [*larger[used:], *range(disk - 1, 0, -1)],
                 }
-                arrangement = Arrangement.from_dict({peg: stacks.get(peg, []) for peg in pegs})
+                arrangement = Arrangement.from_dict(
+                    {peg: stacks.get(peg, []) for peg in rig.pegs.names}
+                )
                 yield arrangement, Move(disk, source, target)
 
 

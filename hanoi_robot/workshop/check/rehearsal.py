@@ -32,15 +32,16 @@ def plan_hovers(machine: Machine) -> list[Job]:
     Raise InputError if there is no clear path.
     """
     rig = machine.rig
-    scene = machine.controller.scene
-    stance = Stance(scene.frame.pose)
+    stance = Stance(machine.controller.scene.frame.pose)
     jobs: list[Job] = []
     for peg in stations(rig).values():
         top_mm = max(peg.tip_mm, peg.floor_mm + rig.disks.count * rig.disks.thickness_mm)
         height_mm = top_mm + rig.disks.cone_height_mm + hover_mm(machine) + rig.gripper.below_mm
         spot = Spot.at(peg.x_mm, peg.y_mm, height_mm)
         command = Travel(f"peg {peg.name}", spot, ToolState(rig.grasp(1).holding_mm))
-        path = machine.controller.motion.travel(stance, scene.arrangement, command)
+        path = machine.controller.motion.travel(
+            stance, machine.controller.scene.arrangement, command
+        )
         jobs.append(Play(path.frames + (path.frames[-1],) * round(HOVER_S / FRAME_S)))
         stance = path.end
     return jobs

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Arrangement, Move, solve
 from hanoi_robot.rig import Rig
 from hanoi_robot.simulator.scatter import scattered
-from hanoi_robot.workshop.check.script import Cue, perform, script
+from hanoi_robot.workshop.check.script import perform, script
 
 
 class Trials(NamedTuple):
@@ -43,20 +44,19 @@ class SolveRate(NamedTuple):
         return max(middle - half_width, 0.0), min(middle + half_width, 1.0)
 
 
-def tower_solution(rig: Rig, most_moves: int = 63) -> tuple[Arrangement, list[Move]]:
-    """Return the rig's full tower on its first peg, and the first moves of its solution."""
+def tower_solution(rig: Rig) -> tuple[Arrangement, list[Move]]:
+    """Return the rig's full tower on its first peg, and its solution's first 63 moves at most."""
     start = Arrangement.tower(rig.disks.count, rig.pegs.names[0], rig.pegs.names)
-    return start, list(islice(solve(start), most_moves))
+    return start, list(islice(solve(start), 63))
 
 
 def solve_rate(motion: Choreographer, trials: Trials) -> SolveRate:
     """Solve the tower on seeded arms within the rig's tolerances, and count the clean solves."""
-    rig = motion.rig
-    cues = list(script(motion, *tower_solution(rig)))
+    arms = (scattered(motion.rig, motion.rig.tolerances, seed) for seed in range(trials.arms))
     clean = 0
     faults = []
-    for seed in range(trials.arms):
-        if fault := first_fault(rig, scattered(rig, rig.tolerances, seed), cues, trials.backend):
+    for fault in first_faults(motion, *tower_solution(motion.rig), arms, trials.backend):
+        if fault:
             faults.append(fault)
         else:
             clean += 1
@@ -66,12 +66,19 @@ def solve_rate(motion: Choreographer, trials: Trials) -> SolveRate:
     return SolveRate(clean, trials.arms, max(faults, key=lambda f: counts[f.code], default=None))
 
 
-def first_fault(rig: Rig, true_arm: Rig, cues: list[Cue], backend: Backend) -> Fault | None:
-    """Play commands that were planned for `rig` on a simulated `true_arm`.
+def first_faults(
+    motion: Choreographer,
+    start: Arrangement,
+    moves: list[Move],
+    true_arms: Iterable[Rig],
+    backend: Backend = TWIN,
+) -> Iterator[Fault | None]:
+    """Plan the moves once, and yield each simulated arm's first fault in playing them, or None.
 
-    Return the first fault, or None if there was none.
+    Raise InputError at once if some move has no path. An arm plays only when its result is needed.
     """
-    return perform(rig, cues, backend.make_simulator(true_arm, cues[0].arrangement)).fault
+    cues = list(script(motion, start, moves))
+    return (perform(motion.rig, cues, backend.make_simulator(a, start)).fault for a in true_arms)
 
 
 def inward_creep_mm(rig: Rig) -> float | None:

@@ -16,11 +16,10 @@ from hanoi_robot.workshop.check.move_survey import MoveSurvey, survey_moves
 from hanoi_robot.workshop.check.reliability import (
     SolveRate,
     Trials,
-    first_fault,
+    first_faults,
     solve_rate,
     tower_solution,
 )
-from hanoi_robot.workshop.check.script import script
 
 PASS_SHARE = 0.9
 """A rig passes if at least this share of the arms within its tolerances solve cleanly."""
@@ -64,7 +63,6 @@ class CheckReport(NamedTuple):
         """Return the object that `check --json` prints. What is not known is None."""
         gap = self.survey.clearance
         margin = self.survey.joint_margin
-        solves = self.solves
         return {
             "passed": self.passed,
             "refusal": self.survey.refusal,
@@ -79,7 +77,9 @@ class CheckReport(NamedTuple):
             "load": {"share_of_stall": round(self.load[0], 3), "joint": self.load[1]},
             "contradictions": self.contradictions,
             "seconds_per_move": round(self.seconds_per_move, 3) if self.seconds_per_move else None,
-            "solves": {"clean": solves.clean, "arms": solves.arms} if solves else None,
+            "solves": {"clean": self.solves.clean, "arms": self.solves.arms}
+            if self.solves
+            else None,
             "advice": " ".join(self.advice.changes) if self.advice else None,
         }
 
@@ -112,14 +112,15 @@ def check_rig(
     if report.survey.refusal:
         return report._replace(seconds_per_move=None, solves=None)
     if trials.own_arm:
-        cues = list(script(motion, *tower_solution(rig)))
-        return report._replace(own_fault=first_fault(rig, trials.own_arm, cues, trials.backend))
+        (fault,) = first_faults(motion, *tower_solution(rig), [trials.own_arm], trials.backend)
+        return report._replace(own_fault=fault)
     return report
 
 
-def seconds_per_move(motion: Choreographer) -> float:
+def seconds_per_move(motion: Choreographer, most_moves: int | None = None) -> float:
     """Return the mean time of a move in the tower's solution, from first grip to last release."""
-    return mean_seconds(list(plan_sequence(motion, *tower_solution(motion.rig))))
+    start, moves = tower_solution(motion.rig)
+    return mean_seconds(list(plan_sequence(motion, start, moves[:most_moves])))
 
 
 def _static_report(rig: Rig, refusal: str | None) -> CheckReport:

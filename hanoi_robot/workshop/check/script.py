@@ -67,8 +67,9 @@ def perform(rig: Rig, cues: Iterable[Cue], simulator: Simulator) -> Outcome:
     for number, cue in enumerate(cues):
         if number == 0:
             simulator.start(cue.commands[0])
-        for command in _with_feedback(cue, loop, simulator) if rig.reports else cue.commands:
-            simulator.write(command)
+        # The feedback loop would leave frames without allowances unchanged.
+        for row in _corrected(cue, loop, simulator) if cue.frames[0].allowances else cue.commands:
+            simulator.write(row)
             ticks += 1
             if fault := simulator.sense() or loop.fault:
                 return Outcome(fault, moves, ticks * FRAME_S)
@@ -80,7 +81,7 @@ def perform(rig: Rig, cues: Iterable[Cue], simulator: Simulator) -> Outcome:
     return Outcome(None, moves, ticks * FRAME_S)
 
 
-def _with_feedback(cue: Cue, loop: ServoLoop, simulator: Simulator) -> Iterator[tuple[int, ...]]:
+def _corrected(cue: Cue, loop: ServoLoop, simulator: Simulator) -> Iterator[tuple[int, ...]]:
     """Yield each tick's command, corrected from the simulated servos' readings.
 
     Where a frame waits for the hand to arrive, the previous command is repeated until it has.

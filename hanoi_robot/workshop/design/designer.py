@@ -86,8 +86,11 @@ class Designer:
         self.fault = best.fault
         if best.failures > MOST_TRIAL_FAILURES:
             return []
-        motion = best.rig.motion
-        slower = [best.rig.but(motion=motion.but(pace=p)) for p in PACES if p < motion.pace]
+        slower = [
+            best.rig.but(motion=best.rig.motion.but(pace=p))
+            for p in PACES
+            if p < best.rig.motion.pace
+        ]
         if best.failures > FEW_FAILURES:
             return [best.rig, *slower]
         search.on_try = lambda: self.on_step(f"Making {disks} disks quick")

@@ -274,13 +274,12 @@ def _rest_block_heights_mm(rig: Rig) -> Floats:
 
 def _rest_angle_deg(rig: Rig, room: float) -> int:
     """Return the nearest bearing, to the visitor's left, at which the hand rests clear of all."""
-    tool = rig.gripper
     stack_mm = rig.disks.diameters_mm[-1] + 2 * rig.guide.play_mm
     stacks = [Block("stack", *place.xy_mm, stack_mm, stack_mm, 0) for place in rig.pegs.at.values()]
     obstacles = stacks + footprints(rig)
-    width_mm = max(rig.arm.hand_width_mm, 2 * tool.aside_mm(tool.opening_mm))
-    length_mm = rig.arm.hand_mm + tool.ahead_mm
-    middle_mm = max(rig.rest.radius_mm + tool.ahead_mm - length_mm / 2, 1.0)
+    width_mm = max(rig.arm.hand_width_mm, 2 * rig.gripper.aside_mm(rig.gripper.opening_mm))
+    length_mm = rig.arm.hand_mm + rig.gripper.ahead_mm
+    middle_mm = max(rig.rest.radius_mm + rig.gripper.ahead_mm - length_mm / 2, 1.0)
     beside_deg = math.degrees((stack_mm + width_mm) / 2 / site_of(rig).radius_mm)
     for angle_deg in range(math.floor(min(_bearings_deg(rig)) - beside_deg), -180, -1):
         middle = Place(radius_mm=middle_mm, angle_deg=angle_deg)

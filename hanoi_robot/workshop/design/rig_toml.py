@@ -44,8 +44,9 @@ def designed_text(source_text: str, source: Rig, design: Rig) -> str:
     """
     document: Any = tomlkit.parse(without_puzzle_in_title(source_text))
     for name in ("rest", "disks", "pegs", "motion"):
-        lines = _table_lines(name, getattr(design, name))
-        document[name] = tomlkit.parse("\n".join(lines) + "\n")[name]
+        document[name] = tomlkit.parse("\n".join(_table_lines(name, getattr(design, name))) + "\n")[
+            name
+        ]
     for key, value in design.gripper:
         if value != getattr(source.gripper, key):
             line = _key_line("gripper", key, value)

@@ -5,17 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hanoi_robot.backends import TWIN
 from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.motion import Choreographer
-from hanoi_robot.motion.sequence import mean_seconds, plan_sequence
 from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.feasibility import misfits
 from hanoi_robot.rig.footprints import unbuildable
 from hanoi_robot.simulator.scatter import scattered
-from hanoi_robot.workshop.check.reliability import first_fault, tower_solution
-from hanoi_robot.workshop.check.script import script
+from hanoi_robot.workshop.check.reliability import first_faults
+from hanoi_robot.workshop.check.report import seconds_per_move
 from hanoi_robot.workshop.guides.guide import Adjustment
 
 TRIAL_ARMS = tuple(enumerate([1.5] * 16 + [1.0, 1.0, 0.6, 0.3], start=1_000_000))
@@ -42,7 +40,10 @@ class Tried(NamedTuple):
 
 @dataclass
 class Search:
-    """Its effort is counted in simulated runs and not by the clock, so it is repeatable."""
+    """Tries rigs on simulated arms, and keeps the changes that help.
+
+    Its effort is counted in simulated runs and not by the clock, so it is repeatable.
+    """
 
     effort_left: int
     on_try: Callable[[], None]
@@ -58,28 +59,29 @@ class Search:
             return None
         self.on_try()
         self.effort_left -= PLANNING_EFFORT
+        arms = (
+            scattered(rig, rig.tolerances.times(factor), seed) for seed, factor in self.arms.copy()
+        )
         try:
-            cues = list(script(Choreographer(rig, self.speed), *_hardest_moves(rig)))
+            results = first_faults(Choreographer(rig, self.speed), *_hardest_moves(rig), arms)
         except InputError:
             return None
         faults: list[Fault] = []
-        for index, (seed, factor) in enumerate(self.arms.copy()):
+        for index, fault in enumerate(results):
             self.effort_left -= 1
-            arm = scattered(rig, rig.tolerances.times(factor), seed)
-            if fault := first_fault(rig, arm, cues, TWIN):
+            if fault:
                 # This arm is tried early next time, so that a bad rig is dropped sooner.
                 self.arms.insert(len(faults), self.arms.pop(index))
                 faults.append(fault)
-                if len(faults) > most_failures:
-                    return None
+            if len(faults) > most_failures:
+                return None
         return Tried(rig, len(faults), faults[0] if faults else None)
 
-    def seconds_per_move(self, rig: Rig) -> float:
-        """Return the mean time of the tower's first moves, or infinity if one has no path."""
+    def _time_rig(self, rig: Rig) -> float:
+        """Return the mean seconds of the tower's first moves, or infinity if one has no path."""
         self.effort_left -= 2 * PLANNING_EFFORT
-        start, moves = tower_solution(rig, most_moves=16)
         try:
-            return mean_seconds(list(plan_sequence(Choreographer(rig), start, moves)))
+            return seconds_per_move(Choreographer(rig), most_moves=16)
         except InputError:
             return math.inf
 
@@ -122,12 +124,12 @@ class Search:
 
     def speed_up(self, best: Tried, adjustments: Sequence[Adjustment]) -> Tried:
         """Keep each adjustment that saves time and adds no failure, until the effort is used up."""
-        best_s = self.seconds_per_move(best.rig)
+        best_s = self._time_rig(best.rig)
         waiting = list(adjustments)
         while waiting and self.effort_left > 0:
             adjust = waiting.pop(0)
             rig = adjust(best.rig)
-            seconds = self.seconds_per_move(rig) if rig else math.inf
+            seconds = self._time_rig(rig) if rig else math.inf
             quicker = self.try_rig(rig, best.failures) if seconds < best_s else None
             if quicker:
                 best = quicker

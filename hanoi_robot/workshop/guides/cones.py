@@ -49,14 +49,13 @@ class WorkshopCones(WorkshopGuide):
     @property
     def disk_centring(self) -> Centring:
         """A cone on top of each disk, a hollow under it, and a pocket for any washer."""
-        nest = self._nest
         return self.plinth_centring._replace(
             # The hollow's ceiling is printed as a bridge, which droops, so it is made higher.
             hollow=self._cone_profile(wider_mm=NEST_PLAY_MM, higher_mm=0.6),
-            pocket_diameter_mm=nest.washer_mm + GLUE_GAP_MM if nest.washer_mm else 0.0,
+            pocket_diameter_mm=self._nest.washer_mm + GLUE_GAP_MM if self._nest.washer_mm else 0.0,
             # The washer lies flush, since even a small gap takes most of a magnet's pull.
-            pocket_depth_mm=nest.washer_thickness_mm - nest.height_mm,
-            insert="washer" if nest.washer_mm else None,
+            pocket_depth_mm=self._nest.washer_thickness_mm - self._nest.height_mm,
+            weight_note=" with its washer" if self._nest.washer_mm else "",
         )
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.tools import Lifter
@@ -28,8 +28,8 @@ class Centring(NamedTuple):
     pocket_diameter_mm: float = 0.0
     pocket_depth_mm: float = 0.0
     """From the top face down to the pocket's floor. It is negative for a floor within the boss."""
-    insert: str | None = None
-    """What is glued into a disk's pocket, and adds to its weight."""
+    weight_note: str = ""
+    """What follows a disk's weight in the list of parts, if something is glued into its pocket."""
 
 
 class TurnedPart(NamedTuple):
@@ -65,6 +65,10 @@ class WorkshopGuide:
     """The workshop's methods for one rig's guide. The defaults are those of flat, plain disks."""
 
     rig: Rig
+    axis_name: ClassVar[str] = "the middle of plinth {peg}"
+    """What calibration calls a stack's axis."""
+    axis_symbols: ClassVar[tuple[str, str]] = ("+", " ")
+    """The characters that draw a stack's axis: from above, and from the side."""
 
     # Designing a new puzzle. The rig supplies only the arm and the tool.
 
@@ -143,11 +147,3 @@ class WorkshopGuide:
     def summary_rows(self, spacing_mm: float) -> list[tuple[str, str]]:
         """Return the guide's own (label, text) rows in the summary that `design` prints."""
         return []
-
-    def describe_axis(self, peg: str) -> str:
-        """Return the words for a stack's axis, as a person sees it from above."""
-        return f"the middle of plinth {peg}"
-
-    def axis_symbols(self) -> tuple[str, str]:
-        """Return the characters that draw a stack's axis: from above, and from the side."""
-        return "+", " "

@@ -35,13 +35,17 @@ PHYSICS_CREEP_FACTOR = 2.5
 class WorkshopPegs(WorkshopGuide):
     """Designs, adjusts and describes disks with holes, and their pegs."""
 
+    axis_name = "peg {peg}"
+    axis_symbols = ("o", "|")
+
     def puzzles_for_jaws(self, count: int, limits: JawLimits) -> Iterator[Rig]:
         """Yield the puzzle with the widest holes that fit the limits, unless they are too small."""
-        widest_mm = limits.widest_disk_mm
         # Diameters differ by 2 to 6 mm, in half millimetres: as much as leaves the widest hole.
-        roomy_step_mm = (widest_mm - WIDEST_HOLE_MM - 2 * RIM_MM) / max(count - 1, 1)
+        roomy_step_mm = (limits.widest_disk_mm - WIDEST_HOLE_MM - 2 * RIM_MM) / max(count - 1, 1)
         step_mm = min(max(math.floor(2 * roomy_step_mm) / 2, 2.0), 6.0)
-        diameters_mm = tuple(widest_mm - step_mm * below for below in reversed(range(count)))
+        diameters_mm = tuple(
+            limits.widest_disk_mm - step_mm * below for below in reversed(range(count))
+        )
         hole_mm = float(math.floor(min(diameters_mm[0] - 2 * RIM_MM, WIDEST_HOLE_MM)))
         if hole_mm < 2 * THINNEST_PEG_MM:
             return
@@ -54,7 +58,7 @@ class WorkshopPegs(WorkshopGuide):
         # However far a disk wanders on its peg, the open jaws must miss it by 1.5 mm.
         needed_peg_mm = math.ceil(hole_mm - 2 * (limits.side_gap_mm - 1.5))
         peg_mm = float(max(needed_peg_mm, round(0.4 * hole_mm), THINNEST_PEG_MM))
-        plinth_mm = min(widest_mm + hole_mm - peg_mm, limits.widest_plinth_mm)
+        plinth_mm = min(limits.widest_disk_mm + hole_mm - peg_mm, limits.widest_plinth_mm)
         pegs = self.rig.pegs.but(
             diameter_mm=peg_mm,
             height_mm=count * disks.thickness_mm + _tip_height_mm(peg_mm),
@@ -109,12 +113,11 @@ class WorkshopPegs(WorkshopGuide):
         A snug disk rubs on its peg, which the twin does not simulate. So its pace is halved, at
         which it solves cleanly in physics.
         """
-        rig = self.rig
-        motion = rig.motion.but(
-            let_go_below_tip_mm=rig.pegs.cone_mm + rig.disks.thickness_mm + 2,
-            pace=0.5 if rig.guide.play_mm < SNUG_MM else rig.motion.pace,
+        motion = self.rig.motion.but(
+            let_go_below_tip_mm=self.rig.pegs.cone_mm + self.rig.disks.thickness_mm + 2,
+            pace=0.5 if self.rig.guide.play_mm < SNUG_MM else self.rig.motion.pace,
         )
-        return rig.but(motion=motion)
+        return self.rig.but(motion=motion)
 
     def with_lower_release(self) -> Rig | None:
         """Return the rig set to carry each disk all the way down its peg.
@@ -164,17 +167,19 @@ class WorkshopPegs(WorkshopGuide):
 
     def _peg(self) -> TurnedPart:
         """Describe a peg with its foot. One that takes a cap has a flat top."""
-        pegs = self.rig.pegs
         rod_mm = self._rod_diameter_mm
         length_mm = FOOT_MM + self._rod_height_mm
         return TurnedPart(
             "peg",
             description=f"{rod_mm:g} x {length_mm:g} mm, its foot included",
-            caption=(f"Peg: make {len(pegs.at)}", f"{rod_mm:g} mm rod, {length_mm:g} long"),
+            caption=(
+                f"Peg: make {len(self.rig.pegs.at)}",
+                f"{rod_mm:g} mm rod, {length_mm:g} long",
+            ),
             profile=[
                 (0, 0),
                 (rod_mm / 2, 0),
-                (rod_mm / 2, FOOT_MM + pegs.height_mm - pegs.cone_mm),
+                (rod_mm / 2, FOOT_MM + self.rig.pegs.height_mm - self.rig.pegs.cone_mm),
                 (0, length_mm),
             ],
             foot_mm=FOOT_MM,
@@ -235,14 +240,6 @@ class WorkshopPegs(WorkshopGuide):
         """Return the row on the pegs' size and spacing, for the summary that `design` prints."""
         size = f"{self.rig.pegs.diameter_mm:g} mm thick, {self.rig.pegs.height_mm:g} high"
         return [("Pegs", f"{size}, {spacing_mm:.0f} apart")]
-
-    def describe_axis(self, peg: str) -> str:
-        """Return the words for a stack's axis, as a person sees it from above."""
-        return f"peg {peg}"
-
-    def axis_symbols(self) -> tuple[str, str]:
-        """Return the characters that draw a peg: from above, and from the side."""
-        return "o", "|"
 
 
 def _tip_height_mm(peg_mm: float) -> float:

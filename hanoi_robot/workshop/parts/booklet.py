@@ -30,8 +30,9 @@ def booklet_pdf(rig: Rig, paper: Paper) -> bytes:
     pen = Pen(canvas)
     with pen.page():
         _draw_first_page(pen, rig, paper.frame)
-    title = f"{rig.name}: placement template"
-    template = Drawing(title, baseboard(rig), partial(draw_template, rig))
+    template = Drawing(
+        f"{rig.name}: placement template", baseboard(rig), partial(draw_template, rig)
+    )
     for drawing in (template, *pattern_sheets(rig, paper.frame)):
         print_full_size(pen, drawing, paper.frame)
     if disk_colours(rig):
@@ -94,14 +95,13 @@ def _building_steps(rig: Rig) -> Iterator[str]:
 def _distance_table(rig: Rig) -> Iterator[tuple[str, ...]]:
     """Yield a heading, and for each peg a row of the distances that a ruler can check."""
     yield "Centre of peg", "from the base axis", "from the plate's rim", "to the next peg"
-    pegs = rig.pegs
-    for name, next_name in pairwise([*pegs.names, pegs.names[0]]):
-        radius_mm = math.hypot(*pegs.at[name].xy_mm)
+    places = [(name, place.xy_mm) for name, place in rig.pegs.at.items()]
+    for (name, xy_mm), (next_name, next_xy_mm) in pairwise([*places, places[0]]):
         yield (
             name,
-            f"{radius_mm:.1f} mm",
-            f"{radius_mm - rig.arm.base_plate_mm / 2:.1f} mm",
-            f"{math.dist(pegs.at[name].xy_mm, pegs.at[next_name].xy_mm):.1f} mm to {next_name}",
+            f"{math.hypot(*xy_mm):.1f} mm",
+            f"{math.hypot(*xy_mm) - rig.arm.base_plate_mm / 2:.1f} mm",
+            f"{math.dist(xy_mm, next_xy_mm):.1f} mm to {next_name}",
         )
 
 

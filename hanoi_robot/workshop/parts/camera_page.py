@@ -114,17 +114,16 @@ class _CameraDiagram:
 
         `to_edge_mm` is the vector from the puzzle's middle to one of those edges.
         """
-        pen = self._pen
-        pen.outline([on_page(point) for point in RING * self._rig.arm.base_plate_mm / 2])
-        pen.label(on_page((0, 0, 0)), "arm")
+        self._pen.outline([on_page(point) for point in RING * self._rig.arm.base_plate_mm / 2])
+        self._pen.label(on_page((0, 0, 0)), "arm")
         for block in plinths(self._rig):
-            pen.outline([on_page(corner) for corner in block_box(block)[[0, 2, 6, 4]]])
+            self._pen.outline([on_page(corner) for corner in block_box(block)[[0, 2, 6, 4]]])
         for peg in stations(self._rig).values():
-            pen.label(on_page(peg.foot_mm), peg.name)
+            self._pen.label(on_page(peg.foot_mm), peg.name)
         lens = on_page(self._view.position_mm)
-        pen.line(lens, on_page(self._centre_mm - to_edge_mm), DASHED)
-        pen.line(lens, on_page(self._centre_mm + to_edge_mm), DASHED)
-        _draw_camera(pen, *lens)
+        self._pen.line(lens, on_page(self._centre_mm - to_edge_mm), DASHED)
+        self._pen.line(lens, on_page(self._centre_mm + to_edge_mm), DASHED)
+        _draw_camera(self._pen, *lens)
 
 
 def _draw_camera(pen: Pen, x_mm: float, y_mm: float) -> None:

@@ -131,9 +131,8 @@ def _draw_top_view(stand: Stand, pen: Pen) -> None:
 
 def _draw_front_view(stand: Stand, pen: Pen) -> None:
     """Draw a block from the front, with any recess or socket in dashed lines."""
-    width_mm = stand.block.width_mm
     height_mm = stand.block.top_mm
-    pen.box(Box(-width_mm / 2, -height_mm / 2, width_mm, height_mm))
+    pen.box(Box(-stand.block.width_mm / 2, -height_mm / 2, stand.block.width_mm, height_mm))
     if recess := stand.recess:
         size_mm = recess.end_wall_mm - recess.open_side_mm, height_mm - recess.floor_mm
         pen.box(Box(recess.open_side_mm, recess.floor_mm - height_mm / 2, *size_mm), DASHED)

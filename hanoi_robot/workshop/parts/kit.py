@@ -37,10 +37,9 @@ class Kit(NamedTuple):
 def make_kit(rig: Rig, paper: Paper) -> Kit:
     """Return an STL file for each part of the rig's puzzle and, last, the PDF booklet."""
     board = layout.baseboard(rig)
-    size = f"{board.width_mm:g} x {board.height_mm:g} mm"
-    description = f"template for a board of {size}, and cut patterns"
+    text = f"template for a board of {board.width_mm:g} x {board.height_mm:g} mm, and cut patterns"
     printable, font_warnings = with_printable_names(rig)
-    pdf = KitFile("template.pdf", 1, description, booklet_pdf(printable, paper))
+    pdf = KitFile("template.pdf", 1, text, booklet_pdf(printable, paper))
     return Kit(
         (*_disk_files(rig), *_other_part_files(rig), pdf),
         (*layout.warnings(rig), *workshop_guide(rig).print_warnings(), *font_warnings),
@@ -75,15 +74,15 @@ def _disk_files(rig: Rig) -> Iterator[KitFile]:
     """Yield an STL file for each disk, unless the puzzle is a bought one on its own board."""
     if rig.pegs.board:
         return
-    disks = rig.disks
     centring = workshop_guide(rig).disk_centring
-    for disk, size_mm in enumerate(disks.diameters_mm, 1):
-        text = f"{size_mm:g} x {disks.thickness_mm:g} mm; aim for {disks.mass_g(disk):.1f} g"
-        if centring.insert:
-            text += f" with its {centring.insert}"
+    for disk, size_mm in enumerate(rig.disks.diameters_mm, 1):
+        text = (
+            f"{size_mm:g} x {rig.disks.thickness_mm:g} mm; aim for {rig.disks.mass_g(disk):.1f} g"
+        )
+        text += centring.weight_note
         if colours := disk_colours(rig):
             text += f"; {colours[disk - 1]} for a camera"
-        content = meshes.stl_bytes(meshes.disk_mesh(disks, disk, centring))
+        content = meshes.stl_bytes(meshes.disk_mesh(rig.disks, disk, centring))
         yield KitFile(f"disk-{disk}.stl", 1, text, content)
 
 

@@ -169,11 +169,10 @@ def stands_to_make(rig: Rig) -> list[tuple[str, Stand, int]]:
 
 def hand_at_rest(rig: Rig) -> list[Point]:
     """Return the corners of a rectangle round the resting hand, from wrist to fingertips."""
-    tool = rig.gripper
     foreshortening = math.cos(math.radians(rig.rest.tilt_deg))
-    hand_mm = foreshortening * (rig.arm.hand_mm - float(tool.setback_mm(rig.rest.grip_mm)))
-    length_mm = hand_mm + foreshortening * tool.ahead_mm
-    width_mm = max(rig.arm.hand_width_mm, 2 * tool.aside_mm(rig.rest.grip_mm))
+    hand_mm = foreshortening * (rig.arm.hand_mm - float(rig.gripper.setback_mm(rig.rest.grip_mm)))
+    length_mm = hand_mm + foreshortening * rig.gripper.ahead_mm
+    width_mm = max(rig.arm.hand_width_mm, 2 * rig.gripper.aside_mm(rig.rest.grip_mm))
     middle_mm = rig.rest.radius_mm - hand_mm + length_mm / 2
     angle = math.radians(rig.rest.angle_deg)
     xy_mm = middle_mm * math.cos(angle), middle_mm * math.sin(angle)

@@ -50,16 +50,15 @@ class Pen:
 
         Anything outside the box `within`, which is in the present axes, is clipped.
         """
-        canvas = self._canvas
-        canvas.saveState()
+        self._canvas.saveState()
         if within:
-            window = canvas.beginPath()
+            window = self._canvas.beginPath()
             window.rect(*within)
-            canvas.clipPath(window, stroke=0)
-        canvas.translate(*origin)
-        canvas.scale(scale, scale)
+            self._canvas.clipPath(window, stroke=0)
+        self._canvas.translate(*origin)
+        self._canvas.scale(scale, scale)
         yield
-        canvas.restoreState()
+        self._canvas.restoreState()
 
     def line(self, start: Point, end: Point, stroke: Stroke = FINE) -> None:
         """Draw a straight line between two points."""

@@ -67,11 +67,12 @@ class WorkshopJaws(WorkshopTool[Jaws]):
 
     def upgrades(self) -> Iterator[tuple[str, Rig]]:
         """Yield (description, changed rig) for claws that open wider or have longer fingers."""
-        jaws = self.tool
         for by_mm in (5, 10, 20, 30, 45):
-            wider = jaws.but(opening_mm=jaws.opening_mm + by_mm).with_swing(jaws.swing)
+            wider = self.tool.but(opening_mm=self.tool.opening_mm + by_mm).with_swing(
+                self.tool.swing
+            )
             yield f"a claw that opens {wider.opening_mm:g} mm", self.rig.but(gripper=wider)
-            longer = jaws.but(throat_mm=jaws.throat_mm + by_mm)
+            longer = self.tool.but(throat_mm=self.tool.throat_mm + by_mm)
             if longer.throat_mm < self.rig.arm.hand_mm:
                 yield f"{by_mm} mm more between the pads and the palm", self.rig.but(gripper=longer)
 
@@ -102,24 +103,23 @@ class WorkshopJaws(WorkshopTool[Jaws]):
             "level with their back ends",
         )[self._pad_quarters(depth_mm)]
         return (
-            f"Seen from above, {workshop_guide(self.rig).describe_axis(mark.peg)} is to be midway "
-            f"between the pads and {along_the_pads}. Then, seen from the side, bring the pads' "
-            f"lower edge level with {edge}."
+            f"Seen from above, {workshop_guide(self.rig).axis_name.format(peg=mark.peg)} is to be "
+            f"midway between the pads and {along_the_pads}. Then, seen from the side, bring the "
+            f"pads' lower edge level with {edge}."
         )
 
     def drawing(self, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
         """Draw the jaws on a calibration mark in ASCII, as rows of (top view, side view)."""
-        axis, shaft = workshop_guide(self.rig).axis_symbols()
+        axis, shaft = workshop_guide(self.rig).axis_symbols
         axis_row = 2 - self._pad_quarters(depth_mm)  # Of the five rows that draw the pads.
         indent = " " * (6 + axis_row)
         pads = "------##### pads"
         if mark.at == "tip":
-            gap = 11 if mark.wide else 7
             side = ["", pads, f"{indent}^", *[f"{indent}|"] * 3]
         else:
-            gap = 11
             axis = f"( {axis} )"
             side = [indent + shaft, indent + shaft, pads, f"{indent[4:]}[=======] disk", "", ""]
+        gap = 11 if mark.wide or mark.at == "disk" else 7
         between_pads = (axis if row == axis_row else "" for row in range(5))
         above = [f"|{'':{gap}}|", *(f"#{text:^{gap}}#" for text in between_pads)]
         return list(zip(above, side, strict=True))

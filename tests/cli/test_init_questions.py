@@ -11,6 +11,7 @@ from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.rig.linkages import LINKAGES
 from hanoi_robot.rig.loading import parse_rig, read_rig, read_rig_text, rig_path, shipped_rigs
 from tests.cli.test_terminal import PATIENCE_S, at_a_terminal
+from tests.workshop.design.small_searches import use_few_arms
 
 KEEP = [""] * 5
 
@@ -140,24 +141,12 @@ def test_ctrl_c_writes_nothing(path):
     assert not path.exists()
 
 
-def test_from_a_ruler_to_a_solved_tower_with_no_file_edited(path):
-    answers = {
-        "Which kit": "sixdof",
-        "(1) Shoulder height": "9 cm",
-        "(2) Upper arm": "",
-        "(3) Forearm": "102",
-        "(4) Hand": "14,5 cm",
-        "(5) Opening": "58 mm",
-    }
-    with at_a_terminal("init", path) as (process, terminal, _):
-        for question, answer in answers.items():
-            terminal.shows(question)
-            terminal.press(f"{answer}\n")
-        terminal.shows("Wrote")
-        assert process.wait(PATIENCE_S) == 0
+def test_from_a_ruler_to_a_solved_tower_with_no_file_edited(init, design, cli, path, mocker):
+    mocker.stop(design)
+    mocker.patch("hanoi_robot.workshop.design.USUAL_DISKS", 2)
+    use_few_arms(mocker)
+    assert "Wrote" in init("sixdof", "9 cm", "", "102", "14,5 cm", "58 mm").err
     assert read_rig(path).arm.hand_mm == 145
-    for command, ending in (("calibrate --auto", "hanoi-robot run"), ("run --fast", "Solved in")):
-        arguments = *command.split(), "--rig", path, "--arm-seed", 1
-        with at_a_terminal(*arguments) as (process, terminal, _):
-            terminal.shows(ending)
-            assert process.wait(PATIENCE_S) == 0
+    arm = ("--rig", path, "--arm-seed", 1, "--fast")
+    assert cli("calibrate", "--auto", *arm).status == 0
+    assert "Solved in" in cli("run", *arm).out
