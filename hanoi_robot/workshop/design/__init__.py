@@ -14,6 +14,8 @@ from hanoi_robot.workshop.design.rig_toml import designed_text
 USUAL_DISKS = 5
 FEWEST_DISKS = 3
 MOST_DISKS = 8
+EFFORT = 900
+"""The search may use this many simulated runs for each number of disks."""
 
 
 class Design(NamedTuple):
@@ -45,7 +47,7 @@ def design_for(
     if keep_puzzle and wanted > most:
         raise InputError(f"{source} has {most} disks. Give --disks {most} or fewer.")
     counts = range(wanted, min(wanted, FEWEST_DISKS) - 1, -1)
-    designer = Designer(keep_puzzle=keep_puzzle, effort=900, on_step=on_step)
+    designer = Designer(keep_puzzle=keep_puzzle, effort=EFFORT, on_step=on_step)
     found = designer.design(arm, counts)
     if found is None:
         raise MachineError(explain_failure(arm, counts, designer))

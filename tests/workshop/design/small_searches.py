@@ -1,4 +1,4 @@
-"""Makes a whole design quick, by giving it fewer simulated arms."""
+"""Makes a whole design quick, by giving it fewer simulated arms and less effort."""
 
 from functools import partial
 
@@ -9,6 +9,7 @@ CHECKED_ARMS = 4
 
 
 def use_few_arms(mocker):
+    mocker.patch("hanoi_robot.workshop.design.EFFORT", 20)
     for module in ("workshop.design.search", "workshop.design.advice"):
         mocker.patch(f"hanoi_robot.{module}.TRIAL_ARMS", TRIAL_ARMS[:2])
     for module in ("workshop.design.designer", "cli.design"):
