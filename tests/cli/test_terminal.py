@@ -95,15 +95,15 @@ def test_a_dropped_connection_finishes_the_move_and_parks(state_dir):
 
 
 @pytest.mark.parametrize(
-    "moment",
+    ("disks", "moment"),
     [
-        pytest.param(lambda world: world["held"] == 2, id="as the jaws close"),
-        pytest.param(lambda world: world["arrangement"]["C"], id="as a disk lands"),
-        pytest.param(lambda world: world["held"] == 1, id="in the second move"),
+        pytest.param("A:2 B:1", lambda world: world["held"] == 2, id="as the jaws close"),
+        pytest.param("A:2 B:1", lambda world: world["arrangement"]["C"], id="as a disk lands"),
+        pytest.param("A:2,1", lambda world: world["held"] == 2, id="in the second move"),
     ],
 )
-def test_after_kill_9_the_journal_is_right_and_resume_finishes(cli, tmp_path, moment):
-    start = ("--start", "A:2 B:1")
+def test_after_kill_9_the_journal_is_right_and_resume_finishes(cli, tmp_path, disks, moment):
+    start = ("--start", disks)
     with plugged_in(tmp_path, "--rig", "mearm", *start) as (_, port, world_file):
         arm = ("--rig", "mearm", "--backend", "serial", "--port", port)
 

@@ -87,9 +87,9 @@ class Designer:
         if best.failures > MOST_TRIAL_FAILURES:
             return []
         slower = [
-            best.rig.but(motion=best.rig.motion.but(pace=p))
-            for p in PACES
-            if p < best.rig.motion.pace
+            best.rig.but(motion=best.rig.motion.but(pace=pace))
+            for pace in PACES
+            if pace < best.rig.motion.pace
         ]
         if best.failures > FEW_FAILURES:
             return [best.rig, *slower]

@@ -76,10 +76,8 @@ def _disk_files(rig: Rig) -> Iterator[KitFile]:
         return
     centring = workshop_guide(rig).disk_centring
     for disk, size_mm in enumerate(rig.disks.diameters_mm, 1):
-        text = (
-            f"{size_mm:g} x {rig.disks.thickness_mm:g} mm; aim for {rig.disks.mass_g(disk):.1f} g"
-        )
-        text += centring.weight_note
+        text = f"{size_mm:g} x {rig.disks.thickness_mm:g} mm"
+        text += f"; aim for {rig.disks.mass_g(disk):.1f} g{centring.weight_note}"
         if colours := disk_colours(rig):
             text += f"; {colours[disk - 1]} for a camera"
         content = meshes.stl_bytes(meshes.disk_mesh(rig.disks, disk, centring))

@@ -22,19 +22,3 @@ WORKSHOP_TOOLS: dict[type[Tool], type[WorkshopTool[Any]]] = {
 def workshop_tool(rig: Rig) -> WorkshopTool[Any]:
     """Return the workshop's methods for this rig's tool."""
     return WORKSHOP_TOOLS[type(rig.gripper)](rig, rig.gripper)
-
-
-GUIDES = WORKSHOP_TOOLS
-
-
-class guide:  # noqa: N801
-    """The earlier form of `workshop_tool`."""
-
-    def __init__(self, rig: Rig) -> None:
-        self._tool = workshop_tool(rig)
-
-    def aim(self, rig: Rig, mark: Any, depth_mm: float) -> str:
-        return self._tool.aim(mark, depth_mm)
-
-    def drawing(self, rig: Rig, mark: Any, depth_mm: float) -> list[tuple[str, str]]:
-        return self._tool.drawing(mark, depth_mm)

@@ -103,9 +103,10 @@ class WorkshopJaws(WorkshopTool[Jaws]):
             "level with their back ends",
         )[self._pad_quarters(depth_mm)]
         return (
-            f"Seen from above, {workshop_guide(self.rig).axis_name.format(peg=mark.peg)} is to be "
-            f"midway between the pads and {along_the_pads}. Then, seen from the side, bring the "
-            f"pads' lower edge level with {edge}."
+            "Seen from above, move the jaws until "
+            f"{workshop_guide(self.rig).axis_name.format(peg=mark.peg)} is midway between the pads "
+            f"and {along_the_pads}. Then, seen from the side, bring the pads' lower edge level "
+            f"with {edge}."
         )
 
     def drawing(self, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
