@@ -37,13 +37,14 @@ async (times) => {
     const scene = run.sceneAt(share * run.end);
     const solids = backToFront(
       [
-        ...puzzle.furniture(run.geometry),
+        ...puzzle.blocks(run.geometry),
         ...puzzle.towers(run.geometry, scene.disks_mm),
         ...armSolids(run.geometry, scene),
       ],
       camera,
     ).map((solid) => ({
       walls: planes(solid),
+      box: v.bounds(solid.corners.map((corner) => camera.project(corner))),
       nearness: v.dot(v.mean(solid.corners), camera.back),
     }));
     for (let x = left; x < right; x += (right - left) / 70) {
@@ -51,6 +52,7 @@ async (times) => {
         const aside = v.subtract(v.scale(camera.right, x), v.scale(camera.up, y));
         const ray = v.subtract(aside, camera.back);
         const hits = solids
+          .filter(({ box }) => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom)
           .map(({ walls, nearness }) => ({ nearness, mm: distance(walls, ray) }))
           .filter((hit) => hit.mm < Infinity);
         if (!hits.length) continue;

@@ -3,7 +3,9 @@
 
 import { bounds, dot, mean, subtract, unit } from "./vectors.js";
 
-/** Return the solids in the order in which to paint them. */
+const TOUCHING_MM = 1e-6;
+
+/** Return the solids in the order in which to paint them: each after all that it may hide. */
 export function backToFront(solids, camera) {
   const nodes = solids.map((solid) => ({
     solid,
@@ -14,12 +16,13 @@ export function backToFront(solids, camera) {
   nodes.sort((a, b) => dot(subtract(a.centre, b.centre), camera.back));
   nodes.forEach((a, index) => {
     for (const b of nodes.slice(index + 1)) {
-      const side = overlap(a.box, b.box) ? inFront(a, b, camera.eye) : 0;
-      if (side > 0) a.hides.push(b);
-      if (side < 0) b.hides.push(a);
+      const front = overlap(a.box, b.box) ? nearer(a, b, camera.eye) : null;
+      if (front === a) a.hides.push(b);
+      if (front === b) b.hides.push(a);
     }
   });
-  const [visited, order] = [new Set(), []];
+  const visited = new Set();
+  const order = [];
   const visit = (node) => {
     if (visited.has(node)) return;
     visited.add(node);
@@ -30,34 +33,43 @@ export function backToFront(solids, camera) {
   return order;
 }
 
-const overlap = (a, b) =>
-  a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-
-/** 1 if `a` may hide `b`, -1 if `b` may hide `a`, 0 if neither can. */
-function inFront(a, b, eye) {
-  const [dx, dy] = subtract(a.centre, b.centre);
-  const beside = Math.hypot(dx, dy) > 1 ? [unit([dx, dy, 0])] : [];
-  let best = { gap: -Infinity, side: 0 };
-  for (const axis of [...a.solid.axes, ...b.solid.axes, ...beside]) {
-    const [[aLow, aHigh], [bLow, bHigh]] = [span(a.solid, axis), span(b.solid, axis)];
-    const aIsHigher = aLow - bHigh > bLow - aHigh;
-    const [from, to] = aIsHigher ? [bHigh, aLow] : [aHigh, bLow];
-    const [gap, eyeAt] = [to - from, dot(eye, axis)];
-    const side = eyeAt > (from + to) / 2 === aIsHigher ? 1 : -1;
-    const eyeLooksBetween = from < eyeAt && eyeAt < to;
-    if (eyeLooksBetween || (Math.min(gap, best.gap) > -1e-6 && side !== best.side)) return 0;
-    // Solids that have run into each other are parted where they overlap least.
-    if (gap > best.gap) best = { gap, side };
-  }
-  return best.side;
+/** Say whether two rectangles on the screen overlap. */
+function overlap(a, b) {
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 }
 
-function span({ corners }, axis) {
-  let [low, high] = [Infinity, -Infinity];
-  for (const corner of corners) {
-    const at = dot(corner, axis);
-    if (at < low) low = at;
-    if (at > high) high = at;
+/** Return whichever of two nodes may hide the other from the eye, or null if neither can. */
+function nearer(a, b, eye) {
+  const axes = [...a.solid.axes, ...b.solid.axes];
+  const [dx, dy] = subtract(a.centre, b.centre);
+  if (Math.hypot(dx, dy) > 1) axes.push(unit([dx, dy, 0]));
+  let best = { gap: -Infinity, front: null };
+  for (const axis of axes) {
+    const aSpan = span(a, axis);
+    const bSpan = span(b, axis);
+    const aIsUpper = aSpan.low - bSpan.high > bSpan.low - aSpan.high;
+    const upper = aIsUpper ? aSpan : bSpan;
+    const lower = aIsUpper ? bSpan : aSpan;
+    const gap = upper.low - lower.high;
+    const eyeAt = dot(eye, axis);
+    if (lower.high < eyeAt && eyeAt < upper.low) return null; // The eye looks between the two.
+    const front = eyeAt > (lower.high + upper.low) / 2 ? upper.node : lower.node;
+    // If two parting planes disagree, no ray meets both solids.
+    if (Math.min(gap, best.gap) > -TOUCHING_MM && front !== best.front) return null;
+    // Solids that have run into each other are parted where they overlap least.
+    if (gap > best.gap) best = { gap, front };
   }
-  return [low, high];
+  return best.front;
+}
+
+/** Return a node with the lowest and the highest position of its solid along an axis. */
+function span(node, axis) {
+  let low = Infinity;
+  let high = -Infinity;
+  for (const corner of node.solid.corners) {
+    const position = dot(corner, axis);
+    if (position < low) low = position;
+    if (position > high) high = position;
+  }
+  return { node, low, high };
 }

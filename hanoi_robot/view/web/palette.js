@@ -1,4 +1,4 @@
-// Colours, as [red, green, blue], and the one light that shades them.
+// Colours, as [red, green, blue], and the lights that shade them.
 
 import { dot, unit } from "./vectors.js";
 
@@ -30,16 +30,19 @@ const SHADE = [26, 34, 62];
 export const TO_LIGHT = unit([0.42, -0.3, 1]);
 const TO_FILL = unit([0.55, 0.83, 0.05]);
 
+/** Return the colour of a disk, counting from 1. */
 export const diskColour = (disk) => DISKS[(disk - 1) % DISKS.length];
+/** Return [red, green, blue] as a CSS colour. */
 export const css = (colour) => `rgb(${colour.map(Math.round).join(" ")})`;
 
-/** A colour at some brightness: below 1 it cools towards the room's blue, above 1 it whitens. */
+/** Return a CSS colour at some brightness: below 1 it cools towards blue, above 1 it whitens. */
 export function toned(colour, brightness) {
   const share = Math.min(Math.abs(brightness - 1), 1);
   const towards = (index) => (brightness > 1 ? 255 : SHADE[index] * (colour[index] / 255));
   return css(colour.map((value, index) => value + (towards(index) - value) * share));
 }
 
+/** Return the CSS colour of a flat face with this normal, under the main and the fill light. */
 export function lit(colour, normal) {
   const from = (light) => Math.max(0, dot(normal, light));
   return toned(colour, 0.52 + 0.5 * from(TO_LIGHT) + 0.34 * from(TO_FILL));

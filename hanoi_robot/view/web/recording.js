@@ -2,9 +2,12 @@
 
 import { blend } from "./stage.js";
 
-/** The index of the last of the rising `times` that is not after `time`. */
+const JUST_BEGUN_S = 0.4;
+
+/** Return the index of the last of the rising `times` that is not after `time`. */
 function indexAt(times, time) {
-  let [low, high] = [0, times.length - 1];
+  let low = 0;
+  let high = times.length - 1;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (times[middle] <= time) low = middle;
@@ -13,10 +16,12 @@ function indexAt(times, time) {
   return low;
 }
 
+/** A run's scenes and captions. It also has every key of the JSON that it is made from. */
 export class Recording {
   constructor(data) {
     Object.assign(this, data);
-    [this.start, this.end] = [this.times_s[0], this.times_s.at(-1)];
+    this.start = this.times_s[0];
+    this.end = this.times_s.at(-1);
     this.captionTimes = this.captions.map((caption) => caption.time_s);
     let disks = [];
     this.scenes = this.disk_changes.map((changes, index) => {
@@ -27,6 +32,7 @@ export class Recording {
     this.scenes.at(-1).fault_mm = this.fault?.at_mm;
   }
 
+  /** Return the scene at any time, blended from the two keyframes round it. */
   sceneAt(time) {
     const index = indexAt(this.times_s, time);
     const [from, to] = this.times_s.slice(index, index + 2);
@@ -34,20 +40,23 @@ export class Recording {
     return blend(this.scenes[index], this.scenes[index + 1], (time - from) / (to - from));
   }
 
+  /** Return the move in hand at a time, and the number of moves made before it. */
   captionAt(time) {
     return this.captions[indexAt(this.captionTimes, time)];
   }
 
-  pictureAfter(time, step) {
+  /** Return the time of the keyframe that is `step` on from this time, if there is one. */
+  keyframeAfter(time, step) {
     return this.times_s[indexAt(this.times_s, time) + step] ?? time;
   }
 
+  /** Return the time at which the next move starts, or else the end. */
   nextMove(time) {
     return this.captionTimes.find((start) => start > time) ?? this.end;
   }
 
-  /** As on a music player: the start of this move, or of the one before if this has just begun. */
+  /** Return the start of the move in hand, or of the one before if this has only just begun. */
   previousMove(time) {
-    return this.captionTimes.findLast((start) => start < time - 0.4) ?? this.start;
+    return this.captionTimes.findLast((start) => start < time - JUST_BEGUN_S) ?? this.start;
   }
 }

@@ -1,30 +1,31 @@
-// Draws scenes of one rig on a canvas. The two kinds of JSON come from view/drawing.py.
-// The canvas stays transparent round the scene, which is lit for a dark page.
+// Draws scenes of one rig on a canvas. The geometry and the scenes come from `geometry_json` and
+// `scene_json` in Python. The canvas stays transparent, and the scene is lit for a dark page.
 
 import { armSolids } from "./arm.js";
 import { Camera } from "./camera.js";
 import { backToFront } from "./order.js";
 import { ALARM, FONT, INK } from "./palette.js";
-import { furniture, towers } from "./puzzle.js";
+import { blocks, towers } from "./puzzle.js";
 import { Ground, shadeDeck } from "./shadows.js";
 
 const MOST_PIXELS = 2.1e6; // A full HD screen. More would only slow a machine without a GPU.
 
+/** A canvas that shows one rig, and redraws itself when its size changes. */
 export class Stage {
   #ground = new Ground();
   #scene = null;
-  #furniture;
+  #blocks;
   #footprint;
   #observer;
 
   constructor(canvas, geometry) {
     this.canvas = canvas;
     this.geometry = geometry;
-    this.#furniture = furniture(geometry);
+    this.#blocks = blocks(geometry);
     const arms = geometry.extremes.flatMap((scene) => armSolids(geometry, scene));
-    const points = [...this.#furniture, ...towers(geometry, []), ...arms].flatMap((solid) => [
+    const points = [...this.#blocks, ...towers(geometry, []), ...arms].flatMap((solid) => [
       ...solid.corners,
-      ...(solid.extent ?? []),
+      ...(solid.labelPoints ?? []),
     ]);
     this.#footprint = points.filter((point) => point[2] === 0);
     this.camera = new Camera(geometry, points);
@@ -33,13 +34,14 @@ export class Stage {
     this.#resize();
   }
 
+  /** Replace the picture with one of this scene. */
   draw(scene) {
     this.#scene = scene;
     const { canvas, camera, geometry } = this;
     if (!canvas.width || !canvas.height) return;
     const pen = canvas.getContext("2d");
     const moving = [...towers(geometry, scene.disks_mm), ...armSolids(geometry, scene)];
-    const solids = [...this.#furniture, ...moving];
+    const solids = [...this.#blocks, ...moving];
     pen.clearRect(0, 0, canvas.width, canvas.height);
     pen.lineJoin = "round";
     this.#ground.paint(pen, camera, solids);
@@ -47,32 +49,38 @@ export class Stage {
       solid.paint(pen, camera);
       if (solid.deck) shadeDeck(pen, camera, solid.deck, moving);
     }
-    if (scene.fault_mm) this.#mark(pen, scene.fault_mm);
+    if (scene.fault_mm) this.#markFault(pen, scene.fault_mm);
   }
 
-  /** Let go of the canvas, so that another stage can have it. */
+  /** Stop following the canvas's size, so that another stage can use the canvas. */
   close() {
     this.#observer.disconnect();
   }
 
+  /** Match the canvas's pixels to its size on the page, and draw the last scene again. */
   #resize() {
     const { canvas } = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    const density = Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (width * height)));
-    [canvas.width, canvas.height] = [width, height].map((size) => Math.round(size * density));
+    const { clientWidth, clientHeight } = canvas;
+    const mostDensity = Math.sqrt(MOST_PIXELS / (clientWidth * clientHeight));
+    const density = Math.min(devicePixelRatio, mostDensity);
+    canvas.width = Math.round(clientWidth * density);
+    canvas.height = Math.round(clientHeight * density);
     if (!canvas.width || !canvas.height) return;
     this.camera.frame(canvas.width, canvas.height);
     this.#ground.resize(canvas.width, canvas.height, this.camera, this.#footprint);
     if (this.#scene) this.draw(this.#scene);
   }
 
-  /** Ring the place of a fault. */
-  #mark(pen, place) {
+  /** Draw a red ring round the place of a fault, with an exclamation mark at its upper right. */
+  #markFault(pen, place) {
     const [x, y] = this.camera.project(place);
     const radius = 0.85 * this.geometry.disks.diameters_mm.at(-1) * this.camera.pixelsPerMm(place);
-    const [badgeX, badgeY] = [x + 0.71 * radius, y - 0.71 * radius];
+    const badgeX = x + Math.SQRT1_2 * radius;
+    const badgeY = y - Math.SQRT1_2 * radius;
     pen.save();
-    Object.assign(pen, { strokeStyle: ALARM, fillStyle: `${ALARM}22`, lineWidth: radius / 18 });
+    pen.strokeStyle = ALARM;
+    pen.fillStyle = `${ALARM}22`;
+    pen.lineWidth = radius / 18;
     pen.beginPath();
     pen.arc(x, y, radius, 0, 2 * Math.PI);
     pen.fill();
@@ -81,27 +89,26 @@ export class Stage {
     pen.arc(badgeX, badgeY, radius / 4, 0, 2 * Math.PI);
     pen.fillStyle = ALARM;
     pen.fill();
-    Object.assign(pen, {
-      font: `800 ${0.38 * radius}px ${FONT}`,
-      textAlign: "center",
-      fillStyle: INK,
-    });
+    pen.font = `800 ${0.38 * radius}px ${FONT}`;
+    pen.textAlign = "center";
+    pen.fillStyle = INK;
     pen.fillText("!", badgeX, badgeY + 0.135 * radius);
     pen.restore();
   }
 }
 
-/** The scene a `share` of the way from one to the next. */
+/** Return the scene that lies a `share`, from 0 to 1, of the way from one scene to the next. */
 export function blend(from, to, share) {
   const mix = (a, b) => a + (b - a) * share;
-  const points = (key) =>
-    to[key].map((point, at) =>
-      point.map((value, axis) => mix((from[key][at] ?? point)[axis], value)),
-    );
+  const mixPoints = (key) =>
+    to[key].map((point, index) => {
+      const start = from[key][index] ?? point;
+      return point.map((value, axis) => mix(start[axis], value));
+    });
   return {
     ...(share < 1 ? from : to),
-    joints_mm: points("joints_mm"),
-    disks_mm: points("disks_mm"),
+    joints_mm: mixPoints("joints_mm"),
+    disks_mm: mixPoints("disks_mm"),
     grip_mm: mix(from.grip_mm, to.grip_mm),
   };
 }

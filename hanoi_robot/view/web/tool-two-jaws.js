@@ -1,27 +1,30 @@
 // Two jaws with upright pads.
 
 import { ACCENT, STEEL } from "./palette.js";
-import { prism, rounded } from "./solids.js";
+import { prism, roundedRectangle } from "./solids.js";
 
-/** Pads `reach` from the wrist, on fingers that slide along a rail or swing from the palm. */
-function solids(arm, gripper, palm, reach, gap) {
-  const { pad_length_mm: pad, pad_thickness_mm: thickness, pad_height_mm: height } = gripper;
-  const [root, heel] = [arm.hand_mm - gripper.throat_mm, reach - pad / 2];
-  const flat = (colour, outline, up = height / 2) => prism(colour, palm, outline, -up, up);
-  const rail = gripper.swings ? 0 : thickness;
-  const span = gripper.opening_mm / 2 + thickness;
-  const fingers = [-1, 1].flatMap((side) => {
-    const across = (out, inner) => [
-      [out, side * inner],
-      [out, side * (inner + thickness)],
-    ];
-    const pivot = gripper.swings ? arm.hand_width_mm / 5 : gap / 2;
+/** Return the jaws: pads on fingers, which swing from the palm or else slide along a rail. */
+function solids({ arm, gripper, palm, tool_parts: jaws }, { grip_mm: gap }, hand) {
+  const { back_mm, front_mm, width_mm: thickness, height_mm: height } = jaws[0];
+  // These three are measured from the wrist. A pad is centred on the grip centre.
+  const root = arm.hand_mm + back_mm;
+  const heel = hand.reach - front_mm;
+  const tip = hand.reach + front_mm;
+  const railThickness = gripper.swings ? 0 : thickness;
+  const rootAside = gripper.swings ? palm.width_mm / 5 : gap / 2;
+  const flat = (colour, outline) => prism(colour, hand, outline, -height / 2, height / 2);
+
+  const fingers = jaws.flatMap((jaw) => {
+    const section = (ahead, innerFace) =>
+      [innerFace, innerFace + thickness].map((aside) => [ahead, Math.sign(jaw.side_mm) * aside]);
     return [
-      flat(STEEL, [...across(root + rail, pivot), ...across(heel, gap / 2)]),
-      flat(ACCENT, [...across(heel, gap / 2), ...across(heel + pad, gap / 2)]),
+      flat(STEEL, [...section(root + railThickness, rootAside), ...section(heel, gap / 2)]),
+      flat(ACCENT, [...section(heel, gap / 2), ...section(tip, gap / 2)]),
     ];
   });
-  return rail ? [...fingers, flat(STEEL, rounded(root, root + rail, -span, span, 1))] : fingers;
+  if (gripper.swings) return fingers;
+  const span = gripper.opening_mm / 2 + thickness;
+  return [...fingers, flat(STEEL, roundedRectangle(root, root + railThickness, -span, span, 1))];
 }
 
-export const twoJaws = { behind: (gripper) => gripper.throat_mm, solids };
+export const twoJaws = { solids };

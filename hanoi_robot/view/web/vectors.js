@@ -9,7 +9,8 @@ export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const length = (a) => Math.sqrt(dot(a, a));
 export const unit = (a) => scale(a, 1 / (length(a) || 1));
 export const mean = (points) => scale(points.reduce(add), 1 / points.length);
-export const level = (angle) => [Math.cos(angle), Math.sin(angle), 0];
+/** Return the level unit vector at a bearing, in radians from +x towards +y. */
+export const horizontal = (angle) => [Math.cos(angle), Math.sin(angle), 0];
 
 export const cross = (a, b) => [
   a[1] * b[2] - a[2] * b[1],
@@ -17,7 +18,7 @@ export const cross = (a, b) => [
   a[0] * b[1] - a[1] * b[0],
 ];
 
-/** Points evenly spread round a circle in a plane. */
+/** Return points that are evenly spread round a circle in a plane. */
 export function circle([u, v], radius, count = 20) {
   return Array.from({ length: count }, (_, index) => {
     const angle = (2 * Math.PI * index) / count;
@@ -25,23 +26,22 @@ export function circle([u, v], radius, count = 20) {
   });
 }
 
-/** The convex outline of points in a plane, always in the same sense (Andrew's algorithm). */
+/** Return the convex hull of points in a plane, always in the same sense (Andrew's algorithm). */
 export function hull(points) {
   const sorted = [...points].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   const turn = (o, a, b) => (a[0] - o[0]) * (b[1] - o[1]) - (a[1] - o[1]) * (b[0] - o[0]);
-  const half = () => {
+  const halfHull = (ordered) => {
     const chain = [];
-    for (const point of sorted) {
+    for (const point of ordered) {
       while (chain.length > 1 && turn(chain.at(-2), chain.at(-1), point) <= 1e-9) chain.pop();
       chain.push(point);
     }
-    sorted.reverse();
     return chain.slice(0, -1);
   };
-  return [...half(), ...half()];
+  return [...halfHull(sorted), ...halfHull([...sorted].reverse())];
 }
 
-/** The least upright rectangle round points in a plane. */
+/** Return the least upright rectangle round points in a plane. */
 export function bounds(points) {
   const box = { left: Infinity, right: -Infinity, top: Infinity, bottom: -Infinity };
   for (const [x, y] of points) {
