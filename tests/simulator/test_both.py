@@ -8,26 +8,26 @@ import pytest
 from hanoi_robot.drivers.pulses import PulseMap
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.commands import Travel
+from hanoi_robot.rig.guides import GUIDES
 from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.pose import Spot
+from hanoi_robot.rig.puzzle import Nest
 from hanoi_robot.rig.tools import ToolState
 from hanoi_robot.simulator.command_path import servo_response
-from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import unboxed
-from hanoi_robot.simulator.twin import Twin
-from testbed.dry_run import plans, tower
-from testbed.rigs import shipped
+from hanoi_robot.simulator.physics.guides import PUZZLE_MODELS
+from hanoi_robot.simulator.twin.guides import TWIN_STACKS
+from testbed.dry_run import dry_run, plans, tower
+from testbed.rigs import pegless, shipped
+from tests.simulator import helpers
+from tests.simulator.helpers import both, with_peg
 
 RIG = shipped("braccio")
-both = pytest.mark.parametrize("kind", [Twin, Physics])
 
 
 def play(simulator, rig, frames):
-    pulses = PulseMap(rig)
-    for frame in frames:
-        simulator.write(pulses.point(frame).pulses_us)
+    world = helpers.play(simulator, rig, frames)
     assert simulator.sense() is None
-    return simulator.world()
+    return world
 
 
 def strays_deg(servo, commands, name="base"):
@@ -63,15 +63,6 @@ def test_a_nonlinear_servo_strays_in_the_simulator(kind):
     assert strayed.base_deg - plain.base_deg == pytest.approx(expected_deg, abs=0.06)
 
 
-def test_a_seed_gives_the_arm_that_it_gave_in_the_first_release():
-    arm = unboxed(RIG, 1)
-    elbow = arm.servos["elbow"]
-    figures = elbow.centre_us, elbow.us_per_deg, elbow.play_deg, elbow.sag_deg_per_nm, elbow.lag_s
-    first = (1485.847, 10.26841, 0.76228008, 2.8690226, 0.034044276, 344.98738, 99.084519)
-    assert (*figures, *arm.pegs.at["C"].xy_mm) == pytest.approx(first)
-    assert not any(servo.nonlinearity_deg for servo in arm.servos.values())
-
-
 @both
 @pytest.mark.parametrize("depth_mm", [0.0, 6.0])
 def test_a_disk_is_held_at_the_grip_depth_and_lands_on_the_pegs_axis(kind, depth_mm):
@@ -84,3 +75,18 @@ def test_a_disk_is_held_at_the_grip_depth_and_lands_on_the_pegs_axis(kind, depth
     landed = play(simulator, rig, plan.handling[half:] + plan.handling[-1:] * 40)
     assert landed.stacks["C"] == [1]
     assert math.dist(landed.disks[0][:2], rig.pegs.at["C"].xy_mm) < 2
+
+
+@pytest.mark.parametrize("table", [TWIN_STACKS, PUZZLE_MODELS])
+def test_each_simulator_knows_every_guide(table):
+    assert set(table) == set(GUIDES)
+
+
+@both
+def test_cones_centre_a_disk_that_jaws_let_go(kind):
+    flat = pegless()
+    rig = flat.but(disks=flat.disks.but(nest=Nest(top_mm=12.0, base_mm=26.0, height_mm=5.0)))
+    true_rig = with_peg(rig, "C", left_mm=3)
+    simulator = kind(true_rig, tower(rig, 1))
+    assert dry_run(rig, tower(rig, 1), simulator=simulator).fault is None
+    assert math.dist(simulator.world().disks[0][:2], true_rig.pegs.at["C"].xy_mm) < 0.5

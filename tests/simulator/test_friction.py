@@ -11,15 +11,13 @@ from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.kinematics import driven_deg, pose_at
 from hanoi_robot.rig.mechanics import torques_nm
 from hanoi_robot.rig.pose import Spot
-from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.scatter import unboxed
-from hanoi_robot.simulator.twin import Twin
 from testbed.dry_run import tower
 from testbed.rigs import shipped
+from tests.simulator.helpers import both
 
 SO101 = shipped("so101")
 ALOFT = pose_at(SO101, Spot(-60, 300, 200), 40)
-both = pytest.mark.parametrize("kind", [Twin, Physics])
 
 
 def with_servo(name, **changes):
@@ -82,10 +80,11 @@ def test_scatter_is_bounded_and_seeded_and_differs_from_stop_to_stop(kind):
     def stops_deg(**changes):
         return follow(kind, with_servo("base", **changes), "base", there_and_back)[104::70]
 
-    errors_deg = stops_deg(scatter_deg=0.5) - stops_deg()
+    scattered_deg = stops_deg(scatter_deg=0.5)
+    errors_deg = scattered_deg - stops_deg()
     assert np.abs(errors_deg).max() < 0.55
     assert np.ptp(errors_deg) > 0.1
-    assert stops_deg(scatter_deg=0.5) - stops_deg() == pytest.approx(errors_deg)
+    assert stops_deg(scatter_deg=0.5) == pytest.approx(scattered_deg)
 
 
 def test_a_seed_varies_friction_by_half_and_leaves_its_other_errors_alone():

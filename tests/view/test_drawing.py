@@ -59,3 +59,12 @@ def test_a_message_stays_text():
     recorder.record(Keyframe(0.0, rest_pose(RIG), [ON_B], made=0, move=None))
     page = recorder.html(Fault(FaultCode.COLLISION, message))
     assert recording_in(page)["fault"]["message"] == message
+
+
+@pytest.mark.parametrize(
+    ("name", "role", "on_each_disk"), [("braccio", "peg", 0), ("crane", "cone", 1)]
+)
+def test_the_geometry_lists_what_centres_the_disks(name, role, on_each_disk):
+    geometry = geometry_json(load_rig(name))
+    assert [column["role"] for column in geometry["guides"]] == [role] * 3
+    assert len(geometry["disk_solids"]) == on_each_disk

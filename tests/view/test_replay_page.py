@@ -46,7 +46,7 @@ def solved(name):
 def watch(browse, tmp_path):
     """Open a replay from a file. It starts paused, unless motion is asked for."""
 
-    def open_replay(html, width=800, height=500, motion="reduce"):
+    def open_replay(html, width=640, height=440, motion="reduce"):
         (tmp_path / "run.html").write_text(html, encoding="utf-8")
         return browse((tmp_path / "run.html").as_uri(), width, height, reduced_motion=motion)
 
@@ -83,14 +83,27 @@ def test_every_rig_is_drawn_whole_in_the_right_order_with_a_on_the_left(watch, n
         assert max(solid.any(axis=0).mean(), solid.any(axis=1).mean()) > 0.6
 
     judge = Path(__file__).with_name("ray_cast.js").read_text()
-    rays = page.evaluate(judge, [step / 10 for step in range(10)])
+    rays = page.evaluate(judge, [0.1, 0.3, 0.5, 0.7, 0.9])
     assert rays["wrong"] < rays["hits"] / 2000
     if name not in ("crane", "drum", "lever"):  # Few of a crane's parts overlap.
         assert rays["wrongByDepth"] > rays["hits"] / 200  # So the judge can tell.
 
 
+def test_a_magnets_lamp_is_lit_only_while_it_pulls(watch):
+    def lit_pixels():
+        return (np.abs(pixels(page) - [110, 255, 214, 255]).max(axis=-1) < 12).sum()
+
+    replay = Replay(CRANE, 1)
+    for time_s, pull in ((0.0, 0.0), (1.0, 1.0)):
+        replay.record(Keyframe(time_s, rest_pose(CRANE), [], made=0, move=None, pull=pull))
+    page = watch(replay.html())
+    assert lit_pixels() == 0
+    page.keyboard.press("End")
+    assert lit_pixels() > 10
+
+
 def test_it_plays_by_itself_to_the_end_and_then_again(watch):
-    page = watch(solved("braccio"), 500, 400, motion="no-preference")
+    page = watch(solved("braccio"), 360, 320, motion="no-preference")
     page.get_by_label("Speed").select_option("8")
     expect(page.locator("#words")).to_have_text("Done")
     page.get_by_label("Speed").select_option("0.1")

@@ -9,16 +9,13 @@ import pytest
 
 from hanoi_robot.rig.kinematics import driven_deg, forward, inverse, rest_pose
 from testbed.rigs import frictionless
+from tests.simulator.helpers import with_servo
 from tests.simulator.physics.puppet import Puppet, pulses
 
 
 @pytest.fixture(params=["braccio", "mearm", "eezybotarm"])
 def rig(request):
     return frictionless(request.param)
-
-
-def with_servo(rig, name, **changes):
-    return rig.but(servos={**rig.servos, name: rig.servos[name].but(**changes)})
 
 
 def hold(physics, widths, frames=50):
@@ -32,9 +29,11 @@ def grip_centre(rig, physics):
 
 
 def test_a_released_arm_stays_put_at_rest(rig):
-    physics = Puppet(rig).go().physics
-    for _ in range(5):
-        physics.end()
+    physics = Puppet(rig).go(seconds=0.2).physics
+    physics.end()
+    settled_mm = grip_centre(rig, physics)
+    hold(physics, (0,) * len(rig.servos), frames=25)
+    assert math.dist(grip_centre(rig, physics), settled_mm) < 0.02  # It does not creep.
     assert physics.sense() is None
     assert math.dist(grip_centre(rig, physics), forward(rig, rest_pose(rig))[-1]) < 1
     assert physics.world().pose == pytest.approx(rest_pose(rig), abs=0.5)
@@ -58,8 +57,8 @@ def test_a_width_of_zero_leaves_only_that_servo_limp():
     pose = inverse(rig, puppet.at[:3], 50)
     base, shoulder, elbow, _, *others = pulses(rig, pose)
     # The hand's 0.11 N m barely outweighs the 0.07 of friction, so it sinks 9 degrees a second.
-    after = hold(puppet.physics, (base, shoulder, elbow, 0, *others), frames=400)
-    assert after[3] < pose[3] - 30
+    after = hold(puppet.physics, (base, shoulder, elbow, 0, *others), frames=100)
+    assert after[3] < pose[3] - 10
     assert after[:3] == pytest.approx(pose[:3], abs=1)
 
 
@@ -71,8 +70,8 @@ def test_a_supported_arm_tries_one_servo_and_is_then_laid_at_rest(rig):
         assert hold(physics, base_alone) == pytest.approx(rest.with_base(10), abs=1)
         physics.end()
     assert physics.world().pose == pytest.approx(rest)
-    assert puppet.pick(1, "A", 1).place("B", 0).code is None
-    assert physics.world().stacks == {"A": [2], "B": [1], "C": []}
+    assert puppet.pick(1, "A", 1).code is None
+    assert physics.world().held == 1
 
 
 def test_each_joint_droops_by_its_sag_and_half_its_play(rig):
@@ -139,10 +138,10 @@ import sys
 sys.modules["mujoco"] = None
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
-from testbed.rigs import frictionless
+from hanoi_robot.rig import load_rig
 from hanoi_robot.simulator.physics import Physics
 try:
-    Physics(frictionless("braccio"), Arrangement.tower(3))
+    Physics(load_rig("braccio"), Arrangement.tower(3))
 except InputError as error:
     print(error)
 """

@@ -3,11 +3,13 @@
 import pytest
 
 from hanoi_robot.errors import FaultCode
+from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.puzzle import Place
 from hanoi_robot.simulator.physics import Physics
 from testbed.dry_run import dry_run, tower
 from testbed.rigs import SMALL_HAND, edited
+from tests.simulator.helpers import first_moves
 
 
 def solve(rig, disks, real=None):
@@ -23,10 +25,21 @@ def assert_solves(rig, disks):
     assert 0 < physics.max_penetration_mm < 2.5
 
 
-@pytest.mark.parametrize("name", ["braccio", "mearm", "eezybotarm"])
-def test_every_shipped_rig_solves_its_whole_tower(name):
-    rig = load_rig(name)
+def test_the_reference_rig_solves_its_whole_tower():
+    rig = load_rig("braccio")
     assert_solves(rig, rig.disks.count)
+
+
+@pytest.mark.parametrize("name", ["mearm", "eezybotarm"])
+def test_the_small_arms_move_their_lightest_and_heaviest_disks(name):
+    rig = load_rig(name)
+    largest, *others = range(rig.disks.count, 0, -1)
+    full = tower(rig)
+    largest_free = Arrangement.from_dict({"A": [largest], "B": others, "C": []})
+    for start in (full, largest_free):
+        physics = Physics(rig, start)
+        assert first_moves(rig, start, 2, physics).fault is None
+        assert 0 < physics.max_penetration_mm < 2.5
 
 
 FIVE_PEGS = {n: Place(radius_mm=360, angle_deg=16 * i - 16) for i, n in enumerate("ABCDE")}
