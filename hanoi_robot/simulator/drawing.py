@@ -113,8 +113,11 @@ class Painter:
         face = hulls.sliding_hull(self._rig, world.pose, world.disks)
         if face is not None:
             yield face.mean(axis=0), face, partial(self._draw_round, face, STEEL)
-        for box in _visitor_boxes(world.visitor_mm):
-            yield box.mean(axis=0), box, partial(self._draw_box, box, SKIN)
+        if palm_mm := world.visitor_mm:  # The forearm reaches in from the nearer side.
+            forearm_mm = np.add(palm_mm, (0.0, 170.0 if palm_mm[1] > 0 else -170.0, 10.0))
+            for middle_mm, sizes_mm in ((palm_mm, (80, 100, 35)), (forearm_mm, (55, 250, 45))):
+                box = middle_mm + hulls.CORNERS * sizes_mm
+                yield middle_mm, box, partial(self._draw_box, box, SKIN)
 
     def _disks(self, world: World) -> Iterator[Drawable]:
         """Yield each disk. Those of one stack are sorted by its axis, so from the bottom up."""
@@ -267,14 +270,6 @@ class Painter:
 def _off_axis_mm(disk: DiskPlace, post: Column) -> float:
     """Return how far a disk's middle is from the axis of a peg or a cone."""
     return float(np.hypot(post.x_mm - disk.x_mm, post.y_mm - disk.y_mm))
-
-
-def _visitor_boxes(palm_mm: tuple[float, float, float] | None) -> list[Floats]:
-    """Return the corners of a person's palm and forearm, which reach in from the nearer side."""
-    if palm_mm is None:
-        return []
-    elbow_mm = np.add(palm_mm, (0.0, 170.0 if palm_mm[1] > 0 else -170.0, 10.0))
-    return [palm_mm + hulls.CORNERS * (80, 100, 35), elbow_mm + hulls.CORNERS * (55, 250, 45)]
 
 
 def _lay(points_mm: Floats, foot_mm: ArrayLike, axis: ArrayLike) -> Floats:

@@ -5,7 +5,7 @@ import json
 import re
 from collections import deque
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from hanoi_robot.errors import Fault
@@ -103,13 +103,11 @@ def framed(page: str) -> str:
 
 def _disk_changes(frames: list[Keyframe]) -> list[list[list[float]]]:
     """Return, for each keyframe, the disks that have moved since the last: [index, x, y, z]."""
-    shown: dict[int, list[float]] = {}
-    changes = []
-    for frame in frames:
-        places = dict(enumerate(to_tenths(frame.disks)))
-        changes.append([[disk, *to] for disk, to in places.items() if shown.get(disk) != to])
-        shown = places
-    return changes
+    places = [dict(enumerate(to_tenths(frame.disks))) for frame in frames]
+    return [
+        [[disk, *place] for disk, place in now.items() if before.get(disk) != place]
+        for before, now in pairwise([{}, *places])
+    ]
 
 
 def _captions(frames: list[Keyframe]) -> list[Json]:

@@ -24,8 +24,8 @@ from hanoi_robot.simulator.world import DiskPlace
 STEPS = round(FRAME_S / STEP_S)
 STEADIED_FRICTION = 10.0
 """Of a limp joint that a person holds, in stall torques: so much that no other servo shakes it."""
-SUPPORTED_FLAGS = int(mujoco.mjtDisableBit.mjDSBL_GRAVITY) | int(
-    mujoco.mjtDisableBit.mjDSBL_CONTACT
+SUPPORTED_FLAGS = (
+    mujoco.mjtDisableBit.mjDSBL_GRAVITY.value | mujoco.mjtDisableBit.mjDSBL_CONTACT.value
 )
 """What is switched off while a person holds the arm."""
 
@@ -167,7 +167,7 @@ class Engine:
         is_handled[bodies[self._is_arm[pairs].any(axis=1)]] = True
         is_handled[0] = False  # Body 0 is the fixed scenery.
         # In each pair, the arm is put before a disk that it handles, and that before all else.
-        rank = np.select([self._is_arm[pairs], is_handled[bodies]], [2, 1])
+        rank = np.where(self._is_arm[pairs], 2, is_handled[bodies])
         swapped = rank[:, [1]] > rank[:, [0]]
         wanted = rank.any(axis=1) & (forces_n > 0)
         pairs = np.where(swapped, pairs[:, ::-1], pairs)[wanted]

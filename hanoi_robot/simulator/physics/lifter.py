@@ -44,8 +44,14 @@ class LifterModel:
             raised = box._replace(drop_mm=box.drop_mm - 1)
             add_hand_box(add(hand, "body"), arm, box.name, raised, BODY_SHARE)
         face = add(hand, "body", name=FACE, pos=metres(arm.hand_mm, 0, -self._tool.length_mm))
-        travel = metres(0, self._tool.give_mm)
-        add(face, "joint", type="slide", axis=(0, 0, 1), range=travel, **SPRING)
+        add(
+            face,
+            "joint",
+            type="slide",
+            axis=(0, 0, 1),
+            range=metres(0, self._tool.give_mm),
+            **SPRING,
+        )
         add(
             face,
             "geom",

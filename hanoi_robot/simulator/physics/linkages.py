@@ -44,8 +44,14 @@ class ChainModel:
 
     def _add_hinge(self, body: Element, name: str, **attributes: float) -> None:
         """Hinge a body so that a positive angle raises it. A driven hinge has some friction."""
-        friction = self._friction.get(name, 0)
-        add(body, "joint", name=name, axis=(0, -1, 0), frictionloss=friction, **attributes)
+        add(
+            body,
+            "joint",
+            name=name,
+            axis=(0, -1, 0),
+            frictionloss=self._friction.get(name, 0),
+            **attributes,
+        )
 
     def _add_rod(self, body: Element, link: Link) -> Element:
         """Give a body the shape of a link, and return a new body at the link's far end."""

@@ -34,8 +34,15 @@ class PuzzleModel:
         world = add(model, "worldbody")
         # A calibration can find the floor of a puzzle without plinths a little under the table.
         table_mm = min(0.0, *(peg.floor_mm for peg in self.pegs.values()))
-        plane = {"size": (0, 0, 1), "pos": metres(0, 0, table_mm)}
-        add(world, "geom", name="table", type="plane", **plane, conaffinity=ARM | DISK)
+        add(
+            world,
+            "geom",
+            name="table",
+            type="plane",
+            size=(0, 0, 1),
+            pos=metres(0, 0, table_mm),
+            conaffinity=ARM | DISK,
+        )
         for block in (*plinths(self._rig), rest_block(self._rig)):
             if block.top_mm > table_mm:
                 _add_block(world, block)
@@ -62,8 +69,9 @@ class PuzzleModel:
         z_mm = peg.floor_mm + arrangement.stack(peg.name).index(number) * disks.thickness_mm
         body = add(world, "body", name=name, pos=metres(peg.x_mm, peg.y_mm, z_mm))
         add(body, "freejoint")
-        radius, hole_radius = metres(disks.diameter_mm(number) / 2, disks.hole_mm / 2)
-        half = disks.thickness_mm / 2 / 1000
+        radius, hole_radius, half = metres(
+            disks.diameter_mm(number) / 2, disks.hole_mm / 2, disks.thickness_mm / 2
+        )
         mass_kg = disks.mass_g(number) / 1000
         spin = mass_kg * (radius**2 + hole_radius**2) / 2
         tumble = spin / 2 + mass_kg * half**2 / 3
@@ -95,14 +103,27 @@ class PuzzleModel:
         mesh = f"wedge {number}"
         _add_mesh(model, mesh, inner + outer, np.array([-half_rad, half_rad]))
         for wedge in range(BORE_WEDGES):
-            turn = 0, 0, 2 * wedge * half_rad
-            add(body, "geom", type="mesh", mesh=mesh, euler=turn, contype=BORE)
+            add(
+                body,
+                "geom",
+                type="mesh",
+                mesh=mesh,
+                euler=(0, 0, 2 * wedge * half_rad),
+                contype=BORE,
+            )
 
 
 def add_post(body: Element, foot_mm: tuple[float, float, float], **attributes: str) -> None:
     """Stand the puzzle's peg or cone on a body. The arm and the disks' bores collide with it."""
-    foot = metres(*foot_mm)
-    add(body, "geom", type="mesh", mesh="post", pos=foot, conaffinity=ARM | BORE, **attributes)
+    add(
+        body,
+        "geom",
+        type="mesh",
+        mesh="post",
+        pos=metres(*foot_mm),
+        conaffinity=ARM | BORE,
+        **attributes,
+    )
 
 
 def _add_block(world: Element, block: Block) -> None:

@@ -100,8 +100,10 @@ class Referee:
             for disk, place in lifted.items():
                 # A disk that is further off was let go earlier, and is still falling.
                 if disk != held and math.dist(place, lifted[held]) < self._widest_mm:
-                    both = f"{min(disk, held)} and {max(disk, held)}"
-                    yield mishap(FaultCode.TWO_DISKS, f"The hand lifted disks {both} at once")
+                    yield mishap(
+                        FaultCode.TWO_DISKS,
+                        f"The hand lifted disks {min(disk, held)} and {max(disk, held)} at once",
+                    )
         elif self._carried and self._carried != held:
             firm_mm = self._rig.disks.diameter_mm(self._carried) - self._rig.motion.squeeze_mm / 2
             if asked_gap_mm < firm_mm:

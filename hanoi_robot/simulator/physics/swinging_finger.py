@@ -33,8 +33,13 @@ class FingerModel(PinchingModel):
         add(slide, "joint", name="opening", type="slide", axis=(0, 1, 0), armature=0.02)
         self._add_finger(hand, "fixed")
         add(self._add_finger(hand, "moving"), "joint", name="finger", axis=(0, 0, 1), armature=1e-4)
-        quartic = self._hinge_rad.coef
-        add(add(model, "equality"), "joint", joint1="finger", joint2="opening", polycoef=quartic)
+        add(
+            add(model, "equality"),
+            "joint",
+            joint1="finger",
+            joint2="opening",
+            polycoef=self._hinge_rad.coef,
+        )
 
     def positions(self, grip_mm: float) -> dict[str, float]:
         """Return the positions of the slide, its servo and the finger's hinge at an opening."""

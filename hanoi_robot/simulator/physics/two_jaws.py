@@ -54,8 +54,9 @@ class PinchingModel:
     def _make_pad(self, shape: Element) -> None:
         """Give a shape the pads' friction, which overrides that of whatever it touches."""
         sliding = self._jaws.pad_friction
-        friction = f"{sliding} {sliding * PAD_PATCH_M} 0"
-        shape.attrib.update(priority="1", condim="4", friction=friction)
+        shape.attrib.update(
+            priority="1", condim="4", friction=f"{sliding} {sliding * PAD_PATCH_M} 0"
+        )
 
 
 class JawsModel(PinchingModel):

@@ -16,16 +16,15 @@ class CarriedDisk:
         self.load_g = 0.0
         """The mass that the arm bears: the disk's, once it is off whatever it lay on."""
         self._rig = rig
-        self._setback_mm = float(rig.gripper.setback_mm(self.holding_mm))
-        self._ahead_mm = hand.to_hand(disk.x_mm, disk.y_mm)[0] - self._pad_slip_mm(hand)
+        # A claw's pads swing back as it opens, and the disk does not go with them.
+        self._ahead_mm = hand.to_hand(disk.x_mm, disk.y_mm)[0] - hand.setback_mm
         self._left_mm = left_mm
         self._hang_mm = hang_mm
 
     def follow(self, hand: Hand, stack: Stack) -> None:
         """Move the disk with the hand. Raise a collision if it runs into the nearest `stack`."""
         disk = self.disk
-        ahead_mm = self._ahead_mm + self._pad_slip_mm(hand)
-        disk.x_mm, disk.y_mm = hand.to_table(ahead_mm, self._left_mm)
+        disk.x_mm, disk.y_mm = hand.to_table(self._ahead_mm + hand.setback_mm, self._left_mm)
         disk.z_mm = hand.z_mm - self._hang_mm
         stack.steer(disk)
         surface, surface_mm = stack.surface_under(disk)
@@ -54,10 +53,3 @@ class CarriedDisk:
                 f"disk {disk.number} was put on the smaller disk {stack.disks[-2].number}, "
                 f"on {stack.peg.name}",
             )
-
-    def _pad_slip_mm(self, hand: Hand) -> float:
-        """Return how far a claw's pads have swung back from where they hold the disk.
-
-        They swing as the claw opens, and the disk does not go with them.
-        """
-        return hand.setback_mm - self._setback_mm

@@ -29,7 +29,7 @@ class Contacts:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
         self._palm = palm_box(rig)
-        self._links = rig.arm.links
+        self._links = rig.arm.links  # The rig builds these anew each time.
         self._link_radius_mm = rig.arm.link_width_mm / 2
         self._pad_length_mm = 2 * rig.gripper.ahead_mm
         self._plinths = plinths(rig)
@@ -212,8 +212,7 @@ def _along(box: HandBox[float]) -> list[float]:
 def _underside(hand: Hand, box: HandBox[float], runs_mm: list[float]) -> list[tuple[float, float]]:
     """Return (distance ahead, height) of points under a part of a hand that is nearly level."""
     under_mm = hand.z_mm - box.below_mm
-    slope = math.tan(hand.tilt_rad)
-    return [(run_mm, under_mm + run_mm * slope) for run_mm in runs_mm]
+    return [(run_mm, under_mm + run_mm * math.tan(hand.tilt_rad)) for run_mm in runs_mm]
 
 
 def _side_view(hand: Hand, box: HandBox[float]) -> list[tuple[float, float]]:

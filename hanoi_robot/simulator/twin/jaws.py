@@ -7,6 +7,7 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.tools import Jaws
 from hanoi_robot.rig.tools.lifter import N_PER_G
 from hanoi_robot.simulator.twin.arm import Hand
+from hanoi_robot.simulator.twin.carried_disk import CarriedDisk
 from hanoi_robot.simulator.twin.servos import ToolServo
 from hanoi_robot.simulator.twin.stack import BRUSH_MM, YIELD_MM, Disk, Stack, mishap
 
@@ -24,7 +25,7 @@ class TwinJaws:
     def __init__(self, rig: Rig, jaws: Jaws) -> None:
         self._rig = rig
         self._jaws = jaws
-        self._between: set[int] = set()
+        self._between: list[Disk] = []
         """The disks that were between the pads when last judged."""
         self._stroke_start: Hand | None = None
         """The hand when its jaws were last at their widest, in the place where it now is."""
@@ -33,23 +34,19 @@ class TwinJaws:
         """Return the jaws' servo, standing still at this gap."""
         return ToolServo(self._rig, gap_mm)
 
-    def try_grip(self, hand: Hand, stack: Stack) -> Disk | None:
-        """Let empty jaws push the stack's disks, and return the one that they now hold, if any."""
-        touched = [disk for disk in stack.disks if self._overlap_mm(hand, disk) > 0]
+    def try_grip(self, hand: Hand, stack: Stack) -> CarriedDisk | None:
+        """Let empty jaws push the stack's disks. Take off and return one that they now hold."""
         were_between = self._between
-        self._between = {disk.number for disk in touched}
-        for disk in touched:  # From the bottom, so the widest comes first.
+        self._between = [disk for disk in stack.disks if self._overlap_mm(hand, disk) > 0]
+        for disk in self._between:  # From the bottom, so the widest comes first.
             overlap_mm = self._overlap_mm(hand, disk)
-            if self._squeeze(hand, stack, disk, arriving=disk.number not in were_between):
+            if self._squeeze(hand, stack, disk, arriving=disk not in were_between):
                 self._require_firm_grip(hand, stack, disk, overlap_mm)
                 self._stroke_start = None
-                return disk
+                # Jaws centre a disk sideways, and hold it at the height at which they met it.
+                return CarriedDisk(self._rig, stack.disks.pop(), hand, 0.0, hand.z_mm - disk.z_mm)
         self._watch_for_a_miss(hand, stack)
         return None
-
-    def hold_offset_mm(self, hand: Hand, disk: Disk) -> tuple[float, float]:
-        """Return how far left and down a disk is held: centred, and at the height it was met."""
-        return 0.0, hand.z_mm - disk.z_mm
 
     def lets_go(self, hand: Hand, disk: Disk) -> bool:
         """Say whether the jaws have opened wider than the disk."""

@@ -7,6 +7,7 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.tools.lifter import LIFT_FACTOR, N_PER_G, Lifter
 from hanoi_robot.simulator.holding_force import HoldingForce
 from hanoi_robot.simulator.twin.arm import Hand
+from hanoi_robot.simulator.twin.carried_disk import CarriedDisk
 from hanoi_robot.simulator.twin.stack import BRUSH_MM, Disk, Stack, mishap
 
 LEAVING_MM = 5.0
@@ -31,14 +32,16 @@ class TwinLifter:
         """Return the tool's force, switched off. It has no gap."""
         return HoldingForce(self._rig, self._tool)
 
-    def try_grip(self, hand: Hand, stack: Stack) -> Disk | None:
-        """Return the stack's top disk if the empty tool now lifts it.
+    def try_grip(self, hand: Hand, stack: Stack) -> CarriedDisk | None:
+        """Take off and return the stack's top disk, if the empty tool now lifts it.
 
         Raise a missed grip once a tool that is switched on has risen without a disk.
         """
         if stack.disks and self._lifts_top_disk(hand, stack):
             self._lowest_mm = None
-            return stack.disks[-1]
+            disk = stack.disks.pop()
+            _, left_mm = hand.to_hand(disk.x_mm, disk.y_mm)  # Unlike jaws, it centres nothing.
+            return CarriedDisk(self._rig, disk, hand, left_mm, self._rig.grip_height_mm)
         if self._has_risen(hand, watching=hand.pull > 0.5):
             raise mishap(
                 FaultCode.MISSED_GRIP,
@@ -47,10 +50,6 @@ class TwinLifter:
         if hand.z_mm == self._lowest_mm:
             self._miss_reason = self._explain_miss(hand, stack)
         return None
-
-    def hold_offset_mm(self, hand: Hand, disk: Disk) -> tuple[float, float]:
-        """Return how far left and down a disk is held. It is not centred, and hangs on the face."""
-        return hand.to_hand(disk.x_mm, disk.y_mm)[1], self._rig.grip_height_mm
 
     def lets_go(self, hand: Hand, disk: Disk) -> bool:
         """Say whether the disk falls off. Raise a mishap if it rises with a tool that is off."""

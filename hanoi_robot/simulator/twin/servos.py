@@ -70,7 +70,6 @@ class Joints:
         self._shafts = [Shaft(rig, name, angle_deg) for name, angle_deg in angles_deg]
         self._cached_dynamics = lru_cache(2048)(self._dynamics)
         self._coasting_deg_s = 0.0
-        self._has_friction = rig.has_friction
 
     @property
     def state(self) -> object:
@@ -101,8 +100,7 @@ class Joints:
                 for shaft, aim_deg, load_nm in joints
             ]
             gains_deg_s = [sum(map(mul, row, spare_nm)) for row in mobility]
-            if self._has_friction:
-                self._apply_friction(gains_deg_s, mobility, most_friction_nm)
+            self._apply_friction(gains_deg_s, mobility, most_friction_nm)
             base_was_deg = shafts[0].angle_deg
             for shaft, aim_deg, gain_deg_s in zip(shafts, aims, gains_deg_s, strict=True):
                 shaft.turn(-shaft.speed_deg_s if aim_deg is None else gain_deg_s)

@@ -20,7 +20,7 @@ def mishap(code: FaultCode, clause: str) -> FaultError:
     return FaultError(Fault(code, f"{clause[0].upper()}{clause[1:]}."))
 
 
-@dataclass
+@dataclass(eq=False)
 class Disk:
     """A disk that always lies level. Its place is the middle of its underside."""
 
@@ -54,7 +54,7 @@ class Disk:
 
 
 class Stack:
-    """The disks on one plinth, bottom to top. As it stands, it has nothing that centres them."""
+    """The disks on one plinth, bottom to top, with no guide. A subclass adds one."""
 
     longest_fall_mm = 10.0
     """A disk that is let go from higher than this may bounce anywhere."""

@@ -30,11 +30,8 @@ class TwinTool(Protocol):
     def drive(self, gap_mm: float) -> ToolDrive:
         """Return the part of the tool that follows its commands, starting from this gap."""
 
-    def try_grip(self, hand: Hand, stack: Stack) -> Disk | None:
-        """Let the empty tool act on the nearest stack. Return the disk it now holds, if any."""
-
-    def hold_offset_mm(self, hand: Hand, disk: Disk) -> tuple[float, float]:
-        """Return how far to the left of the hand's axis, and how far below it, a disk is held."""
+    def try_grip(self, hand: Hand, stack: Stack) -> CarriedDisk | None:
+        """Let the empty tool act on the nearest stack. Take off and return a disk it grips."""
 
     def lets_go(self, hand: Hand, disk: Disk) -> bool:
         """Say whether the disk that was held is now free."""
@@ -181,8 +178,7 @@ class Twin(BaseSimulator):
             if self._tool.lets_go(hand, carried.disk):
                 self._carried = None
                 carried.let_go(stack)
-        elif disk := self._tool.try_grip(hand, stack):
-            offset_mm = self._tool.hold_offset_mm(hand, disk)
-            self._carried = CarriedDisk(self._rig, stack.disks.pop(), hand, *offset_mm)
+        else:
+            self._carried = self._tool.try_grip(hand, stack)
         if not aloft:
             self._contacts.check(hand, max(hand.gap_mm, self._least_gap_mm), self._stacks)
