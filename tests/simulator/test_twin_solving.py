@@ -21,9 +21,9 @@ def test_every_layout_solves_its_tower_and_one_a_random_pair(name):
     assert failures(layouts()[name], pairs=1 if name == "mearm" else 0) == []
 
 
-@pytest.mark.parametrize(("seed", "moves"), [(22, 2), (27, 11), (53, 2), (57, 2)])
+@pytest.mark.parametrize(("seed", "moves"), [(22, 2), (27, 11), (53, 2), (57, 3)])
 def test_a_soft_quick_arm_does_not_overshoot_into_the_stack(seed, moves):
-    """Without the allowance for the dip, arm 27 fails at move 11, and arm 57 at move 2."""
+    """Without the allowance for the dip, arms 27 and 57 collide within these moves."""
     soft = unboxed(RIG, seed)
     assert first_moves(soft, tower(RIG), moves, Twin(soft, tower(RIG))).fault is None
 

@@ -46,7 +46,7 @@ def solved(name):
 def watch(browse, tmp_path):
     """Open a replay from a file. It starts paused, unless motion is asked for."""
 
-    def open_replay(html, width=640, height=440, motion="reduce"):
+    def open_replay(html, width=800, height=500, motion="reduce"):
         (tmp_path / "run.html").write_text(html, encoding="utf-8")
         return browse((tmp_path / "run.html").as_uri(), width, height, reduced_motion=motion)
 
