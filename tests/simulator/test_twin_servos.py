@@ -67,21 +67,21 @@ def test_a_settled_arm_is_not_simulated_until_something_changes(mocker):
         assert play(twin, RIG, still).pose != settled
 
 
-def test_skipping_frames_changes_no_pose(mocker):
+def test_skipping_frames_changes_no_pose():
     """While a slow shaft crosses its play, the pose stays the same but the arm has not settled."""
     loose = with_servo(RIG, "base", play_deg=10.0, speed_deg_s=30.0)
 
-    def poses():
+    def poses(*, skipping):
         """Return the pose after each frame of a stand, a turn of the base, and a stand."""
         motion = Choreographer(RIG)
         base_us, *others = PulseMap(RIG).point(motion.frame(motion.rest)).pulses_us
         twin = Twin(loose, tower(RIG))
         found = []
         for turn_us in [0] * 80 + [-100] * 80:
+            if not skipping:
+                twin._arm._last_inputs = None
             twin.write((base_us + turn_us, *others))
             found.append(twin.world().pose)
         return found
 
-    skipping = poses()
-    mocker.patch.object(Joints, "state", property(lambda _: object()))
-    assert poses() == skipping
+    assert poses(skipping=True) == poses(skipping=False)
