@@ -275,24 +275,26 @@ def fit_viewpoint(
     usual_focal_px = Viewpoint.facing((0, 0, 0), 1, 0, size_px=size_px).focal_px
     px_per_mm = max(float(pixels.std(axis=0).max() / points.std(axis=0).max()), 1e-3)
 
-    def viewpoint(unknowns: Floats) -> Viewpoint:
-        """Return the camera that sees the puzzle's middle at this offset, angle and zoom."""
+    def placement(unknowns: Floats) -> tuple[Viewpoint, Floats]:
+        """Return a camera at the origin with these angles and zoom, and where it really stands.
+
+        The first three unknowns are where the puzzle's middle is, as the camera sees it.
+        """
         *offset_mm, bearing, down, roll, log_zoom = unknowns
         zoom = np.exp(log_zoom)
-        turned = Viewpoint((0, 0, 0), bearing, down, roll, usual_focal_px * zoom, size_px)
-        position_mm = middle - np.multiply(offset_mm, [1, 1, zoom]) @ turned.axes
-        return replace(turned, position_mm=tuple(position_mm.tolist()))
+        camera = Viewpoint((0, 0, 0), bearing, down, roll, usual_focal_px * zoom, size_px)
+        return camera, middle - np.multiply(offset_mm, [1, 1, zoom]) @ camera.axes
 
     def residuals(unknowns: Floats) -> Floats:
         """Return the misses in pixels, and penalties for an unusual lens and for being too low."""
-        camera = viewpoint(unknowns)
+        camera, origin = placement(unknowns)
         return np.hstack(
             [
-                (camera.project(points) - pixels).ravel(),
-                *(breadths(camera.project(hull)) - measured for hull, measured in sizes),
-                *(_SIGHTING_WEIGHT * (camera.project(at) - pixel) for _, at, pixel in sightings),
+                (camera.project(points - origin) - pixels).ravel(),
+                *(breadths(camera.project(hull - origin)) - measured for hull, measured in sizes),
+                *(_SIGHTING_WEIGHT * (camera.project(at - origin) - px) for _, at, px in sightings),
                 2 * unknowns[-1],
-                min(camera.position_mm[2] - middle[2], 0.0),
+                min(origin[2] - middle[2], 0.0),
             ]
         )
 
@@ -304,7 +306,8 @@ def fit_viewpoint(
         least_squares(residuals, guess, x_scale=[10, 10, 50, 5, 5, 5, 0.2], max_nfev=30)
         for guess in guesses[:3]
     ]
-    best = viewpoint(min(fits, key=lambda fit: fit.cost).x)
+    camera, position_mm = placement(min(fits, key=lambda fit: fit.cost).x)
+    best = replace(camera, position_mm=tuple(position_mm.tolist()))
     return best, float(np.linalg.norm(best.project(points) - pixels, axis=1).max() / px_per_mm)
 
 

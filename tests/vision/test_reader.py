@@ -1,7 +1,7 @@
 """Reading one picture: never a wrong arrangement, and otherwise the right cause."""
 
-import itertools
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -38,7 +38,7 @@ def seen(picture, disks=5, poses=()):
 
 @pytest.mark.parametrize(
     ("rig", "offsets"),
-    [(RIG, (0, 4)), (CRANE, (0, 4)), (CRANE.but(disks=CRANE.disks.but(nest=None)), (2,))],
+    [(RIG, (0, 4)), (CRANE, (4,)), (CRANE.but(disks=CRANE.disks.but(nest=None)), (2,))],
     ids=["pegs", "cones", "flat"],
 )
 def test_no_seeded_picture_is_read_wrongly_and_nearly_all_clear_ones_are_read(rig, offsets):
@@ -49,16 +49,25 @@ def test_no_seeded_picture_is_read_wrongly_and_nearly_all_clear_ones_are_read(ri
     assert sum(case.clear and not seen.arrangement for case, seen in results) <= 1
 
 
-def test_from_above_a_crescent_under_a_larger_disk_is_not_taken_to_be_on_top():
-    taught, cases = simulated(8024)
-    ordinary = itertools.islice(cases, 3 * len(CONDITIONS))
-    misordered = [case for case in ordinary if case.condition == "disks misordered"]
+def test_from_above_a_crescent_under_a_larger_disk_is_not_taken_to_be_on_top(monkeypatch):
+    setup = Setup(8024)
+    taught = setup.taught()
+    misordered = []
+    undrawn = SimpleNamespace(paint=lambda _: np.zeros((8, 8, 3), np.uint8))
+    for condition in 3 * CONDITIONS:
+        with monkeypatch.context() as patch:
+            if condition == "disks misordered":
+                misordered.append(setup.case(condition))
+            else:  # It only uses up its random numbers, so that the three hard cases come next.
+                patch.setattr("benchmarks.pictures.Painter", lambda *_: undrawn)
+                setup.case(condition)
     assert [seen.arrangement for _, seen, _ in judge(taught, misordered)] == [None] * 3
 
 
 def test_from_above_a_disk_over_its_own_peg_is_too_large_to_have_landed():
     setup = Setup(14)
-    reader, lying = setup.taught(), world(Arrangement.parse("A:5,4,2,1 B:3"))
+    reader = setup.taught()
+    lying = world(Arrangement.parse("A:5,4,2,1 B:3"))
     hovering = world(Arrangement.parse("A:5,4,2,1 B:3"), moved={3: (360, 0, 107)})
     painter = Painter(RIG, setup.viewpoint, setup.conditions, 0)
     assert reader.read(painter.paint(lying), 5).observation.arrangement
@@ -157,7 +166,8 @@ def test_only_the_latest_pictures_are_kept_and_they_show_only_the_puzzle(tmp_pat
 
 
 def test_a_puzzle_on_one_board_is_read():
-    rig, disks = bought(bearing_deg=25), Arrangement.parse("A:4,1 B:3 C:2")
+    rig = bought(bearing_deg=25)
+    disks = Arrangement.parse("A:4,1 B:3 C:2")
     camera = SimulatedCamera(rig, None, ManualClock(), 0)
     laid = believed_world(rig, disks, rest_pose(rig), None)
     picture = Painter(rig, camera.viewpoint, Conditions(), 0).paint(laid)

@@ -1,6 +1,5 @@
 """A whole teaching, with a script in the owner's place and no browser."""
 
-import json
 import signal
 from functools import partial
 
@@ -79,7 +78,9 @@ def test_the_arm_stacks_the_disks(owner):
 
 
 def test_stop_holds_the_arm_and_ctrl_c_parks_it(owner, cli, monkeypatch):
-    monkeypatch.setattr("webbrowser.open", print)
+    arm = choose_arm(RIG)
+    monkeypatch.setattr("hanoi_robot.cli.camera.choose_arm", lambda *_: arm)
+    monkeypatch.setattr("webbrowser.open", lambda _: None)
     monkeypatch.setattr(
         session, "TeachingSession", partial(TeachingSession, arm_clock=ManualClock())
     )
@@ -91,7 +92,7 @@ def test_stop_holds_the_arm_and_ctrl_c_parks_it(owner, cli, monkeypatch):
 
     by_arm = [("Show the disks", "arm"), ("Before the arm moves", "start")]
     left = owner(
-        mark(BRACCIO),
+        mark(RIG),
         *by_arm,
         ("Picture 2", "stop"),
         ("The arm has stopped", park),
@@ -101,8 +102,8 @@ def test_stop_holds_the_arm_and_ctrl_c_parks_it(owner, cli, monkeypatch):
     result = cli("camera", "teach", "--camera", "sim")
     assert (result.status, left) == (130, [])
     assert result.out.startswith("Teach the camera sim at http://127.0.0.1:")
-    status = json.loads(cli("status", "--json").out)
-    assert (status["parked"], status["known"], status["in_doubt"]) == (True, True, None)
+    belief = recall(arm.folder, RIG).belief
+    assert (belief.certain, belief.parked, belief.powered) == (True, True, False)
 
 
 def test_the_real_arms_journal_stops_vouching_for_disks_moved_by_hand(owner, cli, tmp_path):
