@@ -81,12 +81,14 @@ class Setup:
     """A seeded table, lamp and camera. Every fifth looks from above."""
 
     def __init__(self, seed, rig=None, **conditions):
-        self.seed, self.rig, self.random = (
-            seed,
-            rig or load_rig("braccio"),
-            np.random.default_rng(seed),
-        )
-        uniform, pick = self.random.uniform, lambda among: among[self.random.integers(len(among))]
+        self.seed = seed
+        self.rig = rig or load_rig("braccio")
+        self.random = np.random.default_rng(seed)
+        uniform = self.random.uniform
+
+        def pick(among):
+            return among[self.random.integers(len(among))]
+
         up_deg = uniform(75, 90) if seed % 5 == 4 else uniform(12, 32)
         # The lengths here are for the Braccio's puzzle, and shrink with a smaller one.
         self.scale = advised_distance_mm(self.rig) / advised_distance_mm(load_rig("braccio"))
@@ -102,6 +104,7 @@ class Setup:
         self.conditions = Conditions(**room).relit(self.random)
 
     def taught(self):
+        """Return a reader that is taught with clicks that are a pixel off."""
         painter = Painter(self.rig, self.viewpoint, self.conditions, self.seed)
         marks = {}
         for peg, points_mm in marked_mm(self.rig).items():
@@ -125,15 +128,21 @@ class Setup:
         return replace(world, disks=tuple(disks))
 
     def case(self, condition, name="", change=None):
-        rig, random, uniform = self.rig, self.random, self.random.uniform
+        """Return a picture of a random arrangement in one of `CONDITIONS`."""
+        rig = self.rig
+        random = self.random
+        uniform = self.random.uniform
         while True:
             places = random.choice(rig.pegs.names, rig.disks.count).tolist()
             truth = Arrangement(rig.pegs.names, tuple(places))
             stack = max(truth.to_dict().values(), key=len)
             if len(stack) > 1:
                 break
-        world, light, viewpoint = self.world(truth), self.conditions, self.viewpoint
-        disks, peg = list(world.disks), stations(rig)[truth.peg_of(stack[-1])]
+        world = self.world(truth)
+        light = self.conditions
+        viewpoint = self.viewpoint
+        disks = list(world.disks)
+        peg = stations(rig)[truth.peg_of(stack[-1])]
         match condition:
             case "white balance, exposure":
                 light = replace(light, gains=tuple(uniform(0.5, 1.15) * uniform(0.85, 1.15, 3)))
@@ -150,7 +159,8 @@ class Setup:
                     spot = Spot.at(peg.x_mm, peg.y_mm, height_mm)
                 world = replace(world, pose=pose_at(rig, spot, rig.gripper.opening_mm))
             case "hand":
-                y_mm, z_mm = self.scale * uniform(-150, 150), self.scale * uniform(50, 130)
+                y_mm = self.scale * uniform(-150, 150)
+                z_mm = self.scale * uniform(50, 130)
                 world = replace(world, visitor_mm=(peg.x_mm + 75, y_mm, z_mm))
             case "disk dropped" if not rig.pegs.height_mm:  # Before the plinths, or behind them.
                 clear_mm = (rig.pegs.plinth_width_mm + rig.disks.diameter_mm(stack[-1])) / 2
@@ -244,6 +254,7 @@ class Setup:
 
 
 def simulated(seed, rounds=3, rig=None):
+    """Return a seeded setup's reader, and its cases: every condition and deception each round."""
     setup = Setup(seed, rig)
     cases = (setup.case(each, str(turn)) for turn in range(rounds) for each in CONDITIONS)
     possible = [each for each in DECEPTIONS if setup.rig.disks.nest or each != "disk perched"]
@@ -252,6 +263,7 @@ def simulated(seed, rounds=3, rig=None):
 
 
 def from_folder(folder):
+    """Return the reader that a folder teaches, and its labelled pictures that were not taught."""
     rig = load_rig(folder / "rig.toml")
     marks, samples = read_folder(folder, rig)
     with (folder / "labels.tsv").open(encoding="utf-8", newline="") as file:
@@ -292,7 +304,8 @@ def main():
     options = parser.parse_args()
     cv2.setNumThreads(1)
     seeds = range(options.first_seed, options.first_seed + options.setups)
-    rows, times_s = defaultdict(lambda: np.zeros(4, int)), []
+    rows = defaultdict(lambda: np.zeros(4, int))
+    times_s = []
     for source in options.folders or seeds:
         try:
             taught, cases = (

@@ -18,9 +18,12 @@ from hanoi_robot.rig import kinematics, load_rig, solids
 from hanoi_robot.rig.loading import rig_path
 
 RIG = load_rig("braccio")
-PEGS, THICK, REST = solids.stations(RIG), RIG.disks.thickness_mm, kinematics.rest_pose(RIG)
+PEGS = solids.stations(RIG)
+THICK = RIG.disks.thickness_mm
+REST = kinematics.rest_pose(RIG)
 X, Y, Z = np.eye(3)
-CENTRE, MIDDLE = np.array([319.5, 239.5]), np.array([PEGS["B"].x_mm, 0, 55])
+CENTRE = np.array([319.5, 239.5])
+MIDDLE = np.array([PEGS["B"].x_mm, 0, 55])
 TAUGHT = ["A:5,4,3,2,1", "A:5,4,3 B:2 C:1", "A:5 B:3,2,1 C:4", "C:5,4,3,2,1"]
 CONDITIONS = Counter({
     "setup light": 4, "white balance and exposure": 5, "blur, noise, JPEG 30": 5, "lamp moved": 5,
@@ -52,7 +55,8 @@ def towards(azimuth_deg, elevation_deg=0.0):
 
 def frame(azimuth_deg, elevation_deg=0.0):
     """Return the rows forward, left and up."""
-    ahead, left = towards(azimuth_deg, elevation_deg), towards(azimuth_deg + 90)
+    ahead = towards(azimuth_deg, elevation_deg)
+    left = towards(azimuth_deg + 90)
     return np.array([ahead, left, np.cross(ahead, left)])
 
 
@@ -69,8 +73,10 @@ def limb(start, end, width, texture, shape="rod"):
 
 
 def arm(pose):
-    joints, axes = kinematics.forward(RIG, pose), frame(pose.base_deg, RIG.arm.tilt_deg(pose))
-    plate, width = RIG.arm.base_plate_mm, RIG.arm.link_width_mm
+    joints = kinematics.forward(RIG, pose)
+    axes = frame(pose.base_deg, RIG.arm.tilt_deg(pose))
+    plate = RIG.arm.base_plate_mm
+    width = RIG.arm.link_width_mm
     parts = [solid("rod", 5 * Z, (plate, plate, 10), frame(0), "Arm")]
     parts.append(solid("rod", joints[0] / 2, (85, 85, joints[0][2]), frame(0), "Arm"))
     for start, end in (joints[:2], joints[1:3]):
@@ -109,7 +115,8 @@ def reach(rng, stacks, held=None):
         at = RIG.pegs.at[rng.choice(list(PEGS))].angle_deg
         angle, floor = (rng.uniform(-16, 16), high) if held else (at, low)
         if not held and rng.random() < 0.4:
-            angle, floor = rng.choice([-8, 8]), low + THICK * max(map(len, stacks.values()))
+            angle = rng.choice([-8, 8])
+            floor = low + THICK * max(map(len, stacks.values()))
         grip = RIG.grasp(held).holding_mm if held else RIG.gripper.opening_mm
         pose = kinematics.pose_at(RIG, (angle, MIDDLE[0], rng.uniform(floor, high + 10)), grip)
         if kinematics.joint_margins_deg(RIG, pose).min() >= 0:
@@ -118,7 +125,10 @@ def reach(rng, stacks, held=None):
 
 def stage(rng, condition, taught):
     """Return the disks, whatever may hide them, the arrangement, and the fault if there is one."""
-    homes, pose, disks, fault = rng.choice(list(PEGS), 5), REST, [], ""
+    homes = rng.choice(list(PEGS), 5)
+    pose = REST
+    disks = []
+    fault = ""
     if taught:
         homes = [part[0] for d in "12345" for part in taught.split() if d in part]
     stacks = {peg: [d for d in range(5, 0, -1) if homes[d - 1] == peg] for peg in PEGS}
@@ -126,17 +136,21 @@ def stage(rng, condition, taught):
     if condition == "arm in view":
         pose = reach(rng, stacks)
     elif condition == "disks misordered":
-        stack, fault = max(stacks.values(), key=len), "disks misordered"
+        stack = max(stacks.values(), key=len)
+        fault = "disks misordered"
         stack.insert(rng.integers(len(stack) - 1), stack.pop())
     elif condition.startswith("disk "):
-        loose, peg = stacks[rng.choice(homes)].pop(), PEGS[rng.choice(list(PEGS))]
-        fault, axes = "disk off its peg", frame(0)
+        loose = stacks[rng.choice(homes)].pop()
+        peg = PEGS[rng.choice(list(PEGS))]
+        fault = "disk off its peg"
+        axes = frame(0)
         place = np.array([rng.uniform(432, 455), rng.uniform(-120, 120), 0])
         if condition == "disk hung":
             place = np.array([peg.x_mm, peg.y_mm, peg.tip_mm - THICK - 2])
             axes = frame(rng.uniform(0, 360), rng.uniform(25, 36))
         elif condition == "disk in the air":
-            pose, fault = reach(rng, stacks, loose), condition
+            pose = reach(rng, stacks, loose)
+            fault = condition
             place = kinematics.held_disk_mm(RIG, pose, loose)
         disks.append(disk(loose, place, axes))
     for name, peg in PEGS.items():
@@ -149,7 +163,8 @@ def stage(rng, condition, taught):
 
 def crossing(start, rays, radius=1.0):
     """Return where rays enter and leave a ball in the given coordinates. A miss is NaN."""
-    a, b = (rays**2).sum(1), rays @ start
+    a = (rays**2).sum(1)
+    b = rays @ start
     root = np.sqrt(b**2 - a * (start @ start - radius**2))
     return (-b - root) / a, (-b + root) / a
 
@@ -158,10 +173,12 @@ def crossing(start, rays, radius=1.0):
 def depth(part, eye, rays):
     """Return how far each ray goes before it meets a solid, or infinity."""
     inverse = np.linalg.inv(part.axes)
-    start, rays = (eye - part.centre) @ inverse, rays @ inverse
+    start = (eye - part.centre) @ inverse
+    rays = rays @ inverse
     groups = {"box": [[0], [1], [2]], "ball": [[0, 1, 2]]}.get(part.shape, [[0, 1], [2]])
     spans = np.array([crossing(start[group], rays[:, group]) for group in groups])
-    near, far = spans[:, 0].max(0), spans[:, 1].min(0)
+    near = spans[:, 0].max(0)
+    far = spans[:, 1].min(0)
     if part.shape == "disk":
         radius = RIG.disks.hole_mm / 2 / np.linalg.norm(part.axes[0])
         hole = crossing(start[:2], rays[:, :2], radius)
@@ -184,9 +201,11 @@ def hidden(disks, others, eye):
 
 
 def written(part):
-    body, axes = SHAPES.get(part.shape), part.axes
+    body = SHAPES.get(part.shape)
+    axes = part.axes
     if part.shape == "disk":  # At its true size, with the edges rounded by 1 mm.
-        r, h = np.linalg.norm(axes[0]) - 1, THICK / 2 - 1
+        r = np.linalg.norm(axes[0]) - 1
+        h = THICK / 2 - 1
         rims = "".join(f"torus{{{r},1 rotate 90*x translate {s}*z}}" for s in (-h, h))
         body = f"difference{{union{{cylinder{{-{h + 1}*z,{h + 1}*z,{r}}}{rims}"
         body += f"cylinder{{-{h}*z,{h}*z,{r + 1}}}}}cylinder{{-99*z,99*z,{RIG.disks.hole_mm / 2}}}"
@@ -217,7 +236,8 @@ def furnish(rng, table, stand, shell, plain):
     for block, peg in zip(solids.plinths(RIG), PEGS.values(), strict=True):
         at = np.array([peg.x_mm, peg.y_mm, 0])
         size = (block.length_mm, block.width_mm, block.top_mm)
-        axes, r = frame(np.degrees(block.heading_rad)), RIG.pegs.diameter_mm / 2
+        axes = frame(np.degrees(block.heading_rad))
+        r = RIG.pegs.diameter_mm / 2
         text += written(solid("box", at + size[2] / 2 * Z, size, axes, "Stand"))
         neck, tip = (vector(at + (peg.tip_mm - down) * Z) for down in (RIG.pegs.cone_mm, 0))
         text += f"cylinder{{{vector(at)},{neck},{r} texture{{Stand}}}}\n"
@@ -227,14 +247,18 @@ def furnish(rng, table, stand, shell, plain):
 
 def develop(rng, path, light, condition):
     """Write a picture of linear light as a webcam would."""
-    blur, noise, quality = 0.5, 1.5, 88
+    blur = 0.5
+    noise = 1.5
+    quality = 88
     if condition == "white balance and exposure":
         warmth, tint, stops = rng.uniform(-1, 1, 3) * (0.35, 0.12, 0.9)
         light = light * np.float32(2 ** (stops + np.array([-warmth, tint, warmth])))
     elif condition == "glare":
         light = light + 0.25 * cv2.blur(cv2.blur(np.maximum(light - 0.6, 0), (61, 61)), (61, 61))
     elif condition == "blur, noise, JPEG 30":
-        blur, noise, quality = rng.uniform(1, 2), rng.uniform(5, 10), 30
+        blur = rng.uniform(1, 2)
+        noise = rng.uniform(5, 10)
+        quality = 30
     light = np.clip(cv2.GaussianBlur(light, (0, 0), blur), 0, 1)
     picture = 255 * np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
     picture += noise * rng.standard_normal(picture.shape, np.float32)
@@ -260,23 +284,29 @@ def render(scenes):
 
 def set_up(rng, folder, looks, conditions):
     """Write one set-up's folder, and return the rows of its labels."""
-    side, up = rng.uniform(-15, 15), rng.uniform(*(75, 90) if folder.name == "above" else (12, 32))
+    side = rng.uniform(-15, 15)
+    up = rng.uniform(*(75, 90) if folder.name == "above" else (12, 32))
     eye = MIDDLE + rng.uniform(450, 520) * towards(side, up)
     aim = frame(180 + side + rng.uniform(-2, 2), rng.uniform(-2, 2) - up)
-    focal, barrel = 320 / np.tan(np.radians(rng.uniform(55, 70) / 2)), rng.uniform(0.02, 0.05)
+    focal = 320 / np.tan(np.radians(rng.uniform(55, 70) / 2))
+    barrel = rng.uniform(0.02, 0.05)
     lamp = rng.uniform(-75, 75), rng.uniform(35, 70)
     tint = 1 + rng.uniform(-0.05, 0.14) * np.array([1, 0, -1.4])
     shots = [(f"teach_{n}.jpg", "setup light", text) for n, text in enumerate(TAUGHT)]
     shots += [(f"test_{n:02}.jpg", condition, "") for n, condition in enumerate(conditions)]
-    scenes, rows = [furnish(rng, *looks, folder.name == "plain-wood")], []
+    scenes = [furnish(rng, *looks, folder.name == "plain-wood")]
+    rows = []
     for file, condition, taught in shots:
         disks, others, text, fault = stage(rng, condition, taught)
-        axes, source, power = aim, towards(*lamp), 0.33
+        axes = aim
+        source = towards(*lamp)
+        power = 0.33
         if condition == "lamp moved":
             swing = rng.choice([-1, 1]) * rng.uniform(40, 130)
             source = towards(lamp[0] + swing, rng.uniform(25, 70))
         elif condition == "glare":  # Where the table mirrors the lamp into the lens.
-            source, power = towards(180 + side + rng.uniform(-12, 12), up + rng.uniform(4, 12)), 0.7
+            source = towards(180 + side + rng.uniform(-12, 12), up + rng.uniform(4, 12))
+            power = 0.7
         elif condition.startswith("bumped"):
             turn = rng.standard_normal(3)
             turn *= np.radians(int(condition.split()[1])) / np.linalg.norm(turn)
@@ -301,7 +331,8 @@ def set_up(rng, folder, looks, conditions):
         return [round(value) for value in pixel + CENTRE + rng.standard_normal(2)]
 
     folder.mkdir(parents=True, exist_ok=True)
-    lens, metered = np.float32(undistorted(np.mgrid[:640, :480].T - CENTRE) + CENTRE), None
+    lens = np.float32(undistorted(np.mgrid[:640, :480].T - CENTRE) + CENTRE)
+    metered = None
     for (file, _, _, condition), light in zip(rows, render(scenes), strict=True):
         metered = metered or light.mean()  # The exposure follows the scene half way.
         gain = np.clip(0.2 / metered, 1.8, 2.8) * np.sqrt(metered / light.mean())
@@ -321,7 +352,8 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--setups", type=int, default=5, choices=range(6), help="painted ones")
-    args, counts = parser.parse_args(), Counter()
+    args = parser.parse_args()
+    counts = Counter()
     if not shutil.which("povray"):
         parser.error("povray is not installed")
     cv2.setNumThreads(1)

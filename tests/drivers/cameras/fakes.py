@@ -11,9 +11,12 @@ import numpy as np
 from hanoi_robot.drivers import operating_system
 
 BY_ID = "/dev/v4l/by-id/usb-Acme-video-index0"
-AUTO, EXPOSURE = cv2.CAP_PROP_AUTO_EXPOSURE, cv2.CAP_PROP_EXPOSURE
-AUTO_WB, WB = cv2.CAP_PROP_AUTO_WB, cv2.CAP_PROP_WB_TEMPERATURE
-WIDTH, HEIGHT = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
+AUTO = cv2.CAP_PROP_AUTO_EXPOSURE
+EXPOSURE = cv2.CAP_PROP_EXPOSURE
+AUTO_WB = cv2.CAP_PROP_AUTO_WB
+WB = cv2.CAP_PROP_WB_TEMPERATURE
+WIDTH = cv2.CAP_PROP_FRAME_WIDTH
+HEIGHT = cv2.CAP_PROP_FRAME_HEIGHT
 MODULE_2_MODES = [
     {"size": (640, 480), "crop_limits": (1000, 752, 1280, 960)},
     {"size": (1640, 1232), "crop_limits": (0, 0, 3280, 2464)},

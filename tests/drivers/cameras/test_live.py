@@ -73,7 +73,8 @@ def test_a_camera_that_swaps_its_number_is_found_with_its_settings(computer, clo
     run(camera, clock, 4)
     with pytest.raises(NoPictureError, match="not plugged in"):
         camera.latest()
-    sensor.state, sensor.controls[EXPOSURE] = "live", 9
+    sensor.state = "live"
+    sensor.controls[EXPOSURE] = 9
     computer.plug(2, sensor)
     run(camera, clock, 2)
     camera.latest()
