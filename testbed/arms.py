@@ -8,7 +8,6 @@ from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.feetech.output import FeetechOutput
 from hanoi_robot.drivers.player import Player
 from hanoi_robot.drivers.serial.driver import SerialDriver
-from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.servos import BusServo, Servo
 from hanoi_robot.rig.wiring import FeetechWiring
 from hanoi_robot.simulator.physics import Physics
@@ -18,6 +17,7 @@ from testbed.firmware.bench import Bench
 from testbed.firmware.emulator import Level
 from testbed.firmware.jobs import wired
 from testbed.pi.fake_pi import OUTPUTS, POWER_PIN, ROUTES, Route
+from testbed.rigs import shipped
 from testbed.virtual_bus import VirtualBus
 
 SIMULATED = ("twin", "physics")
@@ -218,7 +218,7 @@ def on_a_bus(rig):
 
 
 def build_arm(name, monkeypatch, folder, rig=None):
-    rig = rig or load_rig()
+    rig = rig or shipped("braccio")
     if name == "feetech":
         return BusArm(on_a_bus(rig))
     if name in SIMULATED:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext
 from unittest.mock import patch
 
 from hanoi_robot.backends import REAL_BACKENDS
@@ -162,14 +162,9 @@ def ticks(controller, count):
     return controller.scene
 
 
-@contextmanager
 def as_the_wall_clock(clock):
     """Make commands and `open_robot` run on this clock where they would run in real time."""
-    with ExitStack() as stack:
-        for module in ("backends.base", "cli.task"):
-            with suppress(AttributeError):
-                stack.enter_context(patch(f"hanoi_robot.{module}.WallClock", lambda: clock))
-        yield
+    return patch("hanoi_robot.backends.base.WallClock", lambda: clock)
 
 
 @contextmanager

@@ -42,7 +42,6 @@ class Backend:
     """What a report calls the time that passes on it."""
     folder_name = "simulated"
     """The folder, within the rig's, that holds its arm's journal and calibration."""
-    takes_port = False
     pulses_end_with_process = False
     """Whether the arm may fall when the process ends, with no board or chip to hold it."""
 
@@ -176,7 +175,6 @@ class RealBackend(Backend, ABC):
 class PortBackend(RealBackend):
     """A real backend whose device is on a serial port."""
 
-    takes_port = True
     device_description: str
     """What a message calls the device on the port."""
 

@@ -17,6 +17,7 @@ from hanoi_robot.rig.loading import read_rig
 
 RigSource = Rig | str | PathLike[str]
 """A rig, a shipped rig's name or a rig file."""
+PORT_BACKENDS = (SERIAL, FEETECH)
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def choose_arm(
     """
     rig = rig if isinstance(rig, Rig) else load_rig(rig)
     chosen = backend_named(backend or rig.backend)
-    if port is not None and not chosen.takes_port:
+    if port is not None and chosen not in PORT_BACKENDS:
         meant = port_backend(rig)
         raise InputError(
             f"--port names {meant.device_description}, but the backend is {chosen.name}. "
@@ -86,7 +87,7 @@ def choose_arm(
 
 def port_backend(rig: Rig) -> PortBackend:
     """Return the backend that drives this rig's servos through a serial port."""
-    return next((each for each in (SERIAL, FEETECH) if each.can_drive(rig)), SERIAL)
+    return next((each for each in PORT_BACKENDS if each.can_drive(rig)), SERIAL)
 
 
 def real_arm_folder(rig: Rig) -> Path:

@@ -7,10 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from hanoi_robot.drivers.operating_system import is_locked
 from hanoi_robot.errors import MachineError
-
-__all__ = ["LOCK_NAME", "ArmBusyError", "is_locked", "locked", "node_locked"]
 
 LOCK_NAME = "arm.lock"
 

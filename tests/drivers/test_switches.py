@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 
 import pytest
 
@@ -56,9 +57,15 @@ def hold(arm):
     assert is_on(arm)
 
 
+@cache
+def two_disk_solve():
+    """The frames are the same however the magnet is wired."""
+    return solve_frames(Choreographer(CRANE), tower(CRANE, 2))
+
+
 def assert_solves(arm):
     arm.simulator.arrange(tower(arm.rig, 2))
-    first, *frames = solve_frames(Choreographer(arm.rig), tower(arm.rig, 2))
+    first, *frames = two_disk_solve()
     arm.energise(first)
     assert (arm.play(frames).fault, arm.simulator.sense()) == (None, None)
     assert arm.simulator.world().stacks == {"A": [], "B": [], "C": [2, 1]}

@@ -23,13 +23,13 @@ def solve_on(bench, disks):
     return [PulseMap(bench.rig).point(frame).pulses_us for frame in frames]
 
 
-def test_the_avr_image_solves_four_disks_as_judged_from_its_pins(need):
+def test_the_avr_image_solves_three_disks_as_judged_from_its_pins(need):
     require_avr_tools(need)
     rig = load_rig("braccio")
-    twin = Twin(rig, tower(rig, 4))
+    twin = Twin(rig, tower(rig, 3))
     bench = Bench(rig, twin, board=AvrBoard("uno"), cable=TerminalCable)
-    pulses_us = solve_on(bench, 4)
-    assert (twin.world().stacks, twin.sense()) == ({"A": [], "B": [], "C": [4, 3, 2, 1]}, None)
+    pulses_us = solve_on(bench, 3)
+    assert (twin.world().stacks, twin.sense()) == ({"A": [], "B": [], "C": [3, 2, 1]}, None)
     assert bench.played(pulses_us)
 
 

@@ -93,7 +93,10 @@ class SerialLink:
             self._write_frames()
 
     def order(self, command: Command) -> None:
-        """Queue a command and write it now. While listening for a reset, only a new stop is."""
+        """Queue a command for the board, and write it at once.
+
+        While the host keeps quiet to hear whether the board has reset, only a new stop is written.
+        """
         new_stop = command == Command.STOP and command not in self.commands
         self.commands.append(command)
         if new_stop or not self._monitor.listening:  # A board that is not heard may yet hear.

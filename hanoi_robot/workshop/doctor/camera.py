@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from hanoi_robot.drivers.camera import NoPictureError, require_opencv
+from hanoi_robot import extras
+from hanoi_robot.drivers.camera import NoPictureError
 from hanoi_robot.drivers.cameras import is_file, list_cameras, open_camera, stable_name, usb
 from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.drivers.operating_system import SetupError
@@ -30,12 +31,9 @@ def examine(source: str | None) -> Iterator[Finding]:
         yield Finding(Level.NOTE, "cameras", f"Cameras found: {', '.join(found)}.")
     if source is None or source == "none":
         return
-    try:
-        require_opencv()
-    except InputError as error:
-        yield _split_error("library_missing", error)
-        return
-    if source != "sim":
+    if missing := extras.CAMERA.problem:
+        yield problem("library_missing", missing, extras.CAMERA.remedy)
+    elif source != "sim":
         yield from _take_a_picture(stable_name(source))
 
 

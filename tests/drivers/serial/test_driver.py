@@ -169,7 +169,8 @@ def test_closing_leaves_the_arm_held(bench):
     assert bench.pulses_us == middle(RIG)
 
 
-def test_frame_and_command_numbers_wrap(bench):
+def test_frame_and_command_numbers_wrap(bench, monkeypatch):
+    monkeypatch.setattr(bench.clock, "_catch_up", bench.board.run_until)  # No pulse is looked at.
     for _ in range(150):
         bench.driver.pause()
         bench.driver.resume()

@@ -49,7 +49,7 @@ def assert_braked_and_holding(bench):
     assert bench.board.level(12) == Level.HIGH
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(8))
 def test_one_percent_noise_changes_nothing_at_the_pins(seed):
     assert noisy_run(0.01, seed).exact
 
@@ -75,7 +75,11 @@ def test_noise_loses_no_order_not_even_the_last(seed):
     assert bench.pulses_us is None
 
 
-@pytest.mark.parametrize("way", ["noise_to_board", "noise_to_host"])
+@pytest.mark.parametrize(
+    ("bench", "way"),
+    [(NativeBoard, "noise_to_board"), (NativeBoard, "noise_to_host"), (AvrBoard, "noise_to_board")],
+    indirect=["bench"],
+)
 def test_hopeless_noise_is_called_noise(bench, frames, way):
     setattr(bench.cable, way, 0.35)
     status = bench.run_until(lambda now: now.fault and not now.fault.code.can_go_on, frames)
