@@ -8,10 +8,10 @@ demo: .venv/core
 	$(BIN)/hanoi-robot run --disks 4 --replay build/replay.html
 
 # Many tests wait on a process in real time, so even two cores keep three workers busy.
-# The matrices are small, and BLAS's own threads would only spin.
+# The matrices are small, and the threads of BLAS and OpenCV would only spin.
 test: .venv/dev
 	$(BIN)/python -m compileall -q hanoi_robot
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -rs -n 3 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 $(BIN)/pytest -q -rs -n 3 --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats, Pose
-from hanoi_robot.rig.puzzle import Nest
-from hanoi_robot.rig.shapes import UP, Block, Column, Station
+from hanoi_robot.rig.shapes import UP, Block, Column
 from hanoi_robot.rig.solids import arm_solids
 
 SIDES = 24
@@ -40,13 +39,6 @@ def column_hull(column: Column) -> Floats:
     )
 
 
-def cone_hull(nest: Nest, foot_mm: ArrayLike) -> Floats:
-    """Return the lower ring and then the upper ring of the cone on a disk or a plinth."""
-    rings = RING * nest.base_mm / 2, RING * nest.top_mm / 2 + UP * nest.height_mm
-    hull: Floats = np.asarray(foot_mm) + np.vstack(rings)
-    return hull
-
-
 def sliding_hull(rig: Rig, pose: Pose, disks: Iterable[tuple[float, ...]]) -> Floats | None:
     """Return the sprung part of a magnet or a cup that hangs out of its body, or None.
 
@@ -60,13 +52,6 @@ def sliding_hull(rig: Rig, pose: Pose, disks: Iterable[tuple[float, ...]]) -> Fl
     face_mm = max([z_mm - tool.below_mm, *tops_mm])
     out_mm = z_mm - body.below_mm - face_mm
     return cylinder((x_mm, y_mm, face_mm), body.width_mm, out_mm) if out_mm > 0.1 else None
-
-
-def peg_hull(rig: Rig, peg: Station, from_mm: float, to_mm: float) -> Floats:
-    """Return the part of a peg between two heights."""
-    shoulder_mm = float(np.clip(peg.tip_mm - rig.pegs.cone_mm, from_mm, to_mm))
-    shaft = cylinder((peg.x_mm, peg.y_mm, from_mm), rig.pegs.diameter_mm, shoulder_mm - from_mm)
-    return np.vstack([shaft, (peg.x_mm, peg.y_mm, to_mm)])
 
 
 def block_box(block: Block) -> Floats:

@@ -88,7 +88,12 @@ def read_rig_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}. Name a rig file that you can read.") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of 1 MB for a rig file. Is it the right file?")
-    return re.sub(r"[^\S\n\t]", " ", decoded(data))  # Web pages paste spaces that only look so.
+    text = decoded(data)
+    if "\0" in text:
+        raise InputError(
+            f"{path} is not text, or is UTF-16 without a byte-order mark. Save it as UTF-8."
+        )
+    return re.sub(r"[^\S\n\t]", " ", text)  # Web pages paste spaces that only look so.
 
 
 def parse_rig(text: str, source: str, *, feasible: bool = True) -> Rig:

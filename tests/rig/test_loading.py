@@ -226,3 +226,13 @@ def test_choices_are_read_in_any_letter_case():
     changes = [(f"= {choice}", f"= {choice.title()}") for choice in choices]
     text = edited_text(*changes, ('# backend = "serial"', 'backend = "SIM"'), name="crane")
     assert parse_rig(text, "rig.toml") == shipped("crane")
+
+
+def test_unmarked_utf_16_that_cannot_be_decoded_is_refused_with_its_cause(tmp_path):
+    path = tmp_path / "rig.toml"
+    text = "# 机械臂\n" + edited_text()
+    path.write_text(text, encoding="utf-16-le")
+    with pytest.raises(InputError, match="UTF-16 without a byte-order mark"):
+        load_rig(path)
+    path.write_text(text, encoding="utf-8")
+    assert load_rig(path) == load_rig("braccio")

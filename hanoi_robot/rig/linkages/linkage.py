@@ -81,14 +81,6 @@ class Linkage(Table):
         return self.joint_names[1:]
 
     @property
-    def tilts(self) -> bool:
-        return "tilt" in self.hand_axes
-
-    @property
-    def reaches(self) -> bool:
-        return "out" in self.hand_axes
-
-    @property
     def span_mm(self) -> float:
         """The length of the outstretched chain."""
         return sum(link.length_mm for link in self.links)
