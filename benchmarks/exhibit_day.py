@@ -227,9 +227,11 @@ class Day:
         elif luck < 0.45:
             visitors.move(self._token, *self.dice.choices(turn.board.pegs, k=2))
         elif luck < 0.5:
-            self.dice.choice([visitors.undo, visitors.hint])(self._token)
+            own_turn = visitors.own_unpaused_turn(self._token)
+            self.dice.choice([own_turn.undo, own_turn.give_hint])()
         elif luck < 0.51:
-            self.dice.choice([visitors.finish, visitors.leave])(self._token)
+            own_turn = visitors.own_turn(self._token)
+            self.dice.choice([own_turn.finish, lambda: visitors.leave(self._token)])()
 
 
 def report(day):

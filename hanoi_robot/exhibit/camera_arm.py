@@ -25,6 +25,7 @@ class CameraArm(ShowArm):
     _pictures_read = 0
 
     def __init__(self, machine: Machine, statistics: Statistics, camera: CameraObserver) -> None:
+        """Time the machine's moves, as for any arm, and start timing the camera's pictures."""
         super().__init__(machine, statistics)
         self.camera = camera
         self._believed_before_look = self.scene.arrangement

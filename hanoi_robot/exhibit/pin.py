@@ -67,6 +67,7 @@ class StaffLogin:
     """Checks PINs and keeps the staff's sessions. All screens share one lockout."""
 
     def __init__(self, clock: Clock) -> None:
+        """Start with no sessions and no wrong guesses. `clock` times sessions and lockouts."""
         self._clock = clock
         self._checking = threading.Lock()
         self._wrong_guesses = 0

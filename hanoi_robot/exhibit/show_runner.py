@@ -47,12 +47,15 @@ class ShowRunner(ExhibitService):
 
     @property
     def health(self) -> Health:
+        """Whether the show is well, as its monitor last found."""
         return self.monitor.health
 
     def staff_status(self) -> StaffStatus:
+        """Return what is wrong, if anything, and the steps back to a running show."""
         return status_reports.staff_status(self.show, self.staff)
 
     def stop(self) -> ask.Answer:
+        """Stop the arm as staff, and return the controller's answer."""
         return self.staff.stop()
 
     def require_runner(self, error_code: ApiErrorCode) -> "ShowRunner":

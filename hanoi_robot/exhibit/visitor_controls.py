@@ -25,6 +25,7 @@ class VisitorControls:
     """Each method either acts or raises InputError. `token` is the caller's, and may be empty."""
 
     def __init__(self, show: Show) -> None:
+        """Act on `show`, numbering its turns from 1."""
         self._show = show
         self._turn_numbers = count(1)
 
@@ -77,32 +78,16 @@ class VisitorControls:
             show.wait_reason = None
         return turn
 
-    def go(self, token: str) -> None:
-        """In a stacking turn, say that the disks are stacked and all hands are clear."""
-        self._own_unpaused_turn(token).go()
-
     def move(self, token: str, source: str, target: str) -> Move:
         """Make and return a move between two pegs in the caller's turn."""
-        turn = self._own_unpaused_turn(token)
+        turn = self.own_unpaused_turn(token)
         if message := unknown_peg((source, target), turn.board.pegs):
             raise ApiError(ApiErrorCode.BAD_REQUEST, message)
         return turn.move(source, target)
 
-    def undo(self, token: str) -> None:
-        """Take back the last move of the caller's turn."""
-        self._own_unpaused_turn(token).undo()
-
-    def hint(self, token: str) -> None:
-        """Show the best next move in the caller's turn."""
-        self._own_turn(token).give_hint()
-
-    def finish(self, token: str) -> None:
-        """Have the arm finish the caller's game."""
-        self._own_turn(token).finish()
-
     def leave(self, token: str) -> None:
         """End the caller's turn."""
-        self._own_turn(token)
+        self.own_turn(token)
         self._show.end_turn()
 
     def _table_for_new_game(self, token: str) -> Arrangement:
@@ -127,14 +112,14 @@ class VisitorControls:
         self._show.statistics.add(**{_COUNTERS[turn.mode]: 1})
         return turn
 
-    def _own_unpaused_turn(self, token: str) -> Turn:
+    def own_unpaused_turn(self, token: str) -> Turn:
         """Return the caller's turn, or raise ApiError if they have none or the show is paused."""
-        turn = self._own_turn(token)
+        turn = self.own_turn(token)
         if self._show.pause_left_s is not None:
             raise ApiError(ApiErrorCode.BUSY, "The arm is paused, and the game with it. Resume it.")
         return turn
 
-    def _own_turn(self, token: str) -> Turn:
+    def own_turn(self, token: str) -> Turn:
         """Return the present turn if `token` is its token, or else raise ApiError."""
         if self._show.turn is None or not self._owns_turn(token):
             message = "That turn is over, or belongs to another visitor. Start a new one."

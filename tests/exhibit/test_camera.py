@@ -118,15 +118,15 @@ def test_a_visitor_stacks_the_disks_and_the_robot_solves(hall):
     assert not hall.scene.belief.powered
     hall.run(0.35)
     with pytest.raises(ApiError):
-        hall.visitors.go(turn.token)
+        hall.visitors.own_unpaused_turn(turn.token).go()
     hall.twin.arrange(SPREAD)
     hall.twin.hand = True
     stays_off(hall, 1)
-    hall.visitors.go(turn.token)
+    hall.visitors.own_unpaused_turn(turn.token).go()
     stays_off(hall, 3)
     assert (turn.phase, hall.state.turn.problem) == ("stacking", "hand")
     hall.twin.hand = False
-    hall.visitors.go(turn.token)
+    hall.visitors.own_unpaused_turn(turn.token).go()
     stays_off(hall, 3)
     hall.until(lambda: turn.result)
     assert (turn.result, turn.board, hall.table()) == ("built", turn.goal, turn.goal)
@@ -135,7 +135,7 @@ def test_a_visitor_stacks_the_disks_and_the_robot_solves(hall):
 @pytest.mark.parametrize("upset", ["hand", "moved", "pause"])
 def test_an_upset_in_the_countdown_needs_another_go(hall, upset):
     turn = invited(hall)
-    hall.visitors.go(turn.token)
+    hall.visitors.own_unpaused_turn(turn.token).go()
     hall.until(lambda: turn.phase == "countdown")
     hall.twin.hand = upset == "hand"
     if upset == "moved":
@@ -155,7 +155,7 @@ def test_an_abandoned_turn_leaves_the_arm_off_until_go_or_staff(hall):
     stays_off(hall, 10)
     assert (hall.state.turn, hall.state.status, hall.state.can_stack) == (None, "waiting", True)
     turn = invited(hall)
-    hall.visitors.go(turn.token)
+    hall.visitors.own_unpaused_turn(turn.token).go()
     hall.until(lambda: turn.phase == "countdown")
     hall.visitors.leave(turn.token)
     stays_off(hall, 5)
@@ -169,7 +169,7 @@ def test_switching_the_mode_off_ends_a_turn_unless_the_arm_has_started(hall):
         if moment == "paused":
             hall.visitors.pause()
         if moment in ("looking", "countdown"):
-            hall.visitors.go(turn.token)
+            hall.visitors.own_unpaused_turn(turn.token).go()
         if moment == "countdown":
             hall.until(lambda: hall.show.turn.phase == "countdown")
         hall.show.settings_store.change({"supervised": False})
@@ -177,14 +177,14 @@ def test_switching_the_mode_off_ends_a_turn_unless_the_arm_has_started(hall):
         assert hall.state.turn is None, moment
         assert not hall.state.can_stack
         with pytest.raises(ApiError):
-            hall.visitors.go(turn.token)
+            hall.visitors.own_unpaused_turn(turn.token).go()
         stays_off(hall, 4)
         assert hall.staff_status.reason == "hands"
         assert hall.staff.needs == ["disks", "start"]
         hall.show.settings_store.change({"supervised": True})
 
     turn = invited(hall)
-    hall.visitors.go(turn.token)
+    hall.visitors.own_unpaused_turn(turn.token).go()
     hall.until(lambda: turn.phase == "finishing")
     hall.show.settings_store.change({"supervised": False})
     hall.run(0.1)

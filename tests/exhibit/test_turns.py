@@ -27,7 +27,7 @@ def refusal(action, *arguments):
 def follow_hints(hall, token):
     while (turn := hall.state.turn).board != turn.goal:
         hall.until(lambda: hall.state.turn.can_move)
-        hall.visitors.hint(token)
+        hall.visitors.own_turn(token).give_hint()
         hint = hall.state.turn.hint
         hall.visitors.move(token, hint.source, hint.target)
 
@@ -49,12 +49,12 @@ def test_play_starts_from_a_small_tower_wherever_the_attract_loop_has_got_to(hal
 
 def test_an_illegal_move_is_not_made_and_an_undo_is(hall):
     token = begin(hall, TurnMode.PLAY)
-    assert refusal(hall.visitors.undo, token) == "nothing_to_undo"
+    assert refusal(hall.visitors.own_unpaused_turn(token).undo) == "nothing_to_undo"
     hall.visitors.move(token, "A", "B")
     with pytest.raises(IllegalMoveError) as caught:
         hall.visitors.move(token, "A", "B")
     assert (caught.value.reason, caught.value.other_disk) == ("larger_on_smaller", 1)
-    hall.visitors.undo(token)
+    hall.visitors.own_unpaused_turn(token).undo()
     hall.until(lambda: hall.show.statistics.today.moves == 2)
     assert hall.twin.world().stacks["A"] == [3, 2, 1]
     assert hall.state.turn.moves == 0
@@ -65,7 +65,7 @@ def test_the_board_runs_only_three_moves_ahead_and_the_arm_finishes_from_there(h
     for pegs in "AB", "AC", "BC":
         hall.visitors.move(token, *pegs)
     assert refusal(hall.visitors.move, token, "C", "A") == "busy"
-    hall.visitors.finish(token)
+    hall.visitors.own_turn(token).finish()
     hall.until(lambda: hall.state.turn.result)
     assert hall.state.turn.result == "helped"
     assert hall.twin.world().stacks["C"] == [3, 2, 1]
@@ -114,6 +114,6 @@ def test_one_visitor_has_the_arm_until_the_turn_is_abandoned(hall):
 def test_nobody_keeps_a_turn_for_ever(hall):
     token = begin(hall, TurnMode.PLAY)
     while hall.state.turn and hall.clock.now() < 60:
-        hall.visitors.hint(token)
+        hall.visitors.own_turn(token).give_hint()
         hall.run(1)
     assert hall.clock.now() == pytest.approx(40, abs=1.5)

@@ -14,6 +14,7 @@ class Broadcast:
     """Wakes every stream with one call from the show's thread, however many there are."""
 
     def __init__(self, service: ExhibitService) -> None:
+        """Prepare to stream the updates of `service` to any number of screens."""
         self._service = service
         self._updated = asyncio.Event()
 

@@ -144,15 +144,17 @@ async def take_turn(
     token: BearerToken,
 ) -> TurnTaken:
     """Begin a turn, and return its token. With the present turn's token, replace that turn."""
+    # A goal is parsed here, so that the show's thread spends no time on a bad one.
+    goal = parse_stacks(runner, body.goal, "goal") if isinstance(body, ChallengeRequest) else None
 
     def begin() -> Turn:
         """Begin the requested kind of turn, under the caller's own token if they gave one."""
-        if isinstance(body, ChallengeRequest):
-            turn = runner.visitors.challenge(parse_stacks(runner, body.goal, "goal"), token)
-        elif isinstance(body, StackingRequest):
-            turn = runner.visitors.stack(token)
-        else:
+        if isinstance(body, GameRequest):
             turn = runner.visitors.play(TurnMode(body.mode), body.disks, token)
+        elif goal is not None:
+            turn = runner.visitors.challenge(goal, token)
+        else:
+            turn = runner.visitors.stack(token)
         turn.token = body.token or turn.token
         return turn
 
@@ -175,25 +177,25 @@ async def move(body: MoveRequest, runner: CurrentRunner, token: BearerToken) -> 
 @routes.post("/turn/undo", response_model=ShowState)
 async def undo(runner: CurrentRunner, token: BearerToken) -> Response:
     """Take the visitor's last move back, and return the state."""
-    return await _state_after(runner, lambda: runner.visitors.undo(token))
+    return await _state_after(runner, lambda: runner.visitors.own_unpaused_turn(token).undo())
 
 
 @routes.post("/turn/hint", response_model=ShowState)
 async def hint(runner: CurrentRunner, token: BearerToken) -> Response:
     """Return the state with the best next move in `turn.hint`."""
-    return await _state_after(runner, lambda: runner.visitors.hint(token))
+    return await _state_after(runner, lambda: runner.visitors.own_turn(token).give_hint())
 
 
 @routes.post("/turn/finish", response_model=ShowState)
 async def finish(runner: CurrentRunner, token: BearerToken) -> Response:
     """Let the arm finish the visitor's game, and return the state."""
-    return await _state_after(runner, lambda: runner.visitors.finish(token))
+    return await _state_after(runner, lambda: runner.visitors.own_turn(token).finish())
 
 
 @routes.post("/turn/go", response_model=ShowState)
 async def go(runner: CurrentRunner, token: BearerToken) -> Response:
     """Say that the disks are stacked and all hands are clear, and return the state."""
-    return await _state_after(runner, lambda: runner.visitors.go(token))
+    return await _state_after(runner, lambda: runner.visitors.own_unpaused_turn(token).go())
 
 
 @routes.delete("/turn", response_model=ShowState)
