@@ -40,5 +40,6 @@ def _share_costly_results(monkeypatch):
 
 @pytest.fixture
 def box():
+    """Name it before `exhibit`, so that it is still there for the show's last alerts."""
     with Mailbox() as box:
         yield box

@@ -17,7 +17,7 @@ def exhibit():
         yield exhibit
 
 
-def test_a_fault_is_told_and_the_addresses_stay_secret(exhibit, box):
+def test_a_fault_is_told_and_the_addresses_stay_secret(box, exhibit):
     client = exhibit.client
     folder = exhibit.runner.show.machine.folder
     assert client.post("/staff/alerts/test").json() == {"alerts": "off", "heartbeat": "off"}
@@ -44,8 +44,8 @@ def test_a_fault_is_told_and_the_addresses_stay_secret(exhibit, box):
     assert os.name != "posix" or secret.stat().st_mode & 0o077 == 0
 
 
-def test_a_bad_address_is_refused_by_name_and_not_quoted(exhibit):
-    good = "json://127.0.0.1:9"
+def test_a_bad_address_is_refused_by_name_and_not_quoted(box, exhibit):
+    good = box.alert_url
     bad = {
         "alert_urls": [good, None, [7], [""], [good, f"nothing://{SECRET}"], [good] * 6],
         "heartbeat_url": [
@@ -60,7 +60,7 @@ def test_a_bad_address_is_refused_by_name_and_not_quoted(exhibit):
             assert SECRET not in answer.text
 
 
-def test_without_apprise_saved_addresses_stay_and_new_ones_are_refused(exhibit, box, monkeypatch):
+def test_without_apprise_saved_addresses_stay_and_new_ones_are_refused(box, exhibit, monkeypatch):
     exhibit.client.patch("/staff/settings", json=box.settings).raise_for_status()
     monkeypatch.setitem(sys.modules, "apprise", None)
     exhibit.restart()

@@ -61,8 +61,8 @@ def visit(exhibit, chromium, listener, open_screens):
     used = []
 
     def open_screen(*, second=False, picture=False):
-        page = open_screens.get(second)
-        if page is None:
+        was_open = second in open_screens
+        if not was_open:
             url = url_of(listener)
             page = watched_page(
                 chromium, url, viewport=SCREEN, reduced_motion="reduce", has_touch=True
@@ -72,17 +72,20 @@ def visit(exhibit, chromium, listener, open_screens):
             page.goto(url)
             open_screens[second] = page
         else:
-            page.complaints.clear()
+            page = open_screens[second]
             page.evaluate(FORGET_ALL)
             page.evaluate(SET_HIDDEN, False)
         used.append(page)
         hide_picture(page, hidden=not picture)
         expect(page.locator("section.home, section.turn, section.notice")).to_be_visible()
+        if was_open:
+            page.complaints.clear()  # They concern the end of the last test's exhibit.
         return page
 
     yield open_screen
     for page in used:
         page.evaluate(SET_HIDDEN, True)
+        page.evaluate(FORGET_ALL)
         page.unroute_all()
         if page.viewport_size != SCREEN:
             page.set_viewport_size(SCREEN)

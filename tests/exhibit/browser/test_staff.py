@@ -14,7 +14,6 @@ from testbed.exhibit.fingers import (
     tap,
 )
 from testbed.exhibit.live import PIN
-from tests.exhibit.mailbox import Mailbox
 
 
 def test_staff_recover_from_a_collision_and_export_the_figures(exhibit, visit):
@@ -111,18 +110,17 @@ def test_settings_reach_other_screens_and_their_text_stays_text(exhibit, visit):
     expect(visitor.locator(".notice > p").first).to_have_text(markup)
 
 
-def test_staff_try_their_addresses_and_are_signed_out_by_a_new_pin(exhibit, visit):
+def test_staff_try_their_addresses_and_are_signed_out_by_a_new_pin(box, exhibit, visit):
     page = visit()
     sign_in(page)
     press(page, "Settings")
-    with Mailbox() as box:
-        page.get_by_label("Alert addresses").fill(f"{box.alert_url}\n\n")
-        expect(button(page, "Send a test")).to_be_disabled()
-        page.get_by_label("Opening hours").select_option("By the clock")
-        page.get_by_label("Parked by").select_option("09:00")
-        page.get_by_label("Opening hours").select_option("Always open")
-        press(page, "Save settings", "Send a test")
-        sees(page, "Alerts: sent. Heartbeat: no address.")
+    page.get_by_label("Alert addresses").fill(f"{box.alert_url}\n\n")
+    expect(button(page, "Send a test")).to_be_disabled()
+    page.get_by_label("Opening hours").select_option("By the clock")
+    page.get_by_label("Parked by").select_option("09:00")
+    page.get_by_label("Opening hours").select_option("Always open")
+    press(page, "Save settings", "Send a test")
+    sees(page, "Alerts: sent. Heartbeat: no address.")
     assert exhibit.runner.show.settings.alert_urls == (box.alert_url,)
     set_pin("1234")
     press(page, "Figures")
