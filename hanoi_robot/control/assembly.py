@@ -192,8 +192,8 @@ def assemble(
         if isinstance(arm.backend, RealBackend):
             true_rig = None
             driver = driver or arm.backend.make_driver(rig, arm.port, clock)
-            eye = source.open(clock, simulation=None)
-            observer = _choose_observer(rig, store, eye, Observer())
+            camera_observer = source.open(clock, simulation=None)
+            observer = _choose_observer(rig, store, camera_observer, Observer())
             world = BelievedWorld()
         else:
             true_rig = _true_rig(arm, measured)
@@ -201,16 +201,16 @@ def assemble(
             simulator = simulator or arm.backend.make_simulator(true_rig, store.belief.arrangement)
             if mishaps:
                 simulator = Mishaps(true_rig, simulator, clock, mishaps, seed)
-            eye = source.open(clock, Simulation(true_rig, simulator, seed))
-            observer = _choose_observer(rig, store, eye, TruthObserver(simulator))
+            camera_observer = source.open(clock, Simulation(true_rig, simulator, seed))
+            observer = _choose_observer(rig, store, camera_observer, TruthObserver(simulator))
             observer.take_over_from(simulator)
             driver = driver or Player(rig, simulator, clock)
             world = TrueWorld(simulator)
         stack.callback(observer.close)
         controller = Controller(motion, driver, store, clock, observer, world)
         stack.callback(controller.close)
-        if eye:
-            controller.on_scene.append(lambda _: eye.expose())
+        if camera_observer:
+            controller.on_scene.append(lambda _: camera_observer.expose())
         log.info(
             "took %s on %s, believing %s", rig.name, arm.backend.name, store.belief.arrangement
         )
@@ -220,7 +220,7 @@ def assemble(
             rig,
             simulator,
             true_rig,
-            camera=eye,
+            camera=camera_observer,
             calibrated=measured is not None,
             notice=measured.notice if measured else None,
             remembered=entry is not None,
