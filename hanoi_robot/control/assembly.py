@@ -83,10 +83,6 @@ class Machine:
         return self.arm.backend
 
     @property
-    def real(self) -> bool:
-        return self.arm.backend.real
-
-    @property
     def folder(self) -> Path:
         """The folder that holds the arm's journal, log and calibration."""
         return self.arm.folder

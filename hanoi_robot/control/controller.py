@@ -14,7 +14,7 @@ from hanoi_robot.control.job_runner import JobRunner
 from hanoi_robot.control.journal import JournalError
 from hanoi_robot.control.look import look_for_disks
 from hanoi_robot.control.move_executor import Interlude, MoveExecutor
-from hanoi_robot.control.observers import CameraObserver, Observer
+from hanoi_robot.control.observers import Observer
 from hanoi_robot.control.power import ServoPower
 from hanoi_robot.control.request_queue import Outcome, RequestQueue, Ticket
 from hanoi_robot.control.request_rules import RequestRules
@@ -55,7 +55,6 @@ class Controller:
         self.motion = motion
         self.clock = clock
         self.observer = observer
-        self.camera = observer if isinstance(observer, CameraObserver) else None
         self.homing = homing_for(motion.rig)
         self.retries = RetryTally()
         self.on_surprise = events.Listeners[events.Missed | events.Replanned]()

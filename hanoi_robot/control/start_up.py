@@ -9,7 +9,6 @@ from enum import StrEnum
 from functools import partial
 
 from hanoi_robot.control import requests as ask
-from hanoi_robot.control.assembly import UNCALIBRATED as UNCALIBRATED
 from hanoi_robot.control.assembly import Machine, RealMachine
 from hanoi_robot.control.belief import Belief, misfit
 from hanoi_robot.control.presenter import (
