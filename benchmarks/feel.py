@@ -37,12 +37,12 @@ def awake(believed, world, start, strains=None):
     player = Player(believed, world, clock)
     options = {"clock": clock, "journal": "never", "believed": believed, "driver": player}
     with assemble(choose_arm(RIG, "sim", arm_seed=0), simulator=world, **options) as machine:
+        machine.controller.call(ask.Correct(start, "the benchmark"))
+        machine.controller.call(ask.Energise())
         if strains is not None:
             machine.controller.on_scene.append(
                 lambda _: strains.append(player.control.servo_loop.strain)
             )
-        machine.controller.call(ask.Correct(start, "the benchmark"))
-        machine.controller.call(ask.Energise())
         yield machine.controller
 
 
