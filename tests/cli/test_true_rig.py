@@ -43,14 +43,16 @@ def test_a_wrong_rig_fails_until_that_very_arm_is_calibrated(cli, true_rig, seed
     assert [folder.name[:5] for folder in (state_dir / "crane").iterdir()] == ["true-"]
 
 
-def test_check_tries_that_very_arm(cli, true_rig, mocker):
+def test_check_tries_that_very_arm(cli, true_rig, tmp_path, mocker):
     # The search for advice is slow, and has tests of its own. What it finds is still tried here.
     mocker.patch(
         "hanoi_robot.workshop.design.advice._improved_rig",
         lambda rig, *_: rig.but(motion=rig.motion.but(pace=0.5)),
     )
-    moved = true_rig(MOVED_CRANE_PEG, name="crane")
-    result = cli("check", "--rig", "crane", "--arms", 1, "--true-rig", moved)
+    two_disks = ("diameters_mm = [32, 36, 40, 44, 48]", "diameters_mm = [32, 36]")
+    (tmp_path / "rig.toml").write_text(edited_text(two_disks, name="crane"), encoding="utf-8")
+    moved = true_rig(two_disks, MOVED_CRANE_PEG, name="crane")
+    result = cli("check", "--rig", tmp_path / "rig.toml", "--arms", 1, "--true-rig", moved)
     assert result.status == 1
     assert "This very arm" in result.out
 

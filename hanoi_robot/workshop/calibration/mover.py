@@ -9,7 +9,7 @@ import numpy as np
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import InputError
 from hanoi_robot.motion import Choreographer, Segment, Stance
-from hanoi_robot.motion.clearance import Sweep
+from hanoi_robot.motion.clearance import Clearance, Sweep
 from hanoi_robot.motion.commands import Travel
 from hanoi_robot.motion.frames import (
     directions_along,
@@ -243,12 +243,14 @@ class Mover:
 
         A person who is watching the pads would not see that happen.
         """
-        before, after = (
-            Sweep(self.rig, np.array([pose] * 2), only="hand").least_clearance(self.arrangement)
-            for pose in (start, end)
-        )
-        if self.knows_the_arm and after.distance_mm < min(PALM_ROOM_MM, before.distance_mm):
+        after = self._palm_clearance(end)
+        too_near = self.knows_the_arm and after.distance_mm < PALM_ROOM_MM
+        if too_near and after.distance_mm < self._palm_clearance(start).distance_mm:
             raise refusal("go there", f"its palm would come up against {after.obstacle}")
+
+    def _palm_clearance(self, pose: Pose) -> Clearance:
+        """Return the obstacle that is nearest to the hand's body in a pose, and its distance."""
+        return Sweep(self.rig, np.array([pose] * 2), only="hand").least_clearance(self.arrangement)
 
     @property
     def _over_the_pegs_mm(self) -> float:

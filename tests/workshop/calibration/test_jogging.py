@@ -26,6 +26,7 @@ from tests.workshop.calibration.workbench import (
     arm,
     assert_aims,
     assert_solves,
+    sighted,
     with_arm,
     with_perfect_marks,
     with_servo,
@@ -49,8 +50,12 @@ def test_wrong_lengths_another_claw_and_servos_that_are_nonlinear_reversed_and_o
 
 def test_an_arm_that_cannot_fold_far_enough_grips_further_back_and_says_so(tmp_path, mocker):
     true_rig = with_arm(arm(), 0.0, upper_arm_mm=131.0, forearm_mm=131.0, hand_mm=182.0)
-    session = Session(BRACCIO, true_rig, tmp_path).run_until_fitted(mocker)
-    assert any(sighting.depth_mm for sighting in session.notebook.notes.sightings)
+    session = Session(BRACCIO, true_rig, tmp_path).run_servo_stage()
+    for mark in session.notebook.marks:
+        if mark.peg != "C" or mark.side < 0:  # That leaves a tip and a disk to jog to.
+            session.notebook.note_mark(mark, sighted(true_rig, mark, depth_mm=7.5))
+    session.run_until_fitted(mocker)
+    assert any(sighting.depth_mm for sighting in session.notebook.notes.sightings[-2:])
     remarks = report(BRACCIO, session.notebook.fit())
     assert re.search(r"grips disk 1 [6-9]\.\d mm further back", remarks)
     assert_solves(session.measured, true_rig, within_mm=2.5)

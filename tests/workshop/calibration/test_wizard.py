@@ -117,7 +117,7 @@ def test_nothing_is_lost_when_it_is_interrupted_at_every_kind_of_prompt(tmp_path
     rig = shipped("mearm")
     passed = (
         "Support the arm",
-        *(f"Mark {n} of" for n in (4, 5, 6, 7, 9, 10, 11, 12)),
+        *(f"Mark {n} of" for n in (2, 4, 5, 6, 7, 9, 10, 11, 12)),
         "from B",
         "from C",
     )

@@ -111,9 +111,9 @@ class Session:
         return self
 
 
-def sighted(true_rig, mark, too_high_mm=0.0):
+def sighted(true_rig, mark, too_high_mm=0.0, depth_mm=0.0):
     """Return what jogging to a mark would record, with a perfect eye and no motion."""
-    goal = HandOnMark(mark)
+    goal = HandOnMark(mark, depth_mm)
     gap_mm = jaw_gap_mm(true_rig, mark)
     pose = pose_at(true_rig, goal.spot(true_rig).moved(up_mm=too_high_mm), gap_mm)
     _, *others = driven_directions(true_rig, pose, rising=mark.wide).tolist()
@@ -125,6 +125,7 @@ def sighted(true_rig, mark, too_high_mm=0.0):
     return Sighting(
         mark=mark,
         height_mm=goal.height_mm(true_rig),
+        depth_mm=depth_mm,
         gap_mm=gap_mm,
         commands={name: servo.encoding.command(target) for (name, servo), target in servos},
         directions=dict(zip(true_rig.arm.joint_names, directions, strict=True)),
