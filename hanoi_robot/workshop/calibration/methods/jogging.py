@@ -120,10 +120,8 @@ class TeachingByJogging(TeachingMethod):
         driven = zip(self.rig.arm.joint_names, driven_deg(mover.rig, pose).tolist(), strict=True)
         angles_deg = {name: angle for name, angle in driven if name in self.rig.arm.loaded_joints}
         text = "Did each joint lift, and does the arm hold its hand up there?"
-        if (
-            self.operator.ask(Question(text, YES_OR_NO, goals.JointsHeld(angles_deg), pose))
-            is Key.YES
-        ):
+        question = Question(text, YES_OR_NO, goals.JointsHeld(angles_deg), pose)
+        if self.operator.ask(question) is Key.YES:
             return
         for name, angle_deg in angles_deg.items():
             text = f"Did the {name} lift, and does it stay there?"
@@ -209,7 +207,8 @@ class TeachingByJogging(TeachingMethod):
                 )
 
         question = self._question(mover, goal, may_go_back)
-        return jog(self.operator, question, move, STEPS_MM, "mm", 1 if mover.knows_the_arm else 0)
+        first_step = 1 if mover.knows_the_arm else 0  # A known arm has already come near.
+        return jog(self.operator, question, move, STEPS_MM, "mm", first_step)
 
     def _question(self, mover: Mover, goal: HandOnMark, may_go_back: bool) -> Question:
         """Return the question that says where to jog the hand, with its keys and its sketch."""
