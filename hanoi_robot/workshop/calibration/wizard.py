@@ -136,10 +136,8 @@ def _run_trial(drive: DirectDrive, operator: _OperatorWithProgress, mover: Mover
         drive.believe(None)  # Only the person knows how it went.
         mover.make(mover.arrangement.move(source, target))
         text = f"Was disk 1 picked cleanly from {source}, and does it lie on {target}?"
-        if (
-            operator.ask(Question(text, YES_OR_NO, goals.DisksArranged(mover.arrangement)))
-            is Key.NO
-        ):
+        question = Question(text, YES_OR_NO, goals.DisksArranged(mover.arrangement))
+        if operator.ask(question) is Key.NO:
             raise MachineError(
                 "The trial failed, so this calibration is not in use. The marks are kept: run "
                 f"`hanoi-robot calibrate --peg {source}` if the pick was wrong, `--peg {target}` "
