@@ -7,8 +7,8 @@ import sys
 from collections import Counter
 
 from hanoi_robot.motion import Choreographer
+from hanoi_robot.simulator.arm_errors import with_random_errors
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import scattered
 from hanoi_robot.simulator.twin import Twin
 from testbed.dry_run import dry_run, tower
 from testbed.rigs import SHIPPED, edited, pegless, shipped
@@ -25,7 +25,9 @@ def verdicts(numbers, rigs=100, disks=4):
     for number in numbers:
         motion = motions[number % len(motions)]
         rig, start = motion.rig, tower(motion.rig, disks)
-        truth = scattered(rig, rig.tolerances.times(HOPELESS * number / (rigs - 1)), number)
+        truth = with_random_errors(
+            rig, rig.tolerances.times(HOPELESS * number / (rigs - 1)), number
+        )
         yield [
             dry_run(rig, start, simulator=simulator(truth, start), motion=motion).fault
             for simulator in (Twin, Physics)

@@ -30,8 +30,8 @@ from hanoi_robot.rig.kinematics import forward, pose_at
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.puzzle import Place
 from hanoi_robot.rig.solids import stations
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.twin import Twin
 from hanoi_robot.workshop.calibration.mover import creep
 from hanoi_robot.workshop.calibration.notebook import Notebook
@@ -54,12 +54,14 @@ def mismeasured(rig, seed):
     finger_mm = chance.choice([0.0, chance.uniform(37, 60)])
     servos = {name: servo.but(nonlinearity_deg=0.5) for name, servo in rig.servos.items()}
     gripper = rig.gripper.but(finger_mm=finger_mm)
-    return unboxed(rig.but(arm=rig.arm.but(**lengths), gripper=gripper, servos=servos), seed)
+    return with_uncalibrated_errors(
+        rig.but(arm=rig.arm.but(**lengths), gripper=gripper, servos=servos), seed
+    )
 
 
 def soft(rig, seed):
     """Return the arm of `--arm-seed` at 6 Nm/rad, as with LeRobot's gain on a 5 V supply."""
-    return unboxed(_with_servos(rig, sag_deg_per_nm=9.55, lag_s=0.08), seed)
+    return with_uncalibrated_errors(_with_servos(rig, sag_deg_per_nm=9.55, lag_s=0.08), seed)
 
 
 def twice_the_friction(rig, seed):
@@ -67,16 +69,16 @@ def twice_the_friction(rig, seed):
         name: servo.but(friction_nm=2 * servo.friction_nm, friction_share=2 * servo.friction_share)
         for name, servo in rig.servos.items()
     }
-    return unboxed(rig.but(servos=servos), seed)
+    return with_uncalibrated_errors(rig.but(servos=servos), seed)
 
 
 def no_friction(rig, seed):
-    return unboxed(_with_servos(rig, friction_nm=0.0, friction_share=0.0), seed)
+    return with_uncalibrated_errors(_with_servos(rig, friction_nm=0.0, friction_share=0.0), seed)
 
 
 def scatter(rig, seed):
     """Return the arm of `--arm-seed`, with servos that stop up to 0.25 degrees off at random."""
-    return unboxed(_with_servos(rig, scatter_deg=0.25), seed)
+    return with_uncalibrated_errors(_with_servos(rig, scatter_deg=0.25), seed)
 
 
 def _with_servos(rig, **changes):
@@ -167,7 +169,7 @@ def aiming_errors_mm(believed, true_rig):
 
 class Row(NamedTuple):
     rig: str
-    make_arm: object = unboxed
+    make_arm: object = with_uncalibrated_errors
     eye_mm: float = 1.0
     backend: str = "sim"
     seeds: int = 20
@@ -240,7 +242,9 @@ def measure(row, seeds, physics_seeds):
     touched = sum("TOUCHED" in (trial.problem or "") for trial in trials)
     seconds = [outcome.seconds / outcome.moves for outcome in physics if not outcome.fault]
     cells = (
-        row.rig if row.make_arm is unboxed else f"{row.rig}, {row.make_arm.__name__}",
+        row.rig
+        if row.make_arm is with_uncalibrated_errors
+        else f"{row.rig}, {row.make_arm.__name__}",
         f"±{row.eye_mm:g} mm",
         f"{BACKENDS[row.backend].command_step(load_rig(row.rig)):.3g} us",
         f"{sum(trial.solved_before for trial in trials)} of {len(trials)}",

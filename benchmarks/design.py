@@ -18,8 +18,8 @@ from benchmarks.calibration import FIRST_SEED, calibrated, solve
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.loading import parse_rig
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.workshop.design import design_for
 from hanoi_robot.workshop.design.placement import site_of
 from testbed.rigs import edited_text
@@ -44,7 +44,7 @@ def seeded_arm(seed):
 
 def in_physics(rig, seed):
     """Return what kept a calibrated arm from solving, if anything."""
-    true_rig = unboxed(rig, seed)
+    true_rig = with_uncalibrated_errors(rig, seed)
     try:
         fault, _ = solve(calibrated(rig, true_rig, seed), true_rig, Physics)
     except HanoiError as error:

@@ -25,7 +25,7 @@ from benchmarks.mishaps import Judge
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.errors import InputError
-from hanoi_robot.exhibit.documents import Action, WaitReason
+from hanoi_robot.exhibit.schemas import StaffAction, WaitReason
 from hanoi_robot.exhibit.turn import TurnMode, TurnPhase
 from hanoi_robot.planner import Arrangement, solve
 from hanoi_robot.rig import load_rig
@@ -188,7 +188,7 @@ class Day:
         hall.twin.door_open = False
         self._fault = None
         self._cause = None
-        if Action.DISKS in hall.staff.needs:
+        if StaffAction.DISKS in hall.staff.needs:
             self._drops = drops
         hall.recover()
 

@@ -22,8 +22,8 @@ from hanoi_robot.drivers.player import Player
 from hanoi_robot.errors import FaultCode, FaultError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import load_rig
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.twin import Twin
 
 RIG = load_rig("so101")
@@ -108,7 +108,7 @@ def obstacle_s(believed, true_rig, obstacle):
 
 
 def trial(seed, moves):
-    true_rig = (soft if seed % 2 else unboxed)(RIG, seed)
+    true_rig = (soft if seed % 2 else with_uncalibrated_errors)(RIG, seed)
     believed = calibrated(RIG, true_rig, seed)
     clean = solves(believed, true_rig, Twin, moves, seed=seed)
     slipping = solves(believed, true_rig, Physics, 1, 0.4, seed, disks=3)

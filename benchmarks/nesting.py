@@ -12,9 +12,9 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import solve
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.solids import stations
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import unboxed
-from hanoi_robot.workshop.check.script import perform, script
+from hanoi_robot.workshop.check.cues import plan_cues, play_cues
 from testbed.dry_run import tower
 
 
@@ -37,7 +37,7 @@ def worst_stray_mm(believed, true_rig, moves):
                 strays_mm.extend(math.dist(now.disks[disk - 1][:2], axis) for disk in stack)
 
     job = tower(believed), islice(round_the_pegs(believed), moves)
-    outcome = perform(believed, measured(script(Choreographer(believed), *job)), world)
+    outcome = play_cues(believed, measured(plan_cues(Choreographer(believed), *job)), world)
     return outcome.fault, max(strays_mm)
 
 
@@ -46,7 +46,7 @@ def main():
     parser.add_argument("--moves", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=FIRST_SEED)
     options, rig = parser.parse_args(), load_rig("crane")
-    true_rig = unboxed(rig, options.seed)
+    true_rig = with_uncalibrated_errors(rig, options.seed)
     believed = calibrated(rig, true_rig, options.seed)
     fault, stray_mm = worst_stray_mm(believed, true_rig, options.moves)
     print(f"{fault or 'No fault'} in {options.moves} moves; the worst stray is {stray_mm:.2f} mm.")

@@ -30,13 +30,13 @@ from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.viewpoint import Viewpoint, advised_viewpoint, puzzle_centre_mm
-from hanoi_robot.simulator.drawing import Conditions, Painter
+from hanoi_robot.simulator.painter import Painter, PictureConditions
 from hanoi_robot.simulator.world import DiskPlace
 from hanoi_robot.vision.guides import guide_vision
 from hanoi_robot.vision.picture_folder import read_folder
 from hanoi_robot.vision.puzzle_view import PegMarks, marked_mm
-from hanoi_robot.vision.reader import Reader
-from hanoi_robot.vision.teaching import LabelledPicture, syllabus, teach
+from hanoi_robot.vision.reader import PictureReader
+from hanoi_robot.vision.teaching import LabelledPicture, teach, teaching_arrangements
 
 FIRST_SEED = 9000
 CONDITIONS = (
@@ -101,7 +101,7 @@ class Setup:
             uniform(55, 70),
         )
         room = {"table": pick(TABLES), "plinth": pick(PLINTHS), "arm": pick(ARMS)} | conditions
-        self.conditions = Conditions(**room).relit(self.random)
+        self.conditions = PictureConditions(**room).relit(self.random)
 
     def taught(self):
         """Return a reader that is taught with clicks that are a pixel off."""
@@ -112,7 +112,7 @@ class Setup:
             marks[peg] = PegMarks(*map(tuple, guide_vision(self.rig).base_and_tip(clicks.tolist())))
         shown = [
             LabelledPicture(arrangement, painter.paint(self.world(arrangement)), test)
-            for arrangement, test in syllabus(self.rig).items()
+            for arrangement, test in teaching_arrangements(self.rig).items()
         ]
         return teach(self.rig, marks, shown)
 
@@ -244,7 +244,9 @@ class Setup:
             return True
         codes = tuple((0, 0, 40 * disk) for disk in range(1, len(world.disks) + 1))
         black = (0, 0, 0)
-        flat = Conditions((0, 0, 1), 1.0, 0.0, (1, 1, 1), 0.01, 0.0, black, black, black, codes)
+        flat = PictureConditions(
+            (0, 0, 1), 1.0, 0.0, (1, 1, 1), 0.01, 0.0, black, black, black, codes
+        )
         painter = Painter(self.rig, viewpoint, flat, 0)
         shown = []
         for picture in map(painter.paint, (world, bare)):
@@ -286,7 +288,7 @@ def from_folder(folder):
 
 def judge(taught, cases):
     """Yield each case, what a reader that has seen no other makes of it, and the seconds taken."""
-    reader = Reader(taught.view, taught.paints, taught.background, taught.thumbnail)
+    reader = PictureReader(taught.view, taught.paints, taught.background, taught.thumbnail)
     for case in cases:
         reader.bump = None
         began_s = time.process_time()

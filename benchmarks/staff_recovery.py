@@ -17,7 +17,7 @@ from benchmarks.random_requests import try_examples
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.drivers.serial.driver import SerialDriver
-from hanoi_robot.exhibit.documents import Action
+from hanoi_robot.exhibit.schemas import StaffAction
 from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
 from testbed.firmware.bench import Bench
@@ -65,7 +65,7 @@ class StaffAndMishaps(RuleBasedStateMachine):
             if said_off or told_to_touch:
                 assert len(hall.bench.pulses) == pulses, hall.staff_status
 
-    @rule(action=st.sampled_from(Action), ticks=WAITS)
+    @rule(action=st.sampled_from(StaffAction), ticks=WAITS)
     def press_anything(self, action, ticks):
         staff = self.hall.staff
         with suppress(ApiError):
@@ -93,13 +93,13 @@ class StaffAndMishaps(RuleBasedStateMachine):
     @rule(action=st.sampled_from(["release", "park", "start"]), ticks=WAITS)
     def press_with_the_cable_cut(self, action, ticks):
         with patch.multiple(self.hall.bench.cable, cut=True, resets_on_open=False):
-            self.press_anything(Action(action), ticks)
+            self.press_anything(StaffAction(action), ticks)
 
     def teardown(self):
         """Whatever went before, the page leads back to a running show."""
         with self.folder, self.hall as hall:
             hall.bench.set_stop_switch(closed=True)
-            self.press_anything(Action.STOP, 10)
+            self.press_anything(StaffAction.STOP, 10)
             for _ in range(3):
                 self.follow_the_page(6, 30)
             assert (hall.state.status, hall.scene.energised) == ("open", True), hall.staff_status

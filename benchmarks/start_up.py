@@ -32,7 +32,7 @@ from hanoi_robot.errors import FaultCode
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.vision.puzzle_view import marked_mm
-from hanoi_robot.vision.teaching import syllabus
+from hanoi_robot.vision.teaching import teaching_arrangements
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
 
@@ -122,7 +122,7 @@ class Owner:
             free = [peg for peg, stack in stacks.items() if not stack or stack[-1] > disk]
             stacks[self._chance.choice(free)].append(disk)
         self.twin.arrange(Arrangement.from_dict(stacks))
-        self.twin.guide(rest_pose(self.rig))
+        self.twin.place_arm(rest_pose(self.rig))
 
     def restack(self):
         """Move the disks by hand. Only an arm without a camera is told."""
@@ -229,7 +229,7 @@ class Owner:
         for peg, points_mm in marked_mm(rig).items():
             base, tip = camera.viewpoint.project(points_mm).round().tolist()
             listing["pegs"][peg] = {"base": base, "tip": tip if rig.pegs.height_mm else base}
-        for number, arrangement in enumerate(syllabus(rig)):
+        for number, arrangement in enumerate(teaching_arrangements(rig)):
             picture = camera.painter.paint(believed_world(rig, arrangement, rest_pose(rig), None))
             cv2.imwrite(str(folder / f"{number}.png"), picture)
             listing["pictures"][f"{number}.png"] = str(arrangement)

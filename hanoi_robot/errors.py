@@ -9,7 +9,7 @@ SAME_ARM = "with the same --rig and --backend"
 """The ending for advice that names a command, which would otherwise act on the simulator."""
 
 
-class Part(StrEnum):
+class FaultyPart(StrEnum):
     """The device or file that keeps an arm from starting. The exhibit's API uses these values."""
 
     PORT = "port"
@@ -27,12 +27,12 @@ class Part(StrEnum):
 class HanoiError(Exception):
     """Any error of this package. Its message gives the cause and the next step."""
 
-    part: Part | None = None
+    part: FaultyPart | None = None
     """The device or stored file that is at fault, if that is known."""
 
 
 @contextmanager
-def blaming(part: Part) -> Iterator[None]:
+def attributed_to(part: FaultyPart) -> Iterator[None]:
     """Mark any HanoiError from the block as caused by this device or file. Also a decorator."""
     try:
         yield

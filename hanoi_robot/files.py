@@ -36,7 +36,7 @@ def real_arm_dir(rig_name: str) -> Path:
     return state_dir() / os.fsdecode(rig_name.encode()) / "real"
 
 
-def decoded(data: bytes, *encodings: str) -> str:
+def decode_text(data: bytes, *encodings: str) -> str:
     """Return a file's bytes as text, with `\\n` for every line end.
 
     A byte-order mark decides the encoding. Without one, it is the first that fits of UTF-8,

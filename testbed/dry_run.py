@@ -4,7 +4,7 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.sequence import plan_sequence
 from hanoi_robot.planner import Arrangement, solve
 from hanoi_robot.simulator.twin import Twin
-from hanoi_robot.workshop.check.script import perform, script
+from hanoi_robot.workshop.check.cues import plan_cues, play_cues
 
 
 def tower(rig, disks=None, peg=0):
@@ -47,7 +47,7 @@ def dry_run(rig, start, goal=None, *, simulator=None, motion=None, step_us=1.0):
         rows = [tuple(round(round(us / step_us) * step_us) for us in row) for row in cue.commands]
         return cue._replace(commands=rows)
 
-    cues = script(motion or Choreographer(rig), start, solve(start, goal))
+    cues = plan_cues(motion or Choreographer(rig), start, solve(start, goal))
     if step_us != 1:
         cues = map(coarse, cues)
-    return perform(rig, cues, simulator or Twin(rig, start))
+    return play_cues(rig, cues, simulator or Twin(rig, start))

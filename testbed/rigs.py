@@ -9,7 +9,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.rig import Pose, Rig, load_rig
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.loading import parse_rig, read_rig_text, rig_path
-from hanoi_robot.workshop.design.arms import arm_of
+from hanoi_robot.workshop.design.bare_arm import read_bare_arm
 from hanoi_robot.workshop.design.designer import Designer
 
 SHIPPED = ("braccio", "mearm", "eezybotarm")
@@ -61,7 +61,7 @@ def with_suction(name="eezybotarm"):
 @cache
 def suction():
     """The EEZYbotARM with a cup, and three disks that suit it."""
-    arm = arm_of(with_suction(), "rig", keep_puzzle=False)
+    arm = read_bare_arm(with_suction(), "rig", keep_puzzle=False)
     _, (rig, *_) = Designer(keep_puzzle=False, effort=0, on_step=print).layouts(arm, 3)
     return rig.but(motion=rig.motion.but(pace=0.5))
 

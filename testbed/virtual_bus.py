@@ -214,7 +214,7 @@ class VirtualBus:
         with self._lock:
             readings = zip(rig.servos.items(), self.twin.measure().positions, strict=True)
             now_deg = {name: servo.encoding.angle_deg(at) for (name, servo), at in readings}
-            self.twin.guide(pose_from_servos(rig, list((now_deg | angles_deg).values())))
+            self.twin.place_arm(pose_from_servos(rig, list((now_deg | angles_deg).values())))
             for name in self._rolls.keys() & angles_deg.keys():
                 self._rolls[name] = rig.servos[name].encoding.command(angles_deg[name])
             self._update_readings(0.0)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hanoi_robot.cli.app import COMMANDS
-from hanoi_robot.exhibit.senders import check_addresses
+from hanoi_robot.exhibit.alert_senders import check_addresses
 
 PROGRAM = Path(sys.executable).with_name("hanoi-robot")
 # The arguments, the exit status, and words of the answer. No board is ever opened.

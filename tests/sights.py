@@ -11,7 +11,7 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.vision.camera_file import TaughtCamera
 from hanoi_robot.vision.observation import Doubt, Observation
-from hanoi_robot.vision.reader import Reader
+from hanoi_robot.vision.reader import PictureReader
 from testbed.rigs import shipped
 
 
@@ -24,11 +24,11 @@ def _taught():
 def braccio_reader(*_):
     """Return a new reader for the Braccio's simulated camera. It can stand in for `self_taught`."""
     taught = _taught()
-    return Reader(taught.view, taught.paints, taught.background, taught.thumbnail)
+    return PictureReader(taught.view, taught.paints, taught.background, taught.thumbnail)
 
 
 class WorldReader:
-    """Stands in for a `Reader`. Its pictures are a simulator's `World`, which it reads exactly."""
+    """Stands in for a `PictureReader`, and reads a simulator's `World` exactly."""
 
     def __init__(self, *_):
         self.scenery_mm = None

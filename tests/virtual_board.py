@@ -28,7 +28,7 @@ from hanoi_robot.drivers.serial.driver import board_setup
 from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.planner import Arrangement, read_puzzle
 from hanoi_robot.rig import load_rig
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.twin import Twin
 from testbed.firmware.cable import Cable
 from testbed.firmware.emulator import AvrBoard, NativeBoard
@@ -138,7 +138,9 @@ def serve(options):
         raise InputError(f"--pose is for bus servos. Leave it out for {rig.name}.")
     if unknown := set(options.pose or ()) - set(rig.servos):
         raise InputError(f"--pose names {min(unknown)}. The servos are {', '.join(rig.servos)}.")
-    table = Table(rig if options.arm_seed is None else unboxed(rig, options.arm_seed), start)
+    table = Table(
+        rig if options.arm_seed is None else with_uncalibrated_errors(rig, options.arm_seed), start
+    )
     virtual = (_bus if rig.reports else _board)(rig, table, options)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     table.publish(options.world)

@@ -19,7 +19,7 @@ from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import say
 from hanoi_robot.cli.puzzle_options import DisksOption, JsonOption
 from hanoi_robot.control.cameras import CameraSource, taught_camera
-from hanoi_robot.control.output_paths import identity, require_outside_state
+from hanoi_robot.control.output_paths import file_identity, require_outside_state
 from hanoi_robot.drivers.camera import NoPictureError, Pixels, require_opencv
 from hanoi_robot.drivers.cameras.pictures import read_picture
 from hanoi_robot.errors import InputError
@@ -203,9 +203,9 @@ def _output_paths(save: Path, pictures: Sequence[Path], inputs: Sequence[Path]) 
             nth = uses[stem.casefold()]
             paths.append(save / (f"{stem}-seen.jpg" if nth == 1 else f"{stem}-seen-{nth}.jpg"))
     require_outside_state(*paths)
-    protected = set(map(identity, inputs))
+    protected = set(map(file_identity, inputs))
     for path in paths:
-        if identity(path) in protected:
+        if file_identity(path) in protected:
             raise InputError(f"--save would overwrite {path}, which is an input. Name another.")
     return paths
 

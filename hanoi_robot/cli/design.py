@@ -9,8 +9,8 @@ import typer
 
 from hanoi_robot.cli.check_display import progress, report_rows, show_rows
 from hanoi_robot.cli.dialogue import say
+from hanoi_robot.cli.new_files import require_new, write_rig
 from hanoi_robot.cli.next_step import say_next
-from hanoi_robot.cli.outputs import require_new, write_rig
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.cli.rig_options import DEFAULT_RIG
 from hanoi_robot.rig import Rig

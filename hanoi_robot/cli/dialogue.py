@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.cli.keyboard import person_present
 from hanoi_robot.control import journal
-from hanoi_robot.control.presenter import ReadAnswer, Spelling
+from hanoi_robot.control.presenter import OptionNames, ReadAnswer
 from hanoi_robot.control.requests import CannotSeeError
 from hanoi_robot.drivers.serial.ports import SeveralPortsError
 from hanoi_robot.errors import HanoiError, InputError
@@ -92,7 +92,7 @@ class TerminalPresenter:
     """Presents start-up at the terminal. With `yes`, a real arm is energised without a question."""
 
     yes: bool = False
-    spelling = Spelling()
+    spelling = OptionNames()
 
     @property
     def source(self) -> str:
@@ -122,7 +122,7 @@ class TerminalPresenter:
     def ask(self, question: str, read: ReadAnswer) -> Arrangement:
         return ask(question, read)
 
-    def have_mended(self, error: CannotSeeError) -> None:
+    def wait_until_mended(self, error: CannotSeeError) -> None:
         """Show why the camera cannot see, and wait for Enter. With nobody there, raise it."""
         if not self.can_ask:
             raise error

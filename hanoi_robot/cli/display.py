@@ -85,7 +85,7 @@ class Display:
         from rich.progress_bar import ProgressBar
         from rich.text import Text
 
-        from hanoi_robot.cli.towers import draw_towers
+        from hanoi_robot.cli.tower_drawing import draw_towers
 
         scene = self.machine.controller.scene
         progress = self.progress

@@ -9,8 +9,8 @@ import typer
 from hanoi_robot.cli.dialogue import DeclinedError, say
 from hanoi_robot.cli.init_questions import ask_kit, ask_lengths
 from hanoi_robot.cli.keyboard import person_present
+from hanoi_robot.cli.new_files import require_new, write_rig
 from hanoi_robot.cli.next_step import command_line
-from hanoi_robot.cli.outputs import require_new, write_rig
 from hanoi_robot.cli.rig_options import DEFAULT_RIG
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.rig.loading import parse_rig, read_rig_text, rig_path, shipped_rigs

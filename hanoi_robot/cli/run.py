@@ -114,7 +114,7 @@ def _listed(
         rule=rule,
         columns=columns,
         lines=lines,
-        spelt_as=None if pegs is None else read_pegs(pegs),
+        list_peg_names=None if pegs is None else read_pegs(pegs),
     )
     for note in verdict.assumed:
         say(f"Assumed: {note}.")

@@ -17,15 +17,15 @@ from hanoi_robot.cli.dialogue import mention_real_arm
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.control.assembly import correct_journal, machine_class
 from hanoi_robot.control.belief import Belief
-from hanoi_robot.control.homing_plan import homing_for
-from hanoi_robot.control.journal import JournalEntry, first_belief, recall
+from hanoi_robot.control.homing import homing_for
+from hanoi_robot.control.journal import JournalEntry, initial_belief, recall
 from hanoi_robot.control.log_file import FILE_NAME, LoggedFault, last_logged_fault
 from hanoi_robot.control.presenter import RUN_RESUME
 from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.drivers.operating_system import is_locked
 from hanoi_robot.drivers.tool_watchdog import record
 from hanoi_robot.errors import InputError
-from hanoi_robot.exhibit import figures
+from hanoi_robot.exhibit import statistics
 from hanoi_robot.exhibit.json_store import StoredFile
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.planner.formats import move_as_dict
@@ -52,7 +52,7 @@ def status(
         read = partial(_read_correction, arm, correction)
         correct_journal(arm.folder, arm.rig, "the command line", read)
     entry = recall(arm.folder, arm.rig)
-    belief = entry.belief if entry else first_belief(arm.rig)
+    belief = entry.belief if entry else initial_belief(arm.rig)
     in_use = is_locked(arm.folder / LOCK_NAME)
     fault = _last_fault(arm.folder)
     tool = record.report(arm.folder, in_use=in_use)
@@ -98,7 +98,7 @@ def _last_fault(folder: Path) -> LoggedFault | None:
     if logged := last_logged_fault(folder):
         return logged
     with suppress(InputError):
-        tally = StoredFile(folder / figures.FILE_NAME, figures.Tally).load()
+        tally = StoredFile(folder / statistics.FILE_NAME, statistics.Tally).load()
         if tally and tally.faults:
             return LoggedFault(**dict(tally.faults[0]))
     return None
@@ -113,7 +113,7 @@ def _draw(arrangement: Arrangement) -> None:
     """Print a picture of the towers, as wide as the terminal."""
     from rich.console import Console
 
-    from hanoi_robot.cli.towers import draw_towers
+    from hanoi_robot.cli.tower_drawing import draw_towers
 
     console = Console()
     console.print(draw_towers(arrangement.to_dict(), arrangement.disks, console.width), "")

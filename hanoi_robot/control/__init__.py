@@ -15,7 +15,7 @@ Around them:
     belief         where the disks are thought to be; `belief_store` and `journal` store it
     observers      where they really are; `cameras` opens a camera, and `look` takes a look
     scene          a snapshot of the arm and the puzzle, for other threads
-    power          switches the servos on and off; `homing_plan` then brings the arm to rest
+    power          switches the servos on and off; `homing` then brings the arm to rest
     cooling        rests the arm while a servo is hot
     start_up       what must hold before the arm is energised; `presenter` is how it asks
     recovery       the steps from any trouble back to a running arm

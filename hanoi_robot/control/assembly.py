@@ -14,7 +14,7 @@ from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.cameras import NONE, Simulation, choose_source
 from hanoi_robot.control.controller import Controller
-from hanoi_robot.control.journal import Journal, first_belief, recall
+from hanoi_robot.control.journal import Journal, initial_belief, recall
 from hanoi_robot.control.log_file import logging_to
 from hanoi_robot.control.observers import CameraObserver, Observer
 from hanoi_robot.control.observers.servo_readings import FeedbackMonitor
@@ -23,14 +23,14 @@ from hanoi_robot.control.scene import BelievedWorld, TrueWorld
 from hanoi_robot.drivers.clock import Clock, ManualClock, WallClock
 from hanoi_robot.drivers.driver import Driver
 from hanoi_robot.drivers.player import Player
-from hanoi_robot.errors import SAME_ARM, Fault, InputError, MachineError, Part, blaming
+from hanoi_robot.errors import SAME_ARM, Fault, FaultyPart, InputError, MachineError, attributed_to
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.calibration_file import load_calibration, load_or_refit
 from hanoi_robot.rig.calibration.reach import within_reach
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.mishaps import Mishaps
-from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.world import Simulator
 
 JournalNeed = Literal["always", "if free", "never"]
@@ -184,7 +184,9 @@ def assemble(
             stack.enter_context(arm.backend.device_locked(rig, arm.port))
         book = _open_journal(stack, arm, journal, durable=kind.durable_journal)
         entry = book.latest if book else None
-        store = BeliefStore(kind.inherit(entry.belief) if entry else first_belief(rig), book, clock)
+        store = BeliefStore(
+            kind.inherit(entry.belief) if entry else initial_belief(rig), book, clock
+        )
         if isinstance(arm.backend, RealBackend):
             true_rig = None
             driver = driver or arm.backend.make_driver(rig, arm.port, clock)
@@ -235,7 +237,7 @@ def correct_journal(
     """
     with locked(folder / LOCK_NAME, f"the arm {rig.name}"):
         entry = recall(folder, rig)
-        belief = entry.belief if entry else first_belief(rig)
+        belief = entry.belief if entry else initial_belief(rig)
         arrangement = decide(belief)
         with closing(Journal(folder, rig)) as journal, logging_to(folder):
             BeliefStore(belief, journal, ManualClock()).correct(arrangement, source).result()
@@ -272,7 +274,7 @@ class _CalibratedRig(NamedTuple):
     """What the owner should be told about the calibration, if anything."""
 
 
-@blaming(Part.CALIBRATION)
+@attributed_to(FaultyPart.CALIBRATION)
 def _calibrated(arm: ArmChoice) -> _CalibratedRig | None:
     """Return the rig with its calibration applied, or None if it has none.
 
@@ -295,13 +297,13 @@ def _true_rig(arm: ArmChoice, measured: _CalibratedRig | None) -> Rig:
     if arm.has_hidden_errors:
         # A seeded arm stays the one that was calibrated, as a real one does.
         rig = arm.true_rig or (measured.made_on if measured else arm.rig)
-        return rig if arm.seed is None else unboxed(rig, arm.seed)
+        return rig if arm.seed is None else with_uncalibrated_errors(rig, arm.seed)
     with suppress(InputError):  # A stale calibration matters only to a controller that uses it.
         measured = measured or _calibrated(arm)
     return measured.rig if measured else arm.rig
 
 
-@blaming(Part.JOURNAL)
+@attributed_to(FaultyPart.JOURNAL)
 def _open_journal(
     stack: ExitStack, arm: ArmChoice, need: JournalNeed, *, durable: bool
 ) -> Journal | None:

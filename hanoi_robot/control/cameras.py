@@ -11,7 +11,7 @@ from hanoi_robot.control.scene import believed_world
 from hanoi_robot.drivers.camera import require_opencv
 from hanoi_robot.drivers.cameras import open_camera, require_not_url
 from hanoi_robot.drivers.clock import Clock
-from hanoi_robot.errors import InputError, Part, blaming
+from hanoi_robot.errors import FaultyPart, InputError, attributed_to
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.world import Simulator
@@ -19,7 +19,7 @@ from hanoi_robot.vision.camera_file import TaughtCamera, load_camera
 
 if TYPE_CHECKING:
     from hanoi_robot.simulator.camera import SimulatedCamera
-    from hanoi_robot.vision.reader import Reader
+    from hanoi_robot.vision.reader import PictureReader
 
 SIM = "sim"
 NONE = "none"
@@ -84,7 +84,7 @@ class NoCamera(CameraSource):
     def require_fits(self) -> None:
         """Accept every arm, since any can work without a camera."""
 
-    @blaming(Part.TEACHING)
+    @attributed_to(FaultyPart.TEACHING)
     def require_working(self, clock: Clock) -> None:
         """Raise InputError on a real arm, which was to have a camera and must not go on blind."""
         if isinstance(self.arm.backend, RealBackend):
@@ -125,7 +125,7 @@ class DeviceSource(CameraSource):
         "--backend."
     )
 
-    @blaming(Part.TEACHING)
+    @attributed_to(FaultyPart.TEACHING)
     def require_taught(self) -> None:
         """Raise InputError unless a teaching is stored for the real arm."""
         taught_camera(self.arm.rig, self.folder)
@@ -136,10 +136,10 @@ class DeviceSource(CameraSource):
 
     def open(self, clock: Clock, simulation: Simulation | None) -> CameraObserver:
         """Open the camera with the settings that it was taught with, and return its observer."""
-        with blaming(Part.TEACHING):
+        with attributed_to(FaultyPart.TEACHING):
             taught = taught_camera(self.arm.rig, self.folder)
             reader = taught.reader(self.arm.rig)
-        with blaming(Part.CAMERA):
+        with attributed_to(FaultyPart.CAMERA):
             camera = open_camera(self.name, clock, taught.settings)
         return CameraObserver(camera, reader, clock, self.arm.folder / _PICTURES)
 
@@ -157,7 +157,7 @@ def choose_source(arm: ArmChoice, name: str | None) -> CameraSource:
     Raise InputError if the arm cannot use it, or if it has yet to be taught.
     """
     if name is None:
-        with blaming(Part.TEACHING):
+        with attributed_to(FaultyPart.TEACHING):
             taught = load_camera(arm.folder)
         name = taught.source if taught and taught.source else NONE
     source = camera_source(arm, name)
@@ -187,7 +187,7 @@ def taught_camera(rig: Rig, folder: Path) -> TaughtCamera:
     return taught
 
 
-def self_taught(rig: Rig, true_rig: Rig, camera: "SimulatedCamera") -> "Reader":
+def self_taught(rig: Rig, true_rig: Rig, camera: "SimulatedCamera") -> "PictureReader":
     """Return a reader for a simulated camera, taught as by an owner who clicks the right pixels."""
     from hanoi_robot.vision import puzzle_view, teaching
 
@@ -196,7 +196,7 @@ def self_taught(rig: Rig, true_rig: Rig, camera: "SimulatedCamera") -> "Reader":
         for peg, points_mm in puzzle_view.marked_mm(true_rig).items()
     }
     shown = []
-    for arrangement, test in teaching.syllabus(rig).items():
+    for arrangement, test in teaching.teaching_arrangements(rig).items():
         world = believed_world(true_rig, arrangement, rest_pose(true_rig), None)
         shown.append(teaching.LabelledPicture(arrangement, camera.painter.paint(world), test))
     return teaching.teach(rig, marks, shown)

@@ -9,7 +9,7 @@ from hanoi_robot.control import events
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.cooling import Cooling
-from hanoi_robot.control.homing_plan import homing_for
+from hanoi_robot.control.homing import homing_for
 from hanoi_robot.control.job_runner import JobRunner
 from hanoi_robot.control.journal import JournalError
 from hanoi_robot.control.look import look_for_disks
@@ -79,7 +79,7 @@ class Controller:
         self._frame = motion.frame(motion.rest)
         self._fault: Fault | None = None
         self._paused = False
-        self._guard_open = False
+        self._stop_switch_open = False
         self._born_s = clock.now()
         self._squeezing_since_s = self._born_s
         self.scene = self._scene()
@@ -116,11 +116,11 @@ class Controller:
             raise FaultError(scene.fault)
         return answer.result()
 
-    def guard_was_opened(self) -> bool:
+    def stop_switch_was_opened(self) -> bool:
         """Return whether the stop switch has just opened with the servos off. Ask every tick."""
-        was_open = self._guard_open
-        self._guard_open = not self._store.belief.powered and self._driver.stop_switch_open()
-        return self._guard_open and not was_open
+        was_open = self._stop_switch_open
+        self._stop_switch_open = not self._store.belief.powered and self._driver.stop_switch_open()
+        return self._stop_switch_open and not was_open
 
     def close(self) -> None:
         """Let go of the device without releasing the arm, and finish writing the journal."""

@@ -92,7 +92,7 @@ class Journal:
         self._database.close()
 
 
-def first_belief(rig: Rig) -> Belief:
+def initial_belief(rig: Rig) -> Belief:
     """Return the belief for an arm with no journal: parked, with a full tower on the first peg."""
     return Belief(Arrangement.tower(rig.disks.count, rig.pegs.names[0], rig.pegs.names))
 
@@ -105,14 +105,14 @@ def recall(folder: Path, rig: Rig) -> JournalEntry | None:
     """
     entry = read_journal(folder)
     if entry is None:
-        lost = replace(first_belief(rig), known=False, parked=False, powered=True)
+        lost = replace(initial_belief(rig), known=False, parked=False, powered=True)
         return JournalEntry(datetime.now(UTC), _LOST, lost) if has_run(folder) else None
     belief = entry.belief
     now = _layout(rig)
     then = entry.layout or now
     if misfit(belief.arrangement, rig):
         belief = replace(
-            belief, arrangement=first_belief(rig).arrangement, in_doubt=None, known=False
+            belief, arrangement=initial_belief(rig).arrangement, in_doubt=None, known=False
         )
     elif not (
         _same(then["pegs"], now["pegs"])

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
-from hanoi_robot.control.homing_plan import HomingStrategy, WayHome, no_way_home, plan_way_home
+from hanoi_robot.control.homing import HomingStrategy, WayHome, no_way_home, plan_way_home
 from hanoi_robot.control.timeline import is_rest
 from hanoi_robot.drivers.driver import Driver, Feedback, Frame
 from hanoi_robot.errors import FaultError, InputError, MachineError, NotReachedError
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.homing import lies_at_rest
-from hanoi_robot.rig.calibration import sweep
+from hanoi_robot.rig.calibration import servo_limits
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class ServoPower:
         if feedback is None:
             return WayHome(motion.frame(motion.rest))
         self.homing.blocked = True  # Until a way is found, so that recovery asks a person instead.
-        sweep.refuse_for(sweep.work_problems(rig, feedback.setups_by_name(rig)))
+        servo_limits.raise_if_certain(servo_limits.work_problems(rig, feedback.setups_by_name(rig)))
         try:
             way_home = plan_way_home(motion, feedback, self.store.belief)
         except InputError as refusal:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from hanoi_robot.control.homing_plan import resting_place
+from hanoi_robot.control.homing import resting_place
 from hanoi_robot.control.recovery import RecoveryStep
 from hanoi_robot.control.requests import CannotSeeError
 from hanoi_robot.control.scene import Scene
@@ -16,7 +16,7 @@ ReadAnswer = Callable[[str], Arrangement]
 RUN_RESUME = f"Run `hanoi-robot resume` {SAME_ARM}"
 
 
-class Spelling(NamedTuple):
+class OptionNames(NamedTuple):
     """How messages spell the options that they advise. The defaults are the command line's."""
 
     start: str = "--start"
@@ -32,7 +32,7 @@ class Presenter(Protocol):
         """Who the journal names as the source of this user's answers."""
 
     @property
-    def spelling(self) -> Spelling:
+    def spelling(self) -> OptionNames:
         """How this user writes the options that a message advises."""
 
     @property
@@ -55,7 +55,7 @@ class Presenter(Protocol):
     def ask(self, question: str, read: ReadAnswer) -> Arrangement:
         """Ask where the disks are until `read` accepts the answer, and return its result."""
 
-    def have_mended(self, error: CannotSeeError) -> None:
+    def wait_until_mended(self, error: CannotSeeError) -> None:
         """Ask a person to fix what the camera found, and return when they have. Or raise it."""
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.belief import misfit
-from hanoi_robot.control.homing_plan import NOT_ENERGISED, HomingStrategy
+from hanoi_robot.control.homing import NOT_ENERGISED, HomingStrategy
 from hanoi_robot.control.observers import Observer
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.timeline import has_limp_joint

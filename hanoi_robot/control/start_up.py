@@ -423,7 +423,7 @@ class RealCameraStartUp(RealStartUp, CameraStartUp):
             try:
                 return super()._look(disks)
             except ask.CannotSeeError as error:
-                self._presenter.have_mended(error)
+                self._presenter.wait_until_mended(error)
 
     def _restack(self) -> None:
         """Do nothing, since the person has stacked the real disks."""

@@ -2,9 +2,9 @@
 
 from hanoi_robot.backends import Backend, RealBackend, SimulatedBackend
 from hanoi_robot.backends.choice import ArmChoice
-from hanoi_robot.errors import SAME_ARM, InputError, Part, blaming
-from hanoi_robot.exhibit.documents import WaitReason
+from hanoi_robot.errors import SAME_ARM, FaultyPart, InputError, attributed_to
 from hanoi_robot.exhibit.pin import has_pin, require_pin
+from hanoi_robot.exhibit.schemas import WaitReason
 from hanoi_robot.exhibit.settings import SLOWEST_SPEED, Settings
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
@@ -47,7 +47,7 @@ class RealArmPolicy:
         """Raise InputError unless a PIN is set, with which staff can sign in."""
         require_pin()
 
-    @blaming(Part.CALIBRATION)
+    @attributed_to(FaultyPart.CALIBRATION)
     def require_calibration_file(self, arm: ArmChoice) -> None:
         """Raise InputError if the arm's calibration file is missing."""
         if load_calibration(arm.folder) is None:

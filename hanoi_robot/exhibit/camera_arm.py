@@ -4,9 +4,9 @@ from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.observers import SCENERY_S, CameraObserver
 from hanoi_robot.control.scene import ArmState
-from hanoi_robot.exhibit.documents import Action, WaitReason
-from hanoi_robot.exhibit.figures import Statistics
+from hanoi_robot.exhibit.schemas import StaffAction, WaitReason
 from hanoi_robot.exhibit.show_arm import QueuedMove, ShowArm
+from hanoi_robot.exhibit.statistics import Statistics
 from hanoi_robot.exhibit.turn import TurnMode
 
 HELD_UP_S = 2.0
@@ -19,7 +19,7 @@ class CameraArm(ShowArm):
     """A `ShowArm` whose controller reads the table through `camera`."""
 
     turn_modes = tuple(TurnMode)
-    disk_actions = (Action.DISKS, Action.LOOK)
+    disk_actions = (StaffAction.DISKS, StaffAction.LOOK)
     _look: ask.Answer | None = None
     _waking_look: ask.Answer | None = None
     _pictures_read = 0

@@ -11,9 +11,9 @@ from hanoi_robot.control import requests as ask
 from hanoi_robot.control.events import Missed, Replanned
 from hanoi_robot.errors import FaultCode, InputError
 from hanoi_robot.exhibit.alert_schedule import StaffNeed
-from hanoi_robot.exhibit.documents import Health, ShowStatus, WaitReason, view_problem
+from hanoi_robot.exhibit.alert_senders import check_addresses
 from hanoi_robot.exhibit.notifier import KEPT_ALERTS, Notifier
-from hanoi_robot.exhibit.senders import check_addresses
+from hanoi_robot.exhibit.schemas import Health, ShowStatus, WaitReason, view_problem
 from hanoi_robot.exhibit.show import Show
 
 STALLED_S = 4.5

@@ -10,15 +10,15 @@ from hanoi_robot.control.assembly import assemble, require_mishaps_possible
 from hanoi_robot.control.cameras import require_camera_fits, require_working_camera
 from hanoi_robot.control.journal import DamagedJournalError
 from hanoi_robot.drivers.clock import Clock, WallClock
-from hanoi_robot.errors import HanoiError, InputError, MachineError, Part, blaming
+from hanoi_robot.errors import FaultyPart, HanoiError, InputError, MachineError, attributed_to
 from hanoi_robot.exhibit.arm_policies import policy_for
-from hanoi_robot.exhibit.documents import Obstacle
 from hanoi_robot.exhibit.opening_hours import Calendar
+from hanoi_robot.exhibit.schemas import Obstacle
 from hanoi_robot.exhibit.show import Show, require_quick_planning
 from hanoi_robot.exhibit.turn import Timeouts
-from hanoi_robot.exhibit.unattended import start_up
+from hanoi_robot.exhibit.unattended_start import start_up
 
-_DEVICES = {Part.PORT, Part.CAMERA}
+_DEVICES = {FaultyPart.PORT, FaultyPart.CAMERA}
 """These may turn up late by themselves. Any other part takes a person to mend it."""
 
 
@@ -35,7 +35,7 @@ class ShowLauncher:
     uncalibrated: bool = False
     clock: Clock = field(default_factory=WallClock)
     calendar: Calendar = field(default_factory=Calendar)
-    _failed: set[Part] = field(default_factory=set, init=False)
+    _failed: set[FaultyPart] = field(default_factory=set, init=False)
     """The parts that have been an obstacle so far."""
 
     def attempt(self, stack: ExitStack) -> Show | Obstacle:
@@ -64,9 +64,9 @@ class ShowLauncher:
         policy.require_staff()
         arm = _with_port_found(self.arm)
         # Moving a damaged file away must not leave the arm uncalibrated, or blind.
-        if Part.CALIBRATION in self._failed:
+        if FaultyPart.CALIBRATION in self._failed:
             policy.require_calibration_file(arm)
-        if self._failed & {Part.CAMERA, Part.TEACHING}:
+        if self._failed & {FaultyPart.CAMERA, FaultyPart.TEACHING}:
             require_working_camera(arm, self.camera, self.clock)
         with ExitStack() as attempt:
             machine = attempt.enter_context(
@@ -80,7 +80,7 @@ class ShowLauncher:
         return show
 
 
-@blaming(Part.PORT)
+@attributed_to(FaultyPart.PORT)
 def _with_port_found(arm: ArmChoice) -> ArmChoice:
     """Return the choice with its serial port filled in, if it has one. The port is not opened.
 
@@ -95,11 +95,11 @@ def _with_port_found(arm: ArmChoice) -> ArmChoice:
 def _obstacle_of(error: HanoiError) -> Obstacle:
     """Return the failed part and the advice for staff, given the error that stopped a start."""
     if isinstance(error, ArmBusyError):
-        return Obstacle(part=Part.LOCK, message=str(error))
+        return Obstacle(part=FaultyPart.LOCK, message=str(error))
     if isinstance(error, DamagedJournalError):  # Its own advice is `resume`, which the page does.
         message = (
             f"The journal {error.path} is damaged. Move it away. The staff's page then asks "
             "where the arm and the disks are."
         )
-        return Obstacle(part=Part.JOURNAL, message=message)
-    return Obstacle(part=error.part or Part.OTHER, message=str(error))
+        return Obstacle(part=FaultyPart.JOURNAL, message=message)
+    return Obstacle(part=error.part or FaultyPart.OTHER, message=str(error))

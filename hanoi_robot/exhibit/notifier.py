@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from hanoi_robot.exhibit import senders
+from hanoi_robot.exhibit import alert_senders
 from hanoi_robot.exhibit.alert_schedule import Alert, AlertSchedule, StaffNeed
-from hanoi_robot.exhibit.documents import ResponseModel
 from hanoi_robot.exhibit.opening_hours import Calendar
 from hanoi_robot.exhibit.periodic import repeating
+from hanoi_robot.exhibit.schemas import ResponseModel
 from hanoi_robot.exhibit.settings import Settings
 
 POLL_S = 0.25
@@ -81,7 +81,7 @@ class _Outbox:
         """Send the waiting alerts, oldest first. Return False as soon as one fails."""
         while self._waiting:
             alert = self._waiting[0]
-            if not senders.send_alert(self.url, alert):
+            if not alert_senders.send_alert(self.url, alert):
                 return False
             if self._waiting[0] is alert:  # Newer ones may have pushed it out.
                 self._waiting.popleft()
@@ -133,7 +133,7 @@ class Notifier:
         if url and is_due and not self._heartbeat:
             self._heartbeat_url = url
             self._heartbeat_due_s = now_s + HEARTBEAT_S
-            self._heartbeat = _deliver(partial(senders.send_heartbeat, url))
+            self._heartbeat = _deliver(partial(alert_senders.send_heartbeat, url))
 
     def flush(self, timeout_s: float) -> None:
         """Wait at most `timeout_s` for the deliveries that are under way."""
@@ -154,10 +154,10 @@ def try_addresses(settings: Settings) -> AlertTestResult:
     """Send a test alert to every address and one heartbeat, and return what became of them."""
     test = Alert("A test", "Alerts from the exhibit reach this address.", is_good_news=True)
     test = _with_exhibit_name(test, settings)
-    alerts = [_deliver(partial(senders.send_alert, url, test)) for url in settings.alert_urls]
-    send_heartbeat = partial(senders.send_heartbeat, settings.heartbeat_url)
+    alerts = [_deliver(partial(alert_senders.send_alert, url, test)) for url in settings.alert_urls]
+    send_heartbeat = partial(alert_senders.send_heartbeat, settings.heartbeat_url)
     heartbeats = [_deliver(send_heartbeat)] if settings.heartbeat_url else []
-    wait(alerts + heartbeats, senders.TIMEOUT_S)
+    wait(alerts + heartbeats, alert_senders.TIMEOUT_S)
     return AlertTestResult(alerts=_outcome(alerts), heartbeat=_outcome(heartbeats))
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from hanoi_robot.drivers.clock import Clock
-from hanoi_robot.errors import InputError, Part, blaming
+from hanoi_robot.errors import FaultyPart, InputError, attributed_to
 from hanoi_robot.exhibit.json_store import StoredFile, StrictModel
 from hanoi_robot.files import state_dir
 from hanoi_robot.web.errors import ApiError, ApiErrorCode
@@ -58,7 +58,7 @@ def require_pin() -> None:
     if file.load() is not None:
         return
     if file.damage:
-        with blaming(Part.PIN):
+        with attributed_to(FaultyPart.PIN):
             raise InputError(f"The staff's PIN cannot be used. {file.damage} {HOW_TO_SET}")
     raise InputError(f"A real arm must be started by staff, who need a PIN. {HOW_TO_SET}")
 

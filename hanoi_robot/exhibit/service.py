@@ -8,9 +8,9 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from hanoi_robot.control.requests import Answer
-from hanoi_robot.exhibit.documents import Health, ShowState, StaffStatus
-from hanoi_robot.exhibit.figures import Statistics
+from hanoi_robot.exhibit.schemas import Health, ShowState, StaffStatus
 from hanoi_robot.exhibit.settings import SettingsStore
+from hanoi_robot.exhibit.statistics import Statistics
 from hanoi_robot.rig import Rig
 from hanoi_robot.web.errors import ApiErrorCode
 

@@ -11,10 +11,10 @@ from hanoi_robot.control.start_up import StartCheck
 from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.exhibit.arm_policies import policy_for
 from hanoi_robot.exhibit.camera_arm import HELD_UP_S, create_show_arm
-from hanoi_robot.exhibit.documents import ShowStatus, WaitReason
-from hanoi_robot.exhibit.figures import Statistics
 from hanoi_robot.exhibit.opening_hours import Calendar, is_open, show_day
+from hanoi_robot.exhibit.schemas import ShowStatus, WaitReason
 from hanoi_robot.exhibit.settings import Settings, SettingsStore
+from hanoi_robot.exhibit.statistics import Statistics
 from hanoi_robot.exhibit.turn import Timeouts, Turn, TurnMode, TurnPhase
 from hanoi_robot.planner import default_goal
 from hanoi_robot.rig import Rig
@@ -200,7 +200,7 @@ class Show:
 
     def _check_guard_door(self) -> None:
         """If the guard door was opened, treat the disks as unknown until they are confirmed."""
-        if self.machine.controller.guard_was_opened() and not self.hands_in:
+        if self.machine.controller.stop_switch_was_opened() and not self.hands_in:
             self.arm.cancel_waking()
             self.arm.mark_disks_unknown()
             self.wait_reason = self.wait_reason or self.arm.wait_for_disk_check(WaitReason.DOOR)

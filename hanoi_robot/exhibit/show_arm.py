@@ -13,8 +13,8 @@ from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.scene import ArmState, Scene
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import FaultCode
-from hanoi_robot.exhibit.documents import Action, WaitReason
-from hanoi_robot.exhibit.figures import Statistics
+from hanoi_robot.exhibit.schemas import StaffAction, WaitReason
+from hanoi_robot.exhibit.statistics import Statistics
 from hanoi_robot.exhibit.turn import TurnMode
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.sequence import plan_sequence
@@ -56,7 +56,7 @@ class ShowArm:
 
     turn_modes: tuple[TurnMode, ...] = (TurnMode.PLAY, TurnMode.CHALLENGE, TurnMode.RACE)
     """The turns that visitors can be offered."""
-    disk_actions: tuple[Action, ...] = (Action.DISKS,)
+    disk_actions: tuple[StaffAction, ...] = (StaffAction.DISKS,)
     """The ways in which staff can say where the disks are."""
     job: TowerJob | None = None
     found_rearranged = False

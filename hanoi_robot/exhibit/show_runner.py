@@ -10,10 +10,10 @@ from typing import Any
 from hanoi_robot.control import requests as ask
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.exhibit import status_reports
-from hanoi_robot.exhibit.documents import Health, StaffStatus
 from hanoi_robot.exhibit.health_monitor import HealthMonitor
 from hanoi_robot.exhibit.notifier import Notifier
 from hanoi_robot.exhibit.periodic import repeating
+from hanoi_robot.exhibit.schemas import Health, StaffStatus
 from hanoi_robot.exhibit.service import ExhibitService, T
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.staff_controls import StaffControls

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.recovery import RecoveryStep, request_for, steps
 from hanoi_robot.control.scene import ArmState
-from hanoi_robot.exhibit.documents import Action, WaitReason
 from hanoi_robot.exhibit.opening_hours import show_day
+from hanoi_robot.exhibit.schemas import StaffAction, WaitReason
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
@@ -28,7 +28,7 @@ class StaffControls:
         self._answers: list[ask.Answer] = []
 
     @property
-    def needs(self) -> list[Action]:
+    def needs(self) -> list[StaffAction]:
         """The steps that staff must take to get the show running, in order."""
         if self._show.wait_reason is None:
             return []
@@ -45,10 +45,10 @@ class StaffControls:
             remaining.remove(RecoveryStep.PARK)  # The show parks the arm by itself.
         if scene.fault and not scene.fault.code.can_go_on:
             remaining.remove(RecoveryStep.CLEAR)  # The fault stays on the page until `start`.
-        return [*map(Action, remaining), Action.START]
+        return [*map(StaffAction, remaining), StaffAction.START]
 
     @property
-    def actions(self) -> list[Action]:
+    def actions(self) -> list[StaffAction]:
         """The actions that staff may take now.
 
         Those that put hands near the disks are offered only while the show waits with its servos
@@ -61,16 +61,19 @@ class StaffControls:
         is_limp = is_waiting and self._arm.is_off
         is_still = is_paused or scene.fault is not None or not scene.energised
         allowed = {
-            Action.STOP: True,
-            Action.CLEAR: Action.CLEAR in needs or (is_limp and scene.fault is not None),
-            Action.RELEASE: is_waiting and scene.belief.powered and is_still,
-            Action.REST: is_limp,
-            Action.DISKS: is_limp,
-            Action.LOOK: (
-                is_limp and Action.LOOK in self._arm.disk_actions and Action.REST not in needs
+            StaffAction.STOP: True,
+            StaffAction.CLEAR: StaffAction.CLEAR in needs or (is_limp and scene.fault is not None),
+            StaffAction.RELEASE: is_waiting and scene.belief.powered and is_still,
+            StaffAction.REST: is_limp,
+            StaffAction.DISKS: is_limp,
+            StaffAction.LOOK: (
+                is_limp
+                and StaffAction.LOOK in self._arm.disk_actions
+                and StaffAction.REST not in needs
             ),
-            Action.START: needs == [Action.START] and all(each.done() for each in self._answers),
-            Action.PARK: (
+            StaffAction.START: needs == [StaffAction.START]
+            and all(each.done() for each in self._answers),
+            StaffAction.PARK: (
                 not scene.fault
                 and (is_paused or self._show.wait_reason in (None, WaitReason.HANDS))
             ),
@@ -81,7 +84,7 @@ class StaffControls:
         """Freeze the arm and latch a fault. An arm that is off is only kept from waking."""
         if not self._arm.is_off:
             return self._track(self._arm.post(ask.Stop()))
-        log.info("staff: %s", Action.STOP)
+        log.info("staff: %s", StaffAction.STOP)
         if self._show.wait_reason in (None, WaitReason.HANDS):
             self._show.wait_reason = WaitReason.PARKED
         return self._track(self._arm.post(ask.Cancel()))
@@ -103,7 +106,7 @@ class StaffControls:
 
     def set_disks(self, arrangement: Arrangement) -> ask.Answer:
         """Record the staff's word on where the disks are, and so how many. Any turn ends."""
-        self._require(Action.DISKS)
+        self._require(StaffAction.DISKS)
         max_disks = self._show.machine.rig.disks.count
         if arrangement.disks > max_disks:
             raise bad_field("arrangement", f"place at most {max_disks} disks.")
@@ -112,20 +115,20 @@ class StaffControls:
 
     def look(self) -> ask.Answer:
         """Have the camera read where the disks are, in place of `set_disks`. The arm stays off."""
-        self._require(Action.LOOK)
+        self._require(StaffAction.LOOK)
         self._show.end_turn()
         return self._track(self._arm.require_camera().look(), self._on_disks_checked)
 
     def start(self) -> ask.Answer:
         """End the wait for staff and clear any fault, so that the show goes on."""
-        self._require(Action.START)
+        self._require(StaffAction.START)
         self._show.wait_reason = None
         self._show.pause_left_s = None
         return self._arm.post(ask.Clear())
 
     def park(self) -> None:
         """Have the show park the arm, and wait until staff start it again."""
-        self._require(Action.PARK)
+        self._require(StaffAction.PARK)
         self._show.wait_reason = WaitReason.PARKED
         self._show.pause_left_s = None
 
@@ -142,7 +145,7 @@ class StaffControls:
 
     def _post_step(self, step: RecoveryStep) -> ask.Answer:
         """Send the controller the request for a recovery step, or raise ApiError if not allowed."""
-        self._require(Action(step))
+        self._require(StaffAction(step))
         return self._arm.post(request_for(step, SOURCE))
 
     def _track(
@@ -153,7 +156,7 @@ class StaffControls:
         self._answers = [*(each for each in self._answers if not each.done()), answer]
         return answer
 
-    def _require(self, action: Action) -> None:
+    def _require(self, action: StaffAction) -> None:
         """Raise ApiError unless staff may take `action` now. Otherwise log that they did."""
         if action not in self.actions:
             possible = ", ".join(self.actions)

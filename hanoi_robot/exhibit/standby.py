@@ -10,27 +10,27 @@ from typing import NoReturn
 from hanoi_robot.backends.choice import ArmChoice
 from hanoi_robot.control.assembly import machine_class
 from hanoi_robot.control.belief import Belief
-from hanoi_robot.control.journal import JournalError, first_belief, recall
+from hanoi_robot.control.journal import JournalError, initial_belief, recall
 from hanoi_robot.control.scene import believed_world
-from hanoi_robot.errors import Part
+from hanoi_robot.errors import FaultyPart
 from hanoi_robot.exhibit.alert_schedule import StaffNeed
 from hanoi_robot.exhibit.arm_policies import policy_for
-from hanoi_robot.exhibit.documents import (
-    Action,
+from hanoi_robot.exhibit.launcher import ShowLauncher
+from hanoi_robot.exhibit.notifier import Notifier
+from hanoi_robot.exhibit.schemas import (
     Health,
     Obstacle,
     ShowState,
     ShowStatus,
+    StaffAction,
     StaffStatus,
     WaitReason,
 )
-from hanoi_robot.exhibit.figures import Statistics
-from hanoi_robot.exhibit.launcher import ShowLauncher
-from hanoi_robot.exhibit.notifier import Notifier
 from hanoi_robot.exhibit.service import ExhibitService, T
 from hanoi_robot.exhibit.settings import SettingsStore
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.show_arm import full_speed_move_s
+from hanoi_robot.exhibit.statistics import Statistics
 from hanoi_robot.exhibit.status_reports import staff_warnings
 from hanoi_robot.exhibit.systemd_watchdog import systemd_watchdog
 from hanoi_robot.motion import Choreographer
@@ -66,7 +66,9 @@ class Standby(ExhibitService):
         self._launcher = launcher
         self._full_speed_move_s = full_speed_move_s(Choreographer(arm.rig, 1.0))
         self._belief = _last_belief(arm)
-        self._alerted_parts = {Part.LOCK}  # The person whose command has the arm knows already.
+        self._alerted_parts = {
+            FaultyPart.LOCK
+        }  # The person whose command has the arm knows already.
         self._publish_out_of_order()
 
     def wait(self, stack: ExitStack) -> Show | None:
@@ -125,7 +127,7 @@ class Standby(ExhibitService):
 
     def stop(self) -> None:
         """Remember that staff pressed Stop, so that the show waits for them once it can start."""
-        log.info("staff: %s", Action.STOP)
+        log.info("staff: %s", StaffAction.STOP)
         self._stopped_by_staff = True
 
     def require_runner(self, error_code: ApiErrorCode) -> NoReturn:
@@ -136,7 +138,7 @@ class Standby(ExhibitService):
         """Return the obstacle that keeps the show from starting. Stop is the only action."""
         return StaffStatus(
             needs=[],
-            actions=[Action.STOP],
+            actions=[StaffAction.STOP],
             reason=WaitReason.PARKED if self._stopped_by_staff else WaitReason.CANNOT_START,
             fault=None,
             obstacle=self.obstacle,
@@ -184,7 +186,7 @@ def _last_belief(arm: ArmChoice) -> Belief:
     """Return the journal's belief. If it is unreadable, a real arm's servos may be on."""
     try:
         entry = recall(arm.folder, arm.rig)
-        belief = entry.belief if entry else first_belief(arm.rig)
+        belief = entry.belief if entry else initial_belief(arm.rig)
     except (JournalError, OSError):
-        belief = replace(first_belief(arm.rig), known=False, parked=False, powered=True)
+        belief = replace(initial_belief(arm.rig), known=False, parked=False, powered=True)
     return machine_class(arm).inherit(belief)

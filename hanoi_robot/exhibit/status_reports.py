@@ -3,24 +3,24 @@
 import math
 
 from hanoi_robot.control.scene import GRIPPER_AT_RISK, ArmState
-from hanoi_robot.exhibit.documents import (
-    Action,
+from hanoi_robot.exhibit.opening_hours import next_opening
+from hanoi_robot.exhibit.schemas import (
     DiskMove,
     FaultReport,
     MovePurpose,
     ShowState,
     ShowStatus,
+    StaffAction,
     StaffStatus,
     StaffWarning,
     TurnState,
     WarningKey,
     view_problem,
 )
-from hanoi_robot.exhibit.figures import Statistics
-from hanoi_robot.exhibit.opening_hours import next_opening
 from hanoi_robot.exhibit.settings import SettingsStore
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.staff_controls import StaffControls
+from hanoi_robot.exhibit.statistics import Statistics
 from hanoi_robot.exhibit.turn import Turn
 from hanoi_robot.planner.explain import MoveReason
 
@@ -93,7 +93,7 @@ def staff_status(show: Show, staff: StaffControls) -> StaffStatus:
             uncalibrated=show.machine.uncalibrated_warning,
             gripper_at_risk=GRIPPER_AT_RISK if scene.gripper_at_risk else None,
         ),
-        camera=Action.LOOK in show.arm.disk_actions,
+        camera=StaffAction.LOOK in show.arm.disk_actions,
     )
 
 

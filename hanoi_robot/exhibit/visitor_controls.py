@@ -5,12 +5,12 @@ from itertools import count
 
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.scene import ArmState
-from hanoi_robot.exhibit.documents import ShowStatus, WaitReason
+from hanoi_robot.exhibit.schemas import ShowStatus, WaitReason
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.stacking_turn import StackingTurn
 from hanoi_robot.exhibit.turn import Turn, TurnMode
 from hanoi_robot.planner import Arrangement, Move
-from hanoi_robot.planner.notation import unknown_peg
+from hanoi_robot.planner.notation import unknown_peg_message
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
 
 _COUNTERS = {
@@ -81,7 +81,7 @@ class VisitorControls:
     def move(self, token: str, source: str, target: str) -> Move:
         """Make and return a move between two pegs in the caller's turn."""
         turn = self.own_unpaused_turn(token)
-        if message := unknown_peg((source, target), turn.board.pegs):
+        if message := unknown_peg_message((source, target), turn.board.pegs):
             raise ApiError(ApiErrorCode.BAD_REQUEST, message)
         return turn.move(source, target)
 

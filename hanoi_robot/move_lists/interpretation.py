@@ -44,7 +44,7 @@ def refuse_ambiguous_peg_numbers(played: Playthrough) -> None:
     """
     options = played.options
     entries = played.listing.entries
-    if not options.start or options.spelt_as or any(map(str.isdigit, options.pegs or ())):
+    if not options.start or options.list_peg_names or any(map(str.isdigit, options.pegs or ())):
         return
     names = _peg_names(entries)
     count = len(options.pegs or PEGS)
@@ -113,9 +113,13 @@ def _peg_mappings(entries: list[ListEntry], options: ListOptions) -> Iterator[Pe
     """Yield the ways to match a list's peg names to the puzzle's pegs, the most usual first."""
     pegs = options.pegs or PEGS
     names = _peg_names(entries)
-    uses_stated_names = options.pegs and (options.spelt_as or set(map(fold, pegs)) & set(names))
+    uses_stated_names = options.pegs and (
+        options.list_peg_names or set(map(fold, pegs)) & set(names)
+    )
     if uses_stated_names or not names:
-        yield PegMapping(pegs, dict(zip(map(fold, options.spelt_as or pegs), pegs, strict=True)))
+        yield PegMapping(
+            pegs, dict(zip(map(fold, options.list_peg_names or pegs), pegs, strict=True))
+        )
         return
     # The first move chooses a family of names, such as letters. The others break a tie.
     family = max(

@@ -24,7 +24,7 @@ class ListOptions:
     rule: Rule = Rule.FREE
     columns: str | None = None
     """The role of each value on a line, like `step,from,to`."""
-    spelt_as: tuple[str, ...] | None = None
+    list_peg_names: tuple[str, ...] | None = None
     """The list's own name for each of `pegs`."""
     lines: str | None = None
     """The first and last line of the list, like `8-14`."""

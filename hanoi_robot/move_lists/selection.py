@@ -55,7 +55,7 @@ def _candidates_in_range(text: str, options: ListOptions) -> tuple[list[Listing]
     moves within them.
     """
     columns = None if options.columns is None else TableColumns.from_option(options.columns)
-    pegs = options.spelt_as or options.pegs or ()
+    pegs = options.list_peg_names or options.pegs or ()
     if options.lines is None:
         return find_candidates(text, pegs, columns)
     rows = text.split("\n")

@@ -10,8 +10,8 @@ from typing import TypeGuard
 from hanoi_robot.errors import InputError
 from hanoi_robot.move_lists.entries import parse_entries
 from hanoi_robot.move_lists.grammar import RecordForm
-from hanoi_robot.planner import Arrangement, Illegal, IllegalMoveError, Move, Rule
-from hanoi_robot.planner.notation import fold, unknown_peg
+from hanoi_robot.planner import Arrangement, IllegalMoveError, IllegalReason, Move, Rule
+from hanoi_robot.planner.notation import fold, unknown_peg_message
 
 MAX_GENERATED_MOVES = 1_000_000
 
@@ -93,8 +93,8 @@ class MoveSequenceReader:
         *_, source, target = parts
         known = (*self._peg_by_name, *self._numbers)
         strangers = [name for name in (source, target) if fold(name).strip() not in known]
-        if message := unknown_peg(strangers, self._pegs):
-            raise IllegalMoveError(message, Illegal.UNKNOWN_PEG, source, target)
+        if message := unknown_peg_message(strangers, self._pegs):
+            raise IllegalMoveError(message, IllegalReason.UNKNOWN_PEG, source, target)
         return int(parts[0]) if has_disk else None, fold(source).strip(), fold(target).strip()
 
     def _first_peg_number(self, used: set[str]) -> int | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hanoi_robot.errors import HanoiError, InputError
-from hanoi_robot.files import decoded
+from hanoi_robot.files import decode_text
 from hanoi_robot.move_lists.playthrough import ListOptions, Playthrough
 from hanoi_robot.move_lists.records import quote_line
 from hanoi_robot.move_lists.selection import select_list
@@ -110,7 +110,7 @@ def load_moves(
     disks: int | None = None,
     rule: str = "free",
     columns: str | None = None,
-    spelt_as: tuple[str, ...] | None = None,
+    list_peg_names: tuple[str, ...] | None = None,
     lines: str | None = None,
 ) -> Verdict:
     """Read and check a whole list for a rig's pegs, so that its moves can be performed.
@@ -118,14 +118,14 @@ def load_moves(
     Raise InputError if it cannot be read, and IllegalListError if a move is illegal. A legal list
     that stops short of the goal is returned. The keywords are the fields of `ListOptions`.
     """
-    if spelt_as and len(spelt_as) != len(pegs):
+    if list_peg_names and len(list_peg_names) != len(pegs):
         raise InputError(
-            f"--pegs gives {len(spelt_as)} names. Give the list's name for each of the rig's "
+            f"--pegs gives {len(list_peg_names)} names. Give the list's name for each of the rig's "
             f"pegs: {', '.join(pegs)}."
         )
     start = None if start is None else str(start)
     options = ListOptions(
-        disks, start, goal, check_pegs(pegs), Rule.named(rule), columns, spelt_as, lines
+        disks, start, goal, check_pegs(pegs), Rule.named(rule), columns, list_peg_names, lines
     )
     verdict = judge_file(path, options)
     if verdict.error:
@@ -167,7 +167,7 @@ def _read_text(path: Path | str) -> str:
         raise InputError(f"The file cannot be read: {error.strerror}. Check the path.") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"A move list is at most {MAX_MEGABYTES} MB. Try it with fewer disks.")
-    text = decoded(data, "gb18030")  # Chinese Windows saves text as GBK, a subset of that.
+    text = decode_text(data, "gb18030")  # Chinese Windows saves text as GBK, a subset of that.
     if re.search("[\0-\6]", text):  # No text has these control characters.
         raise InputError(
             "The file is not text, or is UTF-16 without a byte-order mark. "

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import notation
-from hanoi_robot.planner.moves import Illegal, IllegalMoveError, Move, Rule
+from hanoi_robot.planner.moves import IllegalMoveError, IllegalReason, Move, Rule
 from hanoi_robot.planner.picture import towers_svg
 
 
@@ -111,21 +111,21 @@ class Arrangement:
         disk = self._top_disk(source)
         below = self._top_disk(target)
         illegal = partial(IllegalMoveError, source=source, target=target, disk=disk)
-        if message := notation.unknown_peg((source, target), self.pegs):
-            raise illegal(message, Illegal.UNKNOWN_PEG)
+        if message := notation.unknown_peg_message((source, target), self.pegs):
+            raise illegal(message, IllegalReason.UNKNOWN_PEG)
         if source == target:
-            raise illegal(f"A move from {source} must go to another peg.", Illegal.SAME_PEG)
+            raise illegal(f"A move from {source} must go to another peg.", IllegalReason.SAME_PEG)
         if disk is None:
-            raise illegal(f"Peg {source} is empty.", Illegal.EMPTY_PEG)
+            raise illegal(f"Peg {source} is empty.", IllegalReason.EMPTY_PEG)
         if named_disk not in (None, disk):
             message = f"The top disk of {source} is {disk}, not {named_disk}."
-            raise illegal(message, Illegal.WRONG_DISK, other_disk=named_disk)
+            raise illegal(message, IllegalReason.WRONG_DISK, other_disk=named_disk)
         if below is not None and below < disk:
             message = f"Disk {disk} would lie on disk {below}, which is smaller."
-            raise illegal(message, Illegal.LARGER_ON_SMALLER, other_disk=below)
+            raise illegal(message, IllegalReason.LARGER_ON_SMALLER, other_disk=below)
         if not rule.allows(self.pegs, source, target):
             message = f"The {rule} rule allows no move from {source} to {target}."
-            raise illegal(message, Illegal.AGAINST_RULE)
+            raise illegal(message, IllegalReason.AGAINST_RULE)
         return Move(disk, source, target)
 
 

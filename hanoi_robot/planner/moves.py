@@ -42,7 +42,7 @@ class Rule(StrEnum):
         return step != 0
 
 
-class Illegal(StrEnum):
+class IllegalReason(StrEnum):
     """Why a move cannot be made."""
 
     UNKNOWN_PEG = "unknown_peg"
@@ -63,7 +63,7 @@ class IllegalMoveError(InputError):
     def __init__(
         self,
         message: str,
-        reason: Illegal,
+        reason: IllegalReason,
         source: str,
         target: str,
         disk: int | None = None,

@@ -57,10 +57,10 @@ def peg_named(name: str, pegs: tuple[str, ...], advice: str = "") -> str:
     for peg in pegs:
         if fold(peg) == fold(str(name)).strip():
             return peg
-    raise InputError(f"{unknown_peg([str(name).strip()], pegs)}{advice}")
+    raise InputError(f"{unknown_peg_message([str(name).strip()], pegs)}{advice}")
 
 
-def unknown_peg(names: Iterable[str], pegs: Sequence[str]) -> str | None:
+def unknown_peg_message(names: Iterable[str], pegs: Sequence[str]) -> str | None:
     """Return an error message for the first name that is not in `pegs`, or None if all are."""
     for name in names:
         if name not in pegs:

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from hanoi_robot.errors import InputError, UnusedKeyWarning
-from hanoi_robot.files import decoded, shipped
+from hanoi_robot.files import decode_text, shipped
 from hanoi_robot.rig.feasibility import misfits
 from hanoi_robot.rig.model import FORMAT_VERSION, Rig
 from hanoi_robot.rig.unused_keys import unused_keys
@@ -88,7 +88,7 @@ def read_rig_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}. Name a rig file that you can read.") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of 1 MB for a rig file. Is it the right file?")
-    text = decoded(data)
+    text = decode_text(data)
     if "\0" in text:
         raise InputError(
             f"{path} is not text, or is UTF-16 without a byte-order mark. Save it as UTF-8."

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 
-from hanoi_robot.control.presenter import RUN_RESUME, ReadAnswer, Spelling
+from hanoi_robot.control.presenter import RUN_RESUME, OptionNames, ReadAnswer
 from hanoi_robot.control.requests import CannotSeeError
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
@@ -18,7 +18,7 @@ MAX_TRIES = 3
 class ScriptPresenter:
     """The `Presenter` of `open_robot`. It never answers a question on a person's behalf."""
 
-    spelling = Spelling(
+    spelling = OptionNames(
         "start=", "uncalibrated=True", f"{RECOVER}. Or, at a terminal: {RUN_RESUME}"
     )
 
@@ -52,7 +52,7 @@ class ScriptPresenter:
                 problem = str(error)
         raise InputError(f"{problem} The arm was not energised.")
 
-    def have_mended(self, error: CannotSeeError) -> None:
+    def wait_until_mended(self, error: CannotSeeError) -> None:
         """Raise the camera's error, since a script cannot wait for a person to fix the view."""
         raise error
 

@@ -10,7 +10,7 @@ from hanoi_robot.move_lists import MoveSequenceReader, collect_moves
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, default_goal
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.scripting.connection import ArmConnection
-from hanoi_robot.view.replay import framed
+from hanoi_robot.view.replay import in_iframe
 
 
 class Robot:
@@ -43,7 +43,7 @@ class Robot:
 
     def _repr_html_(self) -> str:
         """Return what a notebook shows: the replay of all that the robot has done."""
-        return framed(self._connection.history.replay_html())
+        return in_iframe(self._connection.history.replay_html())
 
     @property
     def arrangement(self) -> Arrangement:

@@ -9,7 +9,7 @@ from hanoi_robot.drivers.camera import Picture
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.viewpoint import advised_viewpoint
-from hanoi_robot.simulator.drawing import Conditions, Painter
+from hanoi_robot.simulator.painter import Painter, PictureConditions
 from hanoi_robot.simulator.world import World
 
 FRAMES_PER_S = 30
@@ -26,7 +26,7 @@ class SimulatedCamera:
         random = np.random.default_rng(seed)
         self.settings: dict[str, float] = {}
         self.viewpoint = advised_viewpoint(rig)
-        self.painter = Painter(rig, self.viewpoint, Conditions().relit(random), seed)
+        self.painter = Painter(rig, self.viewpoint, PictureConditions().relit(random), seed)
         self._world = world
         self._clock = clock
         self._latency_s = random.uniform(*LATENCY_S)

@@ -58,7 +58,7 @@ class Simulator(ReportingOutput, Protocol):
     def arrange(self, arrangement: Arrangement) -> None:
         """Have a person empty the tool and stack the disks, which clears any mishap."""
 
-    def guide(self, pose: Pose) -> None:
+    def place_arm(self, pose: Pose) -> None:
         """Have a person move the limp arm into a pose, as when teaching it by hand."""
 
     def fumble(self) -> None:

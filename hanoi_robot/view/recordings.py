@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from hanoi_robot.control.assembly import Machine
-from hanoi_robot.control.output_paths import identity, require_outside_state
+from hanoi_robot.control.output_paths import file_identity, require_outside_state
 from hanoi_robot.control.progress import RunProgress
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.worker import Worker
@@ -58,17 +58,17 @@ class Recordings:
 
         The inputs are the rig files and the list of moves. No file is changed.
         """
-        taken = {identity(rig_path(rig)) for rig in rigs if rig}
+        taken = {file_identity(rig_path(rig)) for rig in rigs if rig}
         if moves:
-            taken.add(identity(Path(moves)))
+            taken.add(file_identity(Path(moves)))
         for path in filter(None, (self.trace, self.replay)):
             require_outside_state(path)
-            if identity(path) in taken:
+            if file_identity(path) in taken:
                 raise InputError(
                     f"{path} is named twice in this command, so writing to it would destroy its "
                     "other contents. Choose another file."
                 )
-            taken.add(identity(path))
+            taken.add(file_identity(path))
             try:
                 if not path.exists():
                     path.touch()

@@ -12,7 +12,7 @@ from hanoi_robot.errors import Fault
 from hanoi_robot.planner import Move
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import forward
-from hanoi_robot.view.drawing import (
+from hanoi_robot.view.stage_json import (
     SCRIPTS,
     Json,
     Places,
@@ -93,7 +93,7 @@ class Replay:
         }
 
 
-def framed(page: str) -> str:
+def in_iframe(page: str) -> str:
     """Wrap a replay in an iframe, so that it shares no names, styles or keys with its host page."""
     return (
         f'<iframe title="Replay of the arm" sandbox="allow-scripts" srcdoc="{escape(page)}" '

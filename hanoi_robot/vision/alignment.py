@@ -11,7 +11,7 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.vision.puzzle_view import View, rectangle, size_of
+from hanoi_robot.vision.puzzle_view import PuzzleView, rectangle, size_of
 
 LARGEST_BUMP_DEG = 5.0
 _FAINT_EDGE = 0.025
@@ -27,7 +27,7 @@ _SPREAD_PX = 5
 class Aligner:
     """Matches the edges round each peg with those that the camera saw when it was taught."""
 
-    def __init__(self, view: View, background: Pixels) -> None:
+    def __init__(self, view: PuzzleView, background: Pixels) -> None:
         """Cut the edges of the taught `background` into one template for each peg."""
         self._view = view
         edges = _edges(background)

@@ -17,7 +17,7 @@ from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
-    from hanoi_robot.vision.reader import Reader
+    from hanoi_robot.vision.reader import PictureReader
 
 FILE_NAME = "camera.json"
 VERSION = 2
@@ -36,7 +36,7 @@ Share = Annotated[float, Field(ge=0.01, le=1)]
 
 
 class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
-    """The content of `camera.json`: which camera was taught, and all that a `Reader` needs."""
+    """`camera.json`: which camera was taught, and what a `PictureReader` needs."""
 
     version: Literal[2] = 2
     source: Annotated[str, Field(pattern=r"^[^\x00]*$")] | None
@@ -68,7 +68,9 @@ class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         return viewpoint
 
     @classmethod
-    def of(cls, reader: "Reader", source: str | None, settings: dict[str, float]) -> "TaughtCamera":
+    def of(
+        cls, reader: "PictureReader", source: str | None, settings: dict[str, float]
+    ) -> "TaughtCamera":
         """Return what must be stored to make this reader again, with its camera's name."""
         return cls(
             source=source,
@@ -81,7 +83,7 @@ class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             thumbnail_png=None if reader.thumbnail is None else _encoded(reader.thumbnail),
         )
 
-    def reader(self, rig: Rig) -> "Reader":
+    def reader(self, rig: Rig) -> "PictureReader":
         """Return a picture reader that is made from this stored teaching.
 
         Raise InputError if the rig's puzzle has changed since, or if no teaching could have stored
@@ -90,7 +92,7 @@ class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         import cv2
 
         from hanoi_robot.vision import colours, puzzle_view
-        from hanoi_robot.vision.reader import Reader
+        from hanoi_robot.vision.reader import PictureReader
 
         self._require_same_puzzle(rig)
         if len(self.paints) > rig.disks.count:
@@ -98,7 +100,7 @@ class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         if self.marks.keys() != set(rig.pegs.names):
             raise _damaged("its marks are not those of the rig's pegs")
         marks = {peg: puzzle_view.PegMarks(*self.marks[peg]) for peg in rig.pegs.names}
-        view = puzzle_view.View(rig, self.viewpoint, marks)
+        view = puzzle_view.PuzzleView(rig, self.viewpoint, marks)
         # Twice the limits of teaching, since the viewpoint is fitted again after those are checked.
         if (
             view.px_per_mm < puzzle_view.LEAST_PX_PER_MM / 2
@@ -112,7 +114,9 @@ class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             None if self.thumbnail_png is None else _decoded("thumbnail_png", self.thumbnail_png)
         )
         try:
-            return Reader(view, [colours.Paint(*p) for p in self.paints], background, thumbnail)
+            return PictureReader(
+                view, [colours.Paint(*p) for p in self.paints], background, thumbnail
+            )
         except (ValueError, ZeroDivisionError, cv2.error):
             raise _damaged("its pegs cannot be found in its background") from None
 

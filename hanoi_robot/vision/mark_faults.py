@@ -23,7 +23,7 @@ from hanoi_robot.vision.puzzle_view import (
     Marks,
     Mask,
     PegMarks,
-    View,
+    PuzzleView,
     fit_viewpoint,
     marked_mm,
     without_specks,
@@ -115,7 +115,7 @@ def _agreement(
     viewpoint, miss_mm = fit_viewpoint(rig, marks, size_px)
     if miss_mm > WORST_MARK_MM:
         return 0.0, False
-    view = View(rig, viewpoint, marks)
+    view = PuzzleView(rig, viewpoint, marks)
     shrunk = [view.shrunk(mask) for mask in coloured]
     allowed = np.array([view.envelope(each.to_dict()) for each in arrangements])
     both_px = np.count_nonzero(allowed & [view.crop(mask) for mask in shrunk])

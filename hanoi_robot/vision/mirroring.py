@@ -13,7 +13,7 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.vision.alignment import LARGEST_BUMP_DEG, gradients, log_brightness
-from hanoi_robot.vision.puzzle_view import View, size_of
+from hanoi_robot.vision.puzzle_view import PuzzleView, size_of
 
 _THUMBNAIL_PX = 96
 """The longer side of the whole view, as it is stored and compared."""
@@ -34,7 +34,7 @@ def thumbnail_of(pictures: Sequence[Pixels]) -> Pixels:
 class MirrorCheck:
     """Compares a picture, each way round, with the texture that the camera saw when taught."""
 
-    def __init__(self, view: View, background: Pixels, thumbnail: Pixels | None) -> None:
+    def __init__(self, view: PuzzleView, background: Pixels, thumbnail: Pixels | None) -> None:
         """Learn the texture of the `thumbnail` or, less surely, of the puzzle's `background`."""
         self._side_px = _WITHOUT_THUMBNAIL_PX if thumbnail is None else _THUMBNAIL_PX
         scale = self._side_px / max(view.viewpoint.size_px)

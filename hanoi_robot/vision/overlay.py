@@ -48,7 +48,7 @@ def annotated(reading: PictureReading) -> Pixels:
     return np.vstack([picture, caption])
 
 
-def jpeg(picture: Pixels) -> bytes:
+def encode_jpeg(picture: Pixels) -> bytes:
     """Return a picture as the content of a JPEG file."""
     return bytes(cv2.imencode(".jpg", picture)[1])
 
@@ -59,7 +59,7 @@ def save(reading: PictureReading, path: Path) -> None:
     path.write_bytes(cv2.imencode(path.suffix.lower(), annotated(reading))[1].tobytes())
 
 
-def keep(reading: PictureReading, path: Path) -> None:
+def save_fault_picture(reading: PictureReading, path: Path) -> None:
     """Save a fault's picture, deleting the oldest so that its folder holds `KEPT_PICTURES`.
 
     Raise OSError if that fails.

@@ -69,7 +69,7 @@ class Slot(NamedTuple):
     """The whole window, with the part of the peg that stands above the disk."""
 
 
-class View:
+class PuzzleView:
     """Projects the rig's solids into the crop, as the camera stood when it was taught."""
 
     def __init__(self, rig: Rig, viewpoint: Viewpoint, marks: Marks) -> None:

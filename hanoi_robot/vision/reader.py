@@ -29,8 +29,8 @@ from hanoi_robot.vision.observation import Doubt, Observation
 from hanoi_robot.vision.puzzle_view import (
     ARM_MARGIN_MM,
     Mask,
+    PuzzleView,
     Slot,
-    View,
     grown,
     rectangle,
     size_of,
@@ -95,11 +95,15 @@ class PictureReading:
     """Where there is something that is neither the background, a disk nor the arm."""
 
 
-class Reader:
+class PictureReader:
     """Reads the pictures of one taught camera, and follows that camera if it is bumped."""
 
     def __init__(
-        self, view: View, paints: Sequence[Paint], background: Pixels, thumbnail: Pixels | None
+        self,
+        view: PuzzleView,
+        paints: Sequence[Paint],
+        background: Pixels,
+        thumbnail: Pixels | None,
     ) -> None:
         """Prepare to read pictures, given each disk's paint and the crop without any disks.
 

@@ -13,7 +13,7 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.shapes import UP
-from hanoi_robot.vision.puzzle_view import Mask, View
+from hanoi_robot.vision.puzzle_view import Mask, PuzzleView
 
 _POINTS = 64
 _REACH_PX = 9.0
@@ -51,7 +51,7 @@ class RimMeasurement(NamedTuple):
 class Rim:
     """The expected outline of one disk at one level of one peg, as points in the crop."""
 
-    def __init__(self, view: View, disk: int, peg: str, level: int) -> None:
+    def __init__(self, view: PuzzleView, disk: int, peg: str, level: int) -> None:
         """Work out the outline, and how it moves when the disk shifts, grows or tilts."""
         hull, *parts_on_top = view.disk_hulls(disk, peg, level)
         self._points, self._normals = _evenly_round(view.on_peg(peg, hull))

@@ -22,14 +22,14 @@ from hanoi_robot.vision.puzzle_view import (
     WORST_MARK_MM,
     Marks,
     PegMarks,
-    View,
+    PuzzleView,
     breadths,
     filled,
     fit_viewpoint,
     marked_mm,
     without_specks,
 )
-from hanoi_robot.vision.reader import Reader
+from hanoi_robot.vision.reader import PictureReader
 
 _TESTS = 3
 """This many arrangements are shown only to test the reader."""
@@ -52,7 +52,7 @@ class LabelledPicture(NamedTuple):
     test: bool = False
 
 
-def syllabus(rig: Rig) -> dict[Arrangement, bool]:
+def teaching_arrangements(rig: Rig) -> dict[Arrangement, bool]:
     """Return the arrangements to show a camera that is being taught, and whether each is a test.
 
     They lie in order along one solve, so the arm can make them all. Those that are learnt from show
@@ -72,7 +72,7 @@ def syllabus(rig: Rig) -> dict[Arrangement, bool]:
     return {each: each in tests for each in path if each in lessons or each in tests}
 
 
-def view_from(rig: Rig, marks: Marks, size_px: tuple[int, int]) -> View:
+def view_from(rig: Rig, marks: Marks, size_px: tuple[int, int]) -> PuzzleView:
     """Return the camera's view that the marks give, in pictures of this size.
 
     Raise InputError if the marks fit no camera, or if the disks could not be read from there.
@@ -90,7 +90,7 @@ def view_from(rig: Rig, marks: Marks, size_px: tuple[int, int]) -> View:
             "pegs. Mark each peg under its own name, and check the pegs' places and height in the "
             f"rig file. {how_to_mark(rig)}"
         )
-    view = View(rig, viewpoint, marks)
+    view = PuzzleView(rig, viewpoint, marks)
     if view.px_per_mm < LEAST_PX_PER_MM:
         raise InputError("The puzzle is too small in the picture. Move the camera nearer.")
     for peg in view.pegs:
@@ -108,7 +108,7 @@ def view_from(rig: Rig, marks: Marks, size_px: tuple[int, int]) -> View:
     return view
 
 
-def teach(rig: Rig, marks: Marks, shown: Sequence[LabelledPicture]) -> Reader:
+def teach(rig: Rig, marks: Marks, shown: Sequence[LabelledPicture]) -> PictureReader:
     """Return a reader that reads every picture rightly, or raise InputError with what to change."""
     lessons = [each for each in shown if not each.test]
     arrangements = [lesson.arrangement for lesson in lessons]
@@ -137,7 +137,7 @@ def teach(rig: Rig, marks: Marks, shown: Sequence[LabelledPicture]) -> Reader:
     return reader
 
 
-def _refined_reader(rough: View, lessons: Sequence[LabelledPicture]) -> Reader:
+def _refined_reader(rough: PuzzleView, lessons: Sequence[LabelledPicture]) -> PictureReader:
     """Learn a reader with a `rough` view, and again with views that are fitted to what it sees.
 
     The disks' sizes correct the camera's height. If the guide gives sightings of the pegs, those
@@ -146,7 +146,7 @@ def _refined_reader(rough: View, lessons: Sequence[LabelledPicture]) -> Reader:
     rig = rough.rig
     sizes = _top_disk_sizes(_learn(rough, lessons), lessons)
     viewpoint, _ = fit_viewpoint(rig, rough.marks, rough.viewpoint.size_px, sizes)
-    reader = _learn(View(rig, viewpoint, rough.marks), lessons)
+    reader = _learn(PuzzleView(rig, viewpoint, rough.marks), lessons)
     top_rims = (
         (peg, stack, fit.rim)
         for arrangement, picture, _ in lessons
@@ -164,10 +164,10 @@ def _refined_reader(rough: View, lessons: Sequence[LabelledPicture]) -> Reader:
         if misses_px:
             pixels = viewpoint.project(points_mm) + np.median(misses_px, axis=0)
             marks[peg] = PegMarks(*map(tuple, pixels.tolist()))
-    return _learn(View(rig, viewpoint, marks), lessons)
+    return _learn(PuzzleView(rig, viewpoint, marks), lessons)
 
 
-def _learn(view: View, lessons: Sequence[LabelledPicture]) -> Reader:
+def _learn(view: PuzzleView, lessons: Sequence[LabelledPicture]) -> PictureReader:
     """Return a reader with the background and the disks' colours that the pictures show.
 
     Raise InputError if they are too dark, or if two disks look alike.
@@ -188,7 +188,7 @@ def _learn(view: View, lessons: Sequence[LabelledPicture]) -> Reader:
             if known.distance(*np.array(paint)) < _LEAST_APART_SIGMAS:
                 raise InputError(f"Disks {disk} and {other} look alike. {_repaint_advice(disk)}")
         paints[disk] = paint
-    return Reader(
+    return PictureReader(
         view,
         [paints[disk] for disk in sorted(paints)],
         background,
@@ -198,7 +198,7 @@ def _learn(view: View, lessons: Sequence[LabelledPicture]) -> Reader:
 
 def _paint_of(
     disk: int,
-    view: View,
+    view: PuzzleView,
     crops: Sequence[tuple[Arrangement, Pixels]],
     background: Pixels,
     larger_paints: dict[int, colours.Paint],
@@ -232,7 +232,7 @@ def _paint_of(
     )
 
 
-def _background(view: View, crops: Sequence[tuple[Arrangement, Pixels]]) -> Pixels:
+def _background(view: PuzzleView, crops: Sequence[tuple[Arrangement, Pixels]]) -> Pixels:
     """Return the crop without disks or their shadows, put together from crops that have them.
 
     Each pixel is the brightest that no disk covers. One that is always covered is painted in.
@@ -245,7 +245,7 @@ def _background(view: View, crops: Sequence[tuple[Arrangement, Pixels]]) -> Pixe
 
 
 def _top_disk_sizes(
-    reader: Reader, lessons: Sequence[LabelledPicture]
+    reader: PictureReader, lessons: Sequence[LabelledPicture]
 ) -> list[tuple[Floats, Floats]]:
     """Return the hull of each disk that is on top in a picture, and its breadths in pixels."""
     view = reader.view
@@ -278,7 +278,7 @@ def _repaint_advice(disk: int) -> str:
     return f"Give disk {disk} a strong colour that no other has. These work well: {advised}."
 
 
-def _require_read_rightly(reader: Reader, shown: Sequence[LabelledPicture]) -> None:
+def _require_read_rightly(reader: PictureReader, shown: Sequence[LabelledPicture]) -> None:
     """Raise InputError unless the reader gives each picture's own arrangement."""
     for arrangement, picture, _ in shown:
         seen = reader.read(picture, arrangement.disks).observation

@@ -10,11 +10,11 @@ from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.exhibit import status_reports
-from hanoi_robot.exhibit.documents import Action
+from hanoi_robot.exhibit.schemas import StaffAction
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.staff_controls import StaffControls
 from hanoi_robot.exhibit.turn import Timeouts
-from hanoi_robot.exhibit.unattended import Nobody
+from hanoi_robot.exhibit.unattended_start import UnattendedPresenter
 from hanoi_robot.exhibit.visitor_controls import VisitorControls
 from hanoi_robot.planner import Arrangement
 from testbed.exhibit.rigging import MONDAY_MORNING, ClockCalendar, FaultyTwin
@@ -55,7 +55,7 @@ class Hall:
     def switch_on(self):
         with ExitStack() as stack:
             self.machine = stack.enter_context(self.assemble())
-            start_check = StartUp(self.machine, Nobody()).needs_check()
+            start_check = StartUp(self.machine, UnattendedPresenter()).needs_check()
             self.show = Show(self.machine, self.calendar, self.timeouts, start_check)
             self._stack = stack.pop_all()
         self.visitors = VisitorControls(self.show)
@@ -124,10 +124,10 @@ class Hall:
             self.until(lambda: self.staff.needs[0] in self.staff.actions)
             step = self.staff.needs[0]
             act = getattr(self.staff, step, None)
-            answer = self.staff.set_disks(self.table()) if step is Action.DISKS else act()
+            answer = self.staff.set_disks(self.table()) if step is StaffAction.DISKS else act()
             if answer:
                 self.until(answer.done)
                 answer.result()
             steps.append(step)
-            assert len(steps) <= len(Action), needs
+            assert len(steps) <= len(StaffAction), needs
         return steps

@@ -17,7 +17,7 @@ from hanoi_robot.exhibit.pin import set_pin
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.show_runner import ShowRunner
 from hanoi_robot.exhibit.turn import Timeouts
-from hanoi_robot.exhibit.unattended import start_up
+from hanoi_robot.exhibit.unattended_start import start_up
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import load_rig
 from hanoi_robot.web.server import LOOPBACK, listen, url_of

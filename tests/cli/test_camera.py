@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from hanoi_robot.vision.puzzle_view import marked_mm
-from hanoi_robot.vision.reader import Reader
+from hanoi_robot.vision.reader import PictureReader
 from hanoi_robot.workshop.camera import sources
 from tests.sights import braccio_reader
 from tests.vision.scenes import CAMERA, LESSONS, RIG, labelled
@@ -103,7 +103,7 @@ def test_teaching_again_from_a_folder_keeps_the_camera(cli, folder, quick_teachi
 
 
 def test_reading_many_pictures_keeps_few_in_memory(cli, folder, quick_teaching, monkeypatch):
-    read = Reader.read
+    read = PictureReader.read
     readings = []
     most_alive = 0
 
@@ -114,7 +114,7 @@ def test_reading_many_pictures_keeps_few_in_memory(cli, folder, quick_teaching, 
         most_alive = max(most_alive, sum(each() is not None for each in readings))
         return reading
 
-    monkeypatch.setattr(Reader, "read", read_and_count)
+    monkeypatch.setattr(PictureReader, "read", read_and_count)
     assert cli("camera", "read", *["0.png"] * 8, "--camera", "sim").status == 0
     assert 0 < most_alive <= 2
 

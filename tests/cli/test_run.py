@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from hanoi_robot.cli.display import clock_time
-from hanoi_robot.cli.towers import draw_towers
+from hanoi_robot.cli.tower_drawing import draw_towers
 from hanoi_robot.drivers.pulses import PulseMap
 from hanoi_robot.planner import Arrangement
 from testbed.dry_run import solve_frames

@@ -64,7 +64,7 @@ def test_resume_asks_nothing_about_the_disks(cli, twin, no_pictures):
     assert cli("run", *REAL, "--disks", 2, "--goal", "C").status == 1
     twin.before_write, twin.broken = lambda: None, False
     twin.arrange(Arrangement.parse("B:1 C:2"))
-    twin.guide(rest_pose(RIG))
+    twin.place_arm(rest_pose(RIG))
     ran = cli("resume", *REAL)
     assert ran.status == 0, ran.err
     result = json.loads(ran.out)

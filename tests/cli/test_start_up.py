@@ -17,7 +17,7 @@ from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.journal import read_journal
 from hanoi_robot.control.recovery import RecoveryStep, steps
 from hanoi_robot.exhibit import pin
-from hanoi_robot.exhibit.unattended import start_up
+from hanoi_robot.exhibit.unattended_start import start_up
 from hanoi_robot.motion import Choreographer, Stance
 from hanoi_robot.rig import Pose
 from hanoi_robot.rig.kinematics import rest_pose
@@ -143,7 +143,7 @@ def test_an_arm_that_collides_on_its_way_home_is_handed_to_a_person(tmp_path, mo
         if not owner.twin.powered:
             owner.twin.write = write
             owner.twin.arrange(Arrangement.tower(2))
-            owner.twin.guide(rest_pose(owner.rig))
+            owner.twin.place_arm(rest_pose(owner.rig))
         return "y\n"
 
     monkeypatch.setattr("hanoi_robot.cli.dialogue.person_present", lambda: True)

@@ -9,7 +9,7 @@ from hanoi_robot import FaultError, InputError, open_robot
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.rig.loading import read_rig
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from testbed.rigs import edited_text, shipped
 
 MOVED_PEG = ("A = { radius_mm = 360, angle_deg = -16 }", "A = { radius_mm = 360, angle_deg = -18 }")
@@ -69,7 +69,7 @@ def test_the_controller_is_not_told_and_the_seed_goes_on_top(true_rig):
     file = true_rig(("A = { radius_mm = 360", "A = { radius_mm = 900"))  # Far out of reach.
     with assemble(choose_arm("braccio", arm_seed=4, true_rig=file)) as machine:
         assert machine.rig == shipped("braccio")
-        assert machine.true_rig == unboxed(read_rig(file), 4)
+        assert machine.true_rig == with_uncalibrated_errors(read_rig(file), 4)
         assert machine.drawn_rig == machine.true_rig
 
 
@@ -91,7 +91,7 @@ def test_only_its_values_count_not_its_path_comments_order_or_stated_defaults(tm
     (tmp_path / "other.toml").write_text(tomlkit.dumps(tables), encoding="utf-8")
     one, other = (choose_arm("braccio", true_rig=t) for t in ("braccio", tmp_path / "other.toml"))
     assert one.folder == other.folder
-    assert unboxed(one.true_rig, 1) == unboxed(other.true_rig, 1)
+    assert with_uncalibrated_errors(one.true_rig, 1) == with_uncalibrated_errors(other.true_rig, 1)
     assert list(other.true_rig.servos) == list(one.rig.servos)
     assert other.true_rig.pegs.names == one.rig.pegs.names
 

@@ -14,7 +14,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.calibration.calibration_file import Calibration, save_calibration
 from hanoi_robot.rig.calibration.measurements import Notes
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from testbed.rigs import edited, shipped
 from testbed.stand_ins import energised, until
 
@@ -106,7 +106,7 @@ def test_whose_calibration_counts():
         assert mirror.true_rig == mirror.rig
     with assemble(choose_arm(RIG, arm_seed=7)) as seeded:
         assert seeded.rig.servos["base"].centre_us == 1450
-        assert seeded.true_rig == unboxed(RIG, 7)
+        assert seeded.true_rig == with_uncalibrated_errors(RIG, 7)
     with assemble(choose_arm(RIG, arm_seed=8)) as unmeasured:
         assert (unmeasured.rig, unmeasured.calibrated) == (RIG, False)
 

@@ -19,7 +19,7 @@ from hanoi_robot.drivers.camera import NoPictureError, Picture
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import FaultCode, FaultError
 from hanoi_robot.planner import Arrangement, Move, solve
-from hanoi_robot.simulator.drawing import Conditions, Painter
+from hanoi_robot.simulator.painter import Painter, PictureConditions
 from hanoi_robot.vision.observation import Doubt
 from testbed.rigs import shipped
 from tests.sights import braccio_reader, without_pictures
@@ -152,8 +152,8 @@ def test_a_misordered_stack_is_named():
 def test_swapped_paint_stops_the_arm_before_any_grip():
     with bench(Arrangement.parse("A:2 B:1"), pictures=True) as arm:
         lens = arm.camera.camera
-        first, second, *others = Conditions().disks
-        repainted = Conditions(disks=(second, first, *others))
+        first, second, *others = PictureConditions().disks
+        repainted = PictureConditions(disks=(second, first, *others))
         lens.painter = Painter(shipped("braccio"), lens.viewpoint, repainted, 0)
         with pytest.raises(FaultError, match="disk_misplaced: Disk 1 has the size of disk 2"):
             arm.call(ask.Solve(GOAL))

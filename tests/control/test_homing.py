@@ -10,7 +10,7 @@ from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.belief import Belief
-from hanoi_robot.control.homing_plan import plan_way_home
+from hanoi_robot.control.homing import plan_way_home
 from hanoi_robot.control.recovery import RecoveryStep, steps
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import Feedback
@@ -45,7 +45,7 @@ POSES = {
 @contextmanager
 def lying(pose, kind=Twin):
     world = kind(RIG, TOWER)
-    world.guide(pose)
+    world.place_arm(pose)
     clock = ManualClock()
     arm = choose_arm(RIG, "feetech", PORT)
     with assemble(arm, clock=clock, driver=Player(RIG, world, clock)) as machine:
@@ -132,7 +132,7 @@ def test_a_limp_arm_with_no_way_home_stays_limp_and_its_steps_of_recovery_work(m
         assert not start.called
         assert not controller.scene.belief.powered
         assert steps(controller.scene) == [RecoveryStep.LAY_AT_REST, RecoveryStep.CLEAR]
-        twin.guide(rest_pose(RIG))
+        twin.place_arm(rest_pose(RIG))
         for request in (ask.LaidAtRest("a test"), ask.Clear(), ask.Energise()):
             scene = controller.call(request)
         assert (scene.energised, scene.fault) == (True, None)
@@ -140,11 +140,11 @@ def test_a_limp_arm_with_no_way_home_stays_limp_and_its_steps_of_recovery_work(m
 
 def test_the_exhibit_starts_from_folded_and_its_staff_lay_down_an_arm_that_cannot():
     with Hall(rig=RIG.but(disks=RIG.disks.but(diameters_mm=(32, 38))), speed=1) as hall:
-        hall.twin.guide(LEANING)
+        hall.twin.place_arm(LEANING)
         hall.recover()
         hall.until(lambda: hall.scene.fault, within_s=5)
         assert not hall.scene.belief.powered
-        hall.twin.guide(FOLDED)
+        hall.twin.place_arm(FOLDED)
         assert "rest" in hall.recover()
         hall.until(lambda: hall.scene.held, within_s=40)
         assert hall.twin.sense() is None

@@ -15,7 +15,7 @@ from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.player import Player
 from hanoi_robot.errors import FaultCode, FaultError, MachineError
-from hanoi_robot.exhibit.unattended import Nobody
+from hanoi_robot.exhibit.unattended_start import UnattendedPresenter
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import pose_at, rest_pose
 from hanoi_robot.rig.pose import Spot
@@ -130,7 +130,7 @@ def test_after_a_crash_it_parks_with_nobody_to_hold_it(kind, crash_s):
 
 def test_it_starts_slowly_from_wherever_it_lies_though_the_journal_says_parked():
     twin, clock, frames = Twin(RIG, TWO), ManualClock(), []
-    twin.guide(lying := pose_at(RIG, Spot(60, 280, 45), 30, tilt_deg=-5))
+    twin.place_arm(lying := pose_at(RIG, Spot(60, 280, 45), 30, tilt_deg=-5))
     with taken(twin, clock) as machine:
         machine.controller.on_frame.append(frames.append)
         machine.controller.call(ask.Energise())
@@ -158,9 +158,9 @@ def test_with_no_clear_way_home_a_person_is_asked_to_take_the_arm():
         machine.controller.call(ask.Energise())
         machine.controller.post(ask.Solve())
         until(machine.controller, lambda scene: not scene.belief.parked)
-    twin.guide(pose_at(RIG, Spot(-20, 330, 60), 30))  # Its palm is over a peg.
+    twin.place_arm(pose_at(RIG, Spot(-20, 330, 60), 30))  # Its palm is over a peg.
     with taken(twin, clock) as machine, pytest.raises(MachineError, match=r"cannot park.*terminal"):
-        StartUp(machine, Nobody()).recover_arm()
+        StartUp(machine, UnattendedPresenter()).recover_arm()
     with taken(twin, clock) as machine:
         recover_arm(machine.controller, "a test", (asked := []).append)
     assert asked == [

@@ -11,7 +11,7 @@ from hanoi_robot.control.events import Missed
 from hanoi_robot.drivers.camera import NoPictureError
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
-from hanoi_robot.exhibit import senders
+from hanoi_robot.exhibit import alert_senders
 from hanoi_robot.exhibit.alert_schedule import Alert, AlertSchedule, StaffNeed
 from hanoi_robot.exhibit.notifier import KEPT_ALERTS, Notifier, try_addresses
 from hanoi_robot.exhibit.settings import Settings
@@ -173,7 +173,7 @@ def test_the_newest_alerts_wait_for_a_server_that_is_down(box, caplog):
 
 
 def test_the_test_of_a_server_that_hangs_ends(box, monkeypatch):
-    monkeypatch.setattr(senders, "TIMEOUT_S", 0.2)
+    monkeypatch.setattr(alert_senders, "TIMEOUT_S", 0.2)
     box.answering.clear()
     assert set(dict(try_addresses(Settings(**box.settings))).values()) == {"failed"}
 

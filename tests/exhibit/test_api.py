@@ -155,7 +155,7 @@ def test_only_the_pages_files_are_served_and_under_the_policy(exhibit):
     script = exhibit.client.get(f"{exhibit.url}/view/stage.js")
     assert script.headers["content-type"].startswith("text/javascript")
     assert script.headers["content-security-policy"].startswith("default-src 'self';")
-    for path in "/docs", "/redoc", "/page/%2e%2e/pin.py", "/view/%2e%2e/drawing.py", "/page/%00":
+    for path in "/docs", "/redoc", "/page/%2e%2e/pin.py", "/view/%2e%2e/stage_json.py", "/page/%00":
         assert exhibit.client.get(exhibit.url + path).status_code == 404
 
 

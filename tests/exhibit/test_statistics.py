@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hanoi_robot.drivers.clock import ManualClock
-from hanoi_robot.exhibit.figures import FILE_NAME, Statistics
+from hanoi_robot.exhibit.statistics import FILE_NAME, Statistics
 from testbed.exhibit.live import LiveExhibit
 from testbed.exhibit.rigging import ClockCalendar
 

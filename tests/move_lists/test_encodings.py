@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.files import decoded
+from hanoi_robot.files import decode_text
 from hanoi_robot.move_lists import ListOptions, judge, judge_file
 from tests.move_lists.spellings import ONE, text
 
@@ -40,7 +40,7 @@ def judge_bytes(tmp_path):
 )
 def test_encodings_and_line_ends(judge_bytes, listing, encoding, line_end):
     data = listing.replace("\n", line_end).encode(encoding)
-    assert decoded(data, "gb18030") == listing.lstrip("\ufeff")
+    assert decode_text(data, "gb18030") == listing.lstrip("\ufeff")
     assert judge_bytes(data) == judge(listing, ListOptions())
 
 
@@ -62,15 +62,15 @@ def test_stray_null_bytes_do_not_change_the_moves(judge_bytes):
 
 def test_an_encoding_that_the_text_declares_is_ignored():
     declaration = '<?xml version="1.0" encoding="koi8-r"?>'
-    assert decoded(declaration.encode() + b"\xe9\x81") == declaration + "é\x81"
+    assert decode_text(declaration.encode() + b"\xe9\x81") == declaration + "é\x81"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_an_empty_file_decodes_without_a_warning(caplog, encoding):
-    assert decoded("".encode(encoding)) == ""
+    assert decode_text("".encode(encoding)) == ""
     assert not caplog.records
 
 
 @given(st.binary())
 def test_random_bytes_are_decoded(data):
-    assert "\r" not in decoded(data, "gb18030")
+    assert "\r" not in decode_text(data, "gb18030")

@@ -1,7 +1,7 @@
 import pytest
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.planner import Arrangement, Illegal, IllegalMoveError, Move, read_puzzle
+from hanoi_robot.planner import Arrangement, IllegalMoveError, IllegalReason, Move, read_puzzle
 from hanoi_robot.planner.notation import read_pegs
 
 MIXED = Arrangement.from_dict({"A": [3, 1], "B": [2], "C": []})
@@ -90,13 +90,13 @@ def test_bad_json_arrangements_are_refused(stacks):
 @pytest.mark.parametrize(
     ("move", "rule", "reason", "disks"),
     [
-        (Move(1, "A", "D"), "free", Illegal.UNKNOWN_PEG, (1, None)),
-        (Move(1, "A", "A"), "free", Illegal.SAME_PEG, (1, None)),
-        (Move(1, "C", "A"), "free", Illegal.EMPTY_PEG, (None, None)),
-        (Move(3, "A", "C"), "free", Illegal.WRONG_DISK, (1, 3)),
-        (Move(2, "B", "A"), "free", Illegal.LARGER_ON_SMALLER, (2, 1)),
-        (Move(1, "A", "C"), "adjacent", Illegal.AGAINST_RULE, (1, None)),
-        (Move(1, "A", "C"), "cyclic", Illegal.AGAINST_RULE, (1, None)),
+        (Move(1, "A", "D"), "free", IllegalReason.UNKNOWN_PEG, (1, None)),
+        (Move(1, "A", "A"), "free", IllegalReason.SAME_PEG, (1, None)),
+        (Move(1, "C", "A"), "free", IllegalReason.EMPTY_PEG, (None, None)),
+        (Move(3, "A", "C"), "free", IllegalReason.WRONG_DISK, (1, 3)),
+        (Move(2, "B", "A"), "free", IllegalReason.LARGER_ON_SMALLER, (2, 1)),
+        (Move(1, "A", "C"), "adjacent", IllegalReason.AGAINST_RULE, (1, None)),
+        (Move(1, "A", "C"), "cyclic", IllegalReason.AGAINST_RULE, (1, None)),
     ],
 )
 def test_an_illegal_move_carries_its_reason(move, rule, reason, disks):

@@ -23,7 +23,7 @@ from hanoi_robot.rig.calibration.calibration_file import (
 )
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.calibration.measurements import Notes
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from testbed.rigs import SHIPPED, edited, shipped
 from tests.workshop.calibration.workbench import assert_solves, solves, with_servo
@@ -43,7 +43,7 @@ def stored(tmp_path):
 
 
 def test_the_second_format_still_solves_and_can_be_partly_redone(stored, tmp_path):
-    assert solves(stored.apply(BRACCIO, "serial"), unboxed(BRACCIO, 3))
+    assert solves(stored.apply(BRACCIO, "serial"), with_uncalibrated_errors(BRACCIO, 3))
     assert len(Notebook.open(BRACCIO, BACKENDS["serial"], tmp_path, pegs=["A"]).missing_marks) == 4
 
 
@@ -66,7 +66,7 @@ def test_the_third_format_opens_with_its_friction(name, tmp_path):
     shutil.copy(FIXTURES / "format-3" / f"calibration-{name}.json", tmp_path / "calibration.json")
     measured = load_calibration(tmp_path).apply(shipped(name))
     assert measured.has_friction
-    assert solves(measured, unboxed(shipped(name), 3))
+    assert solves(measured, with_uncalibrated_errors(shipped(name), 3))
 
 
 def test_the_first_format_still_solves_on_its_own_rig_file(tmp_path):
@@ -74,12 +74,15 @@ def test_the_first_format_still_solves_on_its_own_rig_file(tmp_path):
     stored, rig = load_calibration(tmp_path), load_rig(FIRST_BRACCIO)
     assert stored.made_on(rig) is None
     assert stored.apply(rig).servos["base"].centre_us == pytest.approx(1462.64153)
-    assert solves(stored.apply(rig, "serial"), unboxed(rig, 3))
+    assert solves(stored.apply(rig, "serial"), with_uncalibrated_errors(rig, 3))
 
 
 def test_one_from_before_the_correction_is_refitted_from_its_marks(tmp_path):
     shutil.copy(FIRST_FORMAT, tmp_path)
-    stored, true_rig = load_calibration(tmp_path), unboxed(load_rig(FIRST_BRACCIO), 3)
+    stored, true_rig = (
+        load_calibration(tmp_path),
+        with_uncalibrated_errors(load_rig(FIRST_BRACCIO), 3),
+    )
     measured = stored.refitted(stored.made_on(BRACCIO), BRACCIO).apply(BRACCIO, "serial")
     assert measured.gripper.setback_mm(56.0) < 3  # The file says 11.4, but that arm's jaws slid.
     assert_solves(measured, true_rig, within_mm=2.5)

@@ -10,7 +10,7 @@ from hanoi_robot.planner import solve
 from hanoi_robot.rig.puzzle import Place
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.twin import Twin
-from hanoi_robot.workshop.check.script import perform, script
+from hanoi_robot.workshop.check.cues import plan_cues, play_cues
 
 both = pytest.mark.parametrize("kind", [Twin, Physics])
 
@@ -36,4 +36,4 @@ def play(simulator, rig, frames):
 def first_moves(rig, start, count, simulator):
     """Make only the first moves of a solve, and return the outcome."""
     moves = islice(solve(start), count)
-    return perform(rig, script(Choreographer(rig), start, moves), simulator)
+    return play_cues(rig, plan_cues(Choreographer(rig), start, moves), simulator)

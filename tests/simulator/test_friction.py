@@ -11,7 +11,7 @@ from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.kinematics import driven_deg, pose_at
 from hanoi_robot.rig.mechanics import torques_nm
 from hanoi_robot.rig.pose import Spot
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from testbed.dry_run import tower
 from testbed.rigs import shipped
 from tests.simulator.helpers import both
@@ -28,7 +28,7 @@ def follow(kind, rig, joint, offsets_deg):
     """Ask one joint for these offsets from `ALOFT`, a frame each. Return its angle after each."""
     world = kind(rig, tower(rig))
     world.overlook(frozenset(FaultCode))
-    world.guide(ALOFT)
+    world.place_arm(ALOFT)
     place = list(rig.servos).index(joint)
     commands = list(world.measure().positions)
     start = commands[place]
@@ -88,10 +88,15 @@ def test_scatter_is_bounded_and_seeded_and_differs_from_stop_to_stop(kind):
 
 
 def test_a_seed_varies_friction_by_half_and_leaves_its_other_errors_alone():
-    shares = [unboxed(SO101, seed).servos["elbow"].friction_share / 1.2 for seed in range(200)]
+    shares = [
+        with_uncalibrated_errors(SO101, seed).servos["elbow"].friction_share / 1.2
+        for seed in range(200)
+    ]
     assert (min(shares), max(shares)) == pytest.approx((0.5, 1.5), abs=0.02)
     braccio = shipped("braccio")
-    assert unboxed(before_friction(braccio), 3) == before_friction(unboxed(braccio, 3))
+    assert with_uncalibrated_errors(before_friction(braccio), 3) == before_friction(
+        with_uncalibrated_errors(braccio, 3)
+    )
 
 
 def test_the_twin_follows_a_trace_of_physics_as_it_does_a_real_log(cli, tmp_path, capsys):

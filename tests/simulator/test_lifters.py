@@ -5,7 +5,7 @@ import pytest
 from benchmarks.nesting import worst_stray_mm
 from hanoi_robot.errors import FaultCode
 from hanoi_robot.motion import Choreographer
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.workshop.check.report import seconds_per_move
 from testbed.dry_run import dry_run, tower
 from testbed.rigs import edited, shipped, suction
@@ -36,7 +36,7 @@ def test_the_crane_solves_five_disks_within_a_second_and_a_half_a_move():
 
 
 def test_on_plinths_that_are_a_little_off_the_cones_keep_every_disk_within_a_millimetre():
-    off = CRANE.but(pegs=unboxed(CRANE, 1).pegs)
+    off = CRANE.but(pegs=with_uncalibrated_errors(CRANE, 1).pegs)
     fault, stray_mm = worst_stray_mm(CRANE, off, 3)
     assert fault is None
     assert stray_mm < 1
@@ -44,7 +44,7 @@ def test_on_plinths_that_are_a_little_off_the_cones_keep_every_disk_within_a_mil
 
 def test_without_cones_the_same_crane_lets_them_creep():
     flat = CRANE.but(disks=CRANE.disks.but(nest=None))
-    off = flat.but(pegs=unboxed(CRANE, 1).pegs)
+    off = flat.but(pegs=with_uncalibrated_errors(CRANE, 1).pegs)
     assert worst_stray_mm(flat, off, 3)[1] > 1
 
 

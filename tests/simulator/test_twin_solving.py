@@ -7,7 +7,7 @@ from benchmarks.agreement import verdicts
 from benchmarks.solves import failures, layouts
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig.kinematics import forward
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.twin import Twin
 from testbed.dry_run import dry_run, plans, tower
 from testbed.rigs import SHIPPED, four_pegs, pegless, shipped
@@ -24,7 +24,7 @@ def test_every_layout_solves_its_tower_and_one_a_random_pair(name):
 @pytest.mark.parametrize(("seed", "moves"), [(22, 2), (27, 11), (53, 2), (57, 3)])
 def test_a_soft_quick_arm_does_not_overshoot_into_the_stack(seed, moves):
     """Without the allowance for the dip, arms 27 and 57 collide within these moves."""
-    soft = unboxed(RIG, seed)
+    soft = with_uncalibrated_errors(RIG, seed)
     assert first_moves(soft, tower(RIG), moves, Twin(soft, tower(RIG))).fault is None
 
 

@@ -15,10 +15,10 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import pose_at, rest_pose
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.simulator.camera import SimulatedCamera
-from hanoi_robot.simulator.drawing import Conditions, Painter
+from hanoi_robot.simulator.painter import Painter, PictureConditions
 from hanoi_robot.vision.observation import Doubt
-from hanoi_robot.vision.overlay import KEPT_PICTURES, keep
-from hanoi_robot.vision.reader import Reader
+from hanoi_robot.vision.overlay import KEPT_PICTURES, save_fault_picture
+from hanoi_robot.vision.reader import PictureReader
 from testbed.rigs import shipped
 from tests.sights import braccio_reader
 from tests.vision.scenes import CAMERA, DISKS, REST, RIG, world
@@ -29,7 +29,7 @@ CRANE = shipped("crane")
 
 def turned(by_deg, disks=DISKS):
     viewpoint = replace(CAMERA.viewpoint, bearing_deg=CAMERA.viewpoint.bearing_deg + by_deg)
-    return Painter(RIG, viewpoint, Conditions(), 0).paint(world(disks))
+    return Painter(RIG, viewpoint, PictureConditions(), 0).paint(world(disks))
 
 
 def seen(picture, disks=5, poses=()):
@@ -95,9 +95,9 @@ def test_it_names_the_disk_and_the_cause(scene, reason, disk):
 @pytest.mark.parametrize("smaller", [1, 2, 3, 4])
 def test_swapped_paint_is_named_even_when_the_colours_look_legal(smaller):
     apart = Arrangement(RIG.pegs.names, tuple("ABCAB"))
-    paints = list(Conditions().disks)
+    paints = list(PictureConditions().disks)
     paints.insert(smaller - 1, paints.pop(smaller))
-    painter = Painter(RIG, CAMERA.viewpoint, Conditions(disks=tuple(paints)), 0)
+    painter = Painter(RIG, CAMERA.viewpoint, PictureConditions(disks=tuple(paints)), 0)
     observation = seen(painter.paint(world(apart)))
     assert (observation.reason, observation.disk) == (Doubt.WRONG_SIZE, smaller)
     assert "Is its paint new?" in observation.message
@@ -114,7 +114,9 @@ def test_a_flipped_picture_is_named(flip):
 def test_a_view_that_is_the_same_mirrored_is_not_read():
     taught = braccio_reader()
     left = taught.thumbnail[:, : taught.thumbnail.shape[1] // 2]
-    reader = Reader(taught.view, taught.paints, taught.background, np.hstack([left, left[:, ::-1]]))
+    reader = PictureReader(
+        taught.view, taught.paints, taught.background, np.hstack([left, left[:, ::-1]])
+    )
     observation = reader.read(CAMERA.painter.paint(world()), 5).observation
     assert "looks much the same mirrored" in observation.message
 
@@ -160,7 +162,7 @@ def test_a_hand_is_an_intruder_and_the_arm_is_not():
 def test_only_the_latest_pictures_are_kept_and_they_show_only_the_puzzle(tmp_path):
     reading = braccio_reader().read(CAMERA.painter.paint(world()), 5)
     for number in range(KEPT_PICTURES + 3):
-        keep(reading, tmp_path / f"{number}.jpg")
+        save_fault_picture(reading, tmp_path / f"{number}.jpg")
     assert len(list(tmp_path.iterdir())) == KEPT_PICTURES
     assert reading.crop.size < 640 * 480 * 3 / 3
 
@@ -170,5 +172,5 @@ def test_a_puzzle_on_one_board_is_read():
     disks = Arrangement.parse("A:4,1 B:3 C:2")
     camera = SimulatedCamera(rig, None, ManualClock(), 0)
     laid = believed_world(rig, disks, rest_pose(rig), None)
-    picture = Painter(rig, camera.viewpoint, Conditions(), 0).paint(laid)
+    picture = Painter(rig, camera.viewpoint, PictureConditions(), 0).paint(laid)
     assert self_taught(rig, rig, camera).read(picture, 4).observation.arrangement == disks

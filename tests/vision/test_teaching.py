@@ -6,7 +6,7 @@ from benchmarks.pictures import Setup
 from hanoi_robot.errors import InputError
 from hanoi_robot.rig.puzzle import DISK_COLOURS
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
-from hanoi_robot.vision.teaching import syllabus, teach, view_from
+from hanoi_robot.vision.teaching import teach, teaching_arrangements, view_from
 from testbed.rigs import four_pegs, shipped
 from tests.sights import braccio_reader
 from tests.vision.scenes import LESSONS, RIG, labelled
@@ -16,7 +16,7 @@ YELLOW, BLUE, PINK, GREEN, PURPLE, *_ = DISK_COLOURS.values()
 
 @pytest.mark.parametrize("rig", [RIG, shipped("mearm"), four_pegs()], ids=["5", "4", "8 disks"])
 def test_the_syllabus_is_short_and_uncovers_every_disk_and_peg(rig):
-    shown = syllabus(rig)
+    shown = teaching_arrangements(rig)
     stacks = [item for each, test in shown.items() if not test for item in each.to_dict().items()]
     assert {stack[-1] for _, stack in stacks if stack} == set(range(1, rig.disks.count + 1))
     assert {peg for peg, stack in stacks if not stack} == set(rig.pegs.names)

@@ -13,7 +13,7 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.solids import stations
-from hanoi_robot.simulator.scatter import scattered
+from hanoi_robot.simulator.arm_errors import with_random_errors
 from hanoi_robot.workshop.check import rehearsal
 from hanoi_robot.workshop.check.move_survey import segments_around, survey_moves
 from hanoi_robot.workshop.check.reliability import SolveRate, Trials, solve_rate
@@ -109,7 +109,9 @@ def test_wider_tolerances_give_worse_odds():
 
 def test_an_encoder_is_drawn_with_an_error_of_zero_but_none_of_scale():
     rig = shipped("so101")
-    ours, drawn = (r.servos["elbow"].encoding for r in (rig, scattered(rig, rig.tolerances, 1)))
+    ours, drawn = (
+        r.servos["elbow"].encoding for r in (rig, with_random_errors(rig, rig.tolerances, 1))
+    )
     assert drawn.per_deg == ours.per_deg
     assert drawn.centre != ours.centre
 

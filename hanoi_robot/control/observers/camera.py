@@ -21,7 +21,7 @@ from hanoi_robot.rig import Pose
 from hanoi_robot.vision.observation import Doubt, Observation
 
 if TYPE_CHECKING:
-    from hanoi_robot.vision.reader import PictureReading, Reader
+    from hanoi_robot.vision.reader import PictureReader, PictureReading
 
 INTERVAL_S = 0.1
 """The time from one picture that is read to the next."""
@@ -73,7 +73,7 @@ class CameraObserver(Sensor):
     """Reads pictures on a thread of its own, and believes only two readings that agree."""
 
     camera: Camera
-    reader: "Reader"
+    reader: "PictureReader"
     clock: Clock
     pictures: Path
     """The folder in which pictures of faults are kept."""
@@ -215,9 +215,9 @@ class CameraObserver(Sensor):
 
 def _write_picture(reading: "PictureReading", path: Path) -> None:
     """Save a reading's annotated picture. A failure is only logged."""
-    from hanoi_robot.vision.overlay import keep
+    from hanoi_robot.vision.overlay import save_fault_picture
 
     try:
-        keep(reading, path)
+        save_fault_picture(reading, path)
     except OSError as error:
         log.warning("The picture %s could not be kept: %s", path, error)

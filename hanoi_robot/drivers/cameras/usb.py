@@ -26,7 +26,7 @@ class _Control(NamedTuple):
     """The modes that are tried in turn, since a camera may offer only one."""
 
 
-def node(name: str) -> Path:
+def device_file(name: str) -> Path:
     """Return the device file, such as /dev/video0, that a camera's name leads to now."""
     return Path(os.path.realpath(operating_system.path(name)))
 
@@ -38,7 +38,7 @@ def stable_name(source: str) -> str:
     name = f"/dev/video{int(source)}" if source.isdigit() else source
     for folder in ("/dev/v4l/by-id", "/dev/v4l/by-path"):
         for link in sorted(operating_system.path(folder).glob("*")):
-            if link.resolve() == node(name):
+            if link.resolve() == device_file(name):
                 return f"{folder}/{link.name}"
     return name
 
@@ -126,7 +126,7 @@ def _open_on_linux(name: str) -> Any:
     """Return OpenCV's capture of a V4L2 camera, or raise if it is absent, forbidden or busy."""
     import cv2
 
-    file = node(name)
+    file = device_file(name)
     if not file.exists():
         raise InputError(f"The camera {name} is not plugged in. Check its cable.")
     if not os.access(file, os.R_OK | os.W_OK):

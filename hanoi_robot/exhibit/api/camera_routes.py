@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 
 from hanoi_robot.exhibit.api.dependencies import CurrentRunner, run_command
 from hanoi_robot.exhibit.api.staff_routes import require_staff
-from hanoi_robot.exhibit.documents import CameraReport, view_problem
+from hanoi_robot.exhibit.schemas import CameraReport, view_problem
 from hanoi_robot.vision.observation import Doubt
 from hanoi_robot.web.app import responding_with
 from hanoi_robot.web.errors import ApiError, ApiErrorCode
@@ -42,9 +42,9 @@ def get_view(runner: CurrentRunner) -> Response:
     if reading is None:
         message = "The camera has given no picture yet. Try again in a moment."
         raise ApiError(ApiErrorCode.CANNOT_SEE, message)
-    from hanoi_robot.vision.overlay import annotated, jpeg
+    from hanoi_robot.vision.overlay import annotated, encode_jpeg
 
-    return Response(jpeg(annotated(reading)), media_type=JPEG)
+    return Response(encode_jpeg(annotated(reading)), media_type=JPEG)
 
 
 @routes.get("/camera/pictures/{name}", **responding_with(JPEG))

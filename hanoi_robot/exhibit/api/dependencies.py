@@ -12,7 +12,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit.service import ExhibitService, T
 from hanoi_robot.exhibit.show_runner import ShowRunner
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.planner.notation import unknown_peg
+from hanoi_robot.planner.notation import unknown_peg_message
 from hanoi_robot.web.errors import ApiErrorCode, bad_field
 
 _BEARER = HTTPBearer(auto_error=False, description="The token of a turn or of a staff session.")
@@ -63,7 +63,7 @@ def parse_stacks(
     Raise an ApiError that names the body's key `field` if they are not a legal arrangement.
     """
     pegs = runner.show.machine.rig.pegs.names
-    if problem := unknown_peg(stacks, pegs):
+    if problem := unknown_peg_message(stacks, pegs):
         raise bad_field(field, problem)
     try:
         return Arrangement.from_dict({peg: stacks.get(peg, []) for peg in pegs})

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from hanoi_robot.control import requests as ask
 from hanoi_robot.errors import FaultError, InputError, MachineError
+from hanoi_robot.exhibit.alert_senders import check_addresses
 from hanoi_robot.exhibit.api.dependencies import (
     BearerToken,
     CurrentRunner,
@@ -16,12 +17,11 @@ from hanoi_robot.exhibit.api.dependencies import (
     parse_stacks,
     run_command,
 )
-from hanoi_robot.exhibit.documents import ResponseModel, Stacks, StaffStatus
-from hanoi_robot.exhibit.figures import DayCounts, PastFault
 from hanoi_robot.exhibit.json_store import StrictModel
 from hanoi_robot.exhibit.notifier import AlertTestResult, try_addresses
-from hanoi_robot.exhibit.senders import check_addresses
+from hanoi_robot.exhibit.schemas import ResponseModel, Stacks, StaffStatus
 from hanoi_robot.exhibit.settings import Settings
+from hanoi_robot.exhibit.statistics import DayCounts, PastFault
 from hanoi_robot.web.app import responding_with
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
 

@@ -17,10 +17,10 @@ from hanoi_robot.exhibit.api.dependencies import (
     parse_stacks,
     run_command,
 )
-from hanoi_robot.exhibit.documents import DiskMove, Health, ResponseModel, ShowState, Stacks
 from hanoi_robot.exhibit.json_store import StrictModel
+from hanoi_robot.exhibit.schemas import DiskMove, Health, ResponseModel, ShowState, Stacks
 from hanoi_robot.exhibit.turn import Turn, TurnMode
-from hanoi_robot.planner import Illegal, IllegalMoveError
+from hanoi_robot.planner import IllegalMoveError, IllegalReason
 from hanoi_robot.web.app import responding_with
 from hanoi_robot.web.connections import claim_stream
 from hanoi_robot.web.errors import ApiError, ApiErrorCode
@@ -83,7 +83,7 @@ class MoveRequest(StrictModel):
 class IllegalMove(ResponseModel):
     """A move that the rules forbid, and why."""
 
-    reason: Illegal
+    reason: IllegalReason
     source: SourcePeg
     target: TargetPeg
     disk: int | None

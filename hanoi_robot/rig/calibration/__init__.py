@@ -5,8 +5,8 @@ models            what those raw values mean, for each teaching method
 fit               estimates a rig from the measurements, using `least_squares`
 dynamics          estimates sag, friction, lag and delay from logs of servos that report
 reach             checks that a rig can do its work, and makes the small changes that let it
-sweep             checks that the limits stored in bus servos leave room for that work
-offsets           follows the homing offsets of bus servos, which another program may change
+servo_limits      checks that the limits stored in bus servos leave room for that work
+homing_offsets    follows the homing offsets of bus servos, which another program may change
 calibration_file  reads and writes the calibration
 earlier_rigs      what the shipped rig files said when an older calibration was made
 """

@@ -12,9 +12,9 @@ from hanoi_robot.errors import SAME_ARM, InputError, MachineError
 from hanoi_robot.files import write_atomically
 from hanoi_robot.rig.calibration.earlier_rigs import before_corrections, before_friction
 from hanoi_robot.rig.calibration.fit import fit
+from hanoi_robot.rig.calibration.homing_offsets import note_offsets, noted_offsets
 from hanoi_robot.rig.calibration.measurements import Notes, ServoReading, Sighting
 from hanoi_robot.rig.calibration.models import model_for
-from hanoi_robot.rig.calibration.offsets import note_offsets, noted_offsets
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.puzzle import Place
 from hanoi_robot.rig.servos import Servo

@@ -86,9 +86,9 @@ class Physics(BaseSimulator):
         try:
             yield
         finally:
-            self.guide(rest_pose(self._rig))
+            self.place_arm(rest_pose(self._rig))
 
-    def guide(self, pose: Pose) -> None:
+    def place_arm(self, pose: Pose) -> None:
         """Put the arm in a pose at once, standing still."""
         with self._lock:
             self._engine.lay(pose)

@@ -59,12 +59,12 @@ class Twin(BaseSimulator):
         self._supported = False
         self._lying = True
         self.arrange(arrangement)
-        self.guide(rest_pose(rig))
+        self.place_arm(rest_pose(rig))
 
     def start(self, commands: tuple[int, ...]) -> None:
         """Have a person lay the arm at rest, unless its servos can tell the host where it is."""
         if not self._rig.reports:
-            self.guide(rest_pose(self._rig))
+            self.place_arm(rest_pose(self._rig))
             self._lying = True
 
     def write(self, commands: tuple[int, ...]) -> None:
@@ -123,7 +123,7 @@ class Twin(BaseSimulator):
             """A disk that has slipped, until the tool has risen clear of it."""
             self._fault = None
 
-    def guide(self, pose: Pose) -> None:
+    def place_arm(self, pose: Pose) -> None:
         """Put the arm in a pose at once, standing still."""
         with self._lock:
             self._arm = ModelArm(self._rig, pose, self._tool.drive(pose.grip_mm))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from hanoi_robot.rig.shapes import UP
-from hanoi_robot.vision.puzzle_view import Sighting, View
+from hanoi_robot.vision.puzzle_view import PuzzleView, Sighting
 from hanoi_robot.vision.rims import RimMeasurement
 
 TopRim = tuple[str, Sequence[int], RimMeasurement]
@@ -34,14 +34,14 @@ class GuideVision:
         """Return a peg's base and tip from the clicks on its `spots`. One spot stands for both."""
         return clicks[0], clicks[len(self.spots) - 1]
 
-    def hover_height_mm(self, view: View, peg: str, top_mm: float) -> float:
+    def hover_height_mm(self, view: PuzzleView, peg: str, top_mm: float) -> float:
         """Return how far above its place a disk is if it has not come down onto its stack.
 
         `top_mm` is the height of the disk's top face once it has landed.
         """
         return _CARRIED_MM
 
-    def sightings(self, view: View, top_rims: Iterable[TopRim]) -> list[Sighting]:
+    def sightings(self, view: PuzzleView, top_rims: Iterable[TopRim]) -> list[Sighting]:
         """Return what locates the pegs better than the owner's clicks, given the top disks' rims.
 
         A disk that may lie off centre says nothing of where its peg is, so there are none.
@@ -49,7 +49,7 @@ class GuideVision:
         return []
 
     def is_seated(
-        self, view: View, peg: str, stack: Sequence[int], rims: Mapping[int, RimMeasurement]
+        self, view: PuzzleView, peg: str, stack: Sequence[int], rims: Mapping[int, RimMeasurement]
     ) -> bool:
         """Say whether the top disk of a peg's `stack` has landed, judging by its measured rim.
 

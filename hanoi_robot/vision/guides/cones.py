@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from hanoi_robot.vision.guides.base import GuideVision, TopRim
-from hanoi_robot.vision.puzzle_view import Sighting, View
+from hanoi_robot.vision.puzzle_view import PuzzleView, Sighting
 from hanoi_robot.vision.rims import RimMeasurement
 
 _MOST_SHIFT_MM = 3.0
@@ -23,7 +23,7 @@ class ConeVision(GuideVision):
     spots = (("cone", "the centre of its flat top"),)
     marking_advice = "Mark the middle of each cone's top."
 
-    def sightings(self, view: View, top_rims: Iterable[TopRim]) -> list[Sighting]:
+    def sightings(self, view: PuzzleView, top_rims: Iterable[TopRim]) -> list[Sighting]:
         """Return where each top disk's centre was seen. A cone centres it better than a click."""
         sightings = []
         for peg, stack, rim in top_rims:
@@ -33,7 +33,7 @@ class ConeVision(GuideVision):
         return sightings
 
     def is_seated(
-        self, view: View, peg: str, stack: Sequence[int], rims: Mapping[int, RimMeasurement]
+        self, view: PuzzleView, peg: str, stack: Sequence[int], rims: Mapping[int, RimMeasurement]
     ) -> bool:
         """Say whether the top disk of a peg's `stack` is nested, and neither perched nor hovering.
 

@@ -1,7 +1,7 @@
 """Disks on pegs, as a camera sees them."""
 
 from hanoi_robot.vision.guides.base import GuideVision
-from hanoi_robot.vision.puzzle_view import View
+from hanoi_robot.vision.puzzle_view import PuzzleView
 
 
 class PegVision(GuideVision):
@@ -11,6 +11,6 @@ class PegVision(GuideVision):
     marking_advice = "A base is where the peg meets its plinth's top, and a tip is its very top."
     marked_thing = "peg"
 
-    def hover_height_mm(self, view: View, peg: str, top_mm: float) -> float:
+    def hover_height_mm(self, view: PuzzleView, peg: str, top_mm: float) -> float:
         """Return how far above its place a disk is when it is caught halfway over the peg's tip."""
         return max(view.pegs[peg].tip_mm + view.rig.disks.thickness_mm / 2 - top_mm, 0.0)

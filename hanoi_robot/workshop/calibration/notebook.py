@@ -12,9 +12,9 @@ from hanoi_robot.rig.calibration import calibration_file
 from hanoi_robot.rig.calibration.calibration_file import Calibration
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.calibration.fit import Fit, fit, poses_of, rough_rig
+from hanoi_robot.rig.calibration.homing_offsets import at_offsets
 from hanoi_robot.rig.calibration.measurements import Mark, Notes, ServoNotes, Sighting
 from hanoi_robot.rig.calibration.models import model_for
-from hanoi_robot.rig.calibration.offsets import at_offsets
 from hanoi_robot.rig.pose import columns
 from hanoi_robot.rig.servos import ServoSetup
 from hanoi_robot.workshop.calibration.marks import servo_targets

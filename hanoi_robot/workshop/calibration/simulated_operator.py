@@ -41,7 +41,7 @@ class SimulatedView:
         if pose := question.goal.pose_by_hand(
             state, lambda: self._chance.uniform(-HAND_MM, HAND_MM)
         ):
-            self._simulator.guide(pose)
+            self._simulator.place_arm(pose)
         return state
 
     def describe(self, question: Question) -> str:

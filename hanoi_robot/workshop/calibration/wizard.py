@@ -10,7 +10,7 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.sequence import plan_sequence
 from hanoi_robot.planner import Arrangement, solve
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration import sweep
+from hanoi_robot.rig.calibration import servo_limits
 from hanoi_robot.rig.calibration.fit import Fit
 from hanoi_robot.rig.calibration.reach import overloads_nm, shortfalls
 from hanoi_robot.workshop.calibration import goals, phrases
@@ -55,15 +55,15 @@ def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Fit:
     operator = _OperatorWithProgress(operator, notebook)
     operator.tell(notebook.opening)
     setups = drive.setups()
-    problems = sweep.sweep_problems(rig, setups)
-    sweep.refuse_for(problems)
+    problems = servo_limits.stored_limit_problems(rig, setups)
+    servo_limits.raise_if_certain(problems)
     for doubtful in problems:
         operator.tell(f"Warning: {doubtful}")
     notebook.note_setups(setups)
 
     method = method_for(rig)(rig, notebook, drive, operator)
     mover = method.teach_before_moving()
-    sweep.refuse_for(sweep.work_problems(mover.rig, setups))
+    servo_limits.raise_if_certain(servo_limits.work_problems(mover.rig, setups))
     try:
         method.energise(mover)
     except (MachineError, KeyboardInterrupt) as error:  # It has not left its resting place.

@@ -22,10 +22,10 @@ from hanoi_robot.rig.hulls import column_hull
 from hanoi_robot.vision.camera_file import TaughtCamera
 from hanoi_robot.vision.guides import guide_vision
 from hanoi_robot.vision.mark_faults import how_to_mark
-from hanoi_robot.vision.overlay import annotated, jpeg
-from hanoi_robot.vision.puzzle_view import Marks, PegMarks, View
-from hanoi_robot.vision.reader import Reader
-from hanoi_robot.vision.teaching import LabelledPicture, syllabus, teach, view_from
+from hanoi_robot.vision.overlay import annotated, encode_jpeg
+from hanoi_robot.vision.puzzle_view import Marks, PegMarks, PuzzleView
+from hanoi_robot.vision.reader import PictureReader
+from hanoi_robot.vision.teaching import LabelledPicture, teach, teaching_arrangements, view_from
 from hanoi_robot.workshop.camera.demonstration import Demonstration
 from hanoi_robot.workshop.camera.server import Clicks, TeachingPage, sketch
 from hanoi_robot.workshop.camera.sources import TABLES
@@ -46,7 +46,7 @@ class TeachingSession:
         self._rig = source.arm.rig
         self._arm_clock = arm_clock
         self._guide = guide_vision(self._rig)
-        self._course = syllabus(self._rig)
+        self._course = teaching_arrangements(self._rig)
         self._table = TABLES[type(source)](source)
         self._marks_lock = threading.Lock()
         self._clicks: Clicks = []
@@ -55,7 +55,7 @@ class TeachingSession:
         self._left_energised = False
         """Whether the arm was left with its servos on, so that no hand may be asked near it."""
         self._height_px, self._width_px, _ = self._table.picture().shape
-        self.page = TeachingPage(lambda: jpeg(self._table.picture()), self._preview)
+        self.page = TeachingPage(lambda: encode_jpeg(self._table.picture()), self._preview)
 
     def close(self) -> None:
         """Release the camera that was being taught."""
@@ -245,7 +245,7 @@ class TeachingSession:
         else:
             self._stack_by_hand([retakes[choice]])
 
-    def _store(self, reader: Reader, shown: Sequence[LabelledPicture]) -> Path:
+    def _store(self, reader: PictureReader, shown: Sequence[LabelledPicture]) -> Path:
         """Save the teaching, show the owner how each picture was read, and return the file."""
         path = TaughtCamera.of(reader, self._source.name, self._table.camera.settings).save(
             self._source.folder
@@ -274,7 +274,7 @@ class TeachingSession:
         return self.page.pressed
 
 
-def _outlines(view: View) -> Iterator[list[list[float]]]:
+def _outlines(view: PuzzleView) -> Iterator[list[list[float]]]:
     """Yield a polygon, in the picture's pixels, for each peg and each part of a tower on it."""
     for peg, station in view.pegs.items():
         for hull in (*view.tower_hulls(peg), *map(column_hull, view.rig.guide.solids(station))):
@@ -284,4 +284,4 @@ def _outlines(view: View) -> Iterator[list[list[float]]]:
 
 def _data_url(picture: Pixels) -> str:
     """Return a picture as a `data:` URL, which the page can show without another request."""
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg(picture)).decode()}"
+    return f"data:image/jpeg;base64,{base64.b64encode(encode_jpeg(picture)).decode()}"

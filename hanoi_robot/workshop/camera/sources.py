@@ -10,7 +10,7 @@ from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.control import cameras
 from hanoi_robot.control.assembly import assemble, correct_journal
 from hanoi_robot.control.belief import Belief
-from hanoi_robot.control.journal import first_belief, recall
+from hanoi_robot.control.journal import initial_belief, recall
 from hanoi_robot.control.scene import Scene, believed_world
 from hanoi_robot.drivers.camera import Camera, NoPictureError, Pixels
 from hanoi_robot.drivers.cameras import list_cameras, open_camera, stable_name
@@ -22,7 +22,7 @@ from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.camera import SimulatedCamera
 from hanoi_robot.simulator.world import World
 from hanoi_robot.vision.camera_file import TaughtCamera, load_camera
-from hanoi_robot.vision.reader import Reader
+from hanoi_robot.vision.reader import PictureReader
 
 OWNER = "the person teaching the camera"
 """How the journal names the source of a change that is made during teaching."""
@@ -103,7 +103,7 @@ class RealTable(CameraTable):
     @staticmethod
     def look(
         source: cameras.CameraSource, files: Sequence[Path]
-    ) -> tuple[Reader, Iterable[Pixels]]:
+    ) -> tuple[PictureReader, Iterable[Pixels]]:
         """Return the stored reader, and the pictures in `files` or else one from the camera."""
         taught = cameras.taught_camera(source.arm.rig, source.folder)
         pictures = map(read_picture, files) if files else _live_picture(source.name, taught)
@@ -139,7 +139,7 @@ class SimulatedTable(CameraTable):
     @staticmethod
     def look(
         source: cameras.CameraSource, files: Sequence[Path]
-    ) -> tuple[Reader, Iterable[Pixels]]:
+    ) -> tuple[PictureReader, Iterable[Pixels]]:
         """Return a reader, and the pictures in `files` or else one of the disks in the journal.
 
         The reader teaches itself, unless files are to be read and a teaching is stored.
@@ -150,7 +150,7 @@ class SimulatedTable(CameraTable):
             return taught.reader(arm.rig), map(read_picture, files)
         table = SimulatedTable(source)
         entry = recall(arm.folder, arm.rig)
-        table.stack((entry.belief if entry else first_belief(arm.rig)).arrangement)
+        table.stack((entry.belief if entry else initial_belief(arm.rig)).arrangement)
         reader = cameras.self_taught(arm.rig, table.rig, table.camera)
         return reader, map(read_picture, files) if files else [table.picture()]
 

@@ -11,8 +11,8 @@ from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Arrangement, Move, solve
 from hanoi_robot.rig import Rig
-from hanoi_robot.simulator.scatter import scattered
-from hanoi_robot.workshop.check.script import perform, script
+from hanoi_robot.simulator.arm_errors import with_random_errors
+from hanoi_robot.workshop.check.cues import plan_cues, play_cues
 
 
 class Trials(NamedTuple):
@@ -52,7 +52,9 @@ def tower_solution(rig: Rig) -> tuple[Arrangement, list[Move]]:
 
 def solve_rate(motion: Choreographer, trials: Trials) -> SolveRate:
     """Solve the tower on seeded arms within the rig's tolerances, and count the clean solves."""
-    arms = (scattered(motion.rig, motion.rig.tolerances, seed) for seed in range(trials.arms))
+    arms = (
+        with_random_errors(motion.rig, motion.rig.tolerances, seed) for seed in range(trials.arms)
+    )
     clean = 0
     faults = []
     for fault in first_faults(motion, *tower_solution(motion.rig), arms, trials.backend):
@@ -77,8 +79,8 @@ def first_faults(
 
     Raise InputError at once if some move has no path. An arm plays only when its result is needed.
     """
-    cues = list(script(motion, start, moves))
-    return (perform(motion.rig, cues, backend.make_simulator(a, start)).fault for a in true_arms)
+    cues = list(plan_cues(motion, start, moves))
+    return (play_cues(motion.rig, cues, backend.make_simulator(a, start)).fault for a in true_arms)
 
 
 def inward_creep_mm(rig: Rig) -> float | None:
@@ -89,7 +91,7 @@ def inward_creep_mm(rig: Rig) -> float | None:
     start, moves = tower_solution(rig)
     twin = TWIN.make_simulator(rig, start)
     try:
-        if perform(rig, script(Choreographer(rig), start, moves), twin).fault:
+        if play_cues(rig, plan_cues(Choreographer(rig), start, moves), twin).fault:
             return None
     except InputError:  # Some move has no path, and `check` will name it.
         return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hanoi_robot.errors import InputError, MachineError
 from hanoi_robot.rig import Rig
 from hanoi_robot.workshop.check.report import CheckReport
-from hanoi_robot.workshop.design.arms import arm_of
+from hanoi_robot.workshop.design.bare_arm import read_bare_arm
 from hanoi_robot.workshop.design.designer import Designer
 from hanoi_robot.workshop.design.remedies import explain_failure
 from hanoi_robot.workshop.design.rig_toml import designed_text
@@ -41,7 +41,7 @@ def design_for(
     `source` names the file in messages. Without `disks`, use as many as work. If nothing works,
     raise MachineError, which names a change to the arm that would help.
     """
-    arm = arm_of(text, source, keep_puzzle=keep_puzzle)
+    arm = read_bare_arm(text, source, keep_puzzle=keep_puzzle)
     most = min(arm.disks.count, MOST_DISKS) if keep_puzzle else USUAL_DISKS
     wanted = disks or most
     if keep_puzzle and wanted > most:

@@ -11,7 +11,7 @@ from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.feasibility import misfits
 from hanoi_robot.rig.footprints import unbuildable
-from hanoi_robot.simulator.scatter import scattered
+from hanoi_robot.simulator.arm_errors import with_random_errors
 from hanoi_robot.workshop.check.reliability import first_faults
 from hanoi_robot.workshop.check.report import seconds_per_move
 from hanoi_robot.workshop.guides.guide import Adjustment
@@ -60,7 +60,8 @@ class Search:
         self.on_try()
         self.effort_left -= PLANNING_EFFORT
         arms = (
-            scattered(rig, rig.tolerances.times(factor), seed) for seed, factor in self.arms.copy()
+            with_random_errors(rig, rig.tolerances.times(factor), seed)
+            for seed, factor in self.arms.copy()
         )
         try:
             results = first_faults(Choreographer(rig, self.speed), *_hardest_moves(rig), arms)

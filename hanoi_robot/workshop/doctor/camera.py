@@ -47,7 +47,7 @@ def _take_a_picture(name: str) -> Iterator[Finding]:
     except NoPictureError as error:
         yield _split_error("no_picture", error)
     except SetupError as error:
-        holders = linux.holders(str(usb.node(name))) if error.code == "camera_busy" else []
+        holders = linux.holders(str(usb.device_file(name))) if error.code == "camera_busy" else []
         held = "".join(f" {process} has it open." for process in holders)
         yield problem(error.code, error.problem + held, error.remedy)
     else:

@@ -12,7 +12,7 @@ from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.serial.ports import PortBusyError, SeveralPortsError
 from hanoi_robot.errors import SAME_ARM, FaultError, InputError
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.calibration import sweep
+from hanoi_robot.rig.calibration import servo_limits
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.rig.calibration.reach import within_reach
 from hanoi_robot.workshop.doctor import arduino, linux
@@ -72,7 +72,7 @@ def _servo(servo: str, reply: Reply) -> Iterator[Finding]:
         yield problem("servo_alarm", alarm.message)
 
 
-def _against_the_rig(arm: ArmChoice, setups: sweep.Setups) -> Iterator[Finding]:
+def _against_the_rig(arm: ArmChoice, setups: servo_limits.Setups) -> Iterator[Finding]:
     """Yield the findings on whether the servos' stored limits and offsets suit the rig's moves."""
     if FEETECH.protect_calibration(arm.rig, setups):
         yield Finding(
@@ -82,7 +82,7 @@ def _against_the_rig(arm: ArmChoice, setups: sweep.Setups) -> Iterator[Finding]:
             "ones are now saved beside it, and any later change will be compensated for.",
             "If you have calibrated in LeRobot since then, run `hanoi-robot calibrate`.",
         )
-    problems = sweep.sweep_problems(arm.rig, setups)
+    problems = servo_limits.stored_limit_problems(arm.rig, setups)
     if measured := _calibrated(arm):
         if changed := [n for n, setup in setups.items() if setup.shift_ticks(measured.servos[n])]:
             yield Finding(
@@ -92,7 +92,7 @@ def _against_the_rig(arm: ArmChoice, setups: sweep.Setups) -> Iterator[Finding]:
                 "The change is compensated for.",
             )
         # With the zeros known, only what is in the way of the work stops the arm.
-        in_the_way = sweep.work_problems(measured, setups)
+        in_the_way = servo_limits.work_problems(measured, setups)
         named = {each.servo for each in in_the_way}
         others = [each._replace(certain=False) for each in problems if each.servo not in named]
         problems = in_the_way + others

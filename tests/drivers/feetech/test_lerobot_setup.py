@@ -15,8 +15,8 @@ from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import FaultError, InputError, MachineError
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.calibration import calibration_file
+from hanoi_robot.rig.calibration.homing_offsets import NOTED_OFFSETS
 from hanoi_robot.rig.calibration.measurements import Notes
-from hanoi_robot.rig.calibration.offsets import NOTED_OFFSETS
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.workshop.calibration import marks
 from hanoi_robot.workshop.calibration.notebook import Notebook

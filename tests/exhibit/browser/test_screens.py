@@ -1,10 +1,10 @@
 import re
 from pathlib import Path
 
-from hanoi_robot.errors import FaultCode, Part
-from hanoi_robot.exhibit.documents import WaitReason
+from hanoi_robot.errors import FaultCode, FaultyPart
+from hanoi_robot.exhibit.schemas import WaitReason
 from hanoi_robot.exhibit.settings import Settings
-from hanoi_robot.planner import Illegal
+from hanoi_robot.planner import IllegalReason
 from testbed.exhibit.claims import TEXTS
 from testbed.exhibit.fingers import expected, hide_picture
 from testbed.exhibit.freezable import FreezableExhibit
@@ -45,10 +45,10 @@ def test_both_languages_have_the_same_entries_and_slots():
 
 
 def test_every_code_and_setting_has_words():
-    refused = Illegal.EMPTY_PEG, Illegal.LARGER_ON_SMALLER, Illegal.SAME_PEG
+    refused = IllegalReason.EMPTY_PEG, IllegalReason.LARGER_ON_SMALLER, IllegalReason.SAME_PEG
     keys = {f"fault.{code}" for code in FaultCode} | {f"illegal.{why}" for why in refused}
     keys |= {f"settings.{name}" for name in Settings.model_fields if name != "version"}
-    keys |= {f"obstacle.{part}" for part in Part} | {f"reason.{hold}" for hold in WaitReason}
+    keys |= {f"obstacle.{part}" for part in FaultyPart} | {f"reason.{hold}" for hold in WaitReason}
     assert keys <= set(TEXTS["en"])
 
 

@@ -17,8 +17,8 @@ from hanoi_robot.rig.calibration.reach import working_poses
 from hanoi_robot.rig.kinematics import pose_at, rest_pose
 from hanoi_robot.rig.mechanics import offsets
 from hanoi_robot.rig.pose import Spot
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.twin import Twin
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
 from hanoi_robot.workshop.calibration.methods import by_hand
@@ -35,7 +35,7 @@ CALIBRATION_OF_SEED_3 = Path(__file__).parents[2] / "fixtures/format-3/calibrati
 SO101 = shipped("so101")
 
 
-@pytest.mark.parametrize("make_arm", [unboxed, soft])
+@pytest.mark.parametrize("make_arm", [with_uncalibrated_errors, soft])
 def test_a_few_marks_by_hand_and_its_own_measurements_make_it_solve(make_arm, tmp_path, mocker):
     true_rig = make_arm(SO101, 5)
     session = Session(SO101, true_rig, tmp_path).run_until_fitted(mocker)
@@ -84,7 +84,7 @@ def test_fingers_that_are_the_wrong_way_round_are_found_out(tmp_path, monkeypatc
         if "Pick up disk" in question.text:
             raise KeyboardInterrupt
 
-    session = Session(SO101, unboxed(SO101, 1), tmp_path, quit_at_the_gripper)
+    session = Session(SO101, with_uncalibrated_errors(SO101, 1), tmp_path, quit_at_the_gripper)
     with pytest.raises(KeyboardInterrupt):
         with_the_roll_wrong(session, monkeypatch, times=1).run()
     assert len(session.eye.heard("half a turn")) == 1
@@ -113,7 +113,7 @@ def test_readings_from_before_friction_are_added_to_on_todays_rig(tmp_path):
 
 def test_the_arm_starts_from_wherever_the_last_pose_left_it():
     twin = Twin(SO101, tower(SO101))
-    twin.guide(pose_at(SO101, Spot(-20, 345, 60), 30))  # It leans on the tower.
+    twin.place_arm(pose_at(SO101, Spot(-20, 345, 60), 30))  # It leans on the tower.
     with on_the_bench(SO101, twin) as machine:
         drive = DirectDrive(machine, 1.0, TeachingByHand.settling_frames)
         method = TeachingByHand(SO101, None, drive, None)
@@ -121,7 +121,7 @@ def test_the_arm_starts_from_wherever_the_last_pose_left_it():
         with pytest.raises(MachineError, match="not switched on"):
             method.energise(mover)
         assert not drive.energised
-        twin.guide(Pose(0, 179, -170, -60, 0))  # It is folded up.
+        twin.place_arm(Pose(0, 179, -170, -60, 0))  # It is folded up.
         method.energise(mover)
     assert np.allclose(twin.world().pose, mover.stance.pose, atol=3)
     assert (mover.spot.height_mm > 170, twin.sense()) == (True, None)
@@ -159,7 +159,7 @@ def test_the_simulated_hand_does_only_what_it_is_asked():
 
 
 def test_zeros_that_another_program_left_far_off_are_found_in_physics(tmp_path, mocker):
-    true_rig = unboxed(SO101, 3)
+    true_rig = with_uncalibrated_errors(SO101, 3)
     for name, off_deg in (("base", 12), ("shoulder", -15), ("elbow", 9), ("gripper", 20)):
         servo = true_rig.servos[name]
         moved = servo.encoded(centre=servo.centre_ticks + off_deg * servo.scale)

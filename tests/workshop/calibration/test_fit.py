@@ -12,7 +12,7 @@ from hanoi_robot.rig.calibration.models import model_for
 from hanoi_robot.rig.calibration.reach import shortfalls, within_reach, working_poses
 from hanoi_robot.rig.kinematics import pose_at
 from hanoi_robot.rig.mechanics import offsets
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.workshop.calibration.marks import servo_targets
 from hanoi_robot.workshop.calibration.methods.jogging import HandOnMark
 from testbed.rigs import SHIPPED, four_pegs, shipped
@@ -48,7 +48,7 @@ def fitted(rig, true_rig, bad_mark=None):
 
 @pytest.mark.parametrize("rig", [*map(shipped, SHIPPED), four_pegs()], ids=lambda rig: rig.name)
 def test_a_perfect_eye_gives_the_pegs_to_a_millimetre(rig):
-    true_rig = unboxed(rig, 6)
+    true_rig = with_uncalibrated_errors(rig, 6)
     result = fitted(rig, true_rig)
     assert np.abs(aiming_errors_mm(rig, true_rig)).max() > 3
     assert np.abs(aiming_errors_mm(result.rig, true_rig)).max() < 1.0

@@ -10,8 +10,8 @@ from hanoi_robot.backends import BACKENDS
 from hanoi_robot.errors import MachineError
 from hanoi_robot.rig.calibration.fit import fit
 from hanoi_robot.rig.calibration.measurements import Notes
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.simulator.twin import Twin
 from hanoi_robot.workshop.calibration.goals import HEIGHT
 from hanoi_robot.workshop.calibration.marks import layout
@@ -136,7 +136,7 @@ def test_a_stack_that_stands_12_mm_too_high_is_not_touched(peg):
 
 
 def test_coarse_pulses_do_not_bring_a_jaw_down_on_a_disk(tmp_path, mocker):
-    true_rig = unboxed(BRACCIO, 9311)
+    true_rig = with_uncalibrated_errors(BRACCIO, 9311)
     session = Session(BRACCIO, true_rig, tmp_path, backend="pca9685", seed=9311)
     measured = session.run_until_fitted(mocker).measured
     twin = Twin(true_rig, tower(BRACCIO))
@@ -155,6 +155,10 @@ def test_a_jog_at_the_edge_of_the_reach_does_without_a_run_up_that_is_beyond_it(
 
 def test_a_puzzle_without_pegs(tmp_path, mocker):
     rig = pegless()
-    session = Session(rig, unboxed(rig, 2), tmp_path, seed=2).run_until_fitted(mocker)
+    session = Session(rig, with_uncalibrated_errors(rig, 2), tmp_path, seed=2).run_until_fitted(
+        mocker
+    )
     assert [mark.at for mark in session.eye.marks] == ["disk"] * 6
-    assert_solves(session.measured, unboxed(rig, 2), speed=rig.motion.hardware_speed)
+    assert_solves(
+        session.measured, with_uncalibrated_errors(rig, 2), speed=rig.motion.hardware_speed
+    )

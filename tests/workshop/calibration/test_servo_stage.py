@@ -5,7 +5,7 @@ import pytest
 from benchmarks.calibration import Board
 from hanoi_robot.errors import MachineError
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.workshop.calibration.goals import JawsAtGap, JointAtAngle, ServoTurned
 from hanoi_robot.workshop.calibration.questions import Key
 from testbed.rigs import shipped
@@ -90,7 +90,7 @@ def test_a_servo_that_does_not_move_is_named(tmp_path):
 
 @pytest.mark.parametrize("true_mhz", [23.8, 26.0])
 def test_a_pca9685_whose_oscillator_is_off(tmp_path, true_mhz):
-    true_rig = unboxed(BRACCIO, 2)
+    true_rig = with_uncalibrated_errors(BRACCIO, 2)
     stretch = 25 / true_mhz
     session = Session(BRACCIO, true_rig, tmp_path, backend="pca9685", stretch=stretch)
     (news,) = session.run_servo_stage().eye.heard("PCA9685")

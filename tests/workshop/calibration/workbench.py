@@ -10,7 +10,7 @@ from hanoi_robot.motion import Choreographer, Stance
 from hanoi_robot.rig.calibration.measurements import Sighting
 from hanoi_robot.rig.calibration.reach import within_reach
 from hanoi_robot.rig.kinematics import driven_directions, pose_at
-from hanoi_robot.simulator.scatter import unboxed
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.twin import Twin
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
 from hanoi_robot.workshop.calibration.methods.jogging import HandOnMark, jaw_gap_mm
@@ -142,7 +142,7 @@ def with_perfect_marks(notebook, true_rig, leave=0):
 
 @cache
 def arm(name="braccio", seed=1):
-    return unboxed(shipped(name), seed)
+    return with_uncalibrated_errors(shipped(name), seed)
 
 
 def with_servo(rig, name, horn_deg=0.0, **changes):

@@ -12,8 +12,8 @@ from playwright.sync_api import expect
 from hanoi_robot.backends.choice import choose_arm, real_arm_folder
 from hanoi_robot.control.cameras import camera_source
 from hanoi_robot.vision.camera_file import load_camera
-from hanoi_robot.vision.overlay import jpeg
-from hanoi_robot.vision.teaching import syllabus
+from hanoi_robot.vision.overlay import encode_jpeg
+from hanoi_robot.vision.teaching import teaching_arrangements
 from hanoi_robot.workshop.camera.server import TeachingPage, serving
 from hanoi_robot.workshop.camera.session import TeachingSession
 from hanoi_robot.workshop.camera.sources import SimulatedTable
@@ -45,7 +45,7 @@ def teaching(browse, monkeypatch):
 
 
 def blank_picture():
-    return jpeg(np.zeros((48, 64, 3), np.uint8))
+    return encode_jpeg(np.zeros((48, 64, 3), np.uint8))
 
 
 def press(page, label, then=None):
@@ -74,7 +74,7 @@ def test_without_pegs_the_cones_are_marked(teaching):
 def test_the_owner_stacks_the_disks_gets_one_wrong_and_takes_it_again(teaching, tmp_path):
     arm = choose_arm(RIG)
     file = tmp_path / "camera.png"
-    course = list(syllabus(RIG))
+    course = list(teaching_arrangements(RIG))
     table = SimulatedTable(camera_source(arm, "sim"))
 
     def stack(arrangement):

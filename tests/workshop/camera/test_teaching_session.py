@@ -10,7 +10,7 @@ from hanoi_robot.backends.choice import choose_arm, real_arm_folder
 from hanoi_robot.control.cameras import camera_source
 from hanoi_robot.control.journal import recall
 from hanoi_robot.drivers.clock import ManualClock
-from hanoi_robot.vision.teaching import syllabus
+from hanoi_robot.vision.teaching import teaching_arrangements
 from hanoi_robot.workshop.camera import session
 from hanoi_robot.workshop.camera.server import TeachingPage
 from hanoi_robot.workshop.camera.session import TeachingSession
@@ -73,7 +73,7 @@ def test_the_arm_stacks_the_disks(owner):
     stored = TeachingSession(camera_source(arm, "sim"), ManualClock()).run()
     assert (stored.parent, left) == (arm.folder, [])
     belief = recall(arm.folder, RIG).belief
-    assert belief.arrangement == list(syllabus(RIG))[-1]
+    assert belief.arrangement == list(teaching_arrangements(RIG))[-1]
     assert (belief.certain, belief.parked, belief.powered) == (True, True, False)
 
 

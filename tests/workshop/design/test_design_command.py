@@ -8,8 +8,8 @@ import pytest
 from benchmarks.calibration import calibrated, solve
 from benchmarks.design import seeded_arm
 from hanoi_robot.rig import load_rig
+from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.simulator.scatter import unboxed
 from hanoi_robot.workshop.design import design_for
 from tests.workshop.design.rig_files import SHOP
 from tests.workshop.design.small_searches import CHECKED_ARMS, use_few_arms
@@ -22,7 +22,7 @@ def few_trial_arms(mocker):
 
 def test_a_shop_puzzle_then_works_in_physics_on_a_calibrated_arm():
     rig = design_for(SHOP.read_text(), "rig", disks=2, keep_puzzle=True).rig
-    true_rig = unboxed(rig, 9003)
+    true_rig = with_uncalibrated_errors(rig, 9003)
     believed = calibrated(rig, true_rig, 9003)
     # Its jaws slide, so the fit's best swing lies on a bound, where a solver can stall.
     assert believed.gripper.swing < 0.2

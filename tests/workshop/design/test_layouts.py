@@ -9,7 +9,7 @@ from hanoi_robot.rig.calibration.reach import working_poses
 from hanoi_robot.rig.footprints import overlaps
 from hanoi_robot.rig.kinematics import joint_margins_deg
 from hanoi_robot.rig.loading import parse_rig, shipped_rigs
-from hanoi_robot.workshop.design.arms import arm_of
+from hanoi_robot.workshop.design.bare_arm import read_bare_arm
 from hanoi_robot.workshop.design.designer import Designer
 from hanoi_robot.workshop.design.placement import SPARE_DEG
 from hanoi_robot.workshop.design.rig_toml import designed_text
@@ -17,7 +17,7 @@ from testbed.rigs import edited_text
 
 
 def first_layouts(text, disks=3):
-    arm = arm_of(text, "rig", keep_puzzle=False)
+    arm = read_bare_arm(text, "rig", keep_puzzle=False)
     return arm, *Designer(keep_puzzle=False, effort=0, on_step=print).layouts(arm, disks)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hanoi_robot.control.homing_plan import no_way_home
+from hanoi_robot.control.homing import no_way_home
 from hanoi_robot.drivers.driver import Feedback
 from hanoi_robot.errors import InputError, MachineError
 from hanoi_robot.motion.homing import unfold

@@ -19,16 +19,16 @@ OUT_OF_THE_BOX = Tolerances(
 """How far an arm that has not been calibrated may differ from its rig file."""
 
 
-def unboxed(rig: Rig, seed: int) -> Rig:
+def with_uncalibrated_errors(rig: Rig, seed: int) -> Rig:
     """Return the rig with the random errors of an uncalibrated arm, as `--arm-seed` makes it.
 
     Each servo's play is from 0 to 1 degree, whatever the rig file says.
     """
     servos = {name: s.but(play_deg=OUT_OF_THE_BOX.play_deg) for name, s in rig.servos.items()}
-    return scattered(rig.but(servos=servos), OUT_OF_THE_BOX, seed)
+    return with_random_errors(rig.but(servos=servos), OUT_OF_THE_BOX, seed)
 
 
-def scattered(rig: Rig, tolerances: Tolerances, seed: int) -> Rig:
+def with_random_errors(rig: Rig, tolerances: Tolerances, seed: int) -> Rig:
     """Return the rig with errors in its servos and pegs, each uniform within its tolerance."""
     chance = random.Random(seed)
 

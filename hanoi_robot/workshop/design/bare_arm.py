@@ -20,7 +20,7 @@ _OWNERS_KEYS = (
 """The keys of those tables that the owner chooses, and that a design keeps."""
 
 
-def arm_of(text: str, source: str, *, keep_puzzle: bool) -> Rig:
+def read_bare_arm(text: str, source: str, *, keep_puzzle: bool) -> Rig:
     """Parse a rig file's text, with placeholders for all that a design will choose.
 
     The pegs keep their names. With `keep_puzzle`, `[disks]` and `[pegs]` are read as they are.

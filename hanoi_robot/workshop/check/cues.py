@@ -26,7 +26,7 @@ class Cue(NamedTuple):
     arrangement: Arrangement
 
 
-class Outcome(NamedTuple):
+class PlaybackOutcome(NamedTuple):
     """The first fault of a playback, if any, and the clean moves and the time before it."""
 
     fault: Fault | None
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
     seconds: float
 
 
-def script(motion: Choreographer, start: Arrangement, moves: Iterable[Move]) -> Iterator[Cue]:
+def plan_cues(motion: Choreographer, start: Arrangement, moves: Iterable[Move]) -> Iterator[Cue]:
     """Plan moves as servo commands. Yield a cue for the first reach, and then one for each move.
 
     A move's cue includes the path to the next disk, or to rest, so that its disk has time to land.
@@ -56,7 +56,7 @@ def script(motion: Choreographer, start: Arrangement, moves: Iterable[Move]) -> 
     yield cue(frames + motion.park(stance, arrangement).frames, arrangement)
 
 
-def perform(rig: Rig, cues: Iterable[Cue], simulator: Simulator) -> Outcome:
+def play_cues(rig: Rig, cues: Iterable[Cue], simulator: Simulator) -> PlaybackOutcome:
     """Play planned commands on a simulator until the first fault, checking the disks each move.
 
     `rig` is the one that they were planned for. Servos that report get their feedback loop.
@@ -72,13 +72,13 @@ def perform(rig: Rig, cues: Iterable[Cue], simulator: Simulator) -> Outcome:
             simulator.write(row)
             ticks += 1
             if fault := simulator.sense() or loop.fault:
-                return Outcome(fault, moves, ticks * FRAME_S)
+                return PlaybackOutcome(fault, moves, ticks * FRAME_S)
         stacks = simulator.world().stacks
         if stacks != cue.arrangement.to_dict():
             message = f"The disks should be at {cue.arrangement}, but are at {stacks}."
-            return Outcome(Fault(FaultCode.DISK_MISPLACED, message), moves, ticks * FRAME_S)
+            return PlaybackOutcome(Fault(FaultCode.DISK_MISPLACED, message), moves, ticks * FRAME_S)
         moves = number
-    return Outcome(None, moves, ticks * FRAME_S)
+    return PlaybackOutcome(None, moves, ticks * FRAME_S)
 
 
 def _corrected(cue: Cue, loop: ServoLoop, simulator: Simulator) -> Iterator[tuple[int, ...]]:

@@ -4,7 +4,7 @@ import logging
 from typing import NoReturn
 
 from hanoi_robot.control.assembly import Machine
-from hanoi_robot.control.presenter import ReadAnswer, Spelling
+from hanoi_robot.control.presenter import OptionNames, ReadAnswer
 from hanoi_robot.control.requests import CannotSeeError
 from hanoi_robot.control.start_up import StartCheck, StartUp
 from hanoi_robot.errors import MachineError
@@ -13,11 +13,11 @@ from hanoi_robot.exhibit.arm_policies import policy_for
 log = logging.getLogger(__name__)
 
 
-class Nobody:
+class UnattendedPresenter:
     """The `Presenter` of an unattended start: it logs messages, and fails on any question."""
 
     source = "an exhibit without staff"
-    spelling = Spelling()
+    spelling = OptionNames()
     can_ask = False
     confirms = False
 
@@ -37,7 +37,7 @@ class Nobody:
         """Raise MachineError, since nobody is there to answer."""
         raise MachineError(f"{question} Nobody is there to answer.")
 
-    def have_mended(self, error: CannotSeeError) -> NoReturn:
+    def wait_until_mended(self, error: CannotSeeError) -> NoReturn:
         """Raise the camera's error again, since nobody is there to clear its view."""
         raise error
 
@@ -48,7 +48,7 @@ def start_up(machine: Machine, *, uncalibrated: bool = False) -> StartCheck | No
     Raise InputError for an arm that must not play at all. A simulated show that has no PIN has no
     staff either, so its arm is laid at rest, and its disks are put where they were last known.
     """
-    procedure = StartUp(machine, Nobody(), uncalibrated=uncalibrated)
+    procedure = StartUp(machine, UnattendedPresenter(), uncalibrated=uncalibrated)
     procedure.require_calibration()
     if policy_for(machine.arm).runs_without_staff():
         procedure.recover_arm(may_park=False)

@@ -39,7 +39,7 @@ class LimitProblem(NamedTuple):
         return f"{self.message} {self.remedy}"
 
 
-def sweep_problems(rig: Rig, setups: Setups) -> list[LimitProblem]:
+def stored_limit_problems(rig: Rig, setups: Setups) -> list[LimitProblem]:
     """Return the problems that the servos' stored limits show without knowing the zeros."""
     problems = []
     work_ticks = _work_ticks(rig) if setups else {}
@@ -92,7 +92,7 @@ def work_problems(rig: Rig, setups: Setups) -> list[LimitProblem]:
     return problems
 
 
-def refuse_for(problems: list[LimitProblem]) -> None:
+def raise_if_certain(problems: list[LimitProblem]) -> None:
     """Raise FaultError, naming them all, if any of the problems is certain to stop the arm."""
     if certain := [str(problem) for problem in problems if problem.certain]:
         raise FaultError(Fault(FaultCode.PULSE_REFUSED, " ".join(certain)))

@@ -39,7 +39,7 @@ Drawable = tuple[ArrayLike, Floats, Callable[[], None]]
 
 
 @dataclass(frozen=True)
-class Conditions:
+class PictureConditions:
     """The room's light, the colours of things, and the sensor. Colours are red, green and blue."""
 
     lamp: tuple[float, float, float] = (0.4, -0.3, 0.87)
@@ -56,7 +56,7 @@ class Conditions:
     arm: Colour = (240, 125, 35)
     disks: tuple[Colour, ...] = tuple(DISK_COLOURS.values())
 
-    def relit(self, random: np.random.Generator) -> "Conditions":
+    def relit(self, random: np.random.Generator) -> "PictureConditions":
         """Return these conditions with a random lamp, 30 to 80 degrees above the table."""
         bearing = random.uniform(-np.pi, np.pi)
         rise = np.radians(random.uniform(30, 80))
@@ -67,7 +67,9 @@ class Conditions:
 class Painter:
     """Draws a rig's solids from the back to the front, each flat face in one shade."""
 
-    def __init__(self, rig: Rig, viewpoint: Viewpoint, conditions: Conditions, seed: int) -> None:
+    def __init__(
+        self, rig: Rig, viewpoint: Viewpoint, conditions: PictureConditions, seed: int
+    ) -> None:
         self._rig = rig
         self._viewpoint = viewpoint
         self._conditions = conditions

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, Strict
 
-from hanoi_robot.errors import FaultCode, Part
+from hanoi_robot.errors import FaultCode, FaultyPart
 from hanoi_robot.exhibit.settings import Language
 from hanoi_robot.exhibit.turn import TurnMode, TurnPhase, TurnResult
 from hanoi_robot.planner import Move
@@ -57,7 +57,7 @@ class WaitReason(StrEnum):
     MENDED = "mended"
 
 
-class Action(StrEnum):
+class StaffAction(StrEnum):
     """Something that staff can do. Each is a route under /staff/."""
 
     STOP = "stop"
@@ -174,7 +174,7 @@ class FaultReport(ResponseModel):
 class Obstacle(ResponseModel):
     """What keeps the show from starting."""
 
-    part: Part
+    part: FaultyPart
     message: str
     """The cause and the next step, in English."""
 
@@ -189,9 +189,9 @@ class StaffWarning(ResponseModel):
 class StaffStatus(ResponseModel):
     """What staff need to get the show running."""
 
-    needs: list[Action]
+    needs: list[StaffAction]
     """The steps back to a running show, in order."""
-    actions: list[Action]
+    actions: list[StaffAction]
     """The steps that would be taken now."""
     reason: WaitReason | None
     fault: FaultReport | None
