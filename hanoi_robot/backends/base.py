@@ -34,8 +34,6 @@ class Backend:
     """What a command can ask of any backend. The defaults are those of a simulator."""
 
     name: str
-    real = False
-    """Whether it moves a physical arm, which can fall or hurt somebody."""
     arm_description = "simulated"
     """What a status line calls its arm."""
     time_unit = "simulated seconds"
@@ -113,7 +111,6 @@ class SimulatedBackend(Backend):
 class RealBackend(Backend, ABC):
     """A backend that drives a physical arm."""
 
-    real = True
     arm_description = "the real arm"
     time_unit = "seconds"
     folder_name = "real"

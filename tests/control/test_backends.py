@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from hanoi_robot.backends import BACKENDS
+from hanoi_robot.backends import BACKENDS, REAL_BACKENDS
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.rig.model import BackendName
 from hanoi_robot.rig.wiring import Wiring
@@ -12,7 +12,7 @@ from hanoi_robot.workshop.doctor import EXAMINATIONS
 from testbed.rigs import shipped
 
 RIG = shipped("braccio")
-REAL = [name for name, backend in BACKENDS.items() if backend.real]
+REAL = [backend.name for backend in REAL_BACKENDS]
 
 
 def test_every_table_has_every_backend():

@@ -4,6 +4,7 @@ import asyncio
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import httpx
 import pytest
@@ -17,6 +18,7 @@ from testbed.exhibit.live import PIN, LiveExhibit
 ELSEWHERE = "127.0.0.2"  # To the exhibit, a caller with this address is another computer.
 STREAM = IDLE["unread stream"]
 OK = b"HTTP/1.1 200"
+ESTABLISHED = "01"
 
 
 @pytest.fixture
@@ -56,6 +58,13 @@ def watching(call, source=LOOPBACK):
     return line
 
 
+def server_holds(line):
+    """Tell whether the server's end is still open. Its hanging up waits behind unread data."""
+    ports = [f"{port:04X}" for _, port in (line.getpeername(), line.getsockname())]
+    rows = (row.split() for row in Path("/proc/net/tcp").read_text().splitlines())
+    return any([row[1][-4:], row[2][-4:], row[3]] == [*ports, ESTABLISHED] for row in rows)
+
+
 @pytest.mark.parametrize("kind", IDLE)
 def test_a_crowd_displaces_only_its_own_and_staff_can_stop_the_show(exhibit, call, kind):
     screen = watching(call)
@@ -77,16 +86,13 @@ def test_a_crowd_displaces_only_its_own_and_staff_can_stop_the_show(exhibit, cal
 def test_idle_connections_are_dropped_and_a_screen_that_reads_is_not(exhibit, call, monkeypatch):
     monkeypatch.setattr(stream, "REPEAT_S", 0)
     unread = watching(call)
-    before = open_descriptors()
+    assert server_holds(unread)
     idle = [call(text) for text in IDLE.values() if text != STREAM]
     monkeypatch.setattr(connections, "IDLE_TIMEOUT_S", 1)
     with exhibit.client.stream("GET", "/stream") as live:
         for _ in zip(range(100_000), live.iter_lines(), strict=True):
-            # This end of each new line is left, and both of the screen's. The unread one's is not.
-            if all(map(dropped, idle)) and open_descriptors() <= before + len(idle) + 2 - 1:
+            if all(map(dropped, idle)) and not server_holds(unread):
                 break
-    while unread.recv(65536):
-        pass
 
 
 def test_the_local_screen_gets_a_place_and_keeps_it(exhibit, call):

@@ -44,6 +44,7 @@ def test_a_watching_screen_cannot_pause_or_play_but_staff_can_stop(monkeypatch):
         client = exhibit.client
         for path in "/pause", "/resume", "/turn", "/turn/go":
             assert refusal(client.post(path, json={"mode": "play"})) == (403, "watch_only")
+        exhibit.wait_for(lambda state: state["title"])
         with client.stream("GET", "/stream") as live:
             streamed = next(events(live))[1]
         for state in streamed, exhibit.state():

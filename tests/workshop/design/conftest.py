@@ -42,11 +42,11 @@ def judge(mocker):
     judge = Judge()
     for name, replacement in {
         "design.search.first_faults": judge.trial,
-        "design.search.scattered": lambda rig, tolerances, seed: seed,
+        "design.search.with_random_errors": lambda rig, tolerances, seed: seed,
         "design.search.seconds_per_move": lambda motion, most_moves: judge.seconds(motion.rig),
         "design.advice.survey_moves": judge.survey,
         "check.reliability.first_faults": judge.check,
-        "check.reliability.scattered": lambda rig, tolerances, seed: seed,
+        "check.reliability.with_random_errors": lambda rig, tolerances, seed: seed,
         "check.report.seconds_per_move": lambda motion: judge.seconds(motion.rig),
         "check.report.survey_moves": judge.survey,
         "guides.pegs.inward_creep_mm": lambda rig: None,

@@ -45,7 +45,7 @@ def test_bad_input_is_refused_before_the_search(cli, tmp_path):
     new = tmp_path / "new.toml"
     for arguments, words in (
         ([taken], "already exists"),
-        ([tmp_path / "no" / "new.toml"], "no folder"),
+        ([tmp_path / "no" / "new.toml"], "folder is missing"),
         ([new, "--rig", bare, "--keep-puzzle"], "disks is missing"),
         ([new, "--rig", SHOP, "--keep-puzzle", "--disks", 8], "has 7 disks"),
     ):
