@@ -14,7 +14,7 @@ from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.belief import misfit
 from hanoi_robot.control.journal import read_journal
 from hanoi_robot.control.request_rules import read_arrangement
-from hanoi_robot.control.start_up import StartUp
+from hanoi_robot.control.start_up import StartUp, start_up_for
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.planner.formats import counted
@@ -62,7 +62,7 @@ def resume(
                 f"There is nothing to resume: {machine.rig.name} on {arm.backend.name} has no "
                 "journal yet. Give the same --rig and --backend as you gave `hanoi-robot run`."
             )
-        start_up = StartUp(machine, TerminalPresenter(yes), uncalibrated=uncalibrated)
+        start_up = start_up_for(machine, TerminalPresenter(yes), uncalibrated=uncalibrated)
         if machine.controller.scene.belief.unfinished:  # Merely recovering needs no calibration.
             start_up.require_calibration()
         start_up.settle(_told(start_up, disk_on, start), partial(_read_all_disks, machine))

@@ -11,7 +11,7 @@ from hanoi_robot.cli.dialogue import TerminalPresenter, say
 from hanoi_robot.cli.task import Task, perform, take_arm
 from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.control.requests import SetGoal
-from hanoi_robot.control.start_up import StartUp, Stated
+from hanoi_robot.control.start_up import Stated, start_up_for
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement, Rule, default_goal
 from hanoi_robot.planner.notation import read_pegs
@@ -68,7 +68,7 @@ def run(
     recordings.require_writable(rig, true_rig, moves=moves)
     arm = choose_arm(rig, backend, port, arm_seed, true_rig)
     with take_arm(arm, speed, fast, "if free", camera, mishaps) as machine:
-        start_up = StartUp(machine, TerminalPresenter(yes), uncalibrated=uncalibrated)
+        start_up = start_up_for(machine, TerminalPresenter(yes), uncalibrated=uncalibrated)
         start_up.require_calibration()
         disks = stated_disks(start, goal, disks=disks, pegs=machine.rig.pegs.names)
         known = start_up.survey(start, disks)

@@ -41,8 +41,7 @@ class StartUp:
     A new run calls `require_calibration`, `survey` and `begin`. A run that carries on calls
     `settle` and `confirm`. Each refuses by raising InputError.
 
-    This class starts a simulator without a camera. As with `pathlib.Path`, calling it gives the
-    subclass that suits the machine.
+    This class starts a simulator without a camera. `start_up_for` picks the class for a machine.
     """
 
     may_energise = True
@@ -431,3 +430,13 @@ class RealCameraStartUp(RealStartUp, CameraStartUp):
 
 _KINDS = {Machine: (StartUp, CameraStartUp), RealMachine: (RealStartUp, RealCameraStartUp)}
 """For each class of machine, its start-up without a camera and with one."""
+
+
+def start_up_for(machine: Machine, presenter: Presenter, *, uncalibrated: bool = False) -> StartUp:
+    """Return the start-up that suits a machine: real or simulated, with a camera or without.
+
+    `uncalibrated` lets a real arm that has no calibration move disks.
+    """
+    blind, with_camera = _KINDS[type(machine)]
+    kind = with_camera if machine.camera else blind
+    return kind(machine, presenter, uncalibrated=uncalibrated)

@@ -11,7 +11,7 @@ from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.recovery import RecoveryStep, recover_arm
 from hanoi_robot.control.scene import ArmState
-from hanoi_robot.control.start_up import StartUp
+from hanoi_robot.control.start_up import start_up_for
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.player import Player
 from hanoi_robot.errors import FaultCode, FaultError, MachineError
@@ -160,7 +160,7 @@ def test_with_no_clear_way_home_a_person_is_asked_to_take_the_arm():
         until(machine.controller, lambda scene: not scene.belief.parked)
     twin.place_arm(pose_at(RIG, Spot(-20, 330, 60), 30))  # Its palm is over a peg.
     with taken(twin, clock) as machine, pytest.raises(MachineError, match=r"cannot park.*terminal"):
-        StartUp(machine, UnattendedPresenter()).recover_arm()
+        start_up_for(machine, UnattendedPresenter()).recover_arm()
     with taken(twin, clock) as machine:
         recover_arm(machine.controller, "a test", (asked := []).append)
     assert asked == [

@@ -95,6 +95,9 @@ class CameraObserver(Sensor):
         self._worker = Worker("camera", self.clock)
         self.forget()
 
+    def require_camera(self) -> None:
+        """Raise nothing, since this observer has a camera."""
+
     def forget(self, for_s: float = 0.0) -> None:
         """Discard what has been seen so far, and ignore the pictures of the next `for_s` s."""
         self._due_s = self.clock.now() + for_s

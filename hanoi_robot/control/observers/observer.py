@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.events import ActiveMove
+from hanoi_robot.control.requests import RefusedError
 from hanoi_robot.control.retries import RetryTally
 from hanoi_robot.control.scene import CameraStatus
 from hanoi_robot.control.worker import Steps
@@ -33,6 +34,10 @@ class Observer:
     """A glance may release a grip once no more than this many frames remain before it."""
     look_refusal: str | None = NO_CAMERA
     """Why a `Look` request must be refused, or None if the observer sees the whole table."""
+
+    def require_camera(self) -> None:
+        """Raise RefusedError unless this observer can look at the whole table."""
+        raise RefusedError(NO_CAMERA)
 
     def follow(self, pose: Pose) -> None:
         """Take note of the arm's intended pose. This is called every tick, even while it is off."""
@@ -74,9 +79,6 @@ class Observer:
     def keep_picture(self) -> str:
         """Store the latest picture, and return a sentence with its path, or "" if there is none."""
         return ""
-
-    def refresh(self, disks: int) -> None:
-        """Keep the view that is shown to people up to date, while no move or look is using it."""
 
     def status(self, retries: RetryTally) -> CameraStatus | None:
         """Return what a scene shows about the camera, or None if there is no camera."""
