@@ -143,10 +143,11 @@ class RealBackend(Backend, ABC):
         for name, servo in rig.servos.items():
             if servo.command_kind != self.servo_kind:
                 others = " or ".join(each.name for each in REAL_BACKENDS if each.can_drive(rig))
+                remedy = f"Use --backend {others}" if others else "Use servos of one kind"
                 raise InputError(
                     f"The backend {self.name} drives {self.servo_kind} servos, but the {name} "
-                    f"servo of the rig {rig.name} is a {servo.kind} servo. Use --backend {others}, "
-                    "or another --rig."
+                    f"servo of the rig {rig.name} is a {servo.kind} servo. {remedy}, or another "
+                    "--rig."
                 )
         require_wiring(getattr(rig.wiring, self.name), self.name)
 

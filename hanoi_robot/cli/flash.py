@@ -51,8 +51,8 @@ def flash(
     named = flashing.board_named(board) if board else None
     tools = flashing.find_tools(named)
     port = SERIAL.find_port(loaded, choose_port(ArmChoice(loaded, SERIAL, port)).port)
-    hazard = reset_hazard(loaded, port)
-    if hazard and not yes:
+    hazard = None if yes else reset_hazard(loaded, port)
+    if hazard:
         raise MachineError(f"{hazard} Support the arm, then add --yes.")
     SerialPort(port).close()  # An uploader would ignore our lock, and explains failures poorly.
     target = named or flashing.board_on(port)

@@ -8,7 +8,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from hanoi_robot.errors import NotReachedError
-from hanoi_robot.extras import Extra
 from hanoi_robot.files import shipped
 
 ROOT = Path("/")
@@ -27,12 +26,6 @@ class SetupError(NotReachedError):
         self.code = code
         self.problem = problem
         self.remedy = remedy
-
-
-def require_extra(extra: Extra) -> None:
-    """Raise SetupError unless the libraries of this optional dependency group are installed."""
-    if problem := extra.problem:
-        raise SetupError("library_missing", problem, extra.remedy)
 
 
 def path(name: str) -> Path:

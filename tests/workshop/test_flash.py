@@ -123,6 +123,11 @@ def test_an_arm_that_was_not_parked_must_be_supported_first(cli, board, arduino_
     assert cli("flash", "--yes").status == 0
 
 
+def test_with_yes_no_journal_can_stand_in_the_way(cli, board, arduino_cli, mocker):
+    mocker.patch("hanoi_robot.workshop.doctor.held_arm.reset_hazard", side_effect=PermissionError)
+    assert cli("flash", "--yes").status == 0
+
+
 def test_a_board_that_another_user_left_on_must_be_supported_first(cli, board, arduino_cli):
     power_marker.mark(board.port)
     assert "Support the arm" in cli("flash").err

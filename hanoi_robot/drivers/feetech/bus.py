@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hanoi_robot import extras
 from hanoi_robot.drivers.driver import fault_error
-from hanoi_robot.drivers.operating_system import SetupError, no_permission, require_extra
+from hanoi_robot.drivers.operating_system import SetupError, no_permission
 from hanoi_robot.drivers.serial.ports import Candidate, PortBusyError, SeveralPortsError, all_ports
 from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.rig.servos import ServoSetup
@@ -245,9 +245,11 @@ class Bus:
 
     def _connect(self) -> "Sts3215PyController":
         """Open the port, waiting briefly if it is busy. Raise an error that says why it fails."""
-        require_extra(extras.FEETECH)
-        from rustypot import Sts3215PyController
-
+        try:
+            from rustypot import Sts3215PyController
+        except ImportError as error:
+            problem = extras.FEETECH.problem or f"The library rustypot does not load ({error})."
+            raise SetupError("library_missing", problem, extras.FEETECH.remedy) from error
         for _ in range(BUSY_TRIES):
             try:
                 return Sts3215PyController(self.port, self.baud, TIMEOUTS_S[0])

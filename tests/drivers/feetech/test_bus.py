@@ -19,6 +19,12 @@ def test_without_rustypot_the_message_says_what_to_install(arm, monkeypatch):
         arm.driver.locate()
 
 
+def test_a_rustypot_that_is_installed_but_broken_is_named_too(arm, monkeypatch):
+    monkeypatch.delattr("rustypot.Sts3215PyController")
+    with pytest.raises(MachineError, match=r"(?s)rustypot does not load.*pip install"):
+        arm.driver.locate()
+
+
 def test_the_makers_sdk_works_against_the_virtual_bus():
     with closing(BusArm(RIG)) as arm:
         port = scservo_sdk.PortHandler(arm.bus.device)
