@@ -14,6 +14,7 @@ class SerialBackend(PortBackend):
     device_description = "an Arduino"
 
     def make_driver(self, rig: Rig, port: str | None, clock: Clock) -> Driver:
+        """Return the driver for the Arduino. It opens no port until it is energised."""
         from hanoi_robot.drivers.serial.driver import SerialDriver
 
         return SerialDriver(rig, clock, port)

@@ -122,7 +122,8 @@ class RealBackend(Backend, ABC):
         """Return the driver. It opens nothing until it is energised."""
 
     @abstractmethod
-    def device(self, rig: Rig, port: str | None) -> str: ...
+    def device(self, rig: Rig, port: str | None) -> str:
+        """Return its device's name, which is the same for every rig file that uses it."""
 
     def can_run_here(self) -> bool:
         """Return whether this computer is of a kind that can have the backend's device."""
@@ -152,9 +153,11 @@ class RealBackend(Backend, ABC):
         require_wiring(getattr(rig.wiring, self.name), self.name)
 
     def default_speed(self, rig: Rig) -> float:
+        """Return the share of full speed that the rig file sets for a real arm."""
         return rig.motion.hardware_speed
 
     def pulse_source(self, rig: Rig) -> str:
+        """Return the backend's name, which a calibration stores as what timed its pulses."""
         return self.name
 
     @contextmanager
@@ -177,7 +180,8 @@ class PortBackend(RealBackend):
     """What a message calls the device on the port."""
 
     @abstractmethod
-    def find_port(self, rig: Rig, port: str | None) -> str: ...
+    def find_port(self, rig: Rig, port: str | None) -> str:
+        """Return `port`, or else the rig file's, or else the only likely one that is plugged in."""
 
     def device(self, rig: Rig, port: str | None) -> str:
         """Return the port's canonical name, so that a link to it gives the same lock."""

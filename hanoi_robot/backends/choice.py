@@ -51,7 +51,10 @@ class ArmChoice:
         return real_arm_folder(self.rig).with_name("-".join(parts) or self.backend.folder_name)
 
     def claims(self) -> set[object]:
-        """Return what two robots cannot use at once: a real arm's folder and its device."""
+        """Return what two robots cannot use at once: a real arm's state folder and its device.
+
+        A simulated arm claims nothing.
+        """
         device = self.backend.device(self.rig, self.port)
         return {self.folder, device} if device else set()
 

@@ -27,6 +27,7 @@ class FeetechBackend(PortBackend):
     device_description = "a servo bus"
 
     def make_driver(self, rig: Rig, port: str | None, clock: Clock) -> Driver:
+        """Return a player on the servo bus, with a watchdog for the gripper. No port is opened."""
         output = FeetechOutput(
             rig,
             self.bus(rig, port),

@@ -18,9 +18,11 @@ class PiBackend(RealBackend):
     output_class: type[PiOutput]
 
     def make_driver(self, rig: Rig, port: str | None, clock: Clock) -> Driver:
+        """Return a player on this backend's output, with a watchdog for the tool's time limit."""
         return Player(rig, self.output_class(rig, tool_watchdog(rig, clock)), clock)
 
     def can_run_here(self) -> bool:
+        """Return whether this computer is a Raspberry Pi."""
         return board.model() is not None
 
     def device(self, rig: Rig, port: str | None) -> str:
@@ -50,6 +52,7 @@ class Pca9685Backend(PiBackend):
     output_class = pca9685.Pca9685Output
 
     def device(self, rig: Rig, port: str | None) -> str:
+        """Return the device file of the I2C bus that the chip is on."""
         return f"/dev/i2c-{require_wiring(rig.wiring.pca9685, self.name).bus}"
 
     def pulse_source(self, rig: Rig) -> str:

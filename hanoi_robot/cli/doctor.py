@@ -12,15 +12,6 @@ from hanoi_robot.cli.next_step import command_line, say_next
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.cli.rig_options import DEFAULT_RIG, BackendOption, PortOption, RigOption
 
-SupportedOption = Annotated[
-    bool,
-    typer.Option(
-        "--yes",
-        "-y",
-        help="Open the Arduino's port even if the arm was not parked. Support the arm first: "
-        "the board resets and lets go of it.",
-    ),
-]
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "problem": "red"}
 _MARGIN = 9
 
@@ -35,7 +26,15 @@ def doctor(
             metavar="SOURCE", help="The camera to test. By default, the one taught for this arm."
         ),
     ] = None,
-    yes: SupportedOption = False,
+    yes: Annotated[
+        bool,
+        typer.Option(
+            "--yes",
+            "-y",
+            help="Open the Arduino's port even if the arm was not parked. Support the arm first: "
+            "the board resets and lets go of it.",
+        ),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Check the connection to a real arm, and say how to fix each problem. Nothing moves."""

@@ -14,7 +14,7 @@ from hanoi_robot.drivers.servo_loop import ServoLoop
 from hanoi_robot.drivers.switching import SwitchTimer
 from hanoi_robot.errors import Fault, FaultCode, HanoiError, MachineError
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.servos import BusServo, PulseServo, ServoSetup, Switch
+from hanoi_robot.rig.servos import ServoSetup
 
 QUEUE_FRAMES = 48
 SILENCE_S = 1.0
@@ -22,6 +22,7 @@ SILENCE_S = 1.0
 KEPT_SAMPLES = 500
 """Ten seconds of samples are kept, for a caller that is late with `status`."""
 _ROUNDING_S = 1e-7
+"""A tick counts as due this much early, since a sum of 20 ms steps is not exact."""
 _HOST_SILENT = Fault(
     FaultCode.HOST_SILENT, "The program stalled for a second in mid-move, so the arm has stopped."
 )
@@ -157,16 +158,6 @@ class ClosedLoop(OpenLoop):
         return commands
 
 
-CONTROL_BY_SERVO = {PulseServo: OpenLoop, Switch: OpenLoop, BusServo: ClosedLoop}
-
-
-def _control_for(rig: Rig, output: PulseOutput) -> OpenLoop:
-    """Return the control that the rig's servos share, or open-loop control if they differ."""
-    kinds = {CONTROL_BY_SERVO[type(servo)] for servo in rig.servos.values()}
-    shared = kinds.pop() if len(kinds) == 1 else OpenLoop
-    return shared(rig, output)
-
-
 class Player:
     """A `Driver` that plays frames on a `PulseOutput`.
 
@@ -178,7 +169,7 @@ class Player:
         self._map = PulseMap(rig)
         self._output = output
         self._clock = clock
-        self.control = _control_for(rig, output)
+        self.control = ClosedLoop(rig, output) if rig.reports else OpenLoop(rig, output)
         self._lock = threading.RLock()
         self._thread: threading.Thread | None = None
         self._playback: Playback | None = None
@@ -230,11 +221,13 @@ class Player:
                 self._playback.queue.append(point)
 
     def pause(self) -> None:
+        """Brake along the path and hold, keeping the queue."""
         with self._lock:
             if self._playback:
                 self._playback.paused = True
 
     def resume(self) -> None:
+        """Go on playing the queue after a pause, unless a fault is latched."""
         with self._lock:
             if self._playback and not self._fault:
                 self._playback.paused = False
@@ -288,6 +281,7 @@ class Player:
             )
 
     def stop_switch_open(self) -> bool:
+        """Return whether the output senses an open stop switch now. No fault is latched."""
         with self._lock:
             fault = self._output.sense()
             return fault is not None and fault.code is FaultCode.STOP_SWITCH

@@ -58,23 +58,23 @@ class ServoLoop:
     def lets_pass(self, gate: Gate | None) -> bool:
         """Return whether the next frame, which has this gate, may be played.
 
-        It may once the hand is measured to be near its target and settled. Until then `stay`
-        corrects the hand, and after `LONGEST_WAIT_S` the fault `off_target` is set.
+        It may once the hand is measured to be near its target and settled. Until then the
+        commands nudge the hand there, and after `LONGEST_WAIT_S` the fault `off_target` is set.
         """
         if gate is None or self._frame is None or not self._frame.allowances:
-            self._leave_the_gate()
+            self._reset_the_wait()
             return True
         miss_mm = self._miss_mm(self._frame)
         settled = math.dist(miss_mm, self._last_miss_mm) < SETTLED_MM_S * FRAME_S
         self._last_miss_mm = miss_mm
         near = math.hypot(*miss_mm[:2]) <= gate.level_mm and abs(miss_mm[2]) <= gate.upright_mm
         if near and settled and not any(joint.reversing for joint in self._joints):
-            self._leave_the_gate()
+            self._reset_the_wait()
             return True
         self._waited_ticks += 1
         if self._waited_ticks * FRAME_S > LONGEST_WAIT_S:
             self.fault = self.fault or self._off_target(math.hypot(*miss_mm))
-            self._leave_the_gate()
+            self._reset_the_wait()
             for joint in self._joints:  # Something may be in the way, so stop pushing.
                 joint.forget_trims()
         else:
@@ -122,8 +122,8 @@ class ServoLoop:
         aside_mm = math.radians(joint.short_deg) * spot_of(self._rig, here.pose).radius_mm
         return abs(aside_mm) > ASIDE_SHARE * self._waiting_at.level_mm
 
-    def _leave_the_gate(self) -> None:
-        """Reset the wait, ready for the next gate."""
+    def _reset_the_wait(self) -> None:
+        """Forget the time waited at this gate and the last miss, ready for the next gate."""
         self._waited_ticks = 0
         self._last_miss_mm = _NOT_MEASURED
 

@@ -32,6 +32,7 @@ PROFILE_WRITES = 3
 ZERO_IS_FASTEST = 8
 """The option bit without which a speed of 0 means standing still."""
 _OUT_OF_REACH = (FaultCode.SERVO_SILENT, FaultCode.LINK_NOISE, FaultCode.CABLE_UNPLUGGED)
+"""The faults after which the bus is no longer read."""
 
 
 class FeetechOutput:
@@ -126,7 +127,7 @@ class FeetechOutput:
 
     @contextmanager
     def _yielding_to_the_watchdog(self) -> Iterator[None]:
-        """Unless the block leaves the servos driven, free the port for a watchdog that needs it.
+        """After the block, unless the servos are driven, close the port if a watchdog needs it.
 
         A host that is not driving may wait at a question for longer than the gripper can squeeze.
         """
@@ -162,7 +163,10 @@ class FeetechOutput:
 
     @contextmanager
     def _keeping_faults(self) -> Iterator[None]:
-        """Store the block's FaultError for `sense`. Only a lost bus replaces an earlier one."""
+        """Catch a FaultError within the block, and keep its fault for `sense` to return.
+
+        An earlier fault stays, unless the new one says that the bus is out of reach.
+        """
         try:
             yield
         except FaultError as error:

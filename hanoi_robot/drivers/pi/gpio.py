@@ -6,7 +6,6 @@ from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.pi import board
 from hanoi_robot.drivers.pi.header import LIBRARY_VARIABLE, START_PIGPIO
 from hanoi_robot.drivers.pi.output import HIGH, PiOutput
-from hanoi_robot.drivers.pulses import OFF
 
 
 class GpioOutput(PiOutput):
@@ -37,7 +36,7 @@ class GpioOutput(PiOutput):
 
     def _finish_last_pulses(self) -> None:
         """End the pulses cleanly. lgpio's end with this program, which could leave a pin high."""
-        self._pulse((OFF,) * len(self._servos))
+        self._pulse(self._off)
         time.sleep(2 * FRAME_S)
 
 

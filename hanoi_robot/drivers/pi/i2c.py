@@ -21,7 +21,14 @@ class I2cChip:
         """Open the bus, or raise SetupError if it is switched off or forbidden."""
         node = operating_system.path(f"/dev/i2c-{bus}")
         if not node.exists():
-            raise _bus_off(bus)
+            board.require_pi()
+            raise SetupError(
+                "i2c_off",
+                f"I2C bus {bus} is off: there is no /dev/i2c-{bus}.",
+                "Switch it on, and reboot:\n    sudo raspi-config nonint do_i2c 0"
+                if bus == 1
+                else "Header pins 3 and 5 are bus 1. Set `bus = 1`, or add this bus's overlay.",
+            )
         if not os.access(node, os.R_OK | os.W_OK):
             raise operating_system.no_permission(node)
         from smbus2 import SMBus  # It needs fcntl, which Windows lacks.
@@ -38,7 +45,19 @@ class I2cChip:
         try:
             self.read(0)
         except OSError as error:
-            raise self._why_silent(error) from error
+            if error.errno == errno.EBUSY:
+                raise SetupError(
+                    "chip_taken",
+                    f"A kernel driver holds {self}.",
+                    f"Remove its overlay from {board.boot_folder() / 'config.txt'}, and reboot.",
+                ) from error
+            raise SetupError(
+                "no_chip",
+                f"Nothing answers at {self}.",
+                "Check the board's VCC, GND, SDA and SCL wires, and that `address` in the rig file "
+                "matches its solder jumpers. To list the addresses that answer:\n"
+                f"    sudo apt install i2c-tools && sudo i2cdetect -y {self._bus_number}",
+            ) from error
 
     def read(self, register: int) -> int:
         """Return the byte in one of the chip's registers."""
@@ -52,22 +71,6 @@ class I2cChip:
         """Close the bus. The chip goes on as it was."""
         self._bus.close()
 
-    def _why_silent(self, error: OSError) -> SetupError:
-        """Return our error, with a remedy, for an I2C read that failed."""
-        if error.errno == errno.EBUSY:
-            return SetupError(
-                "chip_taken",
-                f"A kernel driver holds {self}.",
-                f"Remove its overlay from {board.boot_folder() / 'config.txt'}, and reboot.",
-            )
-        return SetupError(
-            "no_chip",
-            f"Nothing answers at {self}.",
-            "Check the board's VCC, GND, SDA and SCL wires, and that `address` in the rig file "
-            "matches its solder jumpers. To list the addresses that answer:\n"
-            f"    sudo apt install i2c-tools && sudo i2cdetect -y {self._bus_number}",
-        )
-
 
 def _retried(transfer: Callable[[], Result]) -> Result:
     """Run an I2C transfer, retrying on OSError. The last try's error is raised."""
@@ -75,12 +78,3 @@ def _retried(transfer: Callable[[], Result]) -> Result:
         with suppress(OSError):
             return transfer()
     return transfer()
-
-
-def _bus_off(bus: int) -> SetupError:
-    """Return the error for an I2C bus that has no device file. Raise one if this is not a Pi."""
-    board.require_pi()
-    remedy = "Switch it on, and reboot:\n    sudo raspi-config nonint do_i2c 0"
-    if bus != 1:
-        remedy = "Header pins 3 and 5 are bus 1. Set `bus = 1`, or add this bus's overlay."
-    return SetupError("i2c_off", f"I2C bus {bus} is off: there is no /dev/i2c-{bus}.", remedy)

@@ -80,10 +80,10 @@ class PiOutput(ABC):
         with ExitStack() as steps:  # In reverse order, and each even if the one before failed.
             steps.callback(self._watchdog.leave)
             steps.callback(self._close_device)
-            steps.callback(self._switch_off, "enable_pin")
+            steps.callback(self._switch_pin_off, "enable_pin")
             steps.callback(time.sleep, FRAME_S)  # A last pulse cut short would fling its servo.
             steps.callback(self._end_pulses)
-            steps.callback(self._switch_off, "power_pin")
+            steps.callback(self._switch_pin_off, "power_pin")
 
     def close(self) -> None:
         """Switch the tool off and close the device. If that fails, the watchdog tries again."""
@@ -95,7 +95,10 @@ class PiOutput(ABC):
             self._watchdog.leave()
 
     def switch_off_a_tool_left_on(self) -> None:
-        """Open the device, switch the tool off and close it. The rig must have only switches."""
+        """Open the device, switch the tool off and close the device again.
+
+        Every other output of the rig would lose its pulses, so it must list only the switches.
+        """
         try:
             self._open()
             self._switch_tool_off(self._off)
@@ -166,7 +169,7 @@ class PiOutput(ABC):
             self.write(tuple(off_us.get(at, width) for at, width in enumerate(others_us)))
             time.sleep(OFF_PULSES * FRAME_S)
 
-    def _switch_off(self, use: str) -> None:
+    def _switch_pin_off(self, use: str) -> None:
         """Switch off the power pin or the enable pin, if the rig has it."""
         if use in self._wiring.switch_pins:
             self._control_pin(use).off()

@@ -89,13 +89,14 @@ def _set_up(folder: Path) -> None:
         """Return whether the channel's setting is not yet this value."""
         return operating_system.read_text(folder / name) != str(value)
 
-    def ensure(**settings: object) -> None:
-        """Write these settings to the channel in order, skipping those that it already has."""
-        for name, value in settings.items():
-            if differs(name, value):
-                (folder / name).write_text(str(value))
-
     # The kernel refuses a width beyond the period, and a new polarity while the channel runs.
     if differs("period", PERIOD_NS) or differs("polarity", "normal") or differs("enable", 1):
-        ensure(duty_cycle=0, period=PERIOD_NS, enable=0, polarity="normal")
-        ensure(enable=1)
+        for name, value in (
+            ("duty_cycle", 0),
+            ("period", PERIOD_NS),
+            ("enable", 0),
+            ("polarity", "normal"),
+            ("enable", 1),
+        ):
+            if differs(name, value):
+                (folder / name).write_text(str(value))

@@ -100,13 +100,12 @@ def overlay_lines(pins: Collection[int], *, rp1: bool, pio: bool = True) -> list
 
 def overlay_remedy(pins: Collection[int]) -> str:
     """Return instructions for the config.txt lines that give these pins PWM channels."""
-    lines = overlay_lines(pins, rp1=board.has_rp1(), pio=not _kernel_that_pio_crashes())
     boot = board.boot_folder()
     remedy = "\n    ".join(
         [
             f"Put these at the end of {boot / 'config.txt'} in place of any pwm lines, and reboot:",
             "[all]",
-            *lines,
+            *overlay_lines(pins, rp1=board.has_rp1(), pio=not _kernel_that_pio_crashes()),
         ]
     )
     needed = sorted(set(re.findall(r"dtoverlay=([\w-]+)", remedy)))

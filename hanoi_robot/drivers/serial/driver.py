@@ -155,7 +155,7 @@ class SerialDriver:
     def _connect(self) -> tuple[Port, Hello]:
         """Greet the board on the open port, or else open it afresh, which resets the board."""
         if self._port:
-            with suppress(NoFirmwareError):  # Our asking holds a Mega that has just reset.
+            with suppress(NoFirmwareError):  # Asking keeps a reset Mega in its bootloader.
                 return self._port, greet(self._port, self._clock, just_opened=False)
             self.close()
         self._port = self._open_port(self._device or find_port())
@@ -212,7 +212,10 @@ class SerialDriver:
         log.info("%s: energised", port.device)
 
     def _order(self, command: Command) -> None:
-        """Send a command. A lost board may still hear us, so it is sent a stop but nothing else."""
+        """Send a command to the board, if it is energised.
+
+        A board that no longer answers may still hear us, so it is sent a stop but nothing else.
+        """
         if self._link and (not self._lost or command == Command.STOP):
             with self._catching_link_loss():
                 self._link.order(command)

@@ -107,14 +107,12 @@ class SerialLink:
     def exchange(self) -> None:
         """Read the answers, then write what is due. Raise `FaultError` if the board is lost."""
         data = self._port.read()
-        if data:
-            self._monitor.note_bytes_received()
         for message in self._unpacker.take(data):
             if status := BoardStatus.read(message):
                 self._on_status(status)
             elif self.board is not None and message.startswith(FRESH_HELLO):
                 raise _board_reset(self._port.device, self.executed)
-        self._monitor.check()
+        self._monitor.check(bytes_arrived=bool(data))
         if self._clock.now() >= self._poll_at_s and not self._monitor.listening:
             if self.board is None:
                 self._write(self._energise)
@@ -246,12 +244,11 @@ class _LinkMonitor:
         self._stuck_s = 0.0  # Since the board last confirmed anything.
         self._quiet_s = 0.0  # Since any byte arrived.
 
-    def note_bytes_received(self) -> None:
-        """Note that bytes arrived from the board, whether damaged or not."""
-        self._quiet_s = 0.0
-
     def note_bytes_sent(self) -> None:
-        """Restart any wait for a reset board's hello, as sent bytes prolong its bootloader."""
+        """Restart the time for which the host keeps quiet, if it is doing so.
+
+        Any byte keeps a Mega that has reset in its bootloader, so its hello will come later.
+        """
         if self.listening:
             self._stuck_s = _PATIENCE_S
 
@@ -260,17 +257,18 @@ class _LinkMonitor:
         self._stuck_s = 0.0
         self.listening = False
 
-    def check(self) -> None:
+    def check(self, *, bytes_arrived: bool) -> None:
         """Raise FaultError once the board has confirmed nothing for too long.
 
-        If bytes still arrive, the cause is noise. If none do, the host first keeps quiet for a
-        while, so that a board which has reset can leave its bootloader and say so.
+        If bytes still arrive, even damaged ones, the cause is noise. If none do, the host first
+        keeps quiet for a while, so that a board which has reset can leave its bootloader and
+        say so.
         """
         now_s = self._clock.now()
         step_s = min(now_s - self._checked_at_s, _LONGEST_STEP_S)
         self._checked_at_s = now_s
         self._stuck_s += step_s
-        self._quiet_s += step_s
+        self._quiet_s = step_s if bytes_arrived else self._quiet_s + step_s
         if self._stuck_s > _PATIENCE_S + _LISTENING_S:
             raise fault_error(
                 FaultCode.BOARD_SILENT,

@@ -20,21 +20,19 @@ _KEEP_MODEM_MANAGER_OFF = (
     "Tell ModemManager to leave the board alone, then plug the board in again:\n"
     f"{operating_system.INSTALL_UDEV_RULES}"
 )
-_CLOSE_THE_OTHER = (
-    "Close the Arduino IDE's serial monitor, any terminal program or 3D printer host."
-)
 _CABLE = "Plug the board in, with a cable that carries data: many only charge."
 _WHERE_TO_LOOK = {
     "Windows": (
-        'In Device Manager it belongs under "Ports (COM & LPT)". If it is under "Other devices", '
-        "install the driver for its USB chip: for a clone's CH340, that is CH341SER from WCH."
+        'In Device Manager the board belongs under "Ports (COM & LPT)". If it is under "Other '
+        "devices\", install the driver for its USB chip: for a clone's CH340, that is CH341SER "
+        "from WCH."
     ),
     "Darwin": (
-        "If System Information lists it under USB and it still has no port, install the driver "
-        "for its USB chip: for a clone's CH340, the one from WCH. To list the ports:\n"
+        "If System Information lists the board under USB and it still has no port, install the "
+        "driver for its USB chip: for a clone's CH340, the one from WCH. To list the ports:\n"
         "    ls /dev/cu.*"
     ),
-    "Linux": "To watch it arrive:\n    sudo dmesg --follow",
+    "Linux": "To watch the kernel detect the board as you plug it in:\n    sudo dmesg --follow",
 }
 _BRLTTY_RULES = "85-brltty.rules"
 
@@ -49,7 +47,7 @@ def examine(arm: ArmChoice, supported: bool) -> Iterator[Finding]:
     try:
         port = SERIAL.find_port(arm.rig, arm.port)
     except ports.SeveralPortsError as error:
-        yield several(error)
+        yield several_ports(error)
     except ports.NoPortError:
         yield _no_port(None)
     else:
@@ -57,11 +55,14 @@ def examine(arm: ArmChoice, supported: bool) -> Iterator[Finding]:
 
 
 def _examine_port(port: str, hazard: str | None) -> Iterator[Finding]:
-    """Yield the findings on one port and its firmware. With a `hazard`, it is not opened."""
+    """Yield the findings on one port and its firmware.
+
+    `hazard` says why opening the port could drop an arm. If it is given, the port stays shut.
+    """
     if known := ports.candidate_at(port):
         yield Finding(Level.OK, "port", f"The port is {known}.")
     if hazard and _other_users(port):
-        yield taken(port, _other_users(port))
+        yield port_taken(port, _other_users(port))
     elif hazard and (known or Path(port).exists() or platform.system() == "Windows"):
         yield problem(
             "arm_not_parked",
@@ -80,12 +81,13 @@ def _examine_port(port: str, hazard: str | None) -> Iterator[Finding]:
             )
 
 
-def several(error: ports.SeveralPortsError) -> Finding:
+def several_ports(error: ports.SeveralPortsError) -> Finding:
     """Return the finding that asks the user to choose among several likely ports."""
     return problem(
         "several_ports",
         error.problem,
-        "Choose one with --port, or with `port` in the rig file. To learn which, unplug the arm.",
+        "Choose one with --port, or with `port` in the rig file. To learn which, unplug the arm "
+        "and see which port disappears.",
     )
 
 
@@ -136,7 +138,11 @@ def _plugged_in_without_a_port(board: ports.Candidate) -> Finding:
 def _other_usb_ports() -> str | None:
     """Return advice that lists every USB serial port, or None if there is none."""
     names = [f"{port.device} ({port.description})" for port in ports.all_ports() if port.vid]
-    return f"If it is one of these, name it with --port: {', '.join(names)}." if names else None
+    return (
+        f"If the board is on one of these ports, name it with --port: {', '.join(names)}."
+        if names
+        else None
+    )
 
 
 def _firmware(port: str) -> Finding:
@@ -148,7 +154,7 @@ def _firmware(port: str) -> Finding:
     except ports.PortDeniedError:
         return problem_from(operating_system.no_permission(Path(port)))
     except ports.PortBusyError:
-        return taken(port, linux.holders(port))
+        return port_taken(port, linux.holders(port))
     except MachineError as error:
         return _why_no_answer(port, error)
     return Finding(
@@ -165,7 +171,7 @@ def _why_no_answer(port: str, error: MachineError) -> Finding:
     """Return the finding for a port that opened, but on which the right firmware did not answer."""
     # A program that takes no lock lets us open the port, and then reads the board's answers.
     if users := _other_users(port):
-        return taken(port, users)
+        return port_taken(port, users)
     if unfit := ports.unfit_board(port):
         return _unfit(unfit)
     if isinstance(error, operating_system.SetupError):
@@ -177,7 +183,7 @@ def _why_no_answer(port: str, error: MachineError) -> Finding:
     )
 
 
-def taken(port: str, holders: list[linux.Process]) -> Finding:
+def port_taken(port: str, holders: list[linux.Process]) -> Finding:
     """Return the finding for a port that other processes have open, naming those that are known."""
     if _MODEM_MANAGER in {each.name for each in holders} or (
         not holders and _modem_manager_meddles()
@@ -192,12 +198,13 @@ def taken(port: str, holders: list[linux.Process]) -> Finding:
         return problem(
             "port_taken",
             f"{port} is in use by {' and '.join(map(str, holders))}.",
-            "End that program. If it is driving the arm, let it park first.",
+            f"End the program that has {port} open. If it is driving the arm, let it park first.",
         )
     return problem(
         "port_taken",
         f"Another program is using {port}.",
-        f"{_CLOSE_THE_OTHER}\n{_find_the_holder(port)}",
+        "Close the Arduino IDE's serial monitor, any terminal program or 3D printer host.\n"
+        f"{_find_the_holder(port)}",
     )
 
 
@@ -205,8 +212,9 @@ def _find_the_holder(port: str) -> str:
     """Return advice, for this operating system, on finding the program that has a port open."""
     if platform.system() == "Windows":
         return (
-            "If you cannot find the program, unplug the board and plug it in again. Some CH340 "
-            "clones fail in the same way under WCH's newest driver, and work with an older one."
+            f"If you cannot find the program that has {port} open, unplug the board and plug it in "
+            "again. Under WCH's newest driver some CH340 clones seem to be in use although they "
+            "are not, and work with an older driver."
         )
     command = "lsof" if platform.system() == "Darwin" else "fuser -v"
     return f"To see which program has the port:\n    sudo {command} {port}"

@@ -21,12 +21,6 @@ from hanoi_robot.workshop.doctor.finding import Finding, Level, problem, problem
 BAUDS = (1_000_000, 500_000, 250_000, 128_000, 115_200, 76_800, 57_600, 38_400, 19_200)
 """Those that Feetech's SDK or rustypot lists for these servos."""
 _TIMEOUTS_S = (0.03, 0.05, 0.1)
-_SQUEEZING = Finding(
-    Level.WARNING,
-    "gripper_squeezing",
-    "The gripper is squeezing, which heats its servo.",
-    f"Run `hanoi-robot resume` {SAME_ARM}, or support the arm and switch it off.",
-)
 
 
 def examine(arm: ArmChoice, _supported: bool) -> Iterator[Finding]:
@@ -40,17 +34,22 @@ def examine(arm: ArmChoice, _supported: bool) -> Iterator[Finding]:
                 yield from _servo(bus.called(name), reply)
         gripper = replies[GRIPPER]
         if gripper and is_pressing(gripper):
-            yield _SQUEEZING
+            yield Finding(
+                Level.WARNING,
+                "gripper_squeezing",
+                "The gripper is squeezing, which heats its servo.",
+                f"Run `hanoi-robot resume` {SAME_ARM}, or support the arm and switch it off.",
+            )
         setups = {name: reply.setup for name, reply in replies.items() if reply}
         if len(setups) == len(replies):
             yield from _against_the_rig(arm, setups)
         yield from _silent(bus, [name for name, reply in replies.items() if not reply])
     except SeveralPortsError as error:
-        yield arduino.several(error)
+        yield arduino.several_ports(error)
     except SetupError as error:
         yield problem_from(error)
     except PortBusyError:
-        yield arduino.taken(bus.port, linux.holders(bus.port))
+        yield arduino.port_taken(bus.port, linux.holders(bus.port))
     except FaultError:
         yield problem(
             "port_lost", f"{bus.port} disappeared while it was open.", "Try another USB cable."
@@ -131,8 +130,8 @@ def _silent(bus: Bus, names: list[str]) -> Iterator[Finding]:
             yield problem(
                 "wrong_baud",
                 f"The {bus.called(name)} answers at {bauds[name]} baud, not at {bus.baud}.",
-                "If they all do, put that as `baud` under [wiring.feetech]. Otherwise set this "
-                "one up again with LeRobot.",
+                "If all the servos answer at that rate, put it as `baud` under [wiring.feetech]. "
+                "Otherwise set this servo up again with LeRobot.",
             )
         else:
             yield problem(

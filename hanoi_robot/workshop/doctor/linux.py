@@ -1,7 +1,6 @@
 """What Linux tells about processes and USB devices. Elsewhere, these find nothing."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,11 +29,13 @@ class Process:
         return files
 
 
-def processes() -> Iterator[Process]:
-    """Yield every running process except this one."""
-    for folder in operating_system.path("/proc").glob("[0-9]*"):
-        if int(folder.name) != os.getpid():
-            yield Process(int(folder.name), operating_system.read_text(folder / "comm"))
+def processes() -> list[Process]:
+    """Return every running process except this one."""
+    return [
+        Process(int(folder.name), operating_system.read_text(folder / "comm"))
+        for folder in operating_system.path("/proc").glob("[0-9]*")
+        if int(folder.name) != os.getpid()
+    ]
 
 
 def is_running(name: str) -> bool:

@@ -106,7 +106,8 @@ def _stop_switch(pin: int, header: Header) -> Finding:
         return problem(
             "stop_switch_open",
             f"The stop switch on GPIO {pin} is open.",
-            "Close it, or check its wires. With no switch, remove stop_pin from the rig file.",
+            "Close the switch, or check its wires. If there is none, remove stop_pin from the rig "
+            "file.",
         )
     return Finding(Level.OK, "stop_switch", f"The stop switch on GPIO {pin} is closed.")
 
