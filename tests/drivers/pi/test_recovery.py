@@ -1,7 +1,7 @@
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.cli import dialogue
 from hanoi_robot.control.assembly import assemble
-from hanoi_robot.control.start_up import StartUp
+from hanoi_robot.control.start_up import start_up_for
 from hanoi_robot.drivers.clock import ManualClock
 from testbed.pi.fake_pi import REST_US, on
 from tests.workshop.computer import leave_unparked
@@ -16,5 +16,5 @@ def test_a_dead_programs_pulses_are_ended_before_the_arm_is_laid_at_rest(route, 
     monkeypatch.setattr(dialogue, "person_present", lambda: True)
     monkeypatch.setattr(dialogue, "confirm", lambda _: pulsing.append(any(route.signals_us)))
     with assemble(choose_arm(route.rig, route.backend), clock=ManualClock()) as machine:
-        StartUp(machine, dialogue.TerminalPresenter()).recover_arm()
+        start_up_for(machine, dialogue.TerminalPresenter()).recover_arm()
     assert pulsing == [True, False]
