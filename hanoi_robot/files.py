@@ -7,10 +7,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-# Null characters that alternate with some characters but not with all. That is UTF-16 with no
-# byte-order mark and with characters beyond Latin-1, which dropping the nulls would garble.
-_UNMARKED_UTF_16 = re.compile("\0[^\0]\0[^\0]{2}|[^\0]{2}\0[^\0]\0")
-
 
 def shipped(folder: str) -> Path:
     """Return the path of a folder that ships with the package: `config` or `firmware`.
@@ -40,8 +36,8 @@ def decode_text(data: bytes, *encodings: str) -> str:
     """Return a file's bytes as text, with `\\n` for every line end.
 
     A byte-order mark decides the encoding. Without one, it is the first that fits of UTF-8,
-    `encodings`, Windows-1252 and Latin-1. Null characters are dropped, unless they show that the
-    text was misread. Then they stay, so that the caller refuses it.
+    `encodings`, Windows-1252 and Latin-1. So UTF-16 without the mark is misread, and the result has
+    null characters by which the caller can refuse it.
     """
     from bs4.dammit import UnicodeDammit
 
@@ -49,8 +45,6 @@ def decode_text(data: bytes, *encodings: str) -> str:
     # Latin-1 fits any bytes, so the library never goes on to guess.
     order = ["utf-8", *encodings, "cp1252", "latin-1"]
     text = UnicodeDammit(data, user_encodings=order).unicode_markup or ""
-    if not _UNMARKED_UTF_16.search(text):
-        text = text.replace("\0", "")
     return re.sub("\r{1,2}\n|[\r\x85\u2028\u2029]", "\n", text)
 
 

@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Set, Sized
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 from typing import TypeGuard
 
 from hanoi_robot.errors import InputError
@@ -98,10 +98,10 @@ class MoveSequenceReader:
         return int(parts[0]) if has_disk else None, fold(source).strip(), fold(target).strip()
 
     def _first_peg_number(self, used: set[str]) -> int | None:
-        """Return whether pegs count from 0 or from 1, given the peg names that some moves use.
+        """Return the number of the first peg, 0 or 1, given the peg names that some moves use.
 
-        A peg 0 shows the one, and on three pegs a peg 3 shows the other. Raise InputError if the
-        numbering is unknown or contradictory. Return None if it is unknown but not needed.
+        A peg 0 shows that it is 0. On three pegs, a peg 3 shows that it is 1. Raise InputError if
+        the numbering is unknown or contradictory. Return None if it is unknown but not needed.
         """
         count = len(self._pegs)
         numbers = used.intersection(self._numbers)
@@ -134,6 +134,9 @@ def _split_text(text: str, pegs: tuple[str, ...]) -> tuple[str, ...]:
     """
     if len(text) == 2:  # `AC` or `02`, as Python would unpack it.
         return tuple(text)
+    run_together = [pair for pair in product(pegs, repeat=2) if fold("".join(pair)) == fold(text)]
+    if len(run_together) == 1:  # `leftright`
+        return run_together[0]
     entries = parse_entries(text, pegs).entries
     if len(entries) != 1:
         return ()

@@ -168,6 +168,8 @@ def _read_text(path: Path | str) -> str:
     if len(data) > MAX_BYTES:
         raise InputError(f"A move list is at most {MAX_MEGABYTES} MB. Try it with fewer disks.")
     text = decode_text(data, "gb18030")  # Chinese Windows saves text as GBK, a subset of that.
+    # A C program may print the null characters that end its strings.
+    text = "\n".join(line.strip("\0") for line in text.split("\n"))
     if re.search("[\0-\6]", text):  # No text has these control characters.
         raise InputError(
             "The file is not text, or is UTF-16 without a byte-order mark. "

@@ -33,8 +33,6 @@ def judge_bytes(tmp_path):
         (CHINESE, "utf-32", "\n"),
         (CHINESE, "gbk", "\r\r\n"),
         (FRENCH, "cp1252", "\r\n"),
-        (FRENCH, "utf-16-le", "\r\n"),
-        (ENGLISH, "utf-16-be", "\n"),
     ],
     ids=lambda value: value[:9],
 )
@@ -45,8 +43,12 @@ def test_encodings_and_line_ends(judge_bytes, listing, encoding, line_end):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("listing", [CHINESE, text("{s}到{t}", ONE)], ids=["sentences", "pairs"])
-def test_unmarked_utf_16_that_would_be_garbled_is_refused(judge_bytes, listing, encoding):
+@pytest.mark.parametrize(
+    "listing",
+    [ENGLISH, FRENCH, CHINESE, text("{s}到{t}", ONE), text("{s}{t}")],
+    ids=["English", "French", "Chinese", "numbers", "letters"],
+)
+def test_unmarked_utf_16_is_refused_with_its_cause(judge_bytes, listing, encoding):
     with pytest.raises(InputError, match=r"moves: .*without a byte-order mark.*UTF-8"):
         judge_bytes(listing.encode(encoding))
 
@@ -56,8 +58,9 @@ def test_western_text_that_passes_for_gbk_is_told_to_use_utf_8(judge_bytes):
         judge_bytes(text("{s}»{t}").encode("cp1252"))
 
 
-def test_stray_null_bytes_do_not_change_the_moves(judge_bytes):
-    assert judge_bytes(ENGLISH.replace("\n", "\0\n").encode()).solved
+@pytest.mark.parametrize("line_end", ["\0\n", "\n\0", "\0\0\0\r\n"])
+def test_null_bytes_at_the_ends_of_lines_do_not_change_the_moves(judge_bytes, line_end):
+    assert judge_bytes(ENGLISH.replace("\n", line_end).encode()).solved
 
 
 def test_an_encoding_that_the_text_declares_is_ignored():

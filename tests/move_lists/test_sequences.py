@@ -86,7 +86,12 @@ def test_text_with_two_readings_is_refused():
         read(["aaa"], pegs=("a", "aa", "b"))
 
 
-@pytest.mark.parametrize("pegs", [("L", "M", "R"), ("peg 1", "peg 2", "peg 3"), ("左", "中", "右")])
-@pytest.mark.parametrize("spelling", ["{}->{}", "{} {}", "{} to {}", "Move disk 1 from {} to {}"])
+@pytest.mark.parametrize(
+    "pegs",
+    [("L", "M", "R"), ("left", "middle", "right"), ("peg 1", "peg 2", "peg 3"), ("左", "中", "右")],
+)
+@pytest.mark.parametrize(
+    "spelling", ["{}{}", "{}->{}", "{} {}", "{} to {}", "Move disk 1 from {} to {}"]
+)
 def test_text_may_use_any_names_that_the_rig_has(spelling, pegs):
     assert read([spelling.format(pegs[0], pegs[1])], pegs=pegs) == [Move(1, pegs[0], pegs[1])]

@@ -41,9 +41,7 @@ def test_shipped_rigs_are_wired_for_every_pulse_backend_and_simulate_by_default(
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gbk"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gbk"])
 def test_a_rig_saved_on_windows_reads_the_same(tmp_path, encoding, line_end):
     text = edited_text(("# Assumed:", "# Assumed, at 20 °C:")).replace("\n", line_end)
     (path := tmp_path / "rig.toml").write_bytes(text.encode(encoding))
@@ -228,10 +226,12 @@ def test_choices_are_read_in_any_letter_case():
     assert parse_rig(text, "rig.toml") == shipped("crane")
 
 
-def test_unmarked_utf_16_that_cannot_be_decoded_is_refused_with_its_cause(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("heading", ["", "# 机械臂\n"])
+def test_unmarked_utf_16_is_refused_with_its_cause(tmp_path, heading, encoding):
     path = tmp_path / "rig.toml"
-    text = "# 机械臂\n" + edited_text()
-    path.write_text(text, encoding="utf-16-le")
+    text = heading + edited_text()
+    path.write_text(text, encoding=encoding)
     with pytest.raises(InputError, match="UTF-16 without a byte-order mark"):
         load_rig(path)
     path.write_text(text, encoding="utf-8")
