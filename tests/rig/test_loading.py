@@ -134,7 +134,7 @@ def test_a_peg_may_be_placed_by_x_and_y():
     [
         (b"#" * 1_000_001, "limit of 1 MB"),
         (b"", "not a rig file"),
-        (b"\x89PNG\r\n\x1a\n\x00", "not valid TOML"),
+        (b"\x89PNG\r\n\x1a\n\x00", "is not text"),
         (b"a = " + b"[" * 100_000, "nested"),
         (b"version = " + b"9" * 100_000, "long"),
     ],
