@@ -50,6 +50,7 @@ def parse_entries(text: str, pegs: Sequence[str], columns: TableColumns | None =
     text, name_of = _with_placeholders(normalise(text), pegs)
     # A long number is no disk or peg. With those made equal, numbered steps repeat too.
     records, lines = split_records(re.sub(r"[1-9]\d{3,}", "9999", text))
+    # A record's shape is its text with every number written as 0.
     shape_and_numbers = {
         record: (re.sub(r"\d+", "0", record), re.findall(r"\d+", record))
         for record in dict.fromkeys(records)

@@ -97,7 +97,8 @@ def _full_style(shape: str, tokens: list[Token], phrases: list[Phrase]) -> Recor
     last_pegs = (phrases[-1].source, phrases[-1].target)
     end = max((i for i, token in enumerate(tokens) if token.slot in last_pegs), default=len(tokens))
     # The words before a row of numbers are a prompt, and no part of its style.
-    skipped = "PLNwkx" if form is RecordForm.NUMBERS else "PLN"
+    prompt_kinds = (TokenKind.WORD, TokenKind.KEY, TokenKind.SUMMARY)
+    skipped = (*VALUE_KINDS, *prompt_kinds) if form is RecordForm.NUMBERS else VALUE_KINDS
     words = frozenset(str(token.slot) for token in tokens[:end] if token.kind not in skipped)
     return style._replace(form=form, words=words, slot_types=tuple(map(type, slots)))
 
@@ -125,7 +126,7 @@ def _joined_moves(tokens: list[Token]) -> list[Phrase]:
     """
     kinds = kinds_of(tokens)
     matches = list(_JOINED_PEGS.finditer(kinds))
-    if kinds.count("f") == 1 and len(re.findall("[t>]", kinds)) == 1:
+    if kinds.count(TokenKind.FROM) == 1 and len(re.findall("[t>]", kinds)) == 1:
         keyed = _FROM_AND_TO.match(kinds)  # One `from` and one `to` may come in either order.
         matches = [keyed] if keyed else matches
     if not matches:
@@ -134,7 +135,7 @@ def _joined_moves(tokens: list[Token]) -> list[Phrase]:
         advice = "say `--columns from,to` or `--columns disk,to`"
         return [damaged_move(f"it may begin with a disk or a peg ({advice})")]
     # Each move takes the words before it, unless the record's numbers all come after their moves.
-    if "N" in kinds[: matches[0].start()]:
+    if TokenKind.NUMBER in kinds[: matches[0].start()]:
         cuts = [match.end() for match in matches[:-1]]
     else:
         cuts = [match.start() for match in matches[1:]]
@@ -161,7 +162,7 @@ def _matched_move(tokens: list[Token], match: re.Match[str], span: range) -> Phr
             rest += TokenKind.WORD  # Beside A and C, `first` and `left` are ordinary words.
         else:
             rest += kind
-    if _SPARE_PEG.search(rest) or ("f" in rest and "source" not in index_of):
+    if _SPARE_PEG.search(rest) or (TokenKind.FROM in rest and "source" not in index_of):
         return None
     slots = _disk_slot(tokens[span.start :], rest)
     slots |= {field: tokens[index].slot for field, index in index_of.items()}
@@ -173,7 +174,7 @@ def _bare_moves(tokens: list[Token]) -> list[Phrase]:
     kinds = kinds_of(tokens)
     names = [token.slot for token in tokens if token.kind in (TokenKind.PEG, TokenKind.LABEL)]
     pair = RecordStyle(RecordForm.MOVE, bare_values=2)
-    if "P" in kinds and len(names) == 2 and _is_peg_pair(names, kinds):
+    if TokenKind.PEG in kinds and len(names) == 2 and _is_peg_pair(names, kinds):
         return [Phrase(pair, names[0], names[1], **_disk_slot(tokens, kinds))]
     if re.fullmatch("(PP)+", kinds) and len(set(names)) < len(names):  # A C A B C B
         return [Phrase(pair, *pegs) for pegs in zip(names[::2], names[1::2], strict=True)]
@@ -193,7 +194,8 @@ def _is_peg_pair(names: list[Slot], kinds: str) -> bool:
     """Return whether a line's two peg names are really a move's source and target.
 
     They are not if a `from`, `to` or arrow lacks its peg. Among unknown words, the names must be
-    of one family, such as A and C, because `a` and `I` are also English words.
+    of one family, such as A and C, because `a` and `I` are also English words. `kinds` has a
+    `TokenKind` letter for each of the line's tokens.
     """
     if re.search("[ft><](?!p*[PL])|^[^PL]*[t>]", kinds):
         return False
@@ -203,11 +205,16 @@ def _is_peg_pair(names: list[Slot], kinds: str) -> bool:
 
 
 def _non_move(shape: str, kinds: str) -> Phrase:
-    """Classify a line in which no move was found: as a damaged move, a fragment or prose."""
+    """Classify a line in which no move was found: as a damaged move, a fragment or prose.
+
+    `kinds` has a `TokenKind` letter for each of the line's tokens.
+    """
     if _HALF_A_MOVE.search(kinds):
         return damaged_move(_peg_problem(kinds))
     is_fragment = (
-        (re.fullmatch("[PNw]{1,4}", kinds) and kinds.count("w") < min(2, len(kinds)))  # 3 C
+        (
+            re.fullmatch("[PNw]{1,4}", kinds) and kinds.count(TokenKind.WORD) < min(2, len(kinds))
+        )  # 3 C
         or (kinds == TokenKind.LABEL and shape.endswith(":"))  # A:
         or kinds.startswith("mw")  # Move something
     )
@@ -224,7 +231,8 @@ def damaged_move(problem: str) -> Phrase:
 def _disk_slot(tokens: list[Token], kinds: str) -> dict[str, Slot]:
     """Find a move's disk number, and return it as a keyword argument for `Phrase`.
 
-    It is the number after the word `disk`, or else the last number that has no label.
+    It is the number after the word `disk`, or else the last number that is not a step, a total or
+    part of a printed stack. `kinds` has a `TokenKind` letter for each of the `tokens`.
     """
     if labelled := re.search("dN", kinds):
         return {"disk": tokens[labelled.end() - 1].slot}
@@ -237,5 +245,5 @@ def _peg_problem(kinds: str) -> str:
     """Return what is wrong with the pegs of a damaged move, as a clause for a message."""
     if kinds.count(TokenKind.PEG) > 2:
         return "it names more than two pegs"
-    has_target = re.search("[t>][pm]*[PLNw]", kinds)
+    has_target = re.search("[t>][pm]*[PLNw]", kinds)  # `to` or an arrow, and then a name.
     return NO_SOURCE if has_target else NO_TARGET

@@ -92,7 +92,7 @@ def _column_orders(
     yield listing, ()
     distinct = set(listing.entries)
     styles = {entry.style for entry in distinct}
-    # Then nothing but words that we do not know tells the source from the target.
+    # With no arrow and no known word for `from` or `to`, the target may come first.
     in_unknown_words = all(s.bare_values and s.words - KIND_OF_WORD.keys() for s in styles)
     if all(style.form is RecordForm.NUMBERS and style.bare_values == 3 for style in styles):
         order = "from, to and disk"

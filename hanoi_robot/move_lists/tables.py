@@ -14,7 +14,7 @@ from hanoi_robot.move_lists.grammar import (
     RecordStyle,
     parse_record,
 )
-from hanoi_robot.move_lists.tokens import VALUE_KINDS, Slot, kinds_of, tokenise
+from hanoi_robot.move_lists.tokens import NAME_KINDS, VALUE_KINDS, Slot, kinds_of, tokenise
 from hanoi_robot.move_lists.vocabulary import FIELD_NAMES, TokenKind
 from hanoi_robot.planner.notation import fold
 
@@ -56,6 +56,7 @@ class TableColumns:
         if names_a_peg or (not delimiter and len(roles) > _MAX_UNDELIMITED_COLUMNS):
             return None
         needed = _needed_roles(roles)
+        # Words for disk, from, to, move and step, and words for pegs.
         only_known_words = re.fullmatch("[dftmspP]{2,}", kinds_of(tokenise(shape)))
         is_surely_heading = delimiter and only_known_words
         if is_surely_heading and needed in ("from", "disk from", "to"):
@@ -111,7 +112,7 @@ def _cell_values(cells: list[str], pegs: Collection[str]) -> list[Slot | None]:
     values: list[Slot | None] = []
     numbers_seen = 0
     for cell in cells:
-        words = [token.slot for token in tokenise(cell, pegs) if token.kind in "PLw"]
+        words = [token.slot for token in tokenise(cell, pegs) if token.kind in NAME_KINDS]
         if re.match("#[a-z]", cell):  # A spreadsheet's error, such as #DIV/0!
             values.append(None)
         elif "0" in cell:

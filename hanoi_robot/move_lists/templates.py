@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, combinations, islice, pairwise
 
 from hanoi_robot.move_lists.grammar import NO_SOURCE, Phrase, RecordForm, RecordStyle
-from hanoi_robot.move_lists.tokens import VALUE_KINDS, Slot, Token, kinds_of, tokenise
+from hanoi_robot.move_lists.tokens import NAME_KINDS, VALUE_KINDS, Slot, Token, kinds_of, tokenise
+from hanoi_robot.move_lists.vocabulary import TokenKind
 from hanoi_robot.planner.notation import MAX_PEGS
 
 MIN_REPEATS = 3
@@ -29,7 +30,7 @@ def find_peg_words(shapes: Iterable[str]) -> set[str]:
     for shape in islice(shapes, 10 * SAMPLE_SIZE):
         tokens = tokenise(shape)[:_MAX_TOKENS]
         slots = [str(token.slot) for token in tokens]
-        words = (index for index, token in enumerate(tokens) if token.kind in "PLwk")
+        words = (i for i, token in enumerate(tokens) if token.kind in (*NAME_KINDS, TokenKind.KEY))
         for i, j in combinations(words, 2):
             others = (*slots[:i], *slots[i + 1 : j], *slots[j + 1 :])
             pairs_in[i, j, others].add((slots[i], slots[j]))
@@ -73,7 +74,7 @@ def reparse_by_template(
 
 def _template_of(tokens: list[Token]) -> _Template:
     """Return a line's words with its pegs and numbers blanked, and any closing remark cut off."""
-    length = len(kinds_of(tokens).rstrip("wk"))
+    length = len(kinds_of(tokens).rstrip(TokenKind.WORD + TokenKind.KEY))
     return tuple("" if token.kind in VALUE_KINDS else token.slot for token in tokens[:length])
 
 
@@ -94,11 +95,11 @@ def _reparse(
     if not layout:
         # In `disco 1 a C`, the `a` never changes, and so it is no peg.
         is_constant = len(sources) >= MIN_REPEATS and len(set(sources) - {None}) == 1
-        if is_constant and style.bare_values and not style.problem and "w" in kinds:
+        if is_constant and style.bare_values and not style.problem and TokenKind.WORD in kinds:
             return Phrase(style._replace(problem=NO_SOURCE))
         return phrase
-    if style.form is RecordForm.SUMMARY and shape.rstrip().endswith(":") and "x" not in kinds:
-        # Only its colon made it a heading, and the other lines have that too.
+    only_a_colon = shape.rstrip().endswith(":") and TokenKind.SUMMARY not in kinds
+    if style.form is RecordForm.SUMMARY and only_a_colon:  # The other lines have that colon too.
         return phrase._replace(style=style._replace(form=RecordForm.TEMPLATE))
     in_unknown_words = re.fullmatch("[^<>]*[wk][^<>]*", kinds)  # And with no arrow.
     is_unread = None in sources and (style.problem or style.bare_values)

@@ -39,6 +39,8 @@ _KIND_OF_PREFIX = {"d": TokenKind.DISK, **dict.fromkeys("prt", TokenKind.POST)}
 
 VALUE_KINDS = (TokenKind.PEG, TokenKind.LABEL, TokenKind.NUMBER)
 """The tokens that can be a move's peg or disk."""
+NAME_KINDS = (TokenKind.PEG, TokenKind.LABEL, TokenKind.WORD)
+"""The tokens that can be a peg's name, if the pegs may have names that we do not know."""
 
 Slot = str | int
 """A word itself, or the index of a number among its record's numbers."""
@@ -104,7 +106,8 @@ def _kind_of_word(
 def _without_false_pegs(tokens: list[Token]) -> list[Token]:
     """Drop the tokens that look like a move's pegs but are not.
 
-    Those are `source` in `from source A`, and the spare peg in `using B`.
+    Those are `source` in `from source A`, and the spare peg in `using B`. The patterns match one
+    `TokenKind` letter for each token.
     """
     kinds = kinds_of(tokens)
     before_a_peg = (match.start() for match in re.finditer("(?<=[ft])P(?=p?[PN])", kinds))
