@@ -5,8 +5,9 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
@@ -62,7 +63,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exit 0: done; 1: the machine or a check failed; 2: bad input; 130: Ctrl-C."""
     arguments = sys.argv[1:] if arguments is None else arguments
     status: int | str | None = 0
-    with _lenient_streams() as output, _plain_rig_warnings():
+    with _lenient_streams() as output, warnings.catch_warnings():
+        warnings.showwarning = partial(_show_warning, warnings.showwarning)
         try:
             build_app(arguments[0] if arguments else None)(arguments, prog_name="hanoi-robot")
         except SystemExit as ended:
@@ -80,23 +82,18 @@ def main(arguments: list[str] | None = None) -> None:
     sys.exit(status)
 
 
-@contextmanager
-def _plain_rig_warnings() -> Iterator[None]:
-    """Within the block, show warnings about a rig file without Python's source location."""
-    usual = warnings.showwarning
-
-    def show(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:
-        """Print a warning about an unused rig key plainly, and any other as Python does."""
-        if category is UnusedKeyWarning:
-            print(f"Warning: {message}", file=sys.stderr)
-        else:
-            usual(message, category, *rest, **named)
-
-    warnings.showwarning = show
-    try:
-        yield
-    finally:
-        warnings.showwarning = usual
+def _show_warning(
+    usual: Callable[..., None],
+    message: Warning | str,
+    category: type[Warning],
+    *rest: Any,
+    **named: Any,
+) -> None:
+    """Print a warning about an unused rig key without its source line. Pass others to `usual`."""
+    if category is UnusedKeyWarning:
+        print(f"Warning: {message}", file=sys.stderr)
+    else:
+        usual(message, category, *rest, **named)
 
 
 class _LenientStream:

@@ -152,9 +152,8 @@ def read(
                 _save(reading, outputs[index])
     except NoPictureError as error:
         observations = [Observation(None, Doubt.NO_PICTURE, str(error))]
-    for label, seen in zip(
-        [f"{picture}: " for picture in pictures] or [""], observations, strict=True
-    ):
+    labels = [f"{picture}: " for picture in pictures] or [""]
+    for label, seen in zip(labels, observations, strict=True):
         if as_json:
             stacks = seen.arrangement.to_dict() if seen.arrangement else None
             print(json.dumps({"arrangement": stacks, "reason": seen.reason}))

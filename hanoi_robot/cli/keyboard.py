@@ -5,7 +5,7 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 Keys = Callable[[], str | None]
 """Returns the next key or None: a character, or up, down, left, right, enter or escape."""
@@ -25,17 +25,12 @@ def person_present() -> bool:
     return True
 
 
-@contextmanager
-def keyboard() -> Iterator[Keys]:
-    """Yield a function that returns the next pressed key, or None, without waiting.
+def keyboard() -> AbstractContextManager[Keys]:
+    """Return a context that gives a function for the next pressed key, or None, without waiting.
 
     Ctrl-C still sends its signal. Without a terminal, the function always returns None.
     """
-    if not person_present():
-        yield lambda: None
-        return
-    with _terminal_keys() as keys:
-        yield keys
+    return _terminal_keys() if person_present() else nullcontext(lambda: None)
 
 
 def _key_names(typed: str) -> Iterator[str]:

@@ -86,7 +86,10 @@ class NoCamera(CameraSource):
 
     @attributed_to(FaultyPart.TEACHING)
     def require_working(self, clock: Clock) -> None:
-        """Raise InputError on a real arm, which was to have a camera and must not go on blind."""
+        """Raise InputError for a real arm, since its taught camera has gone missing.
+
+        This is called only after trouble with a camera, so the arm was meant to have one.
+        """
         if isinstance(self.arm.backend, RealBackend):
             raise InputError(
                 f"{self.arm.rig.name} no longer has a taught camera. Run `hanoi-robot camera "

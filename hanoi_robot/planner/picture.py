@@ -28,9 +28,7 @@ def towers_svg(stacks: Mapping[str, Sequence[int]], title: str) -> str:
             shapes.append(_bar(x, top, diameter, thickness - 1, colour, radius=6))
             if thickness >= 14:  # A thinner disk has no room for its number.
                 shapes.append(_label(x, top + thickness / 2 + 4, str(disk), size=13, fill=_INK))
-    shapes.append(
-        _bar(width / 2, floor, width - 2 * _MARGIN, height=7, fill="#e8cda4")
-    )  # The base.
+    shapes.append(_bar(width / 2, floor, width - 2 * _MARGIN, height=7, fill="#e8cda4"))  # Base.
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-weight="600" '

@@ -4,29 +4,37 @@ import gc
 import os
 import threading
 import warnings
+from collections import deque
 from contextlib import ExitStack
 
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.presenter import RUN_RESUME
+from hanoi_robot.control.progress import RunProgress
 from hanoi_robot.control.scene import GRIPPER_AT_RISK, ArmState
 from hanoi_robot.control.signals import Interrupts, wind_down
 from hanoi_robot.errors import Fault, FaultError, InputError, MachineError
+from hanoi_robot.planner import Move, default_goal
 from hanoi_robot.scripting.exit_status import arms_left_holding
-from hanoi_robot.scripting.history import RobotHistory
-from hanoi_robot.view.recordings import Recordings
+from hanoi_robot.view.recordings import Recorder, Recordings
 
 CLOSED = "This robot is closed. Make a new one with open_robot(...)."
+KEPT_MOVES = 100_000
 
 
 class ArmConnection:
-    """Owns a machine until `close`. The controller runs only during a call, on its thread."""
+    """Owns and records a machine until `close`. The controller runs only during a call."""
 
     def __init__(self, machine: Machine, recordings: Recordings, resources: ExitStack) -> None:
         """Start recording the machine, and take over `resources`, to release them at `close`."""
         self.machine = machine
         self.controller = machine.controller
-        self.history = RobotHistory(machine)
+        self._start = machine.controller.scene.arrangement
+        self.goal = default_goal(self._start)
+        self.moves: deque[Move] = deque(maxlen=KEPT_MOVES)
+        self.progress = RunProgress(machine, 0, 0.0)
+        self._recorder = Recorder(machine, self.progress)
+        machine.controller.on_move.append(self.moves.append)
         resources.enter_context(recordings.tracing(machine))
         self.resources = resources.pop_all()
         self.in_with_block = False
@@ -48,6 +56,15 @@ class ArmConnection:
         belief = self.controller.scene.belief
         is_off = belief.parked and not belief.powered
         return is_off and not (self.refusal or self._off_after_interrupt)
+
+    def replay_html(self) -> str:
+        """Return the replay of all moves so far, as a web page.
+
+        A script need not state its goal, so a whole tower on any new peg is shown as solved.
+        """
+        now = self.controller.scene.arrangement
+        is_new_tower = len(set(now.places)) == 1 and now != self._start
+        return self._recorder.page(now if is_new_tower else self.goal)
 
     def post(self, request: ask.Request) -> None:
         """Send the controller a request from any thread, without waiting for it."""
@@ -121,7 +138,7 @@ class ArmConnection:
                 raise
             finally:
                 try:
-                    self._recordings.write_replay(self.history.replay_html)
+                    self._recordings.write_replay(self.replay_html)
                 finally:
                     self.resources.__exit__(None if ending is None else type(ending), ending, None)
         if failures := " ".join(self._recordings.failures.values()):

@@ -37,13 +37,13 @@ class Robot:
     def __repr__(self) -> str:
         """Return the rig's name, the arm's state, where the disks are, and the count of moves."""
         name = self._connection.machine.rig.name
-        made = counted(self._connection.history.progress.made, "move")
+        made = counted(self._connection.progress.made, "move")
         state = "closed" if self._connection.refusal else self._controller.scene.state
         return f"<Robot {name}, {state}, at {self.arrangement} after {made}>"
 
     def _repr_html_(self) -> str:
         """Return what a notebook shows: the replay of all that the robot has done."""
-        return in_iframe(self._connection.history.replay_html())
+        return in_iframe(self._connection.replay_html())
 
     @property
     def arrangement(self) -> Arrangement:
@@ -58,7 +58,7 @@ class Robot:
     @property
     def history(self) -> list[Move]:
         """The moves made, oldest first. Of a longer run, the last 100,000 are kept."""
-        return list(self._connection.history.moves)
+        return list(self._connection.moves)
 
     def solve(self, goal: Arrangement | str | None = None, *, rule: str = "free") -> int:
         """Move the disks to a goal, such as "C" or "A:3 B:2,1", in the fewest moves.
@@ -68,12 +68,11 @@ class Robot:
         now = self._arrangement_when_idle()
         rig = self._connection.machine.rig
         end = default_goal(now) if goal is None else read_arrangement(goal, now.disks, rig)
-        history = self._connection.history
-        made_before = history.progress.made
-        history.progress.replan(count_moves(now, end, rule=rule))
-        history.goal = end
+        made_before = self._connection.progress.made
+        self._connection.progress.replan(count_moves(now, end, rule=rule))
+        self._connection.goal = end
         self._connection.run_job(ask.Solve(end, Rule.named(rule)))
-        return history.progress.made - made_before
+        return self._connection.progress.made - made_before
 
     def move(self, source: str | SupportsIndex, target: str | SupportsIndex) -> Move:
         """Carry the top disk of one peg to another, or raise IllegalMoveError.
@@ -135,7 +134,7 @@ class Robot:
     def _check_and_perform(self, items: list[object], rule: Rule) -> list[Move]:
         """Check that all the items are legal moves, then have the arm make them. Return them."""
         moves, end = self._reader.read(items, self._arrangement_when_idle(), rule)
-        self._connection.history.progress.replan(len(moves))
+        self._connection.progress.replan(len(moves))
         self._connection.run_job(ask.Perform(moves, rule, end))
         return moves
 

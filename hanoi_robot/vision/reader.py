@@ -121,6 +121,7 @@ class PictureReader:
         self._aligner = Aligner(view, background)
         self._label_table = colours.label_table(paints)
         self._background_cells = colours.cells_of(background)
+        self._guide = guide_vision(view.rig)
         self._rim = cache(partial(Rim, view))
         self._scenery: Mask = np.zeros(background.shape[:2], np.uint8)
         self._rest = rest_pose(view.rig)
@@ -282,9 +283,7 @@ class PictureReader:
             above[peg] |= own
             fits[disk] = DiskFit(outline, cover, self._spill(outline, own, cells, arm), rim)
         for peg, stack in stacks.items():
-            if stack and not guide_vision(self.view.rig).is_seated(
-                self.view, peg, stack, _rims(fits)
-            ):
+            if stack and not self._guide.is_seated(self.view, peg, stack, _rims(fits)):
                 fits[stack[-1]] = fits[stack[-1]]._replace(seated=False)
         return fits
 
