@@ -139,7 +139,7 @@ class Supervisor:
         while keys():  # What was typed before the question is no answer to it.
             pass
         say(f"\nStopped ({fault.code}). {fault.message}")
-        offers = _FALLING_OFFERS if self._machine.backend.pulses_end_with_process else _OFFERS
+        offers = _FALLING_OFFERS if self._machine.arm.backend.pulses_end_with_process else _OFFERS
         say("\n".join(f"  {key}  {offers[key]}" for key in offered))
         while True:
             key = self._next_key(keys)

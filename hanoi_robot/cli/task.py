@@ -203,5 +203,5 @@ def _text_report(machine: Machine, scene: Scene, progress: RunProgress, *, solve
     in_hand = f"disk {scene.held} in the hand" if scene.held else ""
     disks = ", and ".join(filter(None, (stacks, in_hand)))
     ending = "Solved in" if solved else "Not solved after"
-    took = f"{progress.robot_s:.1f} {machine.backend.time_unit}"
+    took = f"{progress.robot_s:.1f} {machine.arm.backend.time_unit}"
     return f"{ending} {counted(progress.made, 'move')} and {took}: {disks}"

@@ -13,7 +13,7 @@ Around them:
 
     assembly       puts a rig, a driver, a journal and a controller together
     belief         where the disks are thought to be; `belief_store` and `journal` store it
-    observers      where they really are; `cameras` opens a camera, and `look` takes a look
+    observers      where they really are; `cameras` opens a camera
     scene          a snapshot of the arm and the puzzle, for other threads
     power          switches the servos on and off; `homing` then brings the arm to rest
     cooling        rests the arm while a servo is hot

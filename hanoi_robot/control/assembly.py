@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
 
-from hanoi_robot.backends import Backend, RealBackend
+from hanoi_robot.backends import RealBackend
 from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.backends.lock import LOCK_NAME, locked
 from hanoi_robot.control.belief import Belief
@@ -52,7 +52,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Machine:
-    """An arm that is ready to be energised. This class is a simulated one, which harms nobody."""
+    """An arm that is ready to be energised. This class is simulated; `RealMachine` is not."""
 
     durable_journal: ClassVar[bool] = False
     """Whether there must be a journal, and each commit must survive a power cut."""
@@ -74,13 +74,8 @@ class Machine:
 
     @staticmethod
     def inherit(belief: Belief) -> Belief:
-        """Return what still holds of an earlier process's belief: its simulated servos are off."""
+        """Return an earlier process's belief with the servos off: its simulator ended with it."""
         return replace(belief, powered=False)
-
-    @property
-    def backend(self) -> Backend:
-        """The backend that plays the arm's frames."""
-        return self.arm.backend
 
     @property
     def folder(self) -> Path:
@@ -94,12 +89,12 @@ class Machine:
 
     @property
     def uncalibrated_warning(self) -> str | None:
-        """A warning that a physical arm has no calibration. A simulator never has one."""
+        """A warning that a physical arm has no calibration, or None, as on every simulator."""
         return None
 
     @property
     def may_fall(self) -> bool:
-        """Whether a physical arm is away from its rest pose. A simulator never is."""
+        """Whether a physical arm would fall if its pulses ended. A simulator has none to fall."""
         return False
 
     @property
@@ -108,7 +103,7 @@ class Machine:
         return False
 
     def needs_decision(self, fault: Fault) -> bool:
-        """Return whether a person has a choice to make after a fault: only if it can go on."""
+        """Return whether to ask a person what to do after a fault: only if the arm can go on."""
         return fault.code.can_go_on
 
 
@@ -207,8 +202,7 @@ def assemble(
         stack.callback(observer.close)
         controller = Controller(motion, driver, store, clock, observer, world)
         stack.callback(controller.close)
-        if camera_observer:
-            controller.on_scene.append(lambda _: camera_observer.expose())
+        controller.on_scene.append(lambda _: observer.expose())
         log.info(
             "took %s on %s, believing %s", rig.name, arm.backend.name, store.belief.arrangement
         )

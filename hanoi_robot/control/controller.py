@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from hanoi_robot.control import events
 from hanoi_robot.control import requests as ask
@@ -12,17 +11,16 @@ from hanoi_robot.control.cooling import Cooling
 from hanoi_robot.control.homing import homing_for
 from hanoi_robot.control.job_runner import JobRunner
 from hanoi_robot.control.journal import JournalError
-from hanoi_robot.control.look import look_for_disks
 from hanoi_robot.control.move_executor import Interlude, MoveExecutor
 from hanoi_robot.control.observers import Observer
 from hanoi_robot.control.power import ServoPower
 from hanoi_robot.control.request_queue import Outcome, RequestQueue, Ticket
-from hanoi_robot.control.request_rules import RequestRules
+from hanoi_robot.control.request_rules import refusal
 from hanoi_robot.control.retries import RetryTally
 from hanoi_robot.control.scene import SQUEEZE_LIMIT_S, ArmState, BelievedWorld, Scene
 from hanoi_robot.control.sequencer import Sequencer
 from hanoi_robot.control.timeline import Timeline
-from hanoi_robot.control.worker import Worker, wait_until
+from hanoi_robot.control.worker import Steps, Worker, wait_until
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.drivers.driver import FRAME_S, Driver, DriverStatus, Frame, Sample
 from hanoi_robot.errors import Fault, FaultCode, FaultError, HanoiError, MachineError
@@ -66,13 +64,12 @@ class Controller:
         self._store = store
         self._world = world
         self._power = ServoPower(driver, store, self.homing)
-        self._rules = RequestRules(motion.rig, self.homing, observer)
         self._cooling = Cooling(motion.rig)
         self.interludes: list[Interlude] = [self._cooling]
         """What may have to run before a grip. The first that is due goes first."""
         self._planner = Worker("planner", clock)
         self._requests = RequestQueue()
-        self._look = wait_until(lambda: True)  # The latest look's steps. There has been none.
+        self._look = wait_until(lambda: True)  # The look under way. This one is already over.
         self._jobs: JobRunner | None = None  # There is one for as long as the arm is energised.
         self._starting: Ticket | None = None
         self._status = DriverStatus()
@@ -151,9 +148,8 @@ class Controller:
         sequencer.timeline.advance(status.executed)
         self._frame = sequencer.timeline.last_executed
         if status.feedback and not self._fault:
-            carried = sequencer.carried.move if sequencer.carried else None
             self._cooling.take_reading(status.feedback.heat_c)
-            self.observer.take_feedback(status.feedback, self._frame.pose, carried)
+            self.observer.take_feedback(status.feedback, self._frame.pose, sequencer.carried)
         for sample in status.samples:
             self.on_sample.notify(sample)
         if self._starting and status.energised:
@@ -184,7 +180,7 @@ class Controller:
         moving = sequencer is not None and self._status.moving
         if moving or not (sequencer and sequencer.in_hand):
             self._squeezing_since_s = now_s
-        held = sequencer.carried.move.disk if sequencer and sequencer.carried else None
+        held = sequencer.carried.disk if sequencer and sequencer.carried else None
         world = self._world.snapshot(self.motion.rig, belief.arrangement, self._frame, held)
         return Scene(
             time_s=now_s - self._born_s,
@@ -231,24 +227,26 @@ class Controller:
 
     def _take(self, request: ask.Request, answer: ask.Answer) -> None:
         """Accept, obey or refuse one request. Any error becomes its answer."""
-        reply = partial(self._requests.reply, answer)
         try:
-            if reason := self._rules.refusal(request, self._scene(), busy=self._busy):
+            if reason := refusal(request, self._scene(), self.motion.rig, busy=self._busy):
                 raise ask.RefusedError(reason)
+            if isinstance(request, ask.Park) and self._jobs is None:
+                self.homing.require_parks_itself()
             if isinstance(request, ask.Job | ask.Look | ask.Correct | ask.Cancel):
                 self._look.close()
             if isinstance(request, ask.Job):
                 self._accept(Ticket(request, answer))
             elif isinstance(request, ask.Look):
-                self._look = look_for_disks(request, self.observer, self._store, self.clock, reply)
+                self.observer.require_camera()
+                self._look = self._look_for_disks(request, answer)
                 next(self._look)
             else:
-                reply(self._obey(request))
+                self._requests.reply(answer, self._obey(request))
         except HanoiError as error:
-            reply(error)
+            self._requests.reply(answer, error)
 
     def _accept(self, ticket: Ticket) -> None:
-        """Queue a job. An arm that is off is energised first, if the rules let the job through."""
+        """Queue a job. An arm that is off, and is asked to park itself, is energised first."""
         if isinstance(ticket.job, ask.Energise):
             self._energise(ticket.job.frame)
             self._starting = ticket
@@ -256,6 +254,24 @@ class Controller:
             jobs = self._jobs or self._energise(None)
             jobs.queue.append(ticket)
         self._requests.open.append(ticket)
+
+    def _look_for_disks(self, request: ask.Look, answer: ask.Answer) -> Steps[None]:
+        """Watch the table until the disks are seen or patience runs out. Journal what is seen.
+
+        Once this generator has been started, it gives exactly one answer, even if closed early.
+        """
+        outcome: Outcome = ask.WithdrawnError("The camera's look was cancelled by a later request.")
+        disks = request.disks or self._store.belief.arrangement.disks
+        deadline_s = self.clock.now() + request.patience_s
+        try:
+            yield
+            seen = yield from self.observer.watch(disks, lambda: self.clock.now() > deadline_s)
+            if seen.arrangement:
+                outcome = self._store.correct(seen.arrangement, "the camera")
+            else:
+                outcome = ask.CannotSeeError(seen)
+        finally:
+            self._requests.reply(answer, outcome)
 
     def _obey(self, request: ask.Request) -> Outcome:
         """Carry out a request that acts at once. Return its error, or a commit to wait for."""
@@ -322,8 +338,8 @@ class Controller:
                 case events.NeedsHelp(fault):
                     self._latch(fault)
                     self._power_off()
-                case events.NoWayHome(refusal):
-                    self._cannot_park(refusal)
+                case events.NoWayHome(why):
+                    self._cannot_park(why)
                 case Fault() as fault:
                     self._latch(fault)
 
@@ -381,7 +397,7 @@ class Controller:
         timeline = Timeline(self._frame, self._frame, self.on_frame.notify)
         sequencer = Sequencer(self.motion, self._store, self._planner, timeline)
         moves = MoveExecutor(sequencer, self.observer, self.interludes)
-        self._jobs = JobRunner(moves, way_home.steps(sequencer, lambda: self._status.feedback))
+        self._jobs = JobRunner(moves, way_home.follow(sequencer, lambda: self._status.feedback))
         self.on_frame.notify(self._frame)
         return self._jobs
 

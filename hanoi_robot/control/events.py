@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from typing import NamedTuple, TypeVar
 
 from hanoi_robot.control.request_queue import Ticket
@@ -32,15 +31,6 @@ class Listeners(list[Callable[[T], object]]):
             self.remove(listener)
 
 
-class MovePhase(Enum):
-    """How far the arm has come with a move."""
-
-    REACHING = auto()
-    """The journal names the move, and no frame that touches its disk is on the timeline."""
-    GRIPPING = auto()
-    CARRYING = auto()
-
-
 @dataclass
 class ActiveMove:
     """A move that the arm is making, with the job that it belongs to."""
@@ -53,9 +43,10 @@ class ActiveMove:
     retry: int = 0
     """How many grips on this disk have missed already."""
     ends_job: bool = False
-    phase: MovePhase = field(default=MovePhase.REACHING, init=False)
     grips_after: int = field(default=0, init=False)
-    """The number of the last frame before the grip."""
+    """The number of the last frame before the grip. It is 0 until the grip is on the timeline."""
+    carries_after: int = field(default=0, init=False)
+    """The number of the grip's last frame, from which on the jaws should hold the disk."""
 
 
 class Finished(NamedTuple):

@@ -5,23 +5,22 @@ first frame, so a person must lay it at rest.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.events import NoWayHome
 from hanoi_robot.control.observers.servo_readings import holds_disk
+from hanoi_robot.control.request_rules import NOT_ENERGISED
+from hanoi_robot.control.requests import RefusedError
 from hanoi_robot.control.sequencer import Sequencer
 from hanoi_robot.control.worker import Steps
 from hanoi_robot.drivers.driver import Feedback, Frame
 from hanoi_robot.errors import Fault, FaultCode, InputError
-from hanoi_robot.motion import Choreographer, Stance
+from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.homing import HOMING_SPEED, carrying_stance, lies_at_rest, unfold
 from hanoi_robot.motion.unfolding import NoWayError
 from hanoi_robot.planner import Move
 from hanoi_robot.rig import Rig
-
-NOT_ENERGISED = "The arm is not energised, so it cannot move. Energise it first."
 
 
 class HomingStrategy:
@@ -29,8 +28,10 @@ class HomingStrategy:
 
     blocked = False
     """Whether parking was refused for want of a clear path, so that a person must take the arm."""
-    park_refusal: str | None = NOT_ENERGISED
-    """Why the arm cannot be asked to park while it is off, or None if it can."""
+
+    def require_parks_itself(self) -> None:
+        """Raise RefusedError unless an arm that is off can switch on and go to rest unaided."""
+        raise RefusedError(NOT_ENERGISED)
 
     def can_start(self, belief: Belief) -> bool:
         """Return whether the arm may be energised with nobody holding it."""
@@ -41,7 +42,7 @@ class HomingStrategy:
         return False
 
     def lasting_doubt(self, belief: Belief) -> str | None:
-        """Return the doubt about the disks, if homing cannot be expected to settle it."""
+        """Return a sentence about any disks whose place homing cannot find out, or else None."""
         return belief.doubt
 
     def obstacle(self, fault: Fault | None, *, clearing: bool) -> Fault | None:
@@ -59,7 +60,8 @@ class HomingStrategy:
 class SelfHoming(HomingStrategy):
     """For servos that report: the arm starts from wherever it is, and goes slowly to rest."""
 
-    park_refusal = None
+    def require_parks_itself(self) -> None:
+        """Raise nothing, since this arm can switch on wherever it lies and go to rest."""
 
     def can_start(self, belief: Belief) -> bool:
         """Return True: the first frame is the measured pose, so the servos never jump."""
@@ -95,16 +97,21 @@ class WayHome(NamedTuple):
     carried: Move | None = None
     """The move whose disk may be in the jaws. The way is then planned once they squeeze."""
 
-    def steps(
-        self, sequencer: Sequencer, read: Callable[[], Feedback | None]
-    ) -> Steps[None] | None:
-        """Return the motion to the rest pose, or None if none is needed.
+    def follow(self, sequencer: Sequencer, read: Callable[[], Feedback | None]) -> Steps[None]:
+        """Take the newly energised arm to its rest pose, if it has a way to go, and journal that.
 
         `read` gives the servos' latest readings.
         """
+        frames = self.frames
         if self.carried:
-            return _set_down_and_park(sequencer, self.carried, read)
-        return _go_to_rest(sequencer, self.frames, sequencer.motion.rest) if self.frames else None
+            try:
+                frames = yield from _empty_the_hand(sequencer, self.carried, read)
+            except InputError as refusal:
+                sequencer.events.append(NoWayHome(refusal))
+                yield  # The controller latches a fault.
+        if frames:
+            yield from sequencer.travel(frames, sequencer.motion.rest)
+        yield from sequencer.note_if_parked()
 
 
 def plan_way_home(motion: Choreographer, feedback: Feedback, belief: Belief) -> WayHome:
@@ -124,34 +131,26 @@ def plan_way_home(motion: Choreographer, feedback: Feedback, belief: Belief) -> 
     return WayHome(unfolding.first, unfolding.frames + parking.frames)
 
 
-def _go_to_rest(sequencer: Sequencer, frames: Sequence[Frame], rest: Stance) -> Steps[None]:
-    """Play frames that end in the rest pose, and journal that the arm is parked."""
-    yield from sequencer.travel(frames, rest)
-    yield from sequencer.note_if_parked()
-
-
-def _set_down_and_park(
+def _empty_the_hand(
     sequencer: Sequencer, move: Move, read: Callable[[], Feedback | None]
-) -> Steps[None]:
-    """Go slowly to the rest pose. If the move's disk is in the jaws, first put it on its target."""
+) -> Steps[Sequence[Frame]]:
+    """If the move's disk is in the jaws, slowly put it on its target, and journal that.
+
+    Return the frames that then lead to the rest pose. Raise InputError if no way is clear.
+    """
     slow = Choreographer(sequencer.motion.rig, HOMING_SPEED)
     before = sequencer.arrangement
     yield from sequencer.wait_until_played()
     feedback = read()
-    try:
-        if feedback and holds_disk(slow.rig, move.disk, sequencer.stance.pose, feedback):
-            way = yield from sequencer.plan(partial(slow.set_down, sequencer.stance, before, move))
-            settling = way.frames[-1:] * sequencer.settling_frames
-            yield from sequencer.travel(way.frames + settling, way.end)
-            yield from sequencer.wait_until_played()
-            after = before.after(move)
-            sequencer.store.record(f"moved disk {move.disk}", arrangement=after, in_doubt=None)
-        way = yield from sequencer.plan(partial(slow.park, sequencer.stance, sequencer.arrangement))
-    except InputError as refusal:
-        sequencer.events.append(NoWayHome(refusal))
-        yield  # The controller latches a fault.
-    else:
-        yield from _go_to_rest(sequencer, way.frames, way.end)
+    if feedback and holds_disk(slow.rig, move.disk, sequencer.stance.pose, feedback):
+        way = yield from sequencer.plan(slow.set_down, sequencer.stance, before, move)
+        settling = way.frames[-1:] * sequencer.settling_frames
+        yield from sequencer.travel(way.frames + settling, way.end)
+        yield from sequencer.wait_until_played()
+        event = f"moved disk {move.disk}"
+        sequencer.store.record(event, arrangement=before.after(move), in_doubt=None)
+    way = yield from sequencer.plan(slow.park, sequencer.stance, sequencer.arrangement)
+    return way.frames
 
 
 def no_way_home(rig: Rig, refusal: InputError, *, held_up: bool) -> Fault:

@@ -20,12 +20,12 @@ log = logging.getLogger(__name__)
 class JobRunner:
     """Runs the jobs of one energising. It reports through the sequencer's `events`."""
 
-    def __init__(self, moves: MoveExecutor, homing: Steps[None] | None) -> None:
-        """`homing` runs before the first job, for an arm that was energised away from rest."""
+    def __init__(self, moves: MoveExecutor, homing: Steps[None]) -> None:
+        """`homing` brings the arm to its rest pose, and runs before the first job."""
         self.sequencer = moves.sequencer
         self.queue: deque[Ticket] = deque()
         self._moves = moves
-        self._working = homing is not None
+        self._working = True
         self._steps = self._run(homing)
 
     @property
@@ -40,11 +40,10 @@ class JobRunner:
         """Do this tick's work, up to the next thing that has to be waited for."""
         next(self._steps)
 
-    def _run(self, homing: Steps[None] | None) -> Steps[None]:
+    def _run(self, homing: Steps[None]) -> Steps[None]:
         """Home the arm, then serve jobs for ever. With none waiting, see the last move through."""
-        if homing:
-            yield from homing
-            self._working = False
+        yield from homing
+        self._working = False
         while True:
             unseen = self._moves.observer.unseen_move
             if self.queue:

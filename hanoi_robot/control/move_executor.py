@@ -9,7 +9,6 @@ import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import count
 from typing import Protocol
 
@@ -67,7 +66,7 @@ class MoveExecutor:
         """Take the shortest way to a goal, planning anew whenever somebody moves the disks."""
         for attempt in count():
             start = self.sequencer.arrangement
-            total = yield from self.sequencer.plan(partial(count_moves, start, goal, rule=rule))
+            total = yield from self.sequencer.plan(count_moves, start, goal, rule=rule)
             if attempt > 0:
                 self.sequencer.events.append(Replanned(start, total))
             with suppress(RearrangedError):
@@ -116,12 +115,11 @@ class MoveExecutor:
     def _plan(self, active: ActiveMove) -> Steps[MovePlan]:
         """Plan a move's frames, with a varied grip if it is a retry. Raise NoPathError if none."""
         motion = self.sequencer.motion
-        what = self.sequencer.stance, active.before, active.move
-        task = partial(motion.move, *what)
-        if active.retry:
-            task = partial(motion.retry, *what, active.retry)
+        arguments = self.sequencer.stance, active.before, active.move
         try:
-            return (yield from self.sequencer.plan(task))
+            if active.retry:
+                return (yield from self.sequencer.plan(motion.retry, *arguments, active.retry))
+            return (yield from self.sequencer.plan(motion.move, *arguments))
         except InputError as refusal:
             raise NoPathError(f"{active.move}: {refusal}") from None
 
@@ -225,7 +223,7 @@ class MoveExecutor:
             self.observer.unseen_move = None
 
     def _report(self, made: ActiveMove) -> None:
-        """Tell the controller that a move has been made, and that its job is done if it is."""
+        """Tell the controller that a move has been made, and if it ends its job, that too."""
         log.info("%s (%s)", made.move, made.count)
         self.sequencer.events.append(Landed(made.move))
         if made.ends_job:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hanoi_robot.control.belief_store import BeliefStore
-from hanoi_robot.control.events import ActiveMove, Event, MovePhase
+from hanoi_robot.control.events import ActiveMove, Event
 from hanoi_robot.control.request_queue import Ticket
 from hanoi_robot.control.timeline import Timeline, is_rest
-from hanoi_robot.control.worker import Steps, T, Worker, wait_until
+from hanoi_robot.control.worker import P, Steps, T, Worker, wait_until
 from hanoi_robot.drivers.driver import FRAME_S, Frame
 from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.motion import Choreographer, MovePlan, Stance
-from hanoi_robot.planner import Arrangement
+from hanoi_robot.planner import Arrangement, Move
 
 LAGS_TO_ARRIVE = 3
 """After this many of its time constants, a servo has made 95 % of its last step."""
@@ -38,9 +38,10 @@ class Sequencer:
     """What has happened since the controller last looked."""
     active: ActiveMove | None = None
     """The move that the journal has in doubt, from its reach until its disk has landed."""
-    _on_landing: Callable[[ActiveMove], None] | None = None
-    """Set for as long as the timeline ends with the jaws opening."""
+    _landing: Callable[[], None] | None = None
+    """What to do once the disk is down. It is set while the timeline ends with the jaws opening."""
     _reaching: bool = False
+    """Whether the next move's reach is on the timeline, and its grip is not yet decided."""
 
     def __post_init__(self) -> None:
         """Work out how long the servos take to settle, and hold the first frame until they have."""
@@ -53,12 +54,13 @@ class Sequencer:
     @property
     def in_hand(self) -> ActiveMove | None:
         """The move whose grip is on the timeline and whose disk has not landed, if any."""
-        return self.active if self.active and self.active.phase is not MovePhase.REACHING else None
+        return self.active if self.active and self.active.grips_after > 0 else None
 
     @property
-    def carried(self) -> ActiveMove | None:
+    def carried(self) -> Move | None:
         """The move whose disk should be in the closed jaws now, if any."""
-        return self.active if self.active and self.active.phase is MovePhase.CARRYING else None
+        in_hand = self.in_hand
+        return in_hand.move if in_hand and self.timeline.executed >= in_hand.carries_after else None
 
     @property
     def arrangement(self) -> Arrangement:
@@ -75,9 +77,9 @@ class Sequencer:
         played = self.timeline.executed + 1 if trust_count else self.timeline.sent
         return self.in_hand is not None and played > self.in_hand.grips_after
 
-    def plan(self, task: Callable[[], T]) -> Steps[T]:
-        """Run a task on the planner's thread, and wait for it. Return its result, or raise."""
-        outcome = self.planner.submit(task)
+    def plan(self, task: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Steps[T]:
+        """Call a function on the planner's thread, and wait for it. Return its result, or raise."""
+        outcome = self.planner.submit(partial(task, *args, **kwargs))
         yield from wait_until(outcome.done)
         return outcome.result()
 
@@ -124,18 +126,17 @@ class Sequencer:
         self, active: ActiveMove, plan: MovePlan, on_landing: Callable[[ActiveMove], None]
     ) -> None:
         """Queue the grip, carry and release of a move. `on_landing` is called when it is down."""
-        active.phase = MovePhase.GRIPPING
         active.grips_after = self.timeline.length
         self.timeline.add(plan.grip.frames)
-        self.timeline.then(partial(setattr, active, "phase", MovePhase.CARRYING))
+        active.carries_after = self.timeline.length
         self.timeline.add(plan.carry.frames)
         self.stance = plan.end
-        self._on_landing = on_landing
+        self._landing = partial(self._land, active, on_landing)
 
     def park(self, ticket: Ticket | None = None) -> Steps[None]:
         """Go to the rest pose, unless the arm is there, and journal that it has arrived."""
         if not self._ends_at_rest:
-            way = yield from self.plan(partial(self.motion.park, self.stance, self.arrangement))
+            way = yield from self.plan(self.motion.park, self.stance, self.arrangement)
             yield from self.travel(way.frames, way.end, ticket)
         yield from self.note_if_parked()
 
@@ -148,12 +149,12 @@ class Sequencer:
 
     def finish_release(self) -> None:
         """If the timeline ends with the jaws opening, hold still until the disk counts as down."""
-        if self._on_landing:
+        if self._landing:
             self._hold(self.settling_frames)
 
     def finish_release_if_idle(self) -> None:
         """If the frames ran out just as the jaws opened, hold still while the disk slides down."""
-        if self._on_landing and self.timeline.executed == self.timeline.length:
+        if self._landing and self.timeline.executed == self.timeline.length:
             self._hold(self.settling_frames + round(FALL_S / FRAME_S))
 
     def wait_for_landing(self) -> Steps[None]:
@@ -167,10 +168,10 @@ class Sequencer:
     def add(self, frames: Sequence[Frame]) -> None:
         """Queue frames now. A disk that was just let go counts as down once the jaws are open."""
         self.timeline.add(frames[: self.settling_frames])
-        if self._on_landing:
-            self.timeline.then(partial(self._land, self._on_landing))
+        if self._landing:
+            self.timeline.then(self._landing)
         self.timeline.add(frames[self.settling_frames :])
-        self._on_landing = None
+        self._landing = None
 
     @property
     def _ends_at_rest(self) -> bool:
@@ -181,10 +182,8 @@ class Sequencer:
         """Keep the arm still for this many frames, by repeating the last one."""
         self.add([self.timeline.last_added] * count)
 
-    def _land(self, on_landing: Callable[[ActiveMove], None]) -> None:
+    def _land(self, landed: ActiveMove, on_landing: Callable[[ActiveMove], None]) -> None:
         """Believe that the active move has been made, and pass it to `on_landing`."""
-        landed = self.active
-        assert landed is not None
         self.store.note(arrangement=self.arrangement, in_doubt=None)
         self.active = None
         if not self._reaching:  # Otherwise one commit tells of this move and of the next.

@@ -149,7 +149,7 @@ class StartUp:
         """Take the steps of recovery, and warn if the arm set a disk down on its way to rest."""
         before = self._belief
         try:
-            self._take_recovery_steps(may_park=may_park)
+            recover_arm(self._controller, self._presenter.source, self._present, may_park=may_park)
         finally:
             move = before.in_doubt
             if move and self._belief.arrangement != before.arrangement:
@@ -234,9 +234,8 @@ class StartUp:
     def _require_agreement(self, stated: Arrangement) -> None:
         """Refuse a start that the journal contradicts. A simulator is restacked instead."""
 
-    def _take_recovery_steps(self, *, may_park: bool) -> None:
-        """Bring a simulated arm to rest, asking nothing."""
-        recover_arm(self._controller, self._presenter.source, lambda _: None, may_park=may_park)
+    def _present(self, step: RecoveryStep) -> None:
+        """Return once a step of recovery may be taken. A simulator needs nobody's consent."""
 
 
 class RealStartUp(StartUp):
@@ -330,10 +329,10 @@ class RealStartUp(StartUp):
                 f'first run `hanoi-robot status --set "{stated}"` {SAME_ARM}.'
             )
 
-    def _take_recovery_steps(self, *, may_park: bool) -> None:
+    def _recover(self, *, may_park: bool = True) -> None:
         """Bring the arm to rest, presenting each step. Clear a fault that a person dealt with."""
         require_somebody(self._presenter)
-        recover_arm(self._controller, self._presenter.source, self._present, may_park=may_park)
+        super()._recover(may_park=may_park)
         if self._told_of and self._controller.scene.fault:
             self._controller.call(ask.Clear())
 
@@ -414,7 +413,7 @@ class RealCameraStartUp(RealStartUp, CameraStartUp):
         return self.read(self.survey(start, disks), disks)
 
     def _accept(self, told: Arrangement) -> None:
-        """Do nothing with a stated arrangement here: it is only compared with the camera's."""
+        """Leave the journal alone: where a person says the disks are, the camera will check."""
 
     def _look(self, disks: int | None) -> Arrangement:
         """Look for the disks, and again each time that a person has mended what was amiss."""

@@ -6,10 +6,11 @@ the rest of a tick, so the order of events reads from top to bottom.
 
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from hanoi_robot.drivers.clock import Clock
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Steps = Generator[None, None, T]
 

@@ -77,8 +77,8 @@ class CameraObserver(Sensor):
     clock: Clock
     pictures: Path
     """The folder in which pictures of faults are kept."""
-    expose: Callable[[], object] = lambda: None
-    """Has a simulated camera take its picture. It must be called at the end of each tick."""
+    expose: Callable[[], None] = lambda: None
+    """Has a simulated camera take its picture. A real one needs no telling."""
     looks: int = 0
     """How many pictures have been read."""
     reading: "PictureReading | None" = None
@@ -124,7 +124,7 @@ class CameraObserver(Sensor):
         return None
 
     def after_glance(self, belief: Belief) -> None:
-        """Heed alarms again if the arm has made a whole reach without raising one."""
+        """Reset the count of false alarms if the arm has made a whole reach without an alarm."""
         if not self._evidence.alarmed:
             self._false_alarms = 0
 
@@ -170,6 +170,7 @@ class CameraObserver(Sensor):
         self._poll(disks)
 
     def status(self, retries: RetryTally) -> CameraStatus:
+        """Return the counts of pictures and missed grips, and what the arm is waiting for."""
         return CameraStatus(self.looks, dict(retries.by_peg), retries.advice, self._waiting)
 
     def close(self) -> None:

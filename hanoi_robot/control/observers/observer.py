@@ -42,6 +42,9 @@ class Observer:
     def follow(self, pose: Pose) -> None:
         """Take note of the arm's intended pose. This is called every tick, even while it is off."""
 
+    def expose(self) -> None:
+        """Have a simulated camera take its picture, if there is one. This ends every tick."""
+
     def take_feedback(self, feedback: Feedback, intended: Pose, carried: Move | None) -> None:
         """Take one tick's servo readings. `carried` is the move whose disk should be held."""
 
@@ -53,14 +56,14 @@ class Observer:
         return believed
 
     def after_glance(self, belief: Belief) -> str | None:
-        """Take note that a glance agreed. Return how the belief is wrong all the same, if it is."""
+        """Take note that a glance agreed. Return a sentence about any misplaced disk, or None."""
         return None
 
     def expect(self, move: ActiveMove) -> None:
         """Take note that a move's grip has been queued. A sensor must now see its result."""
 
     def after_landing(self, belief: Belief) -> str | None:
-        """Take note that a disk was put down. Return how the belief is wrong, if known at once."""
+        """Take note that a disk is down. Return a sentence about any misplaced disk, or None."""
         return None
 
     def watch(self, disks: int, give_up: Callable[[], bool]) -> Steps[Observation]:
@@ -73,7 +76,7 @@ class Observer:
         return Observation(None, Doubt.NO_PICTURE, NO_CAMERA)
 
     def take_mishap(self) -> Observation | None:
-        """Return what is already known to have gone wrong with the latest move, and forget it."""
+        """Return and forget any mishap that was noticed during the latest move, or else None."""
         return None
 
     def keep_picture(self) -> str:

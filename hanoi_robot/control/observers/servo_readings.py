@@ -73,6 +73,7 @@ class FeedbackMonitor(Sensor):
         return mishap
 
     def end_session(self) -> None:
+        """Forget the move in hand and any slip, because the controller has let go of the arm."""
         super().end_session()
         self._mishap = None
 
