@@ -321,3 +321,13 @@ def test_the_scene_of_a_real_arm_is_near_what_the_twin_sees():
         believed = believed_world(controller.motion.rig, scene.arrangement, scene.frame.pose, 2)
     assert (believed.stacks, believed.held) == (scene.stacks, scene.held)
     assert max(map(math.dist, believed.disks, scene.disks)) < 10  # Play allows about 6 mm.
+
+
+@pytest.mark.parametrize(
+    ("request_", "why"), [(ask.Park(), "not energised"), (ask.Look(), "no camera")]
+)
+def test_a_blind_hobby_arm_that_is_off_neither_parks_itself_nor_looks(request_, why):
+    with assemble(choose_arm("braccio"), clock=ManualClock()) as machine:
+        with pytest.raises(RefusedError, match=why):
+            machine.controller.call(request_)
+        assert not machine.controller.scene.belief.powered
