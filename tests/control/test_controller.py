@@ -331,3 +331,12 @@ def test_a_blind_hobby_arm_that_is_off_neither_parks_itself_nor_looks(request_, 
         with pytest.raises(RefusedError, match=why):
             machine.controller.call(request_)
         assert not machine.controller.scene.belief.powered
+
+
+def test_a_disk_counts_as_carried_from_the_last_frame_of_its_grip():
+    motion = shared_motion(shipped("braccio"))
+    plan = motion.move(motion.rest, parse("A:1"), Move(1, "A", "B"))
+    with energised("A:1") as (controller, _):
+        controller.post(ask.Solve(parse("B:1")))
+        scene = until(controller, lambda _: controller._jobs.sequencer.carried)
+    assert scene.frame == plan.grip.frames[-1]
