@@ -15,7 +15,7 @@ from hanoi_robot.control.scene import GRIPPER_AT_RISK, ArmState
 from hanoi_robot.control.signals import Interrupts, wind_down
 from hanoi_robot.errors import Fault, FaultError, InputError, MachineError
 from hanoi_robot.planner import Move, default_goal
-from hanoi_robot.scripting.exit_status import arms_left_holding
+from hanoi_robot.scripting.exit_status import arms_left_in_mid_air
 from hanoi_robot.view.recordings import Recorder, Recordings
 
 CLOSED = "This robot is closed. Make a new one with open_robot(...)."
@@ -41,7 +41,7 @@ class ArmConnection:
         """Whether a `with` block will close it. Then Ctrl-C ends its work for good."""
         self.refusal: str | None = None
         """The message for any further call, once it takes no more."""
-        self.left_holding: Fault | None = None
+        self.unparked_fault: Fault | None = None
         """Why closing left a real arm in the air with its servos on, if it did."""
         self._recordings = recordings
         self._pid = os.getpid()
@@ -178,7 +178,7 @@ class ArmConnection:
     def _park(self, ending: BaseException | None) -> None:
         """Park the arm and switch it off. `ending` is the exception that is ending the program.
 
-        An arm that a fault has stopped is left holding, because only a person may clear a fault.
+        If a fault has stopped it, it stays in place with its servos on: only a person may clear it.
         """
         interrupts = Interrupts(self.controller)
         if isinstance(ending, KeyboardInterrupt):
@@ -211,8 +211,8 @@ class ArmConnection:
             message += f" Disk {held} is still in its hand."
         if self.machine.may_fall:
             message += f" It may fall, so support it. {RUN_RESUME}."
-            self.left_holding = Fault(fault.code, message)
+            self.unparked_fault = Fault(fault.code, message)
             if ending is None or (isinstance(ending, SystemExit) and not ending.code):
-                arms_left_holding.append(self.machine.rig)
-        if held or self.left_holding:
+                arms_left_in_mid_air.append(self.machine.rig)
+        if held or self.unparked_fault:
             warnings.warn(message, stacklevel=5)

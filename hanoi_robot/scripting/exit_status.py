@@ -10,7 +10,7 @@ from hanoi_robot.control.journal import recall
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.rig import Rig
 
-arms_left_holding: list[Rig] = []
+arms_left_in_mid_air: list[Rig] = []
 """The real arms that were closed in mid-air, by a program that was not already failing."""
 
 
@@ -27,12 +27,12 @@ class _ExitWhenDeleted:
 # Exit handlers run last to first, so this one follows those that close the robots.
 @atexit.register
 def _fail_unless_recovered() -> None:
-    """At exit, set status 1 unless the journal shows each arm that was left holding as recovered.
+    """At exit, set status 1 if an arm was closed in mid-air, unless it has been recovered since.
 
     `sys.exit` has no effect in an exit handler, and `os._exit` would lose the program's unflushed
     files. So the exit waits until Python clears the module `sys`, which it does last of all.
     """
-    if not all(map(_is_recovered, arms_left_holding)):
+    if not all(map(_is_recovered, arms_left_in_mid_air)):
         vars(sys)["_hanoi_robot_failure"] = _ExitWhenDeleted()
 
 

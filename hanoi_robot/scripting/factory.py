@@ -11,7 +11,7 @@ from types import UnionType
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import Machine, assemble
 from hanoi_robot.control.requests import Energise
-from hanoi_robot.control.start_up import StartUp, Stated
+from hanoi_robot.control.start_up import Stated, start_up_for
 from hanoi_robot.errors import InputError
 from hanoi_robot.move_lists import MoveSequenceReader
 from hanoi_robot.planner import Arrangement
@@ -127,7 +127,7 @@ def _start_up(
 ) -> None:
     """Establish where the disks are and that the arm may be energised, or raise InputError."""
     presenter = ScriptPresenter(ask)
-    start_up = StartUp(machine, presenter, uncalibrated=uncalibrated)
+    start_up = start_up_for(machine, presenter, uncalibrated=uncalibrated)
     start_up.require_calibration()
     first = start_up.find_start(start, disks)
     start_up.begin(first, f"The disks should be at {first}.")

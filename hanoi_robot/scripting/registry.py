@@ -1,4 +1,4 @@
-"""The robots that are open in this process, so that none is left holding an arm for ever."""
+"""The robots that are open in this process, so that each is sure to be closed in the end."""
 
 import atexit
 import signal
@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from hanoi_robot.control.signals import ENDING, INTERRUPTED
-from hanoi_robot.control.start_up import StartUp
+from hanoi_robot.control.start_up import start_up_for
 from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.scripting.connection import CLOSED, ArmConnection
 from hanoi_robot.scripting.presenter import RECOVER, AskPerson, ScriptPresenter
@@ -94,7 +94,7 @@ def _support_if_stopped(connection: ArmConnection, ask: AskPerson | None) -> Non
             f"Your earlier robot has this arm, and is stopped ({scene.fault.code}). "
             f"{clear}{RECOVER}."
         )
-    StartUp(connection.machine, ScriptPresenter(ask)).recover_arm(may_park=False)
+    start_up_for(connection.machine, ScriptPresenter(ask)).recover_arm(may_park=False)
 
 
 def _close_or_warn(connection: ArmConnection, refusal: str) -> None:

@@ -31,8 +31,8 @@ class Robot:
     def __exit__(self, _: object, ending: BaseException | None, __: object) -> None:
         """Park and close. Raise FaultError if that leaves a real arm stopped in the air."""
         self._connection.close(ending)
-        if ending is None and self._connection.left_holding:
-            raise FaultError(self._connection.left_holding)
+        if ending is None and self._connection.unparked_fault:
+            raise FaultError(self._connection.unparked_fault)
 
     def __repr__(self) -> str:
         """Return the rig's name, the arm's state, where the disks are, and the count of moves."""
@@ -101,7 +101,9 @@ class Robot:
 
         An arm that waited for help then restarts.
         """
-        if not self._controller.observer.look_refusal and not self._connection.needs_help:
+        self._connection.require_open()
+        self._controller.observer.require_camera()
+        if not self._connection.needs_help:
             self._connection.run_job(ask.Park())
         self._update_belief(ask.Look())
         return self.arrangement

@@ -14,4 +14,4 @@ def twin():
         yield twin
         for connection in list(registry._open):
             connection.close()
-    exit_status.arms_left_holding.clear()
+    exit_status.arms_left_in_mid_air.clear()

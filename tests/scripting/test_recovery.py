@@ -53,7 +53,7 @@ def test_a_person_is_led_through_the_recovery(twin, stopped, restarted):
 
 def test_a_script_that_recovers_its_arm_does_not_fail_at_exit(twin, stopped):
     stopped.close()
-    (rig,) = exit_status.arms_left_holding
+    (rig,) = exit_status.arms_left_in_mid_air
     assert not exit_status._is_recovered(rig)
     real_arm(recover=Person(twin, "y", "y", "C", "y")).close()
     assert exit_status._is_recovered(rig)
