@@ -116,6 +116,7 @@ def test_after_kill_9_the_journal_is_right_and_resume_finishes(cli, tmp_path, di
         time.sleep(2)  # The board plays what it holds, or brakes.
         status, left = json.loads(cli("status", *arm, "--json").out), world()
         doubt = status["in_doubt"]
+        assert doubt, "The journal must have the move in doubt before the jaws close."
         now = Arrangement.from_dict(status["arrangement"])
         if doubt["disk"] in left["arrangement"][doubt["to"]]:
             now = now.after(now.move(doubt["from"], doubt["to"]))
@@ -144,7 +145,7 @@ def test_after_kill_9_an_so101_sets_its_disk_down_and_goes_on_with_nobody_there(
             time.sleep(0.35)  # Until the disk is well up its peg.
             process.kill()
         assert world()["held"] == 1
-        assert json.loads(cli("resume", *arm, "--uncalibrated", "--speed", 1, "--json").out)[
-            "solved"
-        ]
+        resumed = cli("resume", *arm, "--uncalibrated", "--speed", 1, "--json")
+        assert resumed.status == 0, resumed.err
+        assert json.loads(resumed.out)["solved"]
         assert (world()["arrangement"]["C"], world()["fault"]) == ([1], None)
