@@ -1,13 +1,13 @@
 """`hanoi-robot check`: can this arm solve this puzzle?"""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from hanoi_robot.backends import TWIN, RealBackend, SimulatedBackend
-from hanoi_robot.backends.choice import ArmChoice, choose_arm
+from hanoi_robot.backends import TWIN, RealBackend
+from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.check_display import progress, report_rows, show_rows
 from hanoi_robot.cli.dialogue import TerminalPresenter, say
@@ -54,21 +54,33 @@ def check(
     With a real backend, the empty hand then hovers slowly over each peg.
     """
     arm = choose_arm(load_rig_strictly(rig), backend, port, arm_seed, true_rig)
-    kind = next(kind for base, kind in _CHECKS.items() if isinstance(arm.backend, base))
-    steps = kind(arm, {"rig": rig, "backend": backend, "port": port}, yes, as_json)
     with assemble(replace(arm, backend=TWIN, port=None), journal="never") as model:
-        steps.before_judging(model)
         trials = Trials(arms, arm.backend, model.true_rig if arm.has_hidden_errors else None)
-    with progress() as on_step:
-        report = check_rig(model.rig, speed, trials, on_step, unbuildable(arm.rig))
-        report = with_advice(model.rig, speed, trials, report, on_step)
-    if as_json:
-        print(json.dumps(report.as_json()), flush=True)
+
+    def require_pass() -> None:
+        """Judge the rig on simulated arms and print the report. Exit with status 1 if it fails."""
+        with progress() as on_step:
+            report = check_rig(model.rig, speed, trials, on_step, unbuildable(arm.rig))
+            report = with_advice(model.rig, speed, trials, report, on_step)
+        if as_json:
+            print(json.dumps(report.as_json()), flush=True)
+        else:
+            _print_report(report, rig)
+        if not report.passed:
+            raise typer.Exit(1)
+
+    if isinstance(arm.backend, RealBackend):
+        require_somebody(TerminalPresenter(yes))  # Refuse now, and not after the long simulation.
+        require_pass()
+        with take_arm(arm, rehearsal.SPEED, fast=False, journal="always") as machine:
+            _rehearse(machine, yes=yes)
+        say_next("solve", "run", rig=rig, backend=backend, port=port)
     else:
-        _print_report(report, rig)
-    if not report.passed:
-        raise typer.Exit(1)
-    steps.after_passing()
+        if model.notice:
+            say(model.notice)
+        require_pass()
+        if not as_json:
+            say_next("if the puzzle is not built yet", "parts", "my-parts", rig=rig)
 
 
 def _print_report(report: CheckReport, rig: str) -> None:
@@ -84,44 +96,6 @@ def _print_report(report: CheckReport, rig: str) -> None:
         if report.advice:
             purpose = f"make that change and check again, or {purpose}"
         say_next(purpose, "design", "new.toml", rig=rig)
-
-
-@dataclass
-class _SimulatedCheck:
-    """What `check` does before and after judging the rig, when the arm is simulated."""
-
-    arm: ArmChoice
-    flags: dict[str, str | None]
-    """The options that chose the arm, as they were typed."""
-    yes: bool
-    as_json: bool
-
-    def before_judging(self, model: Machine) -> None:
-        """Show any notice about the simulated arm's calibration."""
-        if model.notice:
-            say(model.notice)
-
-    def after_passing(self) -> None:
-        """Name `parts` as the next command, unless the output is JSON."""
-        if not self.as_json:
-            say_next("if the puzzle is not built yet", "parts", "my-parts", rig=self.flags["rig"])
-
-
-class _RealArmCheck(_SimulatedCheck):
-    """The same for a real arm, which rehearses once the rig has passed."""
-
-    def before_judging(self, model: Machine) -> None:
-        """Raise InputError now, before the long simulation, if nobody can confirm the rehearsal."""
-        require_somebody(TerminalPresenter(self.yes))
-
-    def after_passing(self) -> None:
-        """Have the real arm hover over each peg, and then name `run` as the next command."""
-        with take_arm(self.arm, rehearsal.SPEED, fast=False, journal="always") as machine:
-            _rehearse(machine, yes=self.yes)
-        say_next("solve", "run", **self.flags)
-
-
-_CHECKS = {SimulatedBackend: _SimulatedCheck, RealBackend: _RealArmCheck}
 
 
 def _rehearse(machine: Machine, *, yes: bool) -> None:

@@ -18,6 +18,7 @@ from hanoi_robot.workshop.check import rehearsal
 from hanoi_robot.workshop.check.move_survey import segments_around, survey_moves
 from hanoi_robot.workshop.check.reliability import SolveRate, Trials, solve_rate
 from testbed.rigs import SHIPPED, SMALL_HAND, edited, edited_text, shipped
+from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
 from tests.workshop.design.small_searches import use_few_arms
 
 TWO_DISKS = ("[32, 38, 44, 50, 56]", "[32, 56]")
@@ -118,6 +119,27 @@ def test_an_encoder_is_drawn_with_an_error_of_zero_but_none_of_scale():
 
 def test_the_interval_is_wilsons():
     assert SolveRate(8, 10, None).interval == pytest.approx((0.490, 0.943), abs=0.001)
+
+
+@pytest.fixture
+def real_arm():
+    twin = WatchedTwin(edited(TWO_DISKS), Arrangement.tower(2))
+    with standing_in_for_hardware(twin):
+        yield twin
+
+
+def test_a_real_arm_rehearses_once_its_rig_has_passed(check, real_arm):
+    result = check([], "--backend", "gpio", "--yes", "--arms", 1)
+    assert (result.status, len(real_arm.starts), real_arm.world().stacks["A"]) == (0, 1, [2, 1])
+    assert "The arm is parked." in result.err
+    assert "hanoi-robot run" in result.err
+
+
+def test_a_real_arm_stays_off_if_its_rig_fails(check, real_arm, mocker):
+    mocker.patch("hanoi_robot.workshop.design.advice._improved_rig", lambda rig, *_: rig)
+    result = check(TIGHT, "--backend", "gpio", "--yes", "--arms", 1)
+    assert (result.status, real_arm.starts) == (1, [])
+    assert "This arm cannot" in result.out
 
 
 @pytest.mark.parametrize("name", sorted({*SHIPPED, "so101"}))
