@@ -84,8 +84,7 @@ def write_design(
     if report:
         print(json.dumps(report.as_json()))
     else:
-        kept = found.source if keep_puzzle else None
-        show_rows([*_design_rows(found.rig, kept), *report_rows(found.report)])
+        show_rows([*_design_rows(found.rig, found.kept), *report_rows(found.report)])
     say(f"Wrote {file}. It passes `hanoi-robot check`.")
     say_next("make the parts", "parts", "my-parts", rig=file)
 

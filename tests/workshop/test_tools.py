@@ -2,7 +2,6 @@
 
 import pytest
 
-from hanoi_robot.workshop.guides.guide import WorkshopGuide
 from hanoi_robot.workshop.tools import workshop_tool
 from testbed.rigs import shipped
 
@@ -17,14 +16,11 @@ def test_open_jaws_must_leave_a_gap_beside_a_bought_disk(widest_mm, taken):
 def test_a_magnet_is_offered_only_disks_that_it_can_lift():
     crane = shipped("crane")
     for hold_n, puzzles in ((crane.gripper.hold_n, 2), (0.01, 0)):
-        tool = workshop_tool(rig := crane.but(gripper=crane.gripper.but(hold_n=hold_n)))
-        assert len(list(tool.new_puzzles(5, tool.default_guide(rig)))) == puzzles
+        tool = workshop_tool(crane.but(gripper=crane.gripper.but(hold_n=hold_n)))
+        assert len(list(tool.new_puzzles(5))) == puzzles
 
 
-def test_the_guide_that_is_given_shapes_the_puzzle_within_the_jaws_limits():
-    class Widest(WorkshopGuide):
-        def puzzles_for_jaws(self, count, limits):
-            yield limits.widest_disk_mm + 2 * limits.side_gap_mm
-
+def test_new_disks_leave_a_gap_beside_the_open_jaws():
     rig = shipped("braccio")
-    assert max(workshop_tool(rig).new_puzzles(3, Widest(rig))) == rig.gripper.opening_mm
+    widest_mm = max(new.disks.diameters_mm[-1] for new in workshop_tool(rig).new_puzzles(3))
+    assert widest_mm == rig.gripper.opening_mm - 2 * 5

@@ -67,7 +67,7 @@ def play_cues(rig: Rig, cues: Iterable[Cue], simulator: Simulator) -> PlaybackOu
     for number, cue in enumerate(cues):
         if number == 0:
             simulator.start(cue.commands[0])
-        # The feedback loop would leave frames without allowances unchanged.
+        # The feedback loop changes only frames with allowances. Skipping it otherwise saves time.
         for row in _corrected(cue, loop, simulator) if cue.frames[0].allowances else cue.commands:
             simulator.write(row)
             ticks += 1

@@ -61,14 +61,12 @@ def kinds_of_move(rig: Rig, *, every_level: bool) -> Iterator[tuple[Arrangement,
             used = under_source + under_target
             if used <= len(larger):
                 stacks = {
+                    **{peg: [] for peg in rig.pegs.names},
                     source: [*larger[:under_source], disk],
                     target: larger[under_source:used],
                     third: [*larger[used:], *range(disk - 1, 0, -1)],
                 }
-                arrangement = Arrangement.from_dict(
-                    {peg: stacks.get(peg, []) for peg in rig.pegs.names}
-                )
-                yield arrangement, Move(disk, source, target)
+                yield Arrangement.from_dict(stacks), Move(disk, source, target)
 
 
 def segments_around(motion: Choreographer, before: Arrangement, move: Move) -> Iterator[Segment]:

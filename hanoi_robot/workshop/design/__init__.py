@@ -24,8 +24,8 @@ class Design(NamedTuple):
     text: str
     rig: Rig
     report: CheckReport
-    source: Rig
-    """What it was designed from. Its puzzle is a placeholder, unless the puzzle was kept."""
+    kept: Rig | None
+    """The rig that it was designed from, if that rig's puzzle was kept."""
 
 
 def design_for(
@@ -57,4 +57,4 @@ def design_for(
             f"This arm cannot move {disks} disks reliably, but it can move {rig.disks.count}. "
             f"Design again with --disks {rig.disks.count}."
         )
-    return Design(designed_text(text, arm, rig), rig, report, arm)
+    return Design(designed_text(text, arm, rig), rig, report, arm if keep_puzzle else None)

@@ -63,13 +63,14 @@ def _improved_rig(rig: Rig, speed: float, on_step: Callable[[str], None]) -> Rig
     best = search.best_of(_starting_points(rig), good_enough=FEW_FAILURES)
     if best is None:
         return rig
-    steadier = adjustments.for_reliability(ROOM, reshapes=[])
-    best = search.reduce_failures(best, steadier, good_enough=FEW_FAILURES)
+    best = search.reduce_failures(
+        best, adjustments.for_reliability(ROOM, reshapes=[]), good_enough=FEW_FAILURES
+    )
     return _without_needless_changes(rig, search.slow_down(best, adjustments=[]), search)
 
 
 def _starting_points(rig: Rig) -> Iterator[Rig | None]:
-    """Yield the rig as it is, and then with more and more of it altered. A misfit is None."""
+    """Yield the rig as it is, and then ever more altered. Yield None for one that cannot fit."""
     yield rig
     rig = with_first_settings(workshop_guide(rig).with_easier_landing())
     yield rig
@@ -91,7 +92,8 @@ def _starting_points(rig: Rig) -> Iterator[Rig | None]:
 
 
 def _without_needless_changes(original: Rig, best: Tried, search: Search) -> Rig:
-    """Return the improved rig with each change undone that it stays as reliable without."""
+    """Undo each change from `original` that the improved rig's reliability does not need."""
+    # No trial is needed for the jaws' gap at rest.
     best = best._replace(rig=_restore(best.rig, original, "rest", ("grip_mm",)))
     settings = [("motion", (key,)) for key, _ in original.motion]
     for table, keys in (*_ALTERATIONS.values(), ("pegs", _TIP_KEYS), *settings):

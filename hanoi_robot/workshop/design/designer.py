@@ -38,10 +38,8 @@ class Designer:
     def puzzles(self, rig: Rig, disks: int) -> list[Rig]:
         """Return the rig with each puzzle of this many disks that its tool can take, unplaced."""
         if self.keep_puzzle:
-            kept = _kept_puzzle(rig, disks)
-            return [with_first_settings(kept)] if kept else []
-        tool = workshop_tool(rig)
-        return list(map(with_first_settings, tool.new_puzzles(disks, tool.default_guide(rig))))
+            return _kept_puzzle(rig, disks)
+        return list(map(with_first_settings, workshop_tool(rig).new_puzzles(disks)))
 
     def layouts(self, rig: Rig, disks: int) -> tuple[float, list[Rig]]:
         """Return the largest share of the safety margins at which a puzzle fits, and its layouts.
@@ -106,11 +104,11 @@ def with_first_settings(rig: Rig) -> Rig:
     return workshop_guide(workshop_tool(rig).with_first_grip()).with_first_release()
 
 
-def _kept_puzzle(rig: Rig, count: int) -> Rig | None:
-    """Return the rig with only its `count` smallest disks, and with any printed parts that help.
+def _kept_puzzle(rig: Rig, count: int) -> list[Rig]:
+    """List the rig with only its `count` smallest disks, and with any printed parts that help.
 
-    Pegs in a straight row are taken to share one board. Return None if the tool cannot take the
-    disks.
+    Pegs in a straight row are taken to share one board. The list is empty if the tool cannot take
+    the disks.
     """
     pegs = rig.pegs
     spacings_mm = row_spacings_mm(rig)
@@ -119,7 +117,7 @@ def _kept_puzzle(rig: Rig, count: int) -> Rig | None:
         pegs = pegs.but(board=Board(length_mm=length_mm, thickness_mm=pegs.plinth_height_mm))
     disks = rig.disks.but(diameters_mm=rig.disks.diameters_mm[:count])
     adapted = workshop_tool(rig.but(disks=disks, pegs=pegs)).adapted_to_disks()
-    return workshop_guide(adapted).with_printed_aids() if adapted else None
+    return [with_first_settings(workshop_guide(adapted).with_printed_aids())] if adapted else []
 
 
 def _first_layouts(rig: Rig, room: float) -> Iterator[Rig]:

@@ -18,7 +18,7 @@ from hanoi_robot.rig.mechanics import torques_nm
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.puzzle import Place
 from hanoi_robot.rig.shapes import Block
-from hanoi_robot.rig.solids import working_heights_mm
+from hanoi_robot.rig.solids import stations, working_heights_mm
 
 SPARE_DEG = 6.0
 """The full margin at each joint, for a horn or a length that turns out to be off."""
@@ -155,8 +155,7 @@ def _row_offsets_mm(rig: Rig) -> list[float]:
 
 def _bearings_deg(rig: Rig) -> list[float]:
     """Return each peg's angle about the base axis."""
-    points = (place.xy_mm for place in rig.pegs.at.values())
-    return [math.degrees(math.atan2(y_mm, x_mm)) for x_mm, y_mm in points]
+    return [math.degrees(math.atan2(peg.y_mm, peg.x_mm)) for peg in stations(rig).values()]
 
 
 def _base_range_deg(rig: Rig, room: float) -> tuple[int, int]:
@@ -221,7 +220,7 @@ def _poses_ahead(rig: Rig, radii_mm: Floats, heights_mm: Floats) -> Floats:
 
 
 def _workable(rig: Rig, poses: Floats, room: float) -> np.typing.NDArray[np.bool_]:
-    """Say for each group of poses whether all leave the joints a margin and the servos strength.
+    """Return for each group of poses whether all are within the joints' and servos' margins.
 
     The groups lie along the first axis. The hand is taken to hold the largest disk.
     """
@@ -273,7 +272,10 @@ def _rest_block_heights_mm(rig: Rig) -> Floats:
 
 
 def _rest_angle_deg(rig: Rig, room: float) -> int:
-    """Return the nearest bearing, to the visitor's left, at which the hand rests clear of all."""
+    """Return the nearest bearing on the visitor's left at which the hand rests clear of the puzzle.
+
+    Return -180 if there is none.
+    """
     stack_mm = rig.disks.diameters_mm[-1] + 2 * rig.guide.play_mm
     stacks = [Block("stack", *place.xy_mm, stack_mm, stack_mm, 0) for place in rig.pegs.at.values()]
     obstacles = stacks + footprints(rig)

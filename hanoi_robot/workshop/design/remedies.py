@@ -32,7 +32,7 @@ def explain_failure(rig: Rig, counts: Sequence[int], failed: Designer) -> str:
     """
     cause, changes = _diagnose(rig, min(counts), failed)
     changes.sort(key=lambda change: change.trouble)
-    designer = replace(failed, effort=200)
+    designer = replace(failed, effort=200)  # Several changes are tried, so each search is short.
     promising = (change for change in changes if designer.layouts(change.rig, min(counts))[1])
     for change in islice(promising, MOST_SEARCHES):
         if design := designer.design(change.rig, counts):

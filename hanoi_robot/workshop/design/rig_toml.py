@@ -44,9 +44,8 @@ def designed_text(source_text: str, source: Rig, design: Rig) -> str:
     """
     document: Any = tomlkit.parse(without_puzzle_in_title(source_text))
     for name in ("rest", "disks", "pegs", "motion"):
-        document[name] = tomlkit.parse("\n".join(_table_lines(name, getattr(design, name))) + "\n")[
-            name
-        ]
+        lines = _table_lines(name, getattr(design, name))
+        document[name] = tomlkit.parse("\n".join(lines) + "\n")[name]
     for key, value in design.gripper:
         if value != getattr(source.gripper, key):
             line = _key_line("gripper", key, value)
@@ -84,7 +83,7 @@ def _flatten(table: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 def _table_lines(name: str, table: BaseModel | dict[str, Any]) -> Iterator[str]:
     """Yield the TOML lines of a table, and then those of the tables within it.
 
-    A key at its default is left out, unless it is not zero and has a comment.
+    A key at its default is written only if it has a comment and a value other than zero.
     """
     yield _with_comment(f"[{name}]", name)
     fields = type(table).model_fields if isinstance(table, BaseModel) else {}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.tools import Lifter
 
 Adjustment = Callable[[Rig], Rig | None]
 """One small change to a rig, for a search to try. It returns None where it cannot be made."""
@@ -51,15 +50,6 @@ class TurnedPart(NamedTuple):
         return 2 * max(radius for radius, _ in self.profile), self.profile[-1][1]
 
 
-class JawLimits(NamedTuple):
-    """The limits that a pair of jaws sets on a new puzzle."""
-
-    widest_disk_mm: float
-    side_gap_mm: float
-    """What the open jaws leave on each side of that disk."""
-    widest_plinth_mm: float
-
-
 @dataclass(frozen=True)
 class WorkshopGuide:
     """The workshop's methods for one rig's guide. The defaults are those of flat, plain disks."""
@@ -70,15 +60,7 @@ class WorkshopGuide:
     axis_symbols: ClassVar[tuple[str, str]] = ("+", " ")
     """The characters that draw a stack's axis: from above, and from the side."""
 
-    # Designing a new puzzle. The rig supplies only the arm and the tool.
-
-    def puzzles_for_jaws(self, count: int, limits: JawLimits) -> Iterable[Rig]:
-        """Yield the rig with new puzzles of `count` disks for jaws, the most promising first."""
-        return ()
-
-    def puzzles_for_lifter(self, count: int, lifter: Lifter) -> Iterable[Rig]:
-        """Yield the rig with new puzzles of `count` disks for a magnet or a suction cup."""
-        return ()
+    # Adjusting a new puzzle.
 
     def reshapes_for_reliability(self) -> list[Adjustment]:
         """Return changes to a new puzzle's shape that may make it more reliable."""
@@ -95,7 +77,7 @@ class WorkshopGuide:
         return self.rig
 
     def with_easier_landing(self) -> Rig:
-        """Return the rig with a puzzle that forgives more error, by cutting or drilling it too."""
+        """Return the rig with its puzzle capped, cut or drilled to forgive more error."""
         return self.rig
 
     def with_first_release(self) -> Rig:

@@ -13,7 +13,6 @@ from hanoi_robot.workshop.guides.guide import (
     GLUE_GAP_MM,
     Adjustment,
     Centring,
-    JawLimits,
     TurnedPart,
     WorkshopGuide,
 )
@@ -38,14 +37,18 @@ class WorkshopPegs(WorkshopGuide):
     axis_name = "peg {peg}"
     axis_symbols = ("o", "|")
 
-    def puzzles_for_jaws(self, count: int, limits: JawLimits) -> Iterator[Rig]:
-        """Yield the puzzle with the widest holes that fit the limits, unless they are too small."""
+    def puzzles_for_jaws(
+        self, count: int, widest_disk_mm: float, side_gap_mm: float, widest_plinth_mm: float
+    ) -> Iterator[Rig]:
+        """Yield the rig with a new puzzle of `count` disks, whose holes are as wide as can be.
+
+        The open jaws leave `side_gap_mm` on each side of the widest disk. Yield nothing if the
+        holes would be too small.
+        """
         # Diameters differ by 2 to 6 mm, in half millimetres: as much as leaves the widest hole.
-        roomy_step_mm = (limits.widest_disk_mm - WIDEST_HOLE_MM - 2 * RIM_MM) / max(count - 1, 1)
+        roomy_step_mm = (widest_disk_mm - WIDEST_HOLE_MM - 2 * RIM_MM) / max(count - 1, 1)
         step_mm = min(max(math.floor(2 * roomy_step_mm) / 2, 2.0), 6.0)
-        diameters_mm = tuple(
-            limits.widest_disk_mm - step_mm * below for below in reversed(range(count))
-        )
+        diameters_mm = tuple(widest_disk_mm - step_mm * below for below in reversed(range(count)))
         hole_mm = float(math.floor(min(diameters_mm[0] - 2 * RIM_MM, WIDEST_HOLE_MM)))
         if hole_mm < 2 * THINNEST_PEG_MM:
             return
@@ -56,9 +59,9 @@ class WorkshopPegs(WorkshopGuide):
             density_g_cm3=self.rig.disks.density_g_cm3,
         )
         # However far a disk wanders on its peg, the open jaws must miss it by 1.5 mm.
-        needed_peg_mm = math.ceil(hole_mm - 2 * (limits.side_gap_mm - 1.5))
+        needed_peg_mm = math.ceil(hole_mm - 2 * (side_gap_mm - 1.5))
         peg_mm = float(max(needed_peg_mm, round(0.4 * hole_mm), THINNEST_PEG_MM))
-        plinth_mm = min(limits.widest_disk_mm + hole_mm - peg_mm, limits.widest_plinth_mm)
+        plinth_mm = min(widest_disk_mm + hole_mm - peg_mm, widest_plinth_mm)
         pegs = self.rig.pegs.but(
             diameter_mm=peg_mm,
             height_mm=count * disks.thickness_mm + _tip_height_mm(peg_mm),

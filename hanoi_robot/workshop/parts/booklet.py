@@ -12,12 +12,12 @@ from reportlab.pdfgen.canvas import Canvas
 from hanoi_robot.rig import Rig
 from hanoi_robot.workshop.guides import workshop_guide
 from hanoi_robot.workshop.parts.camera_page import disk_colours, draw_camera_page
-from hanoi_robot.workshop.parts.cut_patterns import pattern_sheets
+from hanoi_robot.workshop.parts.cut_patterns import print_cut_patterns
 from hanoi_robot.workshop.parts.layout import Box, baseboard, warnings
 from hanoi_robot.workshop.parts.paper import Paper
 from hanoi_robot.workshop.parts.pen import Pen, Stroke
 from hanoi_robot.workshop.parts.template import draw_template
-from hanoi_robot.workshop.parts.tiling import Drawing, print_full_size, tiles
+from hanoi_robot.workshop.parts.tiling import print_full_size, tiles
 from hanoi_robot.workshop.tools import workshop_tool
 
 
@@ -30,11 +30,14 @@ def booklet_pdf(rig: Rig, paper: Paper) -> bytes:
     pen = Pen(canvas)
     with pen.page():
         _draw_first_page(pen, rig, paper.frame)
-    template = Drawing(
-        f"{rig.name}: placement template", baseboard(rig), partial(draw_template, rig)
+    print_full_size(
+        pen,
+        f"{rig.name}: placement template",
+        partial(draw_template, rig),
+        baseboard(rig),
+        paper.frame,
     )
-    for drawing in (template, *pattern_sheets(rig, paper.frame)):
-        print_full_size(pen, drawing, paper.frame)
+    print_cut_patterns(pen, rig, paper.frame)
     if disk_colours(rig):
         with pen.page():
             draw_camera_page(pen, rig, paper.frame)

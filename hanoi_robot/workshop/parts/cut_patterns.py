@@ -9,7 +9,7 @@ from hanoi_robot.workshop.guides import workshop_guide
 from hanoi_robot.workshop.guides.guide import TurnedPart
 from hanoi_robot.workshop.parts.layout import SCREW_HEAD_MM, SCREW_MM, Box, Stand, stands_to_make
 from hanoi_robot.workshop.parts.pen import DASHED, ORIGIN, Pen, text_width_mm
-from hanoi_robot.workshop.parts.tiling import Drawing
+from hanoi_robot.workshop.parts.tiling import print_full_size
 from hanoi_robot.workshop.tools import workshop_tool
 
 GAP_MM = 8.0
@@ -25,13 +25,13 @@ class Pattern(NamedTuple):
     draw: Callable[[Pen], None]
 
 
-def pattern_sheets(rig: Rig, page: Box) -> Iterator[Drawing]:
-    """Yield page-sized sheets of cut patterns. A pattern too large for one gets a larger sheet."""
+def print_cut_patterns(pen: Pen, rig: Rig, page: Box) -> None:
+    """Add the pages of cut patterns. A pattern too large for one page is tiled over several."""
     for cells in _pack(_patterns(rig), page):
         width_mm = max(page.width_mm, *(cell.right_mm for _, cell in cells))
         height_mm = max(page.height_mm, *(-cell.bottom_mm for _, cell in cells))
         sheet = Box(0, -height_mm, width_mm, height_mm)
-        yield Drawing(f"{rig.name}: cut patterns", sheet, partial(_draw_sheet, cells))
+        print_full_size(pen, f"{rig.name}: cut patterns", partial(_draw_sheet, cells), sheet, page)
 
 
 def _pack(patterns: Iterator[Pattern], page: Box) -> Iterator[list[tuple[Pattern, Box]]]:

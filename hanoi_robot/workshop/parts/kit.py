@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from manifold3d import Manifold
+
 from hanoi_robot.errors import InputError
 from hanoi_robot.rig import Rig
 from hanoi_robot.workshop.guides import workshop_guide
@@ -80,20 +82,21 @@ def _disk_files(rig: Rig) -> Iterator[KitFile]:
         text += f"; aim for {rig.disks.mass_g(disk):.1f} g{centring.weight_note}"
         if colours := disk_colours(rig):
             text += f"; {colours[disk - 1]} for a camera"
-        content = meshes.stl_bytes(meshes.disk_mesh(rig.disks, disk, centring))
-        yield KitFile(f"disk-{disk}.stl", 1, text, content)
+        yield _stl_file(f"disk {disk}", 1, text, meshes.disk_mesh(rig.disks, disk, centring))
 
 
 def _other_part_files(rig: Rig) -> Iterator[KitFile]:
     """Yield the STL files of the guide's parts, the tool's parts, and the plinths and blocks."""
     for part in workshop_guide(rig).parts():
-        content = meshes.stl_bytes(meshes.turned_mesh(part))
-        yield KitFile(f"{part.name}.stl", len(rig.pegs.at), part.description, content)
+        yield _stl_file(part.name, len(rig.pegs.at), part.description, meshes.turned_mesh(part))
     for strip in workshop_tool(rig).parts():
         text = "{:g} x {:g} x {:g} mm, ".format(*strip.size_mm) + strip.purpose
-        content = meshes.stl_bytes(meshes.box_mesh(strip.size_mm))
-        yield KitFile(f"{strip.name}.stl", strip.copies, text, content)
+        yield _stl_file(strip.name, strip.copies, text, Manifold.cube(strip.size_mm))
     for name, stand, copies in layout.stands_to_make(rig):
         text = f"{stand.block.width_mm:g} x {stand.block.length_mm:g} x {stand.block.top_mm:g} mm"
-        content = meshes.stl_bytes(meshes.stand_mesh(stand))
-        yield KitFile(f"{name.replace(' ', '-')}.stl", copies, text, content)
+        yield _stl_file(name, copies, text, meshes.stand_mesh(stand))
+
+
+def _stl_file(name: str, copies: int, description: str, solid: Manifold) -> KitFile:
+    """Return a part as an STL file that is named after it, with hyphens for any spaces."""
+    return KitFile(f"{name.replace(' ', '-')}.stl", copies, description, meshes.stl_bytes(solid))

@@ -49,7 +49,7 @@ class Box(NamedTuple):
 
 
 class Recess(NamedTuple):
-    """The room in a cradle for one end of a bought puzzle's board. It is open towards the other."""
+    """A cradle's pocket for one end of a bought puzzle's board, open towards the other end."""
 
     half_length_mm: float
     open_side_mm: float

@@ -8,13 +8,26 @@ from manifold3d import CrossSection, Manifold
 from hanoi_robot.rig.puzzle import Disks
 from hanoi_robot.workshop.guides.guide import Centring, TurnedPart
 from hanoi_robot.workshop.parts.layout import SCREW_HEAD_MM, SCREW_MM, UNDER_SCREW_HEAD_MM, Stand
-from hanoi_robot.workshop.parts.numerals import numeral
 
 CIRCLE_SIDES = 96
 SLIT_WIDTH_MM = 0.6
 LEGIBLE_RIM_MM = 5.5
 """A numeral on a narrower rim would be too small to print."""
 PIP_MM = 1.2
+
+# The ends of each bar, in a seven-segment digit that is one unit wide and two high.
+_DIGIT_BARS = {
+    "a": (0, 2, 1, 2),
+    "b": (1, 1, 1, 2),
+    "c": (1, 0, 1, 1),
+    "d": (0, 0, 1, 0),
+    "e": (0, 0, 0, 1),
+    "f": (0, 1, 0, 2),
+    "g": (0, 1, 1, 1),
+}
+_DIGITS = ("abcdef", "bc", "abged", "abgcd", "fgbc", "afgcd", "afgecd", "abc", "abcdefg", "abcdfg")
+_BAR_WIDTH = 0.5
+_DIGIT_PITCH = 2
 
 
 def stl_bytes(solid: Manifold) -> bytes:
@@ -47,14 +60,9 @@ def turned_mesh(part: TurnedPart) -> Manifold:
     """Return a round part, such as a peg or a cap, with any slit cut up one side."""
     solid = CrossSection([part.profile]).revolve(CIRCLE_SIDES)
     if part.slit_mm:
-        slit = box_mesh((part.size_mm[0], SLIT_WIDTH_MM, part.slit_mm + 1))
+        slit = Manifold.cube((part.size_mm[0], SLIT_WIDTH_MM, part.slit_mm + 1))
         solid -= slit.translate((0, -SLIT_WIDTH_MM / 2, -1))
     return solid
-
-
-def box_mesh(size_mm: tuple[float, float, float]) -> Manifold:
-    """Return a plain box of this length, width and height, with one corner at the origin."""
-    return Manifold.cube(size_mm)
 
 
 def stand_mesh(stand: Stand) -> Manifold:
@@ -88,13 +96,28 @@ def _disk_number(disk: int, rim_mm: float, radius_mm: float) -> CrossSection:
     It is a numeral, or that many pips on a narrow rim, or nothing if even those do not fit.
     """
     if rim_mm >= LEGIBLE_RIM_MM:
-        return numeral(disk, height_mm=min(0.6 * rim_mm, 10)).translate((0, -radius_mm))
+        return _numeral(disk, height_mm=min(0.6 * rim_mm, 10)).translate((0, -radius_mm))
     pips = CrossSection()
     pitch_deg = math.degrees(2 * PIP_MM / radius_mm)
     if rim_mm >= 2 * PIP_MM and disk * pitch_deg < 360:
         for pip in range(disk):
             pips += _circle(PIP_MM).translate((0, -radius_mm)).rotate(pip * pitch_deg)
     return pips
+
+
+def _numeral(number: int, height_mm: float) -> CrossSection:
+    """Return the outline of a number in seven-segment digits, centred on the origin.
+
+    Such digits need no font, and a printer's nozzle can follow them.
+    """
+    figure = CrossSection()
+    for place, digit in enumerate(str(number)):
+        for left, bottom, right, top in (_DIGIT_BARS[name] for name in _DIGITS[int(digit)]):
+            bar = CrossSection.square((right - left + _BAR_WIDTH, top - bottom + _BAR_WIDTH))
+            figure += bar.translate((left + place * _DIGIT_PITCH, bottom))
+    left, bottom, right, top = figure.bounds()
+    scale = height_mm / (top - bottom)
+    return figure.translate((-(left + right) / 2, -(bottom + top) / 2)).scale((scale, scale))
 
 
 def _circle(diameter_mm: float) -> CrossSection:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from itertools import product
-from typing import NamedTuple
 
 from hanoi_robot.workshop.parts.layout import Box
 from hanoi_robot.workshop.parts.pen import DASHED, EDGE, Pen
@@ -13,32 +12,31 @@ OVERLAP_MM = 4.0
 SCALE_BAR_MM = 100
 
 
-class Drawing(NamedTuple):
-    """A full-size drawing: its title, its extent, and the function that draws it."""
-
-    title: str
-    box: Box
-    draw: Callable[[Pen], None]
-
-
 def tiles(box: Box, frame: Box) -> list[Box]:
     """Divide a drawing's extent into tiles of a page frame's size, in reading order.
 
     The rows are counted from the bottom, where the puzzle is, so that a seam is least likely there.
     """
-    _, _, width_mm, height_mm = frame
-    columns = math.ceil(box.width_mm / width_mm)
-    rows = math.ceil(box.height_mm / height_mm)
-    left_mm = box.left_mm - (columns * width_mm - box.width_mm) / 2
+    columns = math.ceil(box.width_mm / frame.width_mm)
+    rows = math.ceil(box.height_mm / frame.height_mm)
+    left_mm = box.left_mm - (columns * frame.width_mm - box.width_mm) / 2
     return [
-        Box(left_mm + column * width_mm, box.bottom_mm + row * height_mm, width_mm, height_mm)
+        frame._replace(
+            left_mm=left_mm + column * frame.width_mm,
+            bottom_mm=box.bottom_mm + row * frame.height_mm,
+        )
         for row, column in product(reversed(range(rows)), range(columns))
     ]
 
 
-def print_full_size(pen: Pen, drawing: Drawing, frame: Box) -> None:
-    """Add a page for each tile of a drawing, with a title, scale bars and any lines to cut on."""
-    all_tiles = tiles(drawing.box, frame)
+def print_full_size(
+    pen: Pen, title: str, draw: Callable[[Pen], None], extent: Box, frame: Box
+) -> None:
+    """Add a page for each tile of a drawing, with a title, scale bars and any lines to cut on.
+
+    `draw` makes the whole drawing, within `extent`. `frame` is the part of a page that shows it.
+    """
+    all_tiles = tiles(extent, frame)
     left, bottom, width, height = frame
     visible = Box(
         left - OVERLAP_MM, bottom - OVERLAP_MM, width + 2 * OVERLAP_MM, height + 2 * OVERLAP_MM
@@ -46,12 +44,12 @@ def print_full_size(pen: Pen, drawing: Drawing, frame: Box) -> None:
     for number, tile in enumerate(all_tiles, 1):
         with pen.page():
             with pen.moved((left - tile.left_mm, bottom - tile.bottom_mm), within=visible):
-                drawing.draw(pen)
-            title = drawing.title
+                draw(pen)
             if len(all_tiles) > 1:
                 pen.box(frame, DASHED)
-                title += f", tile {number} of {len(all_tiles)}"
-            pen.text((left, 15), title)
+                pen.text((left, 15), f"{title}, tile {number} of {len(all_tiles)}")
+            else:
+                pen.text((left, 15), title)
             _draw_scale_bars(pen, left, bottom)
 
 

@@ -7,7 +7,6 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.tools.jaws import PRINTED_PAD_MM, Jaws
 from hanoi_robot.workshop.guides import workshop_guide
-from hanoi_robot.workshop.guides.guide import JawLimits, WorkshopGuide
 from hanoi_robot.workshop.guides.pegs import WorkshopPegs
 from hanoi_robot.workshop.tools.tool import Strip, WorkshopTool
 
@@ -19,10 +18,8 @@ LEAST_SIDE_GAP_MM = 2.5
 class WorkshopJaws(WorkshopTool[Jaws]):
     """Designs for, and describes, a tool that pinches a disk's rim."""
 
-    default_guide = WorkshopPegs
-
-    def new_puzzles(self, count: int, guide: WorkshopGuide) -> Iterator[Rig]:
-        """Yield a puzzle for each of several gaps between the open jaws and the widest disk.
+    def new_puzzles(self, count: int) -> Iterator[Rig]:
+        """Yield a peg puzzle for each of several gaps between the open jaws and the widest disk.
 
         The palm stays 6 mm clear of a held disk, and 7 mm clear of its plinth.
         """
@@ -31,7 +28,9 @@ class WorkshopJaws(WorkshopTool[Jaws]):
             while disk_mm > 0 and self._palm_to_disk_centre_mm(disk_mm) < disk_mm / 2 + 6:
                 disk_mm -= 1
             plinth_mm = 2 * (self._palm_to_disk_centre_mm(disk_mm) - 7)
-            yield from guide.puzzles_for_jaws(count, JawLimits(disk_mm, side_gap_mm, plinth_mm))
+            yield from WorkshopPegs(self.rig).puzzles_for_jaws(
+                count, disk_mm, side_gap_mm, plinth_mm
+            )
 
     def _palm_to_disk_centre_mm(self, diameter_mm: float) -> float:
         """Return how far the palm is from the middle of a held disk of this diameter."""
@@ -90,7 +89,7 @@ class WorkshopJaws(WorkshopTool[Jaws]):
             )
 
     def aim(self, mark: Mark, depth_mm: float) -> str:
-        """Tell a person where to put the jaws' pads for a calibration mark."""
+        """Return the words that tell a person where to put the jaws for a calibration mark."""
         if mark.at == "tip":
             edge = "the peg's tip"
         elif self.rig.pegs.names.index(mark.peg) < self.rig.disks.count:
@@ -110,7 +109,7 @@ class WorkshopJaws(WorkshopTool[Jaws]):
         )
 
     def drawing(self, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
-        """Draw the jaws on a calibration mark in ASCII, as rows of (top view, side view)."""
+        """Return an ASCII sketch of the jaws on a mark, as rows of (top view, side view)."""
         axis, shaft = workshop_guide(self.rig).axis_symbols
         axis_row = 2 - self._pad_quarters(depth_mm)  # Of the five rows that draw the pads.
         indent = " " * (6 + axis_row)

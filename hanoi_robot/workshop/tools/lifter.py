@@ -6,18 +6,15 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.tools import Lifter
 from hanoi_robot.workshop.guides.cones import WorkshopCones
-from hanoi_robot.workshop.guides.guide import WorkshopGuide
 from hanoi_robot.workshop.tools.tool import WorkshopTool
 
 
 class WorkshopLifter(WorkshopTool[Lifter]):
     """Designs for, and describes, a tool that takes a disk by its top."""
 
-    default_guide = WorkshopCones
-
-    def new_puzzles(self, count: int, guide: WorkshopGuide) -> Iterator[Rig]:
-        """Yield those of the guide's puzzles whose disks the tool can lift."""
-        puzzles = guide.puzzles_for_lifter(count, self.tool)
+    def new_puzzles(self, count: int) -> Iterator[Rig]:
+        """Yield the rig with each new puzzle of `count` nesting disks that the tool can lift."""
+        puzzles = WorkshopCones(self.rig).puzzles_for_lifter(count, self.tool)
         return (rig for rig in puzzles if not any(self.tool.misfits(rig.guide, None)))
 
     def with_first_grip(self) -> Rig:
@@ -41,7 +38,7 @@ class WorkshopLifter(WorkshopTool[Lifter]):
                 yield f"a tool that slides up {softer.give_mm:g} mm", self.rig.but(gripper=softer)
 
     def aim(self, mark: Mark, depth_mm: float) -> str:
-        """Tell a person where to put the magnet or cup for a calibration mark."""
+        """Return the words that tell a person where to put a magnet or cup, to calibrate it."""
         has_disk = self.rig.pegs.names.index(mark.peg) < self.rig.disks.count
         disk = f"the disk on {mark.peg}" if has_disk else f"a disk that you put on {mark.peg}"
         return (
@@ -50,7 +47,7 @@ class WorkshopLifter(WorkshopTool[Lifter]):
         )
 
     def drawing(self, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
-        """Draw the tool on a disk in ASCII, as rows of (top view, side view)."""
+        """Return an ASCII sketch of the tool on a disk, as rows of (top view, side view)."""
         return [
             ("| |", "-------+"),
             (".-| |-.", "      [ ] tool"),

@@ -3,11 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.measurements import Mark
-from hanoi_robot.workshop.guides.guide import WorkshopGuide
 
 ToolT = TypeVar("ToolT")
 
@@ -30,12 +29,10 @@ class WorkshopTool(ABC, Generic[ToolT]):
     rig: Rig
     tool: ToolT
     """The rig's `gripper`."""
-    default_guide: ClassVar[type[WorkshopGuide]]
-    """The kind of puzzle that `design` makes for this tool."""
 
     @abstractmethod
-    def new_puzzles(self, count: int, guide: WorkshopGuide) -> Iterable[Rig]:
-        """Yield the rig with each new puzzle of this guide's that the tool can take.
+    def new_puzzles(self, count: int) -> Iterable[Rig]:
+        """Yield the rig with each new puzzle of `count` disks that the tool can take.
 
         The most promising comes first. None is placed yet, or has its motion settings.
         """
@@ -64,11 +61,11 @@ class WorkshopTool(ABC, Generic[ToolT]):
 
     @abstractmethod
     def aim(self, mark: Mark, depth_mm: float) -> str:
-        """Tell a person where to put the tool for a calibration mark.
+        """Return the words that tell a person where to put the tool for a calibration mark.
 
         The mark is to be `depth_mm` behind the grip centre.
         """
 
     @abstractmethod
     def drawing(self, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
-        """Draw the tool on a calibration mark in ASCII, as rows of (top view, side view)."""
+        """Return an ASCII sketch of the tool on a mark, as rows of (top view, side view)."""
