@@ -18,7 +18,7 @@ from hanoi_robot.cli.task import take_arm
 from hanoi_robot.control.assembly import Machine, assemble
 from hanoi_robot.control.presenter import require_somebody
 from hanoi_robot.control.signals import INTERRUPTED
-from hanoi_robot.control.start_up import StartUp
+from hanoi_robot.control.start_up import start_up_for
 from hanoi_robot.errors import SAME_ARM, FaultError
 from hanoi_robot.rig.footprints import unbuildable
 from hanoi_robot.rig.loading import load_rig_strictly
@@ -101,7 +101,7 @@ def _print_report(report: CheckReport, rig: str) -> None:
 def _rehearse(machine: Machine, *, yes: bool) -> None:
     """Ask to energise the arm, hover its empty hand over each peg, and park it."""
     rehearsal.plan_hovers(machine)  # An impossible path is refused before the power is on.
-    start_up = StartUp(machine, TerminalPresenter(yes))
+    start_up = start_up_for(machine, TerminalPresenter(yes))
     start_up.recover_arm()
     start_up.confirm(
         "The empty hand will hover over each peg. It should be centred on the peg, "

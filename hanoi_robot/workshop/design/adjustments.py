@@ -64,7 +64,10 @@ def _change_setting(key: str, rig: Rig, *, by_mm: float) -> Rig | None:
 def _move_puzzle(
     room: float, rig: Rig, *, out_mm: float = 0, up_mm: float = 0, apart_mm: float = 0
 ) -> Rig | None:
-    """Return the rig with its pegs further out, higher or further apart, if they can be."""
+    """Return the rig with its pegs further out, higher or further apart, or None if no fit.
+
+    `room`, from 0 to 1, is the share of the full safety margins that must be left.
+    """
     now = site_of(rig)
     # The pegs' angles are rounded up. Without the 1 mm less, every move would part them a little.
     site = PuzzleSite(now.radius_mm + out_mm, now.floor_mm + up_mm, now.spacing_mm + apart_mm - 1)
@@ -76,6 +79,9 @@ def _move_puzzle(
 
 
 def _reshape_puzzle(reshape: Adjustment, room: float, rig: Rig) -> Rig | None:
-    """Change the puzzle's shape, and place it again on the same site. Return None on failure."""
+    """Change the puzzle's shape, and place it again where it stood. Return None on failure.
+
+    `room`, from 0 to 1, is the share of the full safety margins that must be left.
+    """
     reshaped = reshape(rig)
     return place_puzzle(reshaped, site_of(rig), room) if reshaped else None

@@ -121,7 +121,10 @@ def _kept_puzzle(rig: Rig, count: int) -> list[Rig]:
 
 
 def _first_layouts(rig: Rig, room: float) -> Iterator[Rig]:
-    """Yield the puzzle on three quick sites, for each of two gaps between tool and next stack."""
+    """Yield the rig with its puzzle in the three quickest places, at each of two peg spacings.
+
+    `room`, from 0 to 1, is the share of the full safety margins that must be left.
+    """
     for gap_mm in (10.0, 25.0):
         sites = islice(quickest_sites(rig, least_spacing_mm(rig) + gap_mm, room), 12)
         layouts = (place_puzzle(rig, site, room) for site in sites)

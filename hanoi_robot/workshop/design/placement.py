@@ -100,6 +100,7 @@ def quickest_sites(rig: Rig, spacing_mm: float, room: float) -> Iterator[PuzzleS
     """Yield puzzle sites within the arm's reach and strength, the quickest first.
 
     Speed is estimated from the joints' limits. A site near an earlier one is skipped.
+    `room`, from 0 to 1, is the share of the full safety margins that must be left.
     """
     radii_mm, floors_mm = _grid(
         rig,
@@ -159,7 +160,10 @@ def _bearings_deg(rig: Rig) -> list[float]:
 
 
 def _base_range_deg(rig: Rig, room: float) -> tuple[int, int]:
-    """Return the range, in whole degrees, that the base joint and its servo allow with a margin."""
+    """Return the range, in whole degrees, that the base joint and its servo allow with a margin.
+
+    `room`, from 0 to 1, is the share of the full safety margins that must be left.
+    """
     servo_low_deg, servo_high_deg = rig.servos["base"].encoding.range_deg
     margin_deg = room * SPARE_DEG / 2
     return (
@@ -183,9 +187,9 @@ def _grid(rig: Rig, nearest_mm: float, heights_mm: Floats) -> tuple[Floats, Floa
 
 
 def _estimated_move_s(rig: Rig, lift_poses: Floats, swings_deg: Floats) -> Floats:
-    """Estimate a move's time at each site: two swings of the base, and two lifts.
+    """Estimate a move's time at each candidate place for the puzzle: two base swings, two lifts.
 
-    `lift_poses` has a row of poses for each site, from the lowest disk to above the pegs.
+    `lift_poses` has a row of poses for each place, from the lowest disk to above the pegs.
     """
     limits = Limits.of(rig)
     strokes_deg = np.abs(np.diff(limits.angles(lift_poses), axis=1)).sum(axis=1)
@@ -197,10 +201,11 @@ def _estimated_move_s(rig: Rig, lift_poses: Floats, swings_deg: Floats) -> Float
 
 
 def _poses_at_sites(rig: Rig, radii_mm: Floats, floors_mm: Floats, room: float) -> Floats:
-    """Return the poses that the arm needs at each site, indexed by site, radius and height.
+    """Return the arm's poses for working a puzzle at each of several candidate places, or sites.
 
-    The two radii are the hand's nearest and furthest. Six heights span the work, and the last adds
-    the headroom that an uncalibrated arm needs.
+    Site i has its pegs `radii_mm[i]` from the base axis, on plinths `floors_mm[i]` high. The result
+    is indexed by site, by the hand's nearest or furthest radius, and by height. Six heights span
+    the work. A seventh adds headroom for an uncalibrated arm, scaled by `room`, from 0 to 1.
     """
     low_mm, top_mm = np.subtract(working_heights_mm(rig), rig.pegs.plinth_height_mm)
     over_tip_mm = rig.pegs.height_mm + rig.gripper.below_mm + room * HEADROOM * radii_mm
@@ -223,6 +228,7 @@ def _workable(rig: Rig, poses: Floats, room: float) -> np.typing.NDArray[np.bool
     """Return for each group of poses whether all are within the joints' and servos' margins.
 
     The groups lie along the first axis. The hand is taken to hold the largest disk.
+    `room`, from 0 to 1, is the share of the full safety margins that must be left.
     """
     if not len(poses):
         return np.zeros(0, bool)
@@ -238,6 +244,7 @@ def _with_rest_in_reach(rig: Rig, room: float) -> Rig | None:
     """Return the rig with a rest radius and block height that the arm can lift off from, or None.
 
     A low block is preferred, and then a radius near the pegs'.
+    `room`, from 0 to 1, is the share of the full safety margins that must be left.
     """
     if rig.rest.tilt_deg:  # How a tilted hand lies is a fact about the arm.
         return rig
@@ -274,7 +281,7 @@ def _rest_block_heights_mm(rig: Rig) -> Floats:
 def _rest_angle_deg(rig: Rig, room: float) -> int:
     """Return the nearest bearing on the visitor's left at which the hand rests clear of the puzzle.
 
-    Return -180 if there is none.
+    Return -180 if there is none. `room`, from 0 to 1, scales the gap that must be left.
     """
     stack_mm = rig.disks.diameters_mm[-1] + 2 * rig.guide.play_mm
     stacks = [Block("stack", *place.xy_mm, stack_mm, stack_mm, 0) for place in rig.pegs.at.values()]
