@@ -56,6 +56,12 @@ def test_a_drum_or_a_lever_lifts_too(kind, lift):
 
 
 @both
+def test_a_crane_may_have_its_hand_straight_on_the_mast(kind):
+    rig = CRANE.but(arm=CRANE.arm.but(hand_mm=CRANE.arm.radius_mm, palm_from_mm=80.0))
+    assert fault_of(rig, rig, kind) is None
+
+
+@both
 def test_a_cup_on_a_parallel_arm_solves_but_lets_nothing_go_without_its_valve(kind):
     rig = suction()
     assert fault_of(rig, rig, kind, moves=2) is None

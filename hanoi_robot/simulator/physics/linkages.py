@@ -12,6 +12,8 @@ from hanoi_robot.simulator.physics.mjcf import ARM, add, add_light_body, metres,
 
 HORN_KG_M2 = 2e-4
 """The inertia of a bare horn. It is about a tenth of what its servo's own rotor adds."""
+SHORTEST_ROD_MM = 0.01
+"""MuJoCo refuses a rod of no length, such as the boom of a crane whose hand starts at the mast."""
 
 
 class ChainModel:
@@ -60,7 +62,7 @@ class ChainModel:
             "geom",
             name=link.name,
             type="capsule",
-            fromto=metres(0, 0, 0, link.length_mm, 0, 0),
+            fromto=metres(0, 0, 0, max(link.length_mm, SHORTEST_ROD_MM), 0, 0),
             size=metres(self._arm.link_width_mm / 2),
             mass=link.mass_g / 1000,
             contype=ARM,
