@@ -22,8 +22,8 @@ def _unused_keys(rig: Rig) -> Iterator[str]:
         for name, joint in rig.joints.items():
             yield from _if_set(f"joints.{name}", joint, _SLIDING_RANGE_KEYS, "without a shoulder")
     yield from _if_set("motion", rig.motion, rig.gripper.unused_settings, "without jaws")
-    exact = rig.servos["base"].unused_tolerances
-    yield from _if_set("tolerances", rig.tolerances, exact, "on bus servos")
+    exact = set.intersection(*(set(servo.unused_tolerances) for servo in rig.servos.values()))
+    yield from _if_set("tolerances", rig.tolerances, sorted(exact), "on bus servos")
 
     for table, keys in rig.guide.unused_keys.items():
         yield from _if_set(table, getattr(rig, table), keys, "without pegs")

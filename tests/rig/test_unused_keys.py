@@ -66,6 +66,12 @@ def test_a_key_without_effect_is_named(name, path, value):
     assert named(rig) == [path.replace("__", ".")]
 
 
+def test_a_tolerance_that_any_servo_uses_is_not_named():
+    rig = parse_rig(text_with("so101", tolerances__scale_percent=1), "rig", feasible=False)
+    hobby_servo = read_rig("braccio").servos["gripper"]
+    assert named(rig.but(servos=rig.servos | {"gripper": hobby_servo})) == []
+
+
 def test_what_is_left_of_the_pegs_is_named():
     assert named(pegless()) == ["pegs.diameter_mm", "pegs.cone_mm", "motion.let_go_below_tip_mm"]
 
