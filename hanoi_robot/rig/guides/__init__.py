@@ -7,12 +7,13 @@ from hanoi_robot.rig.guides.pegs import PegGuide
 from hanoi_robot.rig.puzzle import Disks, Pegs
 
 GUIDES = (PegGuide, ConeGuide, FlatGuide)
-"""In the order in which they are tried. The last describes any puzzle."""
 
 
 def guide_for(disks: Disks, pegs: Pegs) -> Guide:
     """Return the guide that a rig file's `[disks]` and `[pegs]` describe."""
-    return next(kind(disks, pegs) for kind in GUIDES if kind.describes(disks, pegs))
+    if pegs.height_mm:
+        return PegGuide(disks, pegs)
+    return ConeGuide(disks, pegs, disks.nest) if disks.nest else FlatGuide(disks, pegs)
 
 
 __all__ = ["GUIDES", "ConeGuide", "FlatGuide", "Guide", "PegGuide", "guide_for"]

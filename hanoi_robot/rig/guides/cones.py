@@ -1,26 +1,21 @@
 """Disks that nest: a blunt cone on each disk and plinth fits a hollow under the next disk."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from hanoi_robot.rig.guides.guide import Guide, TopFace
-from hanoi_robot.rig.puzzle import Disks, Pegs
+from hanoi_robot.rig.puzzle import Nest
 from hanoi_robot.rig.shapes import Column, Role, Station
 
 NEST_PLAY_MM = 0.15
 """A hollow is this much wider than its cone on each side, so that a disk lies flat on its rim."""
 
 
+@dataclass(eq=False)
 class ConeGuide(Guide):
     """Nesting cones, as `[disks.nest]` describes them."""
 
-    def __init__(self, disks: Disks, pegs: Pegs) -> None:
-        super().__init__(disks, pegs)
-        assert disks.nest
-        self.nest = disks.nest
-
-    @staticmethod
-    def describes(disks: Disks, pegs: Pegs) -> bool:
-        return disks.nest is not None
+    nest: Nest
 
     @property
     def capture_mm(self) -> float:
@@ -28,12 +23,14 @@ class ConeGuide(Guide):
 
     @property
     def scatter_mm(self) -> float:
+        """How far off the axis a nested disk may lie: the play of its hollow on the cone."""
         return NEST_PLAY_MM
 
     def solids(self, station: Station) -> list[Column]:
         return [self.cone(f"the cone at {station.name}", *station.foot_mm)]
 
     def disk_solids(self) -> list[Column]:
+        """Return the cone on top of each disk, placed from the middle of the disk's underside."""
         return [self.cone("cone", 0.0, 0.0, self.disks.thickness_mm)]
 
     @property
@@ -55,7 +52,9 @@ class ConeGuide(Guide):
         )
 
     def top_face(self, disk: int) -> TopFace:
+        """Return the cone's flat top. A magnet needs its washer, which would let a cup leak."""
         return TopFace(self.nest.top_mm, steel_mm=self.washer_mm, airtight=not self.washer_mm)
 
     def warnings_from_above(self) -> Iterator[str]:
+        """Yield no warning, since the cones centre what a magnet or a cup sets down."""
         yield from ()

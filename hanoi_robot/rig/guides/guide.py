@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
 from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs
@@ -17,6 +18,7 @@ class TopFace(NamedTuple):
     airtight: bool
 
 
+@dataclass(eq=False)
 class Guide(ABC):
     """How the disks of one puzzle are centred. The defaults are for a puzzle without pegs."""
 
@@ -33,14 +35,8 @@ class Guide(ABC):
     }
     """The keys of the rig file that have no effect, by table."""
 
-    def __init__(self, disks: Disks, pegs: Pegs) -> None:
-        self.disks = disks
-        self.pegs = pegs
-
-    @staticmethod
-    @abstractmethod
-    def describes(disks: Disks, pegs: Pegs) -> bool:
-        """Say whether a rig file's tables ask for this kind."""
+    disks: Disks
+    pegs: Pegs
 
     @property
     def play_mm(self) -> float:
@@ -48,9 +44,9 @@ class Guide(ABC):
         return 0.0
 
     @property
-    @abstractmethod
     def capture_mm(self) -> float:
         """How far off the axis a disk may come down, and still be centred."""
+        return self.play_mm
 
     @property
     @abstractmethod
@@ -62,9 +58,9 @@ class Guide(ABC):
         """What calibration can line the hand up with at a stack, from the top down."""
         return ("disk",)
 
-    @abstractmethod
     def solids(self, station: Station) -> list[Column]:
-        """Return what stands on a plinth when it has no disks."""
+        """Return the peg or the cone that stands on a plinth, if it has one."""
+        return []
 
     def disk_solids(self) -> list[Column]:
         """Return what stands on each disk, placed from the middle of that disk's underside."""
@@ -90,11 +86,11 @@ class Guide(ABC):
         return TopFace(diameter_mm, steel_mm=diameter_mm, airtight=True)
 
     def misfits(self) -> Iterator[str]:
-        """Say why the disks cannot be stacked on this guide."""
+        """Yield a sentence for each reason why the disks do not fit this guide. Here, none."""
         yield from ()
 
     def misfits_from_above(self, tool_kind: str) -> Iterator[str]:
-        """Say why a tool cannot take a disk by the middle of its top."""
+        """Yield a sentence if a peg or a hole is where a magnet or a cup would take a disk."""
         if self.pegs.height_mm or self.disks.hole_mm:
             yield (
                 f"pegs.height_mm: a {tool_kind} tool takes a disk by its middle, where a peg would "
@@ -102,12 +98,12 @@ class Guide(ABC):
             )
 
     def misfits_by_hand(self) -> Iterator[str]:
-        """Say why a person cannot teach a limp arm by closing its fingers on the guide."""
+        """Yield a sentence if the guide has no peg on which to calibrate a limp arm by hand."""
         yield (
             "Teaching by hand needs pegs to close the fingers on. Fit pegs, and give their size in "
             "[pegs] of the rig file."
         )
 
     def warnings_from_above(self) -> Iterator[str]:
-        """Say what goes wrong in time with a tool that, unlike jaws, does not centre a disk."""
+        """Yield a warning if nothing centres the disks that a magnet or a cup sets down."""
         yield "disks.nest is missing, so nothing centres the disks, and they creep away."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar, Literal
 
 from hanoi_robot.rig.guides.guide import Guide
-from hanoi_robot.rig.puzzle import Disks, MotionSettings, Pegs
+from hanoi_robot.rig.puzzle import MotionSettings
 from hanoi_robot.rig.shapes import Column, Role, Station
 
 
@@ -15,28 +15,23 @@ class PegGuide(Guide):
     hover_landmark = "tip"
     unused_keys: ClassVar = {}
 
-    @staticmethod
-    def describes(disks: Disks, pegs: Pegs) -> bool:
-        return pegs.height_mm > 0
-
     @property
     def play_mm(self) -> float:
+        """The gap between a peg and the hole of a disk that is centred on it."""
         return (self.disks.hole_mm - self.pegs.diameter_mm) / 2
 
     @property
-    def capture_mm(self) -> float:
-        return self.play_mm
-
-    @property
     def scatter_mm(self) -> float:
+        """How far off the axis a stacked disk may lie: the play of its hole on the peg."""
         return self.play_mm
 
     @property
     def landmarks(self) -> tuple[Literal["tip", "disk"], ...]:
-        """A disk on the peg, and before that the peg's tip if it stands well above the disk."""
+        """What calibration lines the hand up with: the peg's tip if it is tall, then a disk."""
         return ("tip", "disk") if self.pegs.height_mm >= 2 * self.disks.thickness_mm else ("disk",)
 
     def misfits_by_hand(self) -> Iterator[str]:
+        """Yield no objection to calibrating by hand, since the fingers can close on a peg."""
         yield from ()
 
     def radius_mm(self, below_tip_mm: float) -> float:
@@ -73,6 +68,7 @@ class PegGuide(Guide):
         return height_mm + dip_mm
 
     def misfits(self) -> Iterator[str]:
+        """Yield a sentence if a peg is too short for the full stack, or too thick for a hole."""
         stack_mm = self.disks.count * self.disks.thickness_mm
         if self.pegs.height_mm < stack_mm:
             yield (

@@ -121,7 +121,7 @@ class Linkage(Table):
         return pose.angles_deg
 
     def radii_mm(self, step_mm: float) -> Floats:
-        """Return the radii at which it is worth asking whether the hand reaches."""
+        """Return the radii to try when searching for the hand's reach, `step_mm` apart."""
         return np.arange(step_mm, self.root_mm[0] + self.span_mm, step_mm)
 
     def forward(self, poses: Floats, setback_mm: Floats | float) -> Floats:
@@ -162,9 +162,20 @@ class Linkage(Table):
         """Return the angles to which the limits of `limited_joints` apply."""
         return self.driven_deg(poses)
 
-    @abstractmethod
     def margins_deg(self, joints: Mapping[str, Joint], poses: Floats) -> Floats:
-        """Return how far each of `joint_names` is inside its range. Negative is outside."""
+        """Return how far each of `joint_names` is inside its range. Negative is outside.
+
+        On an arm with a shoulder, a range may slide with the shoulder's angle.
+        """
+        angles_deg = dict(zip(self.pose_joints, columns(poses).angles_deg, strict=True))
+        shoulder = np.nan_to_num(angles_deg.get("shoulder", 0.0))
+        margins = []
+        for name in self.joint_names:
+            joint = joints[name]
+            above_min = angles_deg[name] - joint.min_deg - joint.min_per_shoulder_deg * shoulder
+            below_max = joint.max_deg + joint.max_per_shoulder_deg * shoulder - angles_deg[name]
+            margins.append(np.minimum(above_min, below_max))
+        return np.stack(margins, axis=-1)
 
     @abstractmethod
     def gravity_nm(self, angles_deg: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
@@ -182,5 +193,5 @@ class Linkage(Table):
         """Return how far the grip centre rises for a radian of each of `loaded_joints`."""
 
     def in_words(self, joint: str, angle_deg: float) -> str | None:
-        """Say what a ruler would show at a joint's angle, if no link's slope shows that."""
+        """Describe a joint's angle as a length to check with a ruler. A hinge gives None."""
         return None

@@ -13,6 +13,8 @@ from hanoi_robot.rig.pose import Floats, Number
 
 
 class ParallelArm(TwoLinkArm):
+    """An arm with both link servos on its base, and no servo in its wrist."""
+
     kind: Literal["parallel"]
 
     drives: ClassVar = {
@@ -43,6 +45,7 @@ class ParallelArm(TwoLinkArm):
         return angles
 
     def pose_deg(self, driven_deg: Sequence[Number]) -> tuple[Number, ...]:
+        """Return the base's, shoulder's, elbow's and wrist's angles, from the three servos'."""
         base, upper, fore = driven_deg
         return base, upper, fore - upper, -fore
 

@@ -64,6 +64,7 @@ class TurnAndLift(Linkage):
 
     @property
     def figures(self) -> tuple[float, ...]:
+        """The values of the crane that a stored calibration depends on, in a fixed order."""
         sizes = self.height_mm, self.radius_mm, self.lift_radius_mm, self.boom_g, self.hand_g
         return *sizes, float(self.lift == "lever")
 
@@ -77,13 +78,16 @@ class TurnAndLift(Linkage):
         return rise_mm
 
     def slopes_deg(self, angles_deg: Sequence[Number]) -> list[Number]:
+        """Return a slope of 0 for each link, since the boom and the hand are always level."""
         return [0.0 * angles_deg[0] for _ in self.links]
 
     def root_height_mm(self, angles_deg: Sequence[Number]) -> Number:
+        """Return the height of the boom's axis, given the base's and the lift's angles."""
         _, lift_deg = angles_deg
         return self.height_mm + self.rise_mm(lift_deg)
 
     def uprights(self, joints: Mapping[str, Joint], root_height_mm: Floats) -> list[Upright]:
+        """Return the mast, as tall as the lift's travel, and the carriage at this height."""
         width_mm = self.link_width_mm
         mast_mm = self.height_mm + self.rise_mm(joints["lift"].max_deg)
         return [
@@ -99,9 +103,11 @@ class TurnAndLift(Linkage):
         return base_deg, lift_deg, -lift_deg, 0.0
 
     def radii_mm(self, step_mm: float) -> Floats:
+        """Return the one radius that the crane's hand can reach."""
         return np.array([self.span_mm])
 
     def in_words(self, joint: str, angle_deg: float) -> str | None:
+        """Describe the lift's angle as the boom's height. Return None for the base."""
         height_mm = self.height_mm + self.rise_mm(angle_deg)
         return f"the boom's axis is {height_mm:.0f} mm above the table" if joint == "lift" else None
 
@@ -114,13 +120,8 @@ class TurnAndLift(Linkage):
         lift_deg = np.where(off_mm <= ON_THE_ARC_MM, lift_deg, np.nan)
         return np.stack([spots[..., 0], lift_deg], axis=-1)
 
-    def margins_deg(self, joints: Mapping[str, Joint], poses: Floats) -> Floats:
-        low, high = np.array([(joints[n].min_deg, joints[n].max_deg) for n in self.drives]).T
-        angles_deg = self.driven_deg(poses)
-        margins: Floats = np.minimum(angles_deg - low, high - angles_deg)
-        return margins
-
     def gravity_nm(self, angles_deg: Sequence[Number], load_g: Number) -> tuple[Number, ...]:
+        """Return the torque that the boom, the hand and the load put on the lift's servo."""
         lifted_g = self.boom_g + self.hand_g + load_g
         return (lifted_g * self._lever_mm(angles_deg) * NM_PER_G_MM,)
 
@@ -134,6 +135,7 @@ class TurnAndLift(Linkage):
         return np.diag([turning * KG_M2_PER_G_MM2, lifting * KG_M2_PER_G_MM2])
 
     def levers_mm(self, pose: Pose) -> Floats:
+        """Return how far the hand rises for a radian of the lift, as an array of one value."""
         return np.array([self._lever_mm(pose.angles_deg)])
 
     def _lever_mm(self, angles_deg: Sequence[Number]) -> Number:

@@ -1,15 +1,14 @@
 """What the wrist arm and the parallel-link arm share: an upper arm, a forearm and a hand."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import ClassVar
 
 import numpy as np
 
 from hanoi_robot.rig.linkages.linkage import KG_M2_PER_G_MM2, NM_PER_G_MM, Link, Linkage
-from hanoi_robot.rig.pose import Floats, Number, Pose, columns, cos_deg
-from hanoi_robot.rig.servos import Joint
+from hanoi_robot.rig.pose import Floats, Number, Pose, cos_deg
 from hanoi_robot.rig.table import Coordinate, Length, Mass
 
 
@@ -49,10 +48,12 @@ class TwoLinkArm(Linkage):
 
     @property
     def figures(self) -> tuple[float, ...]:
+        """The values of the arm that a stored calibration depends on, in a fixed order."""
         _, lengths_mm, masses_g, _ = zip(*self.links, strict=True)
         return self.shoulder_height_mm, self.shoulder_offset_mm, *lengths_mm, *masses_g
 
     def slopes_deg(self, angles_deg: Sequence[Number]) -> list[Number]:
+        """Return each link's angle from the horizontal: the sum of the hinges up to it."""
         return list(accumulate(angles_deg[1:]))
 
     def inverse(self, spots: Floats, setback_mm: float, tilt_deg: float) -> Floats:
@@ -69,18 +70,6 @@ class TwoLinkArm(Linkage):
         shoulder = np.arctan2(up, out) + above_the_wrist
         hinges_deg = np.degrees([shoulder, -bend, bend - shoulder + tilt])
         return np.stack([spots[..., 0], *hinges_deg], axis=-1)
-
-    def margins_deg(self, joints: Mapping[str, Joint], poses: Floats) -> Floats:
-        """Return how far each joint is inside its range, which may slide with the shoulder."""
-        angles_deg = dict(zip(self.pose_joints, columns(poses).angles_deg, strict=True))
-        shoulder = np.nan_to_num(angles_deg["shoulder"])
-        margins = []
-        for name in self.joint_names:
-            joint = joints[name]
-            above_min = angles_deg[name] - joint.min_deg - joint.min_per_shoulder_deg * shoulder
-            below_max = joint.max_deg + joint.max_per_shoulder_deg * shoulder - angles_deg[name]
-            margins.append(np.minimum(above_min, below_max))
-        return np.stack(margins, axis=-1)
 
     def moments_nm(
         self, angles_deg: Sequence[Number], load_g: Number
@@ -120,6 +109,7 @@ class TwoLinkArm(Linkage):
         return matrix * KG_M2_PER_G_MM2
 
     def levers_mm(self, pose: Pose) -> Floats:
+        """Return how far the grip centre rises for a radian of each joint that bears weight."""
         levers: Floats = self._runs_mm(pose) @ self.slopes_by_joint
         return levers
 

@@ -10,6 +10,8 @@ from hanoi_robot.rig.pose import Number
 
 
 class WristArm(TwoLinkArm):
+    """An arm with a servo in its shoulder, its elbow and its wrist."""
+
     kind: Literal["wrist"]
 
     drives: ClassVar = {name: (name,) for name in TwoLinkArm.pose_joints}

@@ -2,9 +2,8 @@
 
 from hanoi_robot.rig.tools.jaws import Jaws
 from hanoi_robot.rig.tools.lifter import Lifter, Magnet, SuctionCup
-from hanoi_robot.rig.tools.state import Power, ToolState
 from hanoi_robot.rig.tools.swinging_finger import SwingingFinger
-from hanoi_robot.rig.tools.tool import Grasp, HandBox, Schedule, Tool
+from hanoi_robot.rig.tools.tool import Grasp, HandBox, Power, Schedule, Tool, ToolState
 from hanoi_robot.rig.tools.two_jaws import TwoJaws
 
 TOOLS = (TwoJaws, SwingingFinger, Magnet, SuctionCup)

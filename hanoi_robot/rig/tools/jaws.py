@@ -11,8 +11,7 @@ from hanoi_robot.rig.pose import Number
 from hanoi_robot.rig.puzzle import Disks, MotionSettings, Rest
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Length
-from hanoi_robot.rig.tools.state import ToolState
-from hanoi_robot.rig.tools.tool import Grasp, HandBox, Schedule, Tool
+from hanoi_robot.rig.tools.tool import Grasp, HandBox, Schedule, Tool, ToolState
 
 LEAST_SLACK_MM = 3.0
 """On each side of a disk that has been let go."""
@@ -52,6 +51,7 @@ class Jaws(Tool):
 
     @property
     def leeway_mm(self) -> float:
+        """How far behind the grip centre the pads still take a disk: half of their length."""
         return self.ahead_mm
 
     def grip_height_mm(self, disks: Disks, motion: MotionSettings) -> float:
@@ -68,12 +68,14 @@ class Jaws(Tool):
         )
 
     def grasp(self, diameter_mm: float, play_mm: float, motion: MotionSettings) -> Grasp:
+        """Return the gaps that clear, squeeze and release a disk that can lie `play_mm` off."""
         open_mm = min(diameter_mm + 2 * motion.jaw_clearance_mm, self.opening_mm)
         loose_mm = min(diameter_mm + 2 * max(play_mm, LEAST_SLACK_MM), open_mm)
         closed_mm = diameter_mm - motion.squeeze_mm
         return Grasp(ToolState(open_mm), ToolState(closed_mm), ToolState(loose_mm), diameter_mm)
 
     def stroke_s(self, servo: Servo, start_mm: float, end_mm: float) -> float:
+        """Return how long the jaws take from one gap to another, at their top speed."""
         return abs(end_mm - start_mm) / self._top_speed_mm_s(servo)
 
     def schedule(
@@ -91,6 +93,7 @@ class Jaws(Tool):
         )
 
     def misfits(self, guide: Guide, motion: MotionSettings | None) -> Iterator[str]:
+        """Yield a sentence for a disk that is too wide, and for each setting that cannot grip."""
         smallest_mm = guide.disks.diameters_mm[0]
         widest_mm = guide.disks.diameters_mm[-1]
         if widest_mm >= self.opening_mm:
@@ -119,6 +122,7 @@ class Jaws(Tool):
             )
 
     def rest_misfits(self, rest: Rest, palm_height_mm: float) -> Iterator[str]:
+        """Yield a sentence if the jaws are to rest wider than they can open."""
         if rest.grip_mm > self.opening_mm:
             yield (
                 f"rest.grip_mm: {rest.grip_mm:g} mm is more than the jaws open. "
@@ -126,6 +130,7 @@ class Jaws(Tool):
             )
 
     def contradictions(self, guide: Guide, motion: MotionSettings) -> Iterator[str]:
+        """Yield a warning for each motion setting that is valid, but does not suit the disks."""
         height_mm = motion.grip_height_mm
         thick_mm = guide.disks.thickness_mm
         play_mm = guide.play_mm

@@ -16,8 +16,7 @@ from hanoi_robot.rig.pose import Floats, Number
 from hanoi_robot.rig.puzzle import Disks, MotionSettings, Rest
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Length
-from hanoi_robot.rig.tools.state import Power, ToolState
-from hanoi_robot.rig.tools.tool import Grasp, HandBox, Schedule, Tool
+from hanoi_robot.rig.tools.tool import Grasp, HandBox, Power, Schedule, Tool, ToolState
 
 N_PER_G = 9.81e-3
 LIFT_FACTOR = 1.5
@@ -26,6 +25,8 @@ BRACKET_MM = 8.0
 """From the tool's side back to the palm."""
 JUST_AFTER_S = 1e-10
 """A switch acts in the frame after its time, so a wait of whole frames takes one more."""
+SWITCHED_ON_AT = {"gripper": Power.ON, "valve": Power.VENTING}
+"""The one setting at which each output is on. The gripper's is the coil or the pump."""
 Seconds = Annotated[float, Field(ge=0.001, le=5)]
 
 
@@ -54,10 +55,12 @@ class Lifter(Tool):
 
     @property
     def throat_mm(self) -> float:
+        """The distance from the tool's axis back to the palm."""
         return self.diameter_mm / 2 + BRACKET_MM
 
     @property
     def figures(self) -> tuple[float, ...]:
+        """The values of the tool that a stored calibration depends on, in a fixed order."""
         return (self.length_mm,)
 
     @property
@@ -66,6 +69,7 @@ class Lifter(Tool):
 
     @property
     def press_mm(self) -> float:
+        """How far the tool is pressed on a disk to take it: half of its sprung travel."""
         return self.give_mm / 2
 
     @abstractmethod
@@ -77,12 +81,18 @@ class Lifter(Tool):
         """Return how wide a disk's top and its washer must be, to be lifted `off_mm` off centre."""
 
     def servo_deg(self, grip_mm: Number) -> Number:
+        """Return 0 for each opening, since a magnet or a cup has no servo that turns."""
         return 0.0 * grip_mm
 
     def targets_deg(self, grip_mm: Floats, powers: Sequence[Power]) -> dict[str, Floats]:
-        return {"gripper": _switched(powers, Power.ON)}
+        """Return each output's target at each of these settings: 1 for on, and 0 for off."""
+        return {
+            name: np.array([1.0 if power is SWITCHED_ON_AT[name] else 0.0 for power in powers])
+            for name in self.outputs
+        }
 
     def grip_mm(self, servo_deg: Number) -> Number:
+        """Return a gap of 0 for each angle, since a magnet or a cup has no jaws."""
         return 0.0 * servo_deg
 
     def solids(self, grip_mm: Number) -> tuple[HandBox[Number], ...]:
@@ -94,12 +104,15 @@ class Lifter(Tool):
         return HandBox("bracket", *body), HandBox("tool", *tool, tall_mm / 2 - BRACKET_MM)
 
     def grip_height_mm(self, disks: Disks, motion: MotionSettings) -> float:
+        """Return the height of the hand's axis above the underside of a disk that hangs on it."""
         return self.length_mm + disks.thickness_mm + disks.cone_height_mm
 
     def standoff_mm(self, unsure_mm: float) -> float:
+        """Return how far above a disk to wait: as much as its stack may be taller than known."""
         return unsure_mm
 
     def grasp(self, diameter_mm: float, play_mm: float, motion: MotionSettings) -> Grasp:
+        """Return the settings for any disk: off to reach, on to hold, and `released` to let go."""
         return Grasp(ToolState(), ToolState(power=Power.ON), ToolState(power=self.released))
 
     def stroke_s(self, servo: Servo, start_mm: float, end_mm: float) -> float:
@@ -124,9 +137,13 @@ class Lifter(Tool):
         return Schedule([0.0, switch_s, switch_s + wait_s], [start, end, end])
 
     def misfits(self, guide: Guide, motion: MotionSettings | None) -> Iterator[str]:
+        """Yield a sentence if a peg is in the way, the give too long, or the pull too weak."""
         yield from guide.misfits_from_above(self.kind)
         if self.give_mm >= self.length_mm:
-            yield f"gripper.give_mm: make it less than length_mm ({self.length_mm:g})."
+            yield (
+                "gripper.give_mm: the tool cannot slide up by its whole length, so make it less "
+                f"than length_mm ({self.length_mm:g})."
+            )
         largest = guide.disks.count
         weight_n = guide.disks.mass_g(largest) * N_PER_G
         pull_n = self.pull_n(guide, largest, 0, 0)
@@ -137,6 +154,7 @@ class Lifter(Tool):
             )
 
     def rest_misfits(self, rest: Rest, palm_height_mm: float) -> Iterator[str]:
+        """Yield a sentence if the tool would rest on the table, or `[rest]` gives it a gap."""
         hangs_mm = self.below_mm - palm_height_mm / 2
         if hangs_mm > rest.support_height_mm:
             yield (
@@ -147,6 +165,7 @@ class Lifter(Tool):
             yield "rest.grip_mm: this tool has no jaws, and rests switched off. Remove this line."
 
     def contradictions(self, guide: Guide, motion: MotionSettings) -> Iterator[str]:
+        """Yield a warning if nothing centres the disks, which this tool cannot do itself."""
         return guide.warnings_from_above()
 
 
@@ -162,6 +181,7 @@ class Magnet(Lifter):
     residual_percent: Annotated[float, Field(ge=0, le=100)] = 0.5
 
     def wanted_top_mm(self, off_mm: float) -> tuple[float, float]:
+        """Return the diameters of a top and its washer that the magnet lifts from `off_mm` off."""
         washer_mm = float(round(max(0.8 * self.diameter_mm, 3 * off_mm)))
         return washer_mm + 2, washer_mm
 
@@ -187,18 +207,11 @@ class SuctionCup(Lifter):
     kind: Literal["suction"]
 
     def wanted_top_mm(self, off_mm: float) -> tuple[float, float]:
+        """Return the diameter of a top that the cup seals on from `off_mm` off, and no washer."""
         return self.diameter_mm + 2 * off_mm, 0.0
-
-    def targets_deg(self, grip_mm: Floats, powers: Sequence[Power]) -> dict[str, Floats]:
-        return {"gripper": _switched(powers, Power.ON), "valve": _switched(powers, Power.VENTING)}
 
     def pull_n(self, guide: Guide, disk: int, off_mm: float, gap_mm: float) -> float:
         """Return the cup's full force if its whole rim seals on a closed, flat face, or else 0."""
         face = guide.top_face(disk)
         rim_on_face = off_mm <= (face.diameter_mm - self.diameter_mm) / 2
         return self.hold_n if face.airtight and rim_on_face and gap_mm < self.LIP_MM else 0.0
-
-
-def _switched(powers: Sequence[Power], on_at: Power) -> Floats:
-    """Return the targets of a switch that is on at one setting alone: 1 for on, and 0 for off."""
-    return np.array([1.0 if power is on_at else 0.0 for power in powers])

@@ -37,22 +37,27 @@ class SwingingFinger(Jaws):
 
     @property
     def figures(self) -> tuple[float, ...]:
+        """The values of the fingers that a stored calibration depends on, in a fixed order."""
         return *self.pivot_mm, *(figure for face in self.faces for figure in face)
 
     def side_mm(self, grip_mm: Number) -> Number:
+        """Return how far left of the hand's axis the fingers hold a disk of this diameter."""
         gaps_mm, sides_mm, _ = _grips(self.pivot_mm, self.faces)
         return np.interp(grip_mm, gaps_mm, sides_mm)
 
     def servo_deg(self, grip_mm: Number) -> Number:
+        """Return the moving finger's angle when it touches a disk of this diameter."""
         gaps_mm, _, angles_deg = _grips(self.pivot_mm, self.faces)
         return np.interp(grip_mm, gaps_mm, angles_deg)
 
     def grip_mm(self, servo_deg: Number) -> Number:
+        """Return the diameter of the disk that the moving finger touches at this angle."""
         gaps_mm, _, angles_deg = _grips(self.pivot_mm, self.faces)
         return np.interp(servo_deg, angles_deg, gaps_mm)
 
     @model_validator(mode="after")
     def _is_a_finger(self) -> Self:
+        """Refuse steps that are out of order or misplaced, or an opening that is too wide."""
         starts = [self.pivot_mm[0], *(start for start, _ in self.steps_mm), self.pad_length_mm / 2]
         in_order = all(near < far for near, far in pairwise(starts))
         if not (self.steps_mm and in_order and starts[0] < 0):

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum
 from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +13,22 @@ from hanoi_robot.rig.pose import Floats, Number, Spot
 from hanoi_robot.rig.puzzle import Disks, MotionSettings, Rest
 from hanoi_robot.rig.servos import Servo
 from hanoi_robot.rig.table import Table
-from hanoi_robot.rig.tools.state import Power, ToolState
+
+
+class Power(Enum):
+    """The setting of a magnet or a suction cup. A trace shows its value."""
+
+    OFF = 0
+    ON = 1
+    VENTING = 2
+    """A cup's pump is off, and its valve lets the air back in."""
+
+
+class ToolState(NamedTuple):
+    """What a tool is told: a gap if it has jaws, or else a power. The other keeps its default."""
+
+    gap_mm: float = 0.0
+    power: Power = Power.OFF
 
 
 class HandBox(NamedTuple, Generic[Number]):
@@ -69,7 +85,7 @@ class Tool(Table):
     outputs: ClassVar[tuple[str, ...]] = ("gripper",)
     """The names, in `[servos]`, of the servos or switches that work it."""
     servo_kind: ClassVar[str | None] = None
-    """The `kind` that those must have, if they are no servos."""
+    """The `kind` that its outputs must have in `[servos]`, or None for any servo that turns."""
     unused_settings: ClassVar[tuple[str, ...]] = ()
     """The keys of `[motion]` that have no effect on it."""
     lengths: ClassVar[Mapping[str, str]]
@@ -181,7 +197,7 @@ class Tool(Table):
         return 0.0
 
     def standoff_mm(self, unsure_mm: float) -> float:
-        """Return how far over a disk to wait, if the stack may be `unsure_mm` taller."""
+        """Return how far above a disk to wait, if its stack may be `unsure_mm` too tall."""
         return 0.0
 
     @abstractmethod

@@ -20,28 +20,34 @@ class TwoJaws(Jaws):
 
     @property
     def figures(self) -> tuple[float, ...]:
+        """The values of the jaws that a stored calibration depends on, in a fixed order."""
         return self.opening_mm, self.servo_travel_deg, self.finger_mm, self.parallel_gap_mm
 
     @property
     def reach_key(self) -> str:
+        """The key that an owner should measure again, if the hand falls short."""
         return "finger_mm"
 
     @property
     def neutral_mm(self) -> float:
+        """The gap at which the fingers are parallel, and so reach furthest."""
         return self.parallel_gap_mm
 
     def setback_mm(self, grip_mm: Number) -> Number:
+        """Return how far swinging fingers have drawn the pads back towards the palm, at a gap."""
         if not self.finger_mm:
             return 0.0 * grip_mm
         setback_mm: Number = self.finger_mm * (1 - np.cos(self._spread(grip_mm)))
         return setback_mm
 
     def servo_deg(self, grip_mm: Number) -> Number:
+        """Return the servo's angle at a gap: 0 when shut, and its whole travel when wide open."""
         shut = self._spread(0.0)
         wide = self._spread(self.opening_mm)
         return self.servo_travel_deg * (self._spread(grip_mm) - shut) / (wide - shut)
 
     def grip_mm(self, servo_deg: Number) -> Number:
+        """Return the gap between the pads at an angle of their servo."""
         shut = self._spread(0.0)
         wide = self._spread(self.opening_mm)
         spread = shut + (wide - shut) * servo_deg / self.servo_travel_deg
@@ -56,6 +62,7 @@ class TwoJaws(Jaws):
         return self._shortest_finger_mm / self.finger_mm if self.finger_mm else 0.0
 
     def with_swing(self, swing: float) -> Self:
+        """Return a copy whose fingers have the length that gives this `swing`. At 0 they slide."""
         return self.but(finger_mm=self._shortest_finger_mm / swing if swing else 0.0)
 
     def _spread(self, gap_mm: Number) -> Number:
