@@ -8,12 +8,12 @@ import numpy as np
 
 from hanoi_robot.drivers.driver import FRAME_S, Frame
 from hanoi_robot.errors import InputError
-from hanoi_robot.motion.clearance import Sweep, clear_height_mm
+from hanoi_robot.motion.clearance import Clearance, Sweep, clear_height_mm
 from hanoi_robot.motion.commands import Grip, LetGo, Travel, overshoot_mm, pick_and_place
-from hanoi_robot.motion.frames import Stance
+from hanoi_robot.motion.frames import Stance, refusal
 from hanoi_robot.motion.paths import Route, direct, line, on_one_axis, route
 from hanoi_robot.motion.sampler import RAMP_S, Sampler
-from hanoi_robot.motion.segment import MovePlan, Segment, blended, gated, joined, require_clear
+from hanoi_robot.motion.segment import MovePlan, Segment, blended, gated, joined
 from hanoi_robot.motion.timing import Limits, quickest
 from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig import Pose, Rig
@@ -138,7 +138,7 @@ class Choreographer:
             nearest = sweep.least_clearance(arrangement)
             if nearest.distance_mm >= room_mm:
                 break
-        return replace(segment, clearance=require_clear(nearest, str(command)))
+        return replace(segment, clearance=_require_clear(nearest, str(command)))
 
     def _plan_arch(
         self, stance: Stance, command: Travel, end: Spot, clear_mm: float
@@ -213,7 +213,7 @@ class Choreographer:
         # The jaws are meant to touch the disk, so clearance is checked as if they stayed open.
         columns(poses).grip_mm[:] = open_mm
         columns(poses).base_deg[:] = stance.pose.base_deg
-        nearest = require_clear(Sweep(rig, poses).least_clearance(arrangement), str(command))
+        nearest = _require_clear(Sweep(rig, poses).least_clearance(arrangement), str(command))
 
         wait_s = max(self._tool_servo.lateness_s - self._lift_servo.lateness_s, 0.0)
         waiting = (segment.frames[-1],) * round(wait_s / FRAME_S)
@@ -258,3 +258,11 @@ class Choreographer:
             carry.end, end, poses, stroke.powers(times_s), str(command), progress=turned
         )
         return replace(carry, frames=carry.frames + release.frames, end=release.end)
+
+
+def _require_clear(nearest: Clearance, what: str) -> Clearance:
+    """Return a motion's nearest approach, or raise InputError if that is a collision."""
+    if nearest.distance_mm <= 0:
+        part = "the disk" if nearest.part.startswith("disk") else f"its {nearest.part}"
+        raise refusal(what, f"{part} would strike {nearest.obstacle}")
+    return nearest

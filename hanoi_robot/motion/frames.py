@@ -80,14 +80,14 @@ def make_frames(
     """
     targets = targets_deg(rig, poses, base_side, load_g, directions, powers)
     require_commands(rig, targets, what)
-    allowances: list[tuple[Allowance, ...]] = [()] * len(poses)
-    if rig.reports:
-        by_frame = np.stack([*offsets(rig, poses, base_side, load_g), directions], axis=-1)
-        allowances = [tuple(map(Allowance._make, joints)) for joints in by_frame.tolist()]
+    # A feedback loop gets the allowances of each joint that it measures, to build its trims on.
+    measured = [name in rig.measured_joints for name in rig.arm.joint_names]
+    by_joint = np.stack([*offsets(rig, poses, base_side, load_g), directions], axis=-1)
+    allowances = by_joint[:, measured].tolist()
     rows = zip(poses.tolist(), targets.tolist(), at_rest, allowances, powers, strict=True)
     return tuple(
-        Frame(Pose(*pose), tuple(target), still, allowed, power=power)
-        for pose, target, still, allowed, power in rows
+        Frame(Pose(*pose), tuple(target), still, tuple(map(Allowance._make, joints)), power=power)
+        for pose, target, still, joints, power in rows
     )
 
 

@@ -88,13 +88,9 @@ def _clouds(rig: Rig, poses: Floats, rolls_deg: Floats) -> list[PointCloud]:
 
 
 def _points_in(beam: Beam) -> Floats:
-    """Return a grid of points that fills a beam, in each pose."""
+    """Return a grid of points that fills a beam in each pose, `POINT_SPACING_MM` apart at most."""
     sizes_mm = float(beam.length_mm), beam.width_mm, beam.height_mm
-    grid = np.meshgrid(*(_spread(-size_mm / 2, size_mm / 2) for size_mm in sizes_mm))
+    edges = [np.linspace(-mm / 2, mm / 2, math.ceil(mm / POINT_SPACING_MM) + 1) for mm in sizes_mm]
+    grid = np.meshgrid(*edges)
     points_mm: Floats = beam.middle_mm[:, None] + np.stack(grid, axis=-1).reshape(-1, 3) @ beam.axes
     return points_mm
-
-
-def _spread(low_mm: float, high_mm: float) -> Floats:
-    """Return even steps from one value to another, at most `POINT_SPACING_MM` apart."""
-    return np.linspace(low_mm, high_mm, math.ceil((high_mm - low_mm) / POINT_SPACING_MM) + 1)

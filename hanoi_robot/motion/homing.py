@@ -12,7 +12,7 @@ from hanoi_robot.motion.timing import Limits
 from hanoi_robot.motion.unfolding import SPARE_DEG, NoWayError, in_step, require_clear, way_aloft
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
-from hanoi_robot.rig.kinematics import held_disk_mm, pose_at, pose_from_servos
+from hanoi_robot.rig.kinematics import held_disk_mm, pose_at, pose_from_servos, servo_angles_deg
 from hanoi_robot.rig.pose import Floats, Spot
 from hanoi_robot.rig.servos import most_beyond_limit_deg
 from hanoi_robot.rig.solids import stations
@@ -38,7 +38,7 @@ class Homing:
 
 def lies_at_rest(motion: Choreographer, feedback: Feedback) -> bool:
     """Say whether every servo, with the jaws and the roll, is near its angle at rest."""
-    off_deg = feedback.angles_deg - _unloaded_deg(motion.rig, motion.rest.pose)
+    off_deg = feedback.angles_deg - servo_angles_deg(motion.rig, motion.rest.pose)
     return bool(np.abs(off_deg).max() < NEAR_DEG)
 
 
@@ -55,7 +55,7 @@ def unfold(motion: Choreographer, feedback: Feedback, arrangement: Arrangement) 
     start = pose_from_servos(rig, feedback.angles_deg)
     start = start.with_grip(min(max(start.grip_mm, 0.0), rig.gripper.opening_mm))
     # What a pose cannot say: the roll, and jaws that are past either end of their opening.
-    extras_deg = feedback.angles_deg - _unloaded_deg(rig, start)
+    extras_deg = feedback.angles_deg - servo_angles_deg(rig, start)
     roll_deg = _roll_deg(rig, feedback)
 
     legs = way_aloft(rig, start, roll_deg, arrangement)
@@ -69,7 +69,8 @@ def unfold(motion: Choreographer, feedback: Feedback, arrangement: Arrangement) 
     limits = Limits.of(rig)
     timed = [np.array([start])]
     timed += [_along(leg, _eased(limits, _turns_deg(limits, leg)[-1]), limits) for leg in legs]
-    other_turns_deg = np.abs(feedback.angles_deg - _unloaded_deg(rig, ready))[_others(rig)]
+    others = [name not in rig.arm.joint_names for name in rig.servos]  # The jaws and the roll.
+    other_turns_deg = np.abs(feedback.angles_deg - servo_angles_deg(rig, ready))[others]
     easing = _eased(limits, max(abs(base_deg - aloft.base_deg), *other_turns_deg))
     timed.append(aloft + easing[:, None] * np.subtract(ready, aloft))
     poses = np.vstack(timed)
@@ -148,19 +149,6 @@ def _goal_ranges_deg(rig: Rig, feedback: Feedback) -> list[tuple[float, float]]:
         lows_deg, highs_deg = zip(ranges_deg[name], setup.range_deg(rig.servos[name]), strict=True)
         ranges_deg[name] = max(lows_deg), min(highs_deg)
     return list(ranges_deg.values())
-
-
-def _unloaded_deg(rig: Rig, pose: Pose) -> Floats:
-    """Return what each servo reads in a pose, with the fingers level."""
-    angles_deg = {name: servo.centre_deg for name, servo in rig.servos.items()}
-    angles_deg |= zip(rig.arm.joint_names, rig.arm.driven_deg(np.array(pose)), strict=True)
-    angles_deg["gripper"] = float(rig.gripper.servo_deg(pose.grip_mm))
-    return np.array(list(angles_deg.values()))
-
-
-def _others(rig: Rig) -> list[int]:
-    """Return the indices of the servos that turn no joint of the arm, such as the gripper's."""
-    return [place for place, name in enumerate(rig.servos) if name not in rig.arm.joint_names]
 
 
 def _roll_deg(rig: Rig, feedback: Feedback) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from hanoi_robot.drivers.driver import FRAME_S, Allowance, Frame, Gate
 from hanoi_robot.motion.clearance import Clearance
 from hanoi_robot.motion.commands import PickAndPlace
-from hanoi_robot.motion.frames import Stance, refusal
+from hanoi_robot.motion.frames import Stance
 from hanoi_robot.motion.paths import Route
 
 
@@ -66,11 +66,3 @@ def gated(segment: Segment, gate: Gate) -> Segment:
     """Return a segment that begins only once the hand is measured to be at its start."""
     first, *others = segment.frames
     return replace(segment, frames=(replace(first, gate=gate), *others))
-
-
-def require_clear(nearest: Clearance, what: str) -> Clearance:
-    """Return a motion's nearest approach, or raise InputError if that is a collision."""
-    if nearest.distance_mm <= 0:
-        part = "the disk" if nearest.part.startswith("disk") else f"its {nearest.part}"
-        raise refusal(what, f"{part} would strike {nearest.obstacle}")
-    return nearest

@@ -6,15 +6,23 @@ from which the end can still be reached, and a forward pass accelerates as hard 
 The servos' strength is not linear in x, so only the forward pass heeds it.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from hanoi_robot.motion.strength import lifts_along
-from hanoi_robot.rig import Rig
+from hanoi_robot.rig import Pose, Rig
+from hanoi_robot.rig.mechanics import torques_nm
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.rig.servos import BRAKING_HEADROOM_S
+
+BRAKING_HEADROOM_S = 0.2
+"""A joint is never faster than it can brake from in this time, so that a pause is gentle."""
+FRICTION_MARGIN = 1.35
+"""Marks show friction as an angle. As a torque it is only as well known as the sag is."""
+LEAST_SPARE = 0.05
+"""Of the stall torque. A weaker arm is planned as if it had this much, and fails its `check`."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +46,7 @@ class Limits:
         """Return a rig's limits: those of its joints and servos, scaled by its pace."""
         names = rig.arm.limited_joints
         speeds = [
-            min(rig.joints[name].top_speed_deg_s, rig.servos[name].usable_speed_deg_s)
-            for name in names
+            min(rig.joints[name].speed_deg_s, rig.servos[name].usable_speed_deg_s) for name in names
         ]
         accels = np.array([rig.joints[name].accel_deg_s2 for name in names])
         if meant_for := rig.motion.accel_for_sag_deg_per_nm:  # A soft arm swings wide of its path.
@@ -97,7 +104,7 @@ def quickest(path: Path, limits: Limits, *, stop_at_end: bool = True) -> Timing:
     # The forward pass: speed up as hard as the ceilings, the limits and the servos' torque allow.
     squares = [0.0]
     driven = slice(len(limits.rig.arm.joint_names))
-    lifts = lifts_along(limits.rig, path.poses(path.grid[:-1]), slopes[:, driven], bends[:, driven])
+    lifts = _lifts(limits.rig, path.poses(path.grid[:-1]), slopes[:, driven], bends[:, driven])
     for row, most, step, lifting in zip(rows, ceilings[1:], steps.flat, lifts, strict=True):
         square = squares[-1]
         for lift in lifting:
@@ -108,6 +115,56 @@ def quickest(path: Path, limits: Limits, *, stop_at_end: bool = True) -> Timing:
     speeds = np.sqrt(squares)
     durations_s = 2 * steps[:, 0] / (speeds[:-1] + speeds[1:])
     return Timing(path, np.append(0.0, np.cumsum(durations_s)), speeds)
+
+
+class Lift(NamedTuple):
+    """The torque budget of one joint that rises during one step of a path, in newton metres.
+
+    A motor's torque falls in a straight line, from its stall torque at rest to none at its top
+    speed. Lifting an arm through stiff gears can leave less than the joints' limits would ask for.
+    """
+
+    spare_nm: float
+    per_speed: float
+    """What the motor loses for each unit of speed along the path."""
+    per_square: float
+    """What the path's bend takes, for each unit of squared speed."""
+    per_accel: float
+
+    def most_accel(self, square: float) -> float:
+        """Return the greatest acceleration along the path that the motor has torque left for.
+
+        `square` is the squared speed along the path.
+        """
+        used_nm = self.per_speed * math.sqrt(square) + self.per_square * square
+        return (self.spare_nm - used_nm) / self.per_accel
+
+
+def _lifts(rig: Rig, poses: Floats, slopes: Floats, bends: Floats) -> list[list[Lift]]:
+    """Return, for each step of a path, the torque budget of each joint that lifts against friction.
+
+    `slopes` and `bends` are the first and second derivatives of the driven angles, in degrees.
+    The load is the largest disk.
+    """
+    lifts: list[list[Lift]] = [[] for _ in poses]
+    load_g = rig.disks.mass_g(rig.disks.count)
+    inertia = np.radians(rig.arm.inertia_kg_m2(Pose(*poses[len(poses) // 2]), load_g))
+    per_accel = slopes @ inertia
+    per_square = bends @ inertia
+    weights_nm = torques_nm(rig, poses, np.full(len(poses), load_g))
+    for joint, (name, weight_nm) in enumerate(weights_nm.items(), start=1):
+        servo = rig.servos[name]
+        if not servo.has_friction:
+            continue
+        stall_nm = servo.joint_stall_nm
+        friction_nm = FRICTION_MARGIN * servo.friction_at_nm(weight_nm)
+        spare_nm = np.maximum(stall_nm - weight_nm - friction_nm, LEAST_SPARE * stall_nm)
+        per_speed = slopes[:, joint] * stall_nm * servo.gear_ratio / servo.speed_deg_s
+        rows = np.column_stack([spare_nm, per_speed, per_square[:, joint], per_accel[:, joint]])
+        rising = (slopes[:, joint] > 0) & (per_accel[:, joint] > 0)
+        for step, row in zip(np.flatnonzero(rising).tolist(), rows[rising].tolist(), strict=True):
+            lifts[step].append(Lift(*row))
+    return lifts
 
 
 def _derivatives(path: Path, limits: Limits) -> tuple[Floats, Floats, Floats]:

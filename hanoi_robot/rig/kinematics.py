@@ -92,6 +92,14 @@ def pose_from_servos(rig: Rig, angles_deg: Sequence[float]) -> Pose:
     return Pose(*joints_deg, float(rig.gripper.grip_mm(by_name["gripper"])))
 
 
+def servo_angles_deg(rig: Rig, pose: Pose) -> Floats:
+    """Return each servo's angle in a pose, in the rig's order. A held servo is at its centre."""
+    angles_deg = {name: servo.centre_deg for name, servo in rig.servos.items()}
+    angles_deg |= zip(rig.arm.joint_names, driven_deg(rig, pose), strict=True)
+    angles_deg["gripper"] = float(rig.gripper.servo_deg(pose.grip_mm))
+    return np.array(list(angles_deg.values()))
+
+
 def driven_directions(rig: Rig, pose: Pose, *, rising: bool) -> Floats:
     """Return the way that each joint turns, 1 or -1, as the hand goes straight up or down.
 

@@ -69,6 +69,11 @@ class Rig(Table):
         return all(servo.reports for servo in self.servos.values())
 
     @property
+    def measured_joints(self) -> tuple[str, ...]:
+        """The joints whose angles the host reads: all of them, or none if any servo cannot tell."""
+        return self.arm.joint_names if self.reports else ()
+
+    @property
     def has_friction(self) -> bool:
         """Whether the servo of any joint has friction."""
         return any(self.servos[name].has_friction for name in self.arm.joint_names)

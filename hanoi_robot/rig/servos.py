@@ -8,8 +8,6 @@ from pydantic import Field, model_validator
 from hanoi_robot.rig.pose import Number
 from hanoi_robot.rig.table import Angle, Table
 
-BRAKING_HEADROOM_S = 0.2
-"""A joint is never faster than it can brake from in this time."""
 TICKS_A_TURN = 4096
 WRAP_MARGIN_TICKS = 32
 JOINT_JUMP_DEG = 5.0
@@ -34,11 +32,6 @@ class Joint(Table):
     max_per_shoulder_deg: Annotated[float, Field(ge=-2, le=2)] = 0.0
     speed_deg_s: Annotated[float, Field(ge=1, le=1000)]
     accel_deg_s2: Annotated[float, Field(ge=10, le=20_000)]
-
-    @property
-    def top_speed_deg_s(self) -> float:
-        """The speed limit, lowered if a pause could not otherwise brake gently in its time."""
-        return min(self.speed_deg_s, self.accel_deg_s2 * BRAKING_HEADROOM_S)
 
     @model_validator(mode="after")
     def _has_a_range(self) -> Self:
@@ -82,6 +75,8 @@ class Encoding(NamedTuple):
 class Servo(Table):
     """How a servo moves its joint, and how imperfectly. A subclass adds the encoding's keys."""
 
+    command_kind: ClassVar[str] = "pulse"
+    """The kind of command that it takes, "pulse" or "bus", which its backend must give."""
     reports: ClassVar[bool] = False
     """Whether it tells where it is."""
     dynamics_doubt: ClassVar[float] = 0.25
@@ -125,7 +120,7 @@ class Servo(Table):
         """Return a copy with another `Encoding.centre` or `scale`, or more range at each end."""
 
     def unused_keys(self, name: str) -> dict[str, tuple[str, ...]]:
-        """Return the keys that have no effect on the servo of this name, by the reason."""
+        """Return the keys that have no effect on the servo of this name, grouped by the reason."""
         if self.held:
             return {"on a servo that is held": _LOAD_KEYS + _ERROR_KEYS}
         unused: dict[str, tuple[str, ...]] = {}
@@ -139,11 +134,6 @@ class Servo(Table):
     def homing_offset(self) -> int | None:
         """The offset in the servo at which `encoding` holds, if that is known."""
         return None
-
-    @property
-    def command_kind(self) -> str:
-        """The kind of command that it takes, "pulse" or "bus", which its backend must give."""
-        return self.kind
 
     @property
     def joint_stall_nm(self) -> float:
@@ -201,6 +191,7 @@ class PulseServo(Servo):
     def encoded(
         self, *, centre: float | None = None, scale: float | None = None, widened: int = 0
     ) -> Self:
+        """Return a copy with another centre or scale, or `widened` microseconds at each end."""
         return self.but(
             centre_us=self.centre_us if centre is None else centre,
             us_per_deg=self.us_per_deg if scale is None else scale,
@@ -221,6 +212,7 @@ class PulseServo(Servo):
 class BusServo(Servo):
     """A servo on a serial bus, whose command is a position. The defaults are an STS3215's."""
 
+    command_kind = "bus"
     reports = True
     dynamics_doubt = 0.0  # It measures its own.
     unused_tolerances = ("scale_percent",)
@@ -321,16 +313,14 @@ class Switch(Servo):
 
     @property
     def encoding(self) -> Encoding:
+        """The line on which an "angle" of 0 gives `off_us`, and 1 gives `on_us`."""
         least, most = sorted((self.off_us, self.on_us))
         return Encoding("us", least, most, self.off_us, 0.0, self.on_us - self.off_us)
 
     @property
     def scale(self) -> float:
+        """The difference between the two pulse widths, in microseconds."""
         return abs(self.on_us - self.off_us)
-
-    @property
-    def command_kind(self) -> str:
-        return "pulse"
 
     def encoded(
         self, *, centre: float | None = None, scale: float | None = None, widened: int = 0
@@ -339,6 +329,7 @@ class Switch(Servo):
         return self
 
     def unused_keys(self, name: str) -> dict[str, tuple[str, ...]]:
+        """Return the keys that have no effect on a switch, grouped by the reason."""
         unused: dict[str, tuple[str, ...]] = {"on a switch": _SHAFT_KEYS + _LOAD_KEYS + _ERROR_KEYS}
         if self.output == "pin":
             unused['without output = "pulse"'] = ("on_us", "off_us")

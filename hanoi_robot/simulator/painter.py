@@ -12,10 +12,10 @@ from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig import Rig, hulls
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.puzzle import DISK_COLOURS, Colour
-from hanoi_robot.rig.shapes import UP, Column, Role
+from hanoi_robot.rig.shapes import UP, Role
 from hanoi_robot.rig.solids import plinths, rest_block, stations
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
-from hanoi_robot.simulator.world import DiskPlace, World
+from hanoi_robot.simulator.world import World
 
 BOX_FACES = np.array(
     [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]]
@@ -127,7 +127,7 @@ class Painter:
         cones = self._rig.guide.disk_solids()
         socket_mm = max([disks.hole_mm, *(cone.diameter_mm for cone in cones)])
         for index, place in enumerate(world.disks):
-            post = next((p for p in self._posts if _off_axis_mm(place, p) < socket_mm / 2), place)
+            post = next((p for p in self._posts if place.off_axis_mm(p) < socket_mm / 2), place)
             middle_mm = post.x_mm, post.y_mm, place.z_mm + disks.thickness_mm / 2
             axis = world.disk_axes[index] if world.disk_axes else UP
             lay = partial(_lay, foot_mm=place, axis=axis)
@@ -141,7 +141,7 @@ class Painter:
         for post in self._posts:
             cuts_mm = [post.bottom_mm, np.inf]
             for place in world.disks:
-                if _off_axis_mm(place, post) < self._rig.disks.hole_mm / 2:
+                if place.off_axis_mm(post) < self._rig.disks.hole_mm / 2:
                     cuts_mm += [place.z_mm, place.z_mm + self._rig.disks.thickness_mm]
             for low_mm, high_mm in np.minimum(sorted(cuts_mm), post.top_mm).reshape(-1, 2):
                 if high_mm - low_mm > 1:
@@ -267,11 +267,6 @@ class Painter:
         """Return the distance from the camera to a point, or to the mean of several."""
         middle = np.reshape(points_mm, (-1, 3)).mean(axis=0)
         return float(np.linalg.norm(middle - self._viewpoint.position_mm))
-
-
-def _off_axis_mm(disk: DiskPlace, post: Column) -> float:
-    """Return how far a disk's middle is from the axis of a peg or a cone."""
-    return float(np.hypot(post.x_mm - disk.x_mm, post.y_mm - disk.y_mm))
 
 
 def _lay(points_mm: Floats, foot_mm: ArrayLike, axis: ArrayLike) -> Floats:

@@ -1,5 +1,6 @@
 """The interface of a simulator, and the snapshot of its world that it gives out."""
 
+import math
 import threading
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from hanoi_robot.drivers.player import Readings, ReportingOutput
 from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
-from hanoi_robot.rig.kinematics import driven_deg
+from hanoi_robot.rig.kinematics import servo_angles_deg
+from hanoi_robot.rig.shapes import Column, Station
 
 SURVIVABLE = frozenset({FaultCode.MISSED_GRIP, FaultCode.DISK_DROPPED, FaultCode.LARGER_ON_SMALLER})
 """The mishaps that a simulator can go on past. A collision or two disks gripped ends its run."""
@@ -21,6 +23,10 @@ class DiskPlace(NamedTuple):
     x_mm: float
     y_mm: float
     z_mm: float
+
+    def off_axis_mm(self, post: Station | Column) -> float:
+        """Return how far the disk's middle is from the axis of a peg or a cone."""
+        return math.hypot(self.x_mm - post.x_mm, self.y_mm - post.y_mm)
 
 
 @dataclass(frozen=True)
@@ -83,16 +89,9 @@ class BaseSimulator(Simulator):
 
     def measure(self) -> Readings:
         """Return what encoders on the joints would read. Load and heat are not simulated."""
-        pose = self.world().pose
-        joints_deg = driven_deg(self._rig, pose).tolist()
-        angles_deg = dict(zip(self._rig.arm.joint_names, joints_deg, strict=True))
-        angles_deg["gripper"] = float(self._rig.gripper.servo_deg(pose.grip_mm))
-        return Readings(
-            tuple(
-                round(servo.encoding.command(angles_deg.get(name, servo.centre_deg)))
-                for name, servo in self._rig.servos.items()
-            )
-        )
+        angles_deg = servo_angles_deg(self._rig, self.world().pose).tolist()
+        servos = zip(self._rig.servos.values(), angles_deg, strict=True)
+        return Readings(tuple(round(servo.encoding.command(deg)) for servo, deg in servos))
 
     def overlook(self, codes: frozenset[FaultCode]) -> None:
         """From now on, do not report mishaps with these codes."""

@@ -78,6 +78,5 @@ class Collisions:
         peg = self._pegs.get(touch.other)
         if peg is None:
             return GUIDANCE if abs(touch.down) > FACING else BRUSH
-        off_axis_mm = math.hypot(disk.x_mm - peg.x_mm, disk.y_mm - peg.y_mm)
-        threaded = off_axis_mm < self._rig.disks.hole_mm / 2 and touch.down < FACING
+        threaded = disk.off_axis_mm(peg) < self._rig.disks.hole_mm / 2 and touch.down < FACING
         return GUIDANCE if threaded else BRUSH

@@ -51,9 +51,8 @@ class PuzzleModel:
 
     def is_on_stack(self, peg: Station, disk: DiskPlace) -> bool:
         """Say whether a disk counts as on a stack: it is near the axis, and not off the plinth."""
-        off_axis_mm = math.hypot(disk.x_mm - peg.x_mm, disk.y_mm - peg.y_mm)
         above_floor = disk.z_mm > peg.floor_mm - self._rig.disks.thickness_mm / 2
-        return off_axis_mm < self._rig.disks.diameters_mm[-1] / 2 and above_floor
+        return disk.off_axis_mm(peg) < self._rig.disks.diameters_mm[-1] / 2 and above_floor
 
     def _add_guide(self, model: Element, world: Element, disks: dict[int, Element]) -> None:
         """Add what centres the disks, to the scenery and to each disk's body. Here, nothing."""

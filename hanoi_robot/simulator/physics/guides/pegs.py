@@ -1,6 +1,5 @@
 """A puzzle with pegs, in MuJoCo."""
 
-import math
 from xml.etree.ElementTree import Element
 
 from hanoi_robot.rig.shapes import Station
@@ -13,8 +12,7 @@ class PegPuzzleModel(PuzzleModel):
 
     def is_on_stack(self, peg: Station, disk: DiskPlace) -> bool:
         """Say whether the peg passes through the disk's hole."""
-        off_axis_mm = math.hypot(disk.x_mm - peg.x_mm, disk.y_mm - peg.y_mm)
-        return off_axis_mm < self._rig.disks.hole_mm / 2 and disk.z_mm < peg.tip_mm
+        return disk.off_axis_mm(peg) < self._rig.disks.hole_mm / 2 and disk.z_mm < peg.tip_mm
 
     def _add_guide(self, model: Element, world: Element, disks: dict[int, Element]) -> None:
         """Add a peg to each plinth, and a hole to each disk's body."""
