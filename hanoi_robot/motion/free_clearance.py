@@ -92,5 +92,4 @@ def _points_in(beam: Beam) -> Floats:
     sizes_mm = float(beam.length_mm), beam.width_mm, beam.height_mm
     edges = [np.linspace(-mm / 2, mm / 2, math.ceil(mm / POINT_SPACING_MM) + 1) for mm in sizes_mm]
     grid = np.meshgrid(*edges)
-    points_mm: Floats = beam.middle_mm[:, None] + np.stack(grid, axis=-1).reshape(-1, 3) @ beam.axes
-    return points_mm
+    return beam.middle_mm[:, None] + np.stack(grid, axis=-1).reshape(-1, 3) @ beam.axes

@@ -34,8 +34,7 @@ def distance_mm(one: Prism, other: Prism) -> Floats:
 
 def upright_gap_mm(one: Prism, other: Prism) -> Floats:
     """Return how far either prism is above the other. Negative means that their heights overlap."""
-    gap_mm: Floats = np.maximum(one.bottom - other.top, other.bottom - one.top)
-    return gap_mm
+    return np.maximum(one.bottom - other.top, other.bottom - one.top)
 
 
 def plan_distance_mm(one: Prism, other: Prism) -> Floats:

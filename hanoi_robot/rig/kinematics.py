@@ -108,8 +108,7 @@ def driven_directions(rig: Rig, pose: Pose, *, rising: bool) -> Floats:
     higher = pose_at(rig, spot_of(rig, pose).moved(up_mm=0.1), pose.grip_mm, rig.arm.tilt_deg(pose))
     upward = np.nan_to_num(np.sign(driven_deg(rig, higher) - driven_deg(rig, pose)))
     upward[0] = 0.0
-    directions: Floats = upward if rising else -upward
-    return directions
+    return upward if rising else -upward
 
 
 def joint_margins_deg(rig: Rig, poses: ArrayLike) -> Floats:

@@ -152,8 +152,7 @@ class Servo(Table):
 
     def friction_at_nm(self, load_nm: Number) -> Number:
         """Return the dry friction at the joint, while weight loads it with this torque."""
-        friction_nm: Number = self.friction_nm + self.friction_share * abs(load_nm)
-        return friction_nm
+        return self.friction_nm + self.friction_share * abs(load_nm)
 
     def push_allowance_nm(self, light_push_nm: float) -> float:
         """Return the torque beyond friction that may hold the joint back without being a collision.

@@ -110,8 +110,7 @@ class TwoLinkArm(Linkage):
 
     def levers_mm(self, pose: Pose) -> Floats:
         """Return how far the grip centre rises for a radian of each joint that bears weight."""
-        levers: Floats = self._runs_mm(pose) @ self.slopes_by_joint
-        return levers
+        return self._runs_mm(pose) @ self.slopes_by_joint
 
     def _runs_mm(self, pose: Pose) -> list[float]:
         """Return each link's length as seen from above."""
