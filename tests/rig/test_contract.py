@@ -1,20 +1,28 @@
-"""What every kind of linkage, tool and servo must keep to. A new kind needs a shipped rig."""
+"""What every linkage, tool, guide and servo must keep to. A new kind needs a shipped rig."""
 
 import math
+import re
 
 import numpy as np
 import pytest
 
-from hanoi_robot.rig.kinematics import rest_pose, rest_spot
+from hanoi_robot.rig.guides import GUIDES, ConeGuide, FlatGuide, Guide, PegGuide
+from hanoi_robot.rig.kinematics import pose_from_servos, rest_pose, rest_spot, servo_angles_deg
 from hanoi_robot.rig.linkages import LINKAGES
 from hanoi_robot.rig.loading import parse_rig, shipped_rigs
 from hanoi_robot.rig.pose import Pose, Spot
 from hanoi_robot.rig.servos import SERVOS
 from hanoi_robot.rig.tools import TOOLS, Jaws, ToolState
 from hanoi_robot.simulator.physics.arm_model import TOOL_MODELS
+from hanoi_robot.simulator.physics.guides import PUZZLE_MODELS
+from hanoi_robot.simulator.physics.linkages import LINKAGE_MODELS
+from hanoi_robot.simulator.twin.guides import TWIN_STACKS
 from hanoi_robot.simulator.twin.twin import TWIN_TOOLS
+from hanoi_robot.view import SCRIPTS
+from hanoi_robot.vision.guides import GUIDE_VISIONS
+from hanoi_robot.workshop.guides import WORKSHOP_GUIDES
 from hanoi_robot.workshop.tools import WORKSHOP_TOOLS
-from testbed.rigs import shipped, with_suction
+from testbed.rigs import pegless, shipped, with_suction
 
 JAWS = [kind for kind in TOOLS if issubclass(kind, Jaws)]
 
@@ -118,3 +126,46 @@ def test_a_tools_schedule_starts_and_ends_where_asked(kind, shares):
 @pytest.mark.parametrize("table", [TWIN_TOOLS, TOOL_MODELS, WORKSHOP_TOOLS])
 def test_every_layer_knows_every_tool(table):
     assert set(table) == set(TOOLS)
+
+
+@pytest.mark.parametrize("table", [TWIN_STACKS, PUZZLE_MODELS, GUIDE_VISIONS, WORKSHOP_GUIDES])
+def test_every_layer_knows_every_guide(table):
+    assert set(table) == set(GUIDES) == set(Guide.__subclasses__())
+
+
+def test_physics_knows_every_linkage():
+    assert set(LINKAGE_MODELS) == set(LINKAGES)
+
+
+@pytest.mark.parametrize(
+    ("table", "key", "kinds"), [("LINKAGES", "arm", LINKAGES), ("TOOLS", "gripper", TOOLS)]
+)
+def test_the_drawing_knows_every_linkage_and_tool(table, key, kinds):
+    rows = re.search(rf"const {table} = \{{(.*?)\}}", (SCRIPTS / "arm.js").read_text(), re.DOTALL)[
+        1
+    ]
+    drawn = {row.split(":")[0].strip(' \n"') for row in rows.split(",")} - {""}
+    assert drawn == {getattr(rigs_with(key, kind)[0], key).kind for kind in kinds}
+
+
+def test_the_rig_file_chooses_the_guide():
+    rigs = shipped("braccio"), shipped("crane"), pegless()
+    assert [type(rig.guide) for rig in rigs] == [PegGuide, ConeGuide, FlatGuide]
+    assert [rig.guide.play_mm for rig in rigs] == [6, 0, 0]
+    assert [rig.guide.capture_mm for rig in rigs] == [6, rigs[1].disks.nest.capture_mm, 0]
+
+
+@pytest.mark.parametrize("kind", LINKAGES)
+def test_a_pose_has_its_linkages_own_joints_and_a_trace_always_four(kind):
+    for rig in rigs_with("arm", kind):
+        pose = rest_pose(rig).with_grip(rig.gripper.opening_mm / 2)
+        assert len(pose.angles_deg) == len(rig.arm.pose_joints)
+        assert len(rig.arm.traced_deg(pose)) == 4
+        assert pose_from_servos(rig, servo_angles_deg(rig, pose)) == pytest.approx(pose)
+
+
+def test_the_crane_has_two_joints_and_its_trace_shows_a_level_hand():
+    arm = shipped("crane").arm
+    assert arm.pose_joints == ("base", "lift")
+    assert [link.name for link in arm.links] == ["boom", "hand"]
+    assert arm.traced_deg(Pose(10.0, 30.0, 0.0)) == (10, 30, -30, 0)

@@ -8,14 +8,11 @@ import pytest
 from hanoi_robot.drivers.pulses import PulseMap
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.commands import Travel
-from hanoi_robot.rig.guides import GUIDES
 from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.puzzle import Nest
 from hanoi_robot.rig.tools import ToolState
 from hanoi_robot.simulator.command_path import servo_response
-from hanoi_robot.simulator.physics.guides import PUZZLE_MODELS
-from hanoi_robot.simulator.twin.guides import TWIN_STACKS
 from testbed.dry_run import dry_run, plans, tower
 from testbed.rigs import pegless, shipped
 from tests.simulator import helpers
@@ -75,11 +72,6 @@ def test_a_disk_is_held_at_the_grip_depth_and_lands_on_the_pegs_axis(kind, depth
     landed = play(simulator, rig, plan.handling[half:] + plan.handling[-1:] * 40)
     assert landed.stacks["C"] == [1]
     assert math.dist(landed.disks[0][:2], rig.pegs.at["C"].xy_mm) < 2
-
-
-@pytest.mark.parametrize("table", [TWIN_STACKS, PUZZLE_MODELS])
-def test_each_simulator_knows_every_guide(table):
-    assert set(table) == set(GUIDES)
 
 
 @both

@@ -30,6 +30,11 @@ def test_the_reference_rig_solves_its_whole_tower():
     assert_solves(rig, rig.disks.count)
 
 
+@pytest.mark.parametrize("name", ["mearm", "eezybotarm", "crane"])
+def test_every_other_linkage_solves_a_small_tower(name):
+    assert_solves(load_rig(name), 2)
+
+
 @pytest.mark.parametrize("name", ["mearm", "eezybotarm"])
 def test_the_small_arms_move_their_lightest_and_heaviest_disks(name):
     rig = load_rig(name)
