@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from hanoi_robot.backends.choice import ArmChoice, choose_arm, real_arm_folder
+from hanoi_robot.backends.choice import ArmChoice, choose_arm
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import TerminalPresenter, choose_port, say, showing_warnings
 from hanoi_robot.cli.keyboard import person_present
 from hanoi_robot.cli.next_step import say_next
 from hanoi_robot.cli.wizard_terminal import handling_signals, terminal_operator
-from hanoi_robot.control.assembly import Machine, assemble
+from hanoi_robot.control.assembly import Machine, RealMachine, assemble
 from hanoi_robot.control.start_up import StartUp
 from hanoi_robot.errors import InputError
 from hanoi_robot.rig.calibration.calibration_file import FINISHED, UNFINISHED, load_calibration
@@ -70,15 +70,27 @@ def calibrate(
                 say("The servos may still be on, or may go limp now. Support the arm.")
     print(report(arm.rig, fit))
     say(f"Saved in {arm.folder / FINISHED}.")
-    if arm.folder == real_arm_folder(arm.rig):
-        say_next("rehearse empty-handed", "check", rig=rig, backend=backend, port=port)
-    elif arm.has_hidden_errors:
-        say_next("solve", "run", rig=rig, backend=backend, arm_seed=arm_seed, true_rig=true_rig)
+    suggest = NEXT_STEPS[type(machine)]
+    suggest(arm, rig=rig, backend=backend, port=port, arm_seed=arm_seed, true_rig=true_rig)
+
+
+def _suggest_check(arm: ArmChoice, **flags: object) -> None:
+    """Name `check`, with the `flags` that chose a real arm, as the command to run next."""
+    say_next("rehearse empty-handed", "check", **flags)
+
+
+def _suggest_run(arm: ArmChoice, **flags: object) -> None:
+    """Name `run` as the next command, unless this simulated arm never uses its own calibration."""
+    if arm.has_hidden_errors:
+        say_next("solve", "run", **flags)
     else:
         say(
             "No command uses this calibration: without --arm-seed, a simulator takes the real "
             f"{arm.rig.name}'s. Add --arm-seed 1 to calibrate a simulated arm that you can run."
         )
+
+
+NEXT_STEPS = {Machine: _suggest_run, RealMachine: _suggest_check}
 
 
 def _as_last_taught(arm: ArmChoice) -> ArmChoice:
@@ -123,6 +135,5 @@ def _operator(machine: Machine, auto: bool) -> Iterator[Operator]:
     if view:
         say("This is a rehearsal. Each prompt says what you would see.")
     say("Face the arm across the pegs. The space bar stops it while it moves.")
-    describe = view.describe if view else None
-    with showing_warnings(), terminal_operator(machine.controller, describe) as person:
+    with showing_warnings(), terminal_operator(machine.controller, view) as person:
         yield person

@@ -18,6 +18,7 @@ from hanoi_robot.control.signals import ENDING, SUSPENDING
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import FaultError
 from hanoi_robot.workshop.calibration.questions import Key, Question
+from hanoi_robot.workshop.calibration.simulated_operator import SimulatedView
 
 _SAME_KEY = {"=": "+", "_": "-"}  # With or without Shift.
 _STOP_KEYS = (" ", "s", "escape")
@@ -34,8 +35,8 @@ class Terminal:
 
     controller: Controller
     read_key: Keys
-    describe: Callable[[Question], str] | None
-    """In a rehearsal, says what a person would see of the simulated arm."""
+    view: SimulatedView | None
+    """In a rehearsal, it says what a person would see of the simulated arm."""
     _shown_text: str | None = None
     _asking: bool = False
     _interrupted: bool = False
@@ -84,7 +85,7 @@ class Terminal:
     def _show_prompt(self, question: Question) -> None:
         """Draw the prompt line, with the size of a jog's step and a rehearsal's hint."""
         notes = [f"step {question.step.size:g} {question.step.unit}"] if question.step else []
-        if self.describe and (seen := self.describe(question)):
+        if self.view and (seen := self.view.describe(question)):
             notes.append(f"you see: {seen}")
         line = f"  {'; '.join(notes)}" if notes else " "
         if len(line + _PROMPT) > _width():  # A line that wraps cannot be redrawn, so it goes above.
@@ -114,18 +115,15 @@ class Terminal:
 
 
 @contextmanager
-def terminal_operator(
-    controller: Controller, describe: Callable[[Question], str] | None
-) -> Iterator[Terminal]:
+def terminal_operator(controller: Controller, view: SimulatedView | None) -> Iterator[Terminal]:
     """Yield the operator at this terminal, who has the keyboard until the block ends.
 
     It also takes the signals that would otherwise end the process and drop the arm.
     """
     with keyboard() as read_key:
-        person = Terminal(controller, read_key, describe)
-        signals = (signal.SIGINT, *ENDING, *SUSPENDING)
+        person = Terminal(controller, read_key, view)
         with (
-            handling_signals(signals, person.on_signal),
+            handling_signals((signal.SIGINT, *ENDING, *SUSPENDING), person.on_signal),
             controller.on_scene.attached(person.on_scene),
         ):
             yield person

@@ -13,6 +13,9 @@ from pathlib import Path
 
 import pytest
 
+from hanoi_robot.backends.choice import choose_arm
+from hanoi_robot.cli.calibrate import NEXT_STEPS
+from hanoi_robot.control.assembly import machine_class
 from hanoi_robot.control.journal import read_journal
 
 PATIENCE_S = 120
@@ -135,6 +138,20 @@ def test_the_space_bar_stops_the_moving_arm_which_holds_until_it_is_supported(st
         person.read_until("> ")
         person.press(ENTER)
         assert person.status() == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        ({"backend": "serial"}, "hanoi-robot check --backend serial"),
+        ({"arm_seed": 0}, "hanoi-robot run --arm-seed 0"),
+        ({"backend": "physics"}, "No command uses this calibration"),
+    ],
+)
+def test_the_next_step_suits_the_arm(capsys, flags, advice):
+    arm = choose_arm("braccio", **flags)
+    NEXT_STEPS[machine_class(arm)](arm, **flags)
+    assert advice in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

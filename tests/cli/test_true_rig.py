@@ -37,8 +37,8 @@ def test_a_wrong_rig_fails_until_that_very_arm_is_calibrated(cli, true_rig, seed
     assert calibrated.status == 0
     assert "hanoi-robot run --rig crane" in calibrated.err
     assert "--true-rig" in calibrated.err
-    assert cli(*RUN, *flags).status == 0
-    assert json.loads(cli("status", "--json", *flags).out)["arrangement"]["C"] == [2, 1]
+    assert cli("run", "--fast", *flags).status == 0
+    assert json.loads(cli("status", "--json", *flags).out)["arrangement"]["C"] == [5, 4, 3, 2, 1]
     assert cli("resume", "--fast", *flags).status == 0
     assert [folder.name[:5] for folder in (state_dir / "crane").iterdir()] == ["true-"]
 

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from hanoi_robot.backends import (
-    BACKENDS,
-    SERIAL,
-)
+from hanoi_robot.backends import BACKENDS, SERIAL
+from hanoi_robot.backends.choice import choose_arm
+from hanoi_robot.control.assembly import assemble
 from hanoi_robot.errors import InputError, MachineError
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.calibration.calibration_file import (
@@ -144,6 +143,30 @@ def test_a_damaged_refit_is_made_again(tmp_path, refitted, text):
     (tmp_path / SAVED_REFIT).write_bytes(text)
     assert opened(tmp_path) == refitted
     assert json.loads((tmp_path / SAVED_REFIT).read_bytes())["calibration"]
+
+
+@pytest.mark.parametrize("version", [{}, {"version": 2}], ids=["none", "later"])
+def test_a_refit_of_another_version_is_made_again(tmp_path, refitted, version, mocker):
+    fitting = mocker.patch.object(Calibration, "refitted", return_value=refitted)
+    shutil.copy(FIRST_FORMAT, tmp_path)
+    opened(tmp_path)
+    values = json.loads((tmp_path / SAVED_REFIT).read_bytes())
+    assert values.pop("version") == 1
+    (tmp_path / SAVED_REFIT).write_text(json.dumps(values | version))
+    opened(tmp_path)
+    assert fitting.call_count == 2
+
+
+def test_a_saved_refit_gives_way_to_a_new_calibration_and_to_no_output(cli, state_dir):
+    folder = state_dir / "braccio" / "real"
+    folder.mkdir(parents=True)
+    shutil.copy(FIRST_FORMAT, folder)
+    opened(folder)
+    assert cli("run", "--fast", "--trace", folder / SAVED_REFIT).status == 2
+    assert json.loads((folder / SAVED_REFIT).read_bytes())["version"] == 1
+    save_calibration(folder, Calibration.of(BRACCIO, None, BRACCIO, Notes()))
+    with assemble(choose_arm(BRACCIO), journal="never") as machine:
+        assert (machine.notice, machine.rig.pegs) == (None, BRACCIO.pegs)
 
 
 def test_a_refit_that_cannot_be_saved_is_still_used(tmp_path, refitted, mocker):

@@ -197,6 +197,8 @@ class Calibration(Table):
 class _SavedRefit(Table):
     """A refitted calibration, with a digest of the calibration and the rig that it came from."""
 
+    version: Literal[1]
+    """Raise it whenever the fit changes too, since a file of any other version is made again."""
     made_from: str
     calibration: Calibration
 
@@ -237,7 +239,7 @@ def load_or_refit(folder: Path, stored: Calibration, earlier: Rig, rig: Rig) -> 
 
     The owner's calibration.json is never touched, and the saved fit is used only with the very
     calibration and rig that it came from. So no lock is needed, and a saved fit that is damaged,
-    stale or cannot be written costs only the time to fit again.
+    stale, of another version or cannot be written costs only the time to fit again.
     """
     inputs = stored.model_dump_json() + rig.model_dump_json()
     digest = hashlib.sha256(inputs.encode()).hexdigest()
@@ -246,8 +248,9 @@ def load_or_refit(folder: Path, stored: Calibration, earlier: Rig, rig: Rig) -> 
         if saved.made_from == digest:
             return saved.calibration
     refitted = stored.refitted(earlier, rig)
+    saved = _SavedRefit(version=1, made_from=digest, calibration=refitted)
     with suppress(MachineError):
-        _write(folder / SAVED_REFIT, _as_json(_SavedRefit(made_from=digest, calibration=refitted)))
+        _write(folder / SAVED_REFIT, _as_json(saved))
     return refitted
 
 

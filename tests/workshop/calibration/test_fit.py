@@ -1,9 +1,11 @@
 """The fit alone, on sightings that are worked out from a known arm."""
 
+import random
+
 import numpy as np
 import pytest
 
-from benchmarks.calibration import aiming_errors_mm
+from benchmarks.calibration import aiming_errors_mm, mismeasured
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.calibration.fit import fit
 from hanoi_robot.rig.calibration.least_squares import Prior, solve
@@ -114,6 +116,20 @@ def test_it_finds_how_far_the_claw_draws_back(finger_mm, servos, within_mm):
     true_rig = servos(with_arm(arm(), finger_mm))
     found = fitted(servos(BRACCIO), true_rig).rig.gripper.setback_mm(56.0)
     assert found == pytest.approx(true_rig.gripper.setback_mm(56.0), abs=within_mm)
+
+
+@pytest.mark.parametrize("seed", [14, 35])
+def test_the_search_does_not_stall_on_the_bound_where_sliding_jaws_lie(seed):
+    """With scipy's "dogbox", these arms are left several millimetres off their marks."""
+    rig = with_arm(BRACCIO, finger_mm=0.0)
+    true_rig = with_arm(mismeasured(BRACCIO, seed), finger_mm=0.0)
+    eye = random.Random(seed)
+    sightings = tuple(
+        sighted(true_rig, mark, eye.uniform(-1, 1)).but(depth_mm=eye.uniform(-1, 1))
+        for mark in marks_of(rig)[:5]
+    )
+    notes = Notes(servos={"gripper": pinched(true_rig, rig)}, sightings=sightings)
+    assert fit(rig, notes).rms_mm < 1.0
 
 
 @pytest.mark.parametrize("rig", [*map(shipped, SHIPPED), four_pegs()], ids=lambda rig: rig.name)

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from benchmarks.calibration import calibrated, mismeasured
+from benchmarks.nesting import worst_stray_mm
 from hanoi_robot.backends import BACKENDS
 from hanoi_robot.errors import MachineError
 from hanoi_robot.rig.calibration.fit import fit
@@ -121,6 +122,14 @@ def test_the_other_parallel_arm(tmp_path, mocker):
     true_rig = arm("eezybotarm", 4)
     session = Session(shipped("eezybotarm"), true_rig, tmp_path, seed=4).run_until_fitted(mocker)
     assert_aims(session.measured, true_rig)
+
+
+@pytest.mark.usefixtures("short_trial")
+def test_a_calibrated_crane_keeps_its_disks_within_a_millimetre_of_their_axes_in_physics():
+    measured = calibrated(shipped("crane"), arm("crane"), seed=1)
+    fault, stray_mm = worst_stray_mm(measured, arm("crane"), moves=7)
+    assert fault is None
+    assert stray_mm < 1
 
 
 @pytest.mark.parametrize("peg", "BC")
