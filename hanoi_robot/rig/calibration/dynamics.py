@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanoi_robot.rig.calibration.least_squares import Prior
-from hanoi_robot.rig.calibration.models.jogging import friction_prior
+from hanoi_robot.rig.calibration.models.jogging import servo_friction_priors
 from hanoi_robot.rig.mechanics import SPIN_UP_S, torques_nm
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats, Pose
-from hanoi_robot.rig.servos import USUAL_FRICTION_SHARE, USUAL_FRICTION_STALL_SHARE, Servo
+from hanoi_robot.rig.servos import Servo
 
 SPEED_WINDOW_S = 0.06
 """Speed is taken over this long before and after a reading, to smooth the encoder's steps."""
@@ -97,6 +97,7 @@ def with_delay(rig: Rig, joint: str, steps: list[JointLog]) -> Rig:
             total += float(np.sum((turned_deg - shares * turned_deg[-1]) ** 2))
         return total
 
+    # No joint's delay can be longer than its whole lateness, less the least lag.
     soonest_s = min(rig.servos[name].lateness_s for name in rig.arm.joint_names)
     candidates_s = np.arange(0.0, soonest_s - LEAST_LAG_S + DELAY_STEP_S / 2, DELAY_STEP_S)
     delay_s = round(min(candidates_s.tolist(), key=squared_error), 3)
@@ -142,8 +143,7 @@ def _fit_servo(
     leads_deg = turns.commands_deg[:, column] - readings_deg - speeds_deg_s * turns.tick_s / 2
 
     sag = softness * servo.sag_deg_per_nm
-    dry = friction_prior(servo.friction_nm, USUAL_FRICTION_STALL_SHARE * servo.joint_stall_nm)
-    loaded = friction_prior(servo.friction_share, USUAL_FRICTION_SHARE)
+    dry, loaded = servo_friction_priors(servo)
     # For each parameter: the lead that one unit of it causes in each tick, and its prior.
     terms = [
         (speeds_deg_s, Prior(servo.lateness_s, LATENESS_SIGMA_S, least=LEAST_LAG_S)),

@@ -52,8 +52,7 @@ def at_offsets(notes: Notes, offsets_ticks: Mapping[str, int]) -> Notes:
 
 def noted_offsets(calibration: Path) -> dict[str, int]:
     """Return the homing offsets that are recorded beside a calibration file, or {} if none are."""
-    noted = _load(calibration.with_name(NOTED_OFFSETS))
-    return noted.get(_digest(calibration), {}) if noted else {}
+    return _load(calibration.with_name(NOTED_OFFSETS)).get(_digest(calibration), {})
 
 
 def note_offsets(calibration: Path, offsets_ticks: Mapping[str, int]) -> None:

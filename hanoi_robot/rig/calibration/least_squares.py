@@ -60,7 +60,7 @@ def solve(
         with_prior_residuals,
         np.clip(0.0, lower + INSIDE_BOUNDS_SIGMAS, upper - INSIDE_BOUNDS_SIGMAS),
         bounds=(lower, upper),
-        method="trf",  # "dogbox" stalls on a bound, where the swing of sliding jaws lies.
+        method="trf",  # "dogbox" can stall on a bound, where the swing of sliding jaws lies.
         ftol=1e-4,
     )
     jacobian = np.asarray(found.jac)

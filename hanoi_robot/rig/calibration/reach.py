@@ -118,8 +118,8 @@ def _peg_poses(rig: Rig) -> Floats:
     for peg in stations(rig).values():
         lowest = Spot.at(peg.x_mm, peg.y_mm, peg.floor_mm + rig.lowest_grip_mm)
         for disk in (1, rig.disks.count):
-            spot = lowest.moved(out_mm=rig.grip_depth_mm(disk))
-            poses.append(_poses_above(rig, spot, rig.grasp(disk).holding_mm))
+            foot = lowest.moved(out_mm=rig.grip_depth_mm(disk))
+            poses.append(_poses_above(rig, foot, rig.grasp(disk).holding_mm))
     return np.vstack(poses)
 
 

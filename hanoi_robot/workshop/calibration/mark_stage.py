@@ -42,7 +42,9 @@ def teach_marks(
     while missing := notebook.missing_marks:
         if sighting := sight(missing[0], bool(taught)):
             taught.append(sighting.mark)
-        notebook.note_mark(missing[0] if sighting else taught.pop(), sighting)
+            notebook.note_mark(sighting.mark, sighting)
+        else:
+            notebook.note_mark(taught.pop(), None)
         fit = notebook.fit()
         worst = next((outlier for outlier in fit.outliers if outlier.mark not in repeated), None)
         if worst and notebook.fresh_marks >= QUORUM and len(repeated) < MOST_REPEATS:

@@ -32,11 +32,13 @@ from hanoi_robot.workshop.calibration.direct_drive import DirectDrive, eased
 from hanoi_robot.workshop.calibration.run_up import Arrival, run_ups
 
 SPEED = 0.3
+"""The share of full speed at which the trial's moves are made."""
 UNKNOWN_DEG = 8.0
 """How far off the links of an arm may point, all told, before its first mark."""
 UNSEEN_PEG_MM = 18.0
 """How much higher than its rig file says a peg may stand: by a forgotten plinth, or a disk."""
 PEG_ROOM_MM = 2.0
+"""The least clearance over the highest that a peg may be."""
 RUN_UP_DEG = 2.0
 """The base comes at least this far in the wanted direction, to take up its play."""
 SPARE_DEG = 1.0
@@ -45,6 +47,7 @@ PALM_ROOM_MM = 1.5
 WATCH_S = 1.0
 """How long a joint that is too weak takes to show it."""
 LIFTS_DEG = (12.0, 6.0)
+"""A joint shows its strength by the first of these turns that it has room for."""
 SHORTEST_S = 0.12
 ACCEL_SHARE = 0.1
 """A creep uses this share of a joint's acceleration limit."""
@@ -156,11 +159,11 @@ class Mover:
         self.motion = Choreographer(within_reach(fit.rig), SPEED)
         pose = pose_under(self.rig, self._drive.asked, self.stance.base_side, self.directions)
         self.stance = Stance(pose, self.stance.base_side, directions=self.stance.directions)
-        self._creep_to(self._within_reach(self.spot, self.gap_mm))
+        self._creep_to(self._with_room(self.spot, self.gap_mm))
 
     def hover(self, spot: Spot, side: int) -> None:
         """Go to a spot that is clear of everything, with the base's play taken up from one side."""
-        spot = self._within_reach(spot, self.gap_mm)
+        spot = self._with_room(spot, self.gap_mm)
         self._cross_to(spot._replace(angle_deg=spot.angle_deg - side * RUN_UP_DEG), self.gap_mm)
         self._creep_to(spot)
 
@@ -170,8 +173,8 @@ class Mover:
         It stops higher while the arm or the peg is little known. A person jogs it the rest.
         """
         stop = self._clear_above(mark, above_mm, gap_mm, doubt_mm=self._peg_doubt_mm(peg))
-        over = stop._replace(height_mm=max(self._crossing_mm(stop, gap_mm), stop.height_mm + 1))
-        over = self._within_reach(over, gap_mm)
+        crossing_mm = max(self._crossing_mm(stop, gap_mm), stop.height_mm + 1)
+        over = self._with_room(stop._replace(height_mm=crossing_mm), gap_mm)
         self._cross_to(over._replace(angle_deg=mark.angle_deg - side * RUN_UP_DEG), gap_mm)
         self._creep_to(over)
         self._creep_to(stop)
@@ -218,7 +221,7 @@ class Mover:
         It then waits above its resting place, for a person to take it.
         """
         self.lift_off()
-        self._creep_to(self._within_reach(self.spot, self.gap_mm))
+        self._creep_to(self._with_room(self.spot, self.gap_mm))
         if not self.knows_the_arm:
             self._cross_to(self._over_the_rest(), self.rig.rest.grip_mm)
             return False
@@ -310,12 +313,12 @@ class Mover:
         if blind or not self.knows_the_arm:
             safe_mm = max(safe_mm, spot.radius_mm * math.radians(UNKNOWN_DEG))
         for up_mm in np.linspace(safe_mm, above_mm, num=9).tolist():
-            raised = self._within_reach(spot.moved(up_mm=up_mm), gap_mm, tilt_deg)
+            raised = self._with_room(spot.moved(up_mm=up_mm), gap_mm, tilt_deg)
             if self._has_room(raised, gap_mm, tilt_deg):
                 break
         return raised
 
-    def _within_reach(self, spot: Spot, gap_mm: float, tilt_deg: float = 0.0) -> Spot:
+    def _with_room(self, spot: Spot, gap_mm: float, tilt_deg: float = 0.0) -> Spot:
         """Return the nearest spot that leaves the joints room, within half a pad in or out.
 
         If there is none, return `spot` itself.

@@ -7,7 +7,7 @@ from statistics import median
 from hanoi_robot.backends import Backend
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner.notation import peg_named
-from hanoi_robot.rig import Rig
+from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.calibration import calibration_file
 from hanoi_robot.rig.calibration.calibration_file import Calibration
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
@@ -15,7 +15,7 @@ from hanoi_robot.rig.calibration.fit import Fit, fit, poses_of, rough_rig
 from hanoi_robot.rig.calibration.homing_offsets import at_offsets
 from hanoi_robot.rig.calibration.measurements import Mark, Notes, ServoNotes, Sighting
 from hanoi_robot.rig.calibration.models import model_for
-from hanoi_robot.rig.pose import columns
+from hanoi_robot.rig.kinematics import driven_deg
 from hanoi_robot.rig.servos import ServoSetup
 from hanoi_robot.workshop.calibration.marks import servo_targets
 
@@ -118,11 +118,6 @@ class Notebook:
         """The marks that have yet to be taught, in teaching order."""
         return _missing_marks(self.rig, self.notes)
 
-    @property
-    def steps_left(self) -> int:
-        """How many servo readings and marks have yet to be taught."""
-        return sum(self.missing_servos.values()) + len(self.missing_marks)
-
     def note_setups(self, setups: Mapping[str, ServoSetup]) -> None:
         """Convert the stored positions of bus servos to the homing offsets that hold now."""
         offsets_ticks = {}
@@ -134,7 +129,7 @@ class Notebook:
     def note_servo(self, name: str, seen: ServoNotes | None) -> None:
         """Replace one servo's readings, or forget them if `seen` is None, and save."""
         others = {other: kept for other, kept in self.notes.servos.items() if other != name}
-        self._save(self.notes.but(servos=others | {name: seen} if seen else others))
+        self._save(self.notes.but(servos=(others | {name: seen}) if seen else others))
 
     def note_mark(self, mark: Mark, sighting: Sighting | None) -> None:
         """Replace one mark's measurement, or forget it if `sighting` is None, and save."""
@@ -188,6 +183,7 @@ def _notes_without(
 ) -> Notes:
     """Return an earlier calibration's notes, less what must be taught again for some parts.
 
+    That is a peg's marks, a servo's readings, and for a joint's servo the marks that span its work.
     Raise InputError if there is no earlier one, or if other parts of the rig have changed since.
     """
     if earlier is None or not earlier.notes.servos:
@@ -200,9 +196,12 @@ def _notes_without(
     if notes.redoing == parts and _missing_marks(rig, notes):
         return notes  # The same request was interrupted.
     sightings = [s for s in notes.sightings if f"pegs.at.{s.mark.peg}" not in parts]
-    for name in (*rig.arm.joint_names, "gripper"):
-        if f"servos.{name}" in parts:
-            sightings = _without_servo(fit(before, notes).rig, sightings, name)
+    new_servos = [name for name in (*rig.arm.joint_names, "gripper") if f"servos.{name}" in parts]
+    if any(name in rig.arm.joint_names for name in new_servos):
+        sightings = [s for s in sightings if not _spans_the_work(rig, s.mark)]
+    if new_servos:
+        old_arm = fit(before, notes).rig
+        sightings = [_without_servos(old_arm, sighting, new_servos) for sighting in sightings]
     return notes.but(
         servos={name: seen for name, seen in notes.servos.items() if f"servos.{name}" not in parts},
         sightings=tuple(sightings),
@@ -210,27 +209,18 @@ def _notes_without(
     )
 
 
-def _without_servo(old_arm: Rig, sightings: list[Sighting], name: str) -> list[Sighting]:
-    """Return the sightings that stay useful after one servo has been replaced.
+def _without_servos(old_arm: Rig, sighting: Sighting, replaced: list[str]) -> Sighting:
+    """Return a sighting in a form that stays true after some servos have been replaced.
 
-    In each, the old servo's command gives way to the angle or gap that it produced on `old_arm`.
-    For a joint's servo, the marks that span its work are dropped, so that they are taught again.
+    Each old servo's command gives way to the angle or the gap that it produced on `old_arm`.
     """
-    joints = old_arm.arm.joint_names
-    kept = [s for s in sightings if not (name in joints and _spans_the_work(old_arm, s.mark))]
-    poses = poses_of(old_arm, kept) if kept else ()
-    changed = []
-    for sighting, pose in zip(kept, poses, strict=True):
-        driven = zip(joints, old_arm.arm.driven_deg(pose).tolist(), strict=True)
-        changed.append(
-            sighting.but(
-                commands={other: c for other, c in sighting.commands.items() if other != name},
-                known_deg=sighting.known_deg
-                | {joint: deg for joint, deg in driven if joint == name},
-                gap_mm=float(columns(pose).grip_mm),
-            )
-        )
-    return changed
+    pose = Pose(*poses_of(old_arm, [sighting])[0].tolist())
+    driven = zip(old_arm.arm.joint_names, driven_deg(old_arm, pose).tolist(), strict=True)
+    return sighting.but(
+        commands={name: at for name, at in sighting.commands.items() if name not in replaced},
+        known_deg=sighting.known_deg | {name: deg for name, deg in driven if name in replaced},
+        gap_mm=pose.grip_mm,
+    )
 
 
 def _spans_the_work(rig: Rig, mark: Mark) -> bool:

@@ -36,7 +36,11 @@ class _OperatorWithProgress:
 
     def ask(self, question: Question) -> Key:
         """Pass a question on to the real operator, with its `progress` filled in."""
-        left = self._notebook.steps_left + self.trial_moves_left
+        left = (
+            sum(self._notebook.missing_servos.values())
+            + len(self._notebook.missing_marks)
+            + self.trial_moves_left
+        )
         self._steps = max(self._steps, left)  # It grows if a mark from an earlier day is repeated.
         return self._operator.ask(replace(question, progress=(self._steps - left, self._steps)))
 
@@ -88,7 +92,7 @@ def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Fit:
         raise
     except InputError as refusal:  # The arm has moved, so this is no longer a matter of input.
         _put_away(drive, operator, mover)
-        _require_reach(mover.rig)
+        _require_reach(mover.rig)  # A joint that falls short is the better explanation.
         why = phrases.without_advice(refusal)
         raise MachineError(
             f"As measured, {why[0].lower()}{why[1:]} {phrases.remeasure(rig)}"
@@ -130,8 +134,9 @@ def _run_trial(drive: DirectDrive, operator: _OperatorWithProgress, mover: Mover
 
     The operator confirms every move. Raise MachineError at the first that went wrong.
     """
-    text = "Now a trial: the arm will take disk 1 once round the pegs. Watch each pick."
-    operator.ask(Question(text))
+    operator.ask(
+        Question("Now a trial: the arm will take disk 1 once round the pegs. Watch each pick.")
+    )
     for source, target in pairwise((*mover.rig.pegs.names, mover.rig.pegs.names[0])):
         drive.believe(None)  # Only the person knows how it went.
         mover.make(mover.arrangement.move(source, target))

@@ -116,6 +116,15 @@ def test_a_replaced_servo_is_taught_alone(calibrated_folder, name):
     assert_aims(with_perfect_marks(session.notebook, true_rig).fit().rig, true_rig, within_mm=2.5)
 
 
+def test_a_joint_and_the_gripper_replaced_together_leave_marks_that_still_fit(calibrated_folder):
+    notebook = Session(BRACCIO, arm(), calibrated_folder, servos=["elbow", "gripper"]).notebook
+    assert len(notebook.notes.sightings) == 8
+    for sighting in notebook.notes.sightings:
+        assert list(sighting.commands) == ["base", "shoulder", "wrist"]
+        assert list(sighting.known_deg) == ["elbow"]
+    assert notebook.fit().rms_mm < 1.5
+
+
 def test_going_back_teaches_the_step_before_again_and_progress_follows(tmp_path):
     once = ["forearm is bent 45", "The wrist servo alone", "Put disk 1", "Mark 3 of"]
 

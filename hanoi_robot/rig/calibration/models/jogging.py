@@ -8,7 +8,7 @@ from hanoi_robot.rig.calibration.reach import working_poses
 from hanoi_robot.rig.mechanics import offsets
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.rig.servos import USUAL_FRICTION_SHARE, USUAL_FRICTION_STALL_SHARE
+from hanoi_robot.rig.servos import USUAL_FRICTION_SHARE, USUAL_FRICTION_STALL_SHARE, Servo
 
 FRICTION_SIGMA = 0.4
 """How far friction may be from the rig file's, as a share of it, at one standard deviation."""
@@ -64,11 +64,9 @@ class CommandModel:
         """Return priors for every joint's dry friction, and for the part that grows with load."""
         priors = {}
         for name in rig.arm.joint_names:
-            servo = rig.servos[name]
-            usual_nm = USUAL_FRICTION_STALL_SHARE * servo.joint_stall_nm
-            priors[f"servos.{name}.friction_nm"] = friction_prior(servo.friction_nm, usual_nm)
+            dry, share = servo_friction_priors(rig.servos[name])
+            priors[f"servos.{name}.friction_nm"] = dry
             if name in rig.arm.loaded_joints:
-                share = friction_prior(servo.friction_share, USUAL_FRICTION_SHARE)
                 priors[f"servos.{name}.friction_share"] = share
         return priors
 
@@ -80,9 +78,15 @@ class CommandModel:
         return commands_deg - joints_deg
 
 
-def friction_prior(stated: float, usual: float) -> Prior:
-    """Return the prior for a friction parameter that the rig file gives as `stated`.
+def servo_friction_priors(servo: Servo) -> list[Prior]:
+    """Return the priors for a servo's `friction_nm` and `friction_share`, in that order.
 
-    If the file gives none, a `usual` servo's friction is one standard deviation away.
+    Where the rig file gives none, a usual servo's friction is one standard deviation away.
     """
-    return Prior(stated, sigma=FRICTION_SIGMA * stated if stated else usual, least=0.0)
+    return [
+        Prior(stated, sigma=FRICTION_SIGMA * stated if stated else usual, least=0.0)
+        for stated, usual in (
+            (servo.friction_nm, USUAL_FRICTION_STALL_SHARE * servo.joint_stall_nm),
+            (servo.friction_share, USUAL_FRICTION_SHARE),
+        )
+    ]

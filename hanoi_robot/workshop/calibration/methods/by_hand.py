@@ -70,8 +70,9 @@ class TeachingByHand(TeachingMethod):
         """
         for misfit in self.rig.guide.misfits_by_hand():
             raise InputError(misfit)
-        text = f"{phrases.lay_out(self.rig)} The servos stay off while you guide the hand."
-        self.operator.ask(Question(text))
+        self.operator.ask(
+            Question(f"{phrases.lay_out(self.rig)} The servos stay off while you guide the hand.")
+        )
         self.drive.believe(marks.layout(self.rig))
         self.drive.positions()  # A bus that does not answer is found before the first pose.
         for name in self.notebook.missing_servos:
@@ -124,6 +125,7 @@ class TeachingByHand(TeachingMethod):
             command = self._read_after(Question(text, goal=ArmPlaced(grip_mm), pose=pose), name)
             readings.append(ServoReading(angle_deg=angle_deg, command=command, grip_mm=grip_mm))
         closing = readings[-1].command - readings[0].command
+        # It is positive if the reading and the angle change the same way.
         agreement = closing * (readings[-1].angle_deg - readings[0].angle_deg)
         if agreement == 0:  # The readings do not show which way it turns.
             return ServoNotes(direction=self.rig.servos[name].direction, readings=tuple(readings))

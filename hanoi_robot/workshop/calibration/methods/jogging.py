@@ -111,8 +111,9 @@ class TeachingByJogging(TeachingMethod):
 
     def teach_while_moving(self, mover: Mover) -> Fit:
         """Have the hand jogged to every mark that the notebook lacks, and return the fit."""
-        sight = partial(self._sight, mover)
-        return teach_marks(self.notebook, sight, self.operator.tell, mover.adopt)
+        return teach_marks(
+            self.notebook, partial(self._sight, mover), self.operator.tell, mover.adopt
+        )
 
     def _require_strength(self, mover: Mover) -> None:
         """Ask whether the raised arm holds itself up. If not, raise MachineError to say why."""

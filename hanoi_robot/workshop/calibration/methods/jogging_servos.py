@@ -165,8 +165,13 @@ class ServoStage(WizardStage):
         while key is Key.AGAIN:
             self.operator.ask(Question(f"Watch the {name}: it is about to turn a little."))
             self.drive.turn(name, min(max(twitched, servo.encoding.least), servo.encoding.most))
-            text = phrases.direction_question(self.rig, name)
-            key = self.operator.ask(Question(text, _DIRECTION_CHOICES, goals.ServoTurned(name)))
+            key = self.operator.ask(
+                Question(
+                    phrases.direction_question(self.rig, name),
+                    _DIRECTION_CHOICES,
+                    goals.ServoTurned(name),
+                )
+            )
             self.drive.turn(name, self._middle(name))
         if key is Key.CANNOT:
             raise MachineError(
@@ -255,7 +260,7 @@ class ServoStage(WizardStage):
             self.notebook.note_servo(name, self.notebook.notes.servos[name].but(readings=()))
             if self.operator.ask(question) is Key.NO:
                 raise MachineError(f"{advice} Then run `hanoi-robot calibrate` {SAME_ARM}.")
-            while not self._take_readings(name):
+            while not self._take_readings(name):  # There is no earlier question to go back to.
                 pass
 
     def _mention_clock_error(self) -> None:
