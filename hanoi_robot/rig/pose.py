@@ -32,6 +32,7 @@ class Pose(tuple[float, ...]):
 
     @property
     def base_deg(self) -> float:
+        """The base's angle, from +x towards +y."""
         return self[0]
 
     @property
@@ -41,6 +42,7 @@ class Pose(tuple[float, ...]):
 
     @property
     def grip_mm(self) -> float:
+        """The gap between the jaws, or 0 for a tool without any."""
         return self[-1]
 
     def with_base(self, base_deg: float) -> "Pose":

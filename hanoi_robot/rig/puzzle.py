@@ -50,6 +50,7 @@ class Nest(Table):
 
     @model_validator(mode="after")
     def _is_a_cone(self) -> Self:
+        """Refuse a cone that does not widen downward, or a washer as wide as its top."""
         if not self.washer_mm < self.top_mm < self.base_mm:
             raise ValueError("washer_mm, top_mm and base_mm must each be more than the one before")
         return self
@@ -66,6 +67,7 @@ class Disks(Table):
 
     @property
     def count(self) -> int:
+        """The number of disks that the rig has."""
         return len(self.diameters_mm)
 
     @property
@@ -74,6 +76,7 @@ class Disks(Table):
         return self.nest.height_mm if self.nest else 0.0
 
     def diameter_mm(self, disk: int) -> float:
+        """Return a disk's diameter. Disk 1 is the smallest."""
         return self.diameters_mm[disk - 1]
 
     def mass_g(self, disk: int) -> float:
@@ -127,6 +130,7 @@ class Place(Table):
 
     @model_validator(mode="after")
     def _is_given_one_way(self) -> Self:
+        """Refuse a place unless it has exactly one whole pair of coordinates."""
         given = {key for key, value in self if value is not None} - {"z_mm"}
         if given not in ({"x_mm", "y_mm"}, {"radius_mm", "angle_deg"}):
             raise ValueError("give either x_mm and y_mm, or radius_mm and angle_deg")
@@ -155,6 +159,7 @@ class Pegs(Table):
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The pegs' names, in the order of the rig file."""
         return tuple(self.at)
 
     @field_validator("at")

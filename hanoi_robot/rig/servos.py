@@ -180,11 +180,13 @@ class PulseServo(Servo):
 
     @property
     def encoding(self) -> Encoding:
+        """The line from the joint's angle to a pulse width, with the widths allowed."""
         per_deg = self.direction * self.us_per_deg * self.gear_ratio
         return Encoding("us", self.min_us, self.max_us, self.centre_us, self.centre_deg, per_deg)
 
     @property
     def scale(self) -> float:
+        """The change of pulse width, in microseconds, for a degree of the servo's shaft."""
         return self.us_per_deg
 
     def encoded(
@@ -228,16 +230,19 @@ class BusServo(Servo):
 
     @property
     def encoding(self) -> Encoding:
+        """The line from the joint's angle to a position in ticks, with the ticks allowed."""
         per_deg = self.direction * self.scale * self.gear_ratio
         limits = self.min_ticks, self.max_ticks
         return Encoding("ticks", *limits, self.centre_ticks, self.centre_deg, per_deg)
 
     @property
     def scale(self) -> float:
+        """The encoder's ticks for a degree of the servo's shaft."""
         return TICKS_A_TURN / 360
 
     @property
     def homing_offset(self) -> int | None:
+        """The offset in the servo's EEPROM at which the rig's ticks hold, if that is known."""
         return self.offset_ticks
 
     def encoded(
@@ -336,6 +341,7 @@ class Switch(Servo):
 
     @model_validator(mode="after")
     def _has_two_states(self) -> Self:
+        """Refuse pulse widths for on and off that are too near to be told apart."""
         if self.scale < 200:
             raise ValueError(f"on_us and off_us are {self.scale:g} apart; give at least 200")
         return self

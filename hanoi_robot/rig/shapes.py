@@ -57,6 +57,7 @@ class Block(NamedTuple):
 
     @property
     def heading_rad(self) -> float:
+        """The bearing of the block's middle from the base axis, along which its length lies."""
         return math.atan2(self.y_mm, self.x_mm)
 
     def local(self, x_mm: float, y_mm: float) -> tuple[float, float]:
@@ -104,11 +105,13 @@ class Beam(NamedTuple):
 
     @property
     def end_mm(self) -> Floats:
+        """The far end of the beam's axis."""
         end_mm: Floats = self.start_mm + self.along * np.asarray(self.length_mm)[..., None]
         return end_mm
 
     @property
     def middle_mm(self) -> Floats:
+        """The centre of the beam."""
         return (self.start_mm + self.end_mm) / 2
 
     @property

@@ -125,6 +125,7 @@ def arm_solids(rig: Rig, poses: ArrayLike, roll_deg: ArrayLike = 0.0) -> list[Be
     down = np.cross(across, ahead)
 
     def placed(box: HandBox[Any], origin_mm: Any) -> Beam:
+        """Return a part of the hand as a beam, measuring the box from this point."""
         aside_mm = np.asarray(box.side_mm)[..., None] * across
         start_mm = origin_mm + box.back_mm * ahead + aside_mm + box.drop_mm * down
         sizes_mm = box.front_mm - box.back_mm, box.width_mm, box.height_mm

@@ -50,6 +50,7 @@ class SerialWiring(ServoWiring):
 
     @model_validator(mode="after")
     def _pins_are_sound(self) -> Self:
+        """Refuse a pin that is used twice, and a soft start without a power pin."""
         _refuse_sharing(
             "pin", {**self.pins, "power_pin": self.power_pin, "stop_pin": self.stop_pin}
         )
@@ -77,6 +78,7 @@ class PiWiring(PiSwitches, ServoWiring):
 
     @model_validator(mode="after")
     def _pins_are_sound(self) -> Self:
+        """Refuse a pin that is used twice, by servos or switches."""
         _refuse_sharing("pin", {**self.pins, **self.switch_pins})
         return self
 
@@ -94,6 +96,7 @@ class Pca9685Wiring(PiSwitches, ServoWiring):
 
     @model_validator(mode="after")
     def _pins_are_sound(self) -> Self:
+        """Refuse a channel or a pin that is used twice. I2C bus 1 takes pins 2 and 3."""
         _refuse_sharing("channel", {**self.channels})
         bus_pins = {"I2C data": 2, "I2C clock": 3} if self.bus == 1 else {}
         _refuse_sharing("pin", {**self.switch_pins, **bus_pins})
@@ -112,6 +115,7 @@ class FeetechWiring(ServoWiring):
 
     @model_validator(mode="after")
     def _ids_are_sound(self) -> Self:
+        """Refuse an id that two servos share."""
         _refuse_sharing("id", {**self.ids})
         return self
 

@@ -19,6 +19,7 @@ class ConeGuide(Guide):
 
     @property
     def capture_mm(self) -> float:
+        """How far off the axis a disk's hollow still comes down on the cone's slope."""
         return self.nest.capture_mm
 
     @property
@@ -27,6 +28,7 @@ class ConeGuide(Guide):
         return NEST_PLAY_MM
 
     def solids(self, station: Station) -> list[Column]:
+        """Return the cone that stands on a plinth."""
         return [self.cone(f"the cone at {station.name}", *station.foot_mm)]
 
     def disk_solids(self) -> list[Column]:
@@ -35,6 +37,7 @@ class ConeGuide(Guide):
 
     @property
     def washer_mm(self) -> float:
+        """The diameter of the steel washer in each disk's cone, or 0 if it has none."""
         return self.nest.washer_mm
 
     def cone(self, name: str, x_mm: float, y_mm: float, bottom_mm: float) -> Column:

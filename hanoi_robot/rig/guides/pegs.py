@@ -41,6 +41,7 @@ class PegGuide(Guide):
         return self.pegs.diameter_mm / 2 * (below_tip_mm / self.pegs.cone_mm)
 
     def solids(self, station: Station) -> list[Column]:
+        """Return the peg that stands on a plinth, with any taper at its tip."""
         peg = Column(
             f"peg {station.name}",
             Role.PEG,

@@ -117,7 +117,7 @@ class Linkage(Table):
         return [Upright("base", 0.0, self.root_mm[1], 2 * self.link_width_mm)]
 
     def traced_deg(self, pose: Pose) -> tuple[float, ...]:
-        """Return a pose's angles for the trace, which has the same four columns for every arm."""
+        """Return a pose's base, shoulder, elbow and wrist columns for the `--trace` CSV file."""
         return pose.angles_deg
 
     def radii_mm(self, step_mm: float) -> Floats:
@@ -136,6 +136,7 @@ class Linkage(Table):
         lengths[..., -1] -= setback_mm
 
         def along_the_chain(first: Floats | float, steps: Floats) -> Floats:
+            """Return a coordinate at each joint, from the root's and each link's step."""
             at_root = np.zeros_like(base) + np.asarray(first)[..., None]
             return np.cumsum(np.concatenate([at_root, steps], axis=-1), axis=-1)
 

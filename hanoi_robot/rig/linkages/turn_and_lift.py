@@ -53,10 +53,12 @@ class TurnAndLift(Linkage):
 
     @property
     def root_mm(self) -> tuple[float, float]:
+        """The radius and the height at which the boom begins, with the lift at mid travel."""
         return 0.0, self.height_mm
 
     @property
     def links(self) -> tuple[Link, ...]:
+        """The boom and the hand, which together reach `radius_mm`."""
         return (
             Link("boom", self.radius_mm - self.hand_mm, self.boom_g, "carriage"),
             Link("hand", self.hand_mm, self.hand_g, "boom"),
@@ -98,7 +100,11 @@ class TurnAndLift(Linkage):
         ]
 
     def traced_deg(self, pose: Pose) -> tuple[float, ...]:
-        """Return the trace's four angles: base, lift, and two more that leave the hand level."""
+        """Return a crane's base, shoulder, elbow and wrist columns for the `--trace` CSV file.
+
+        That file has the same columns for every arm. The lift goes in the shoulder's, and the
+        other two are filled in so that the hand reads as level.
+        """
         base_deg, lift_deg = pose.angles_deg
         return base_deg, lift_deg, -lift_deg, 0.0
 

@@ -36,10 +36,12 @@ class TwoLinkArm(Linkage):
 
     @property
     def root_mm(self) -> tuple[float, float]:
+        """The radius and the height of the shoulder's axis."""
         return self.shoulder_offset_mm, self.shoulder_height_mm
 
     @property
     def links(self) -> tuple[Link, ...]:
+        """The upper arm, the forearm and the hand, each with the hinge at its root."""
         return (
             Link("upper arm", self.upper_arm_mm, self.upper_arm_g, "shoulder"),
             Link("forearm", self.forearm_mm, self.forearm_g, "elbow"),

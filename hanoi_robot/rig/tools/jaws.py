@@ -55,6 +55,7 @@ class Jaws(Tool):
         return self.ahead_mm
 
     def grip_height_mm(self, disks: Disks, motion: MotionSettings) -> float:
+        """Return how far above a disk's underside the pads' middle grips it, as the rig says."""
         return motion.grip_height_mm
 
     def retried(self, disks: Disks, motion: MotionSettings, number: int) -> MotionSettings:

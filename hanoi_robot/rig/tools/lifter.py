@@ -51,6 +51,7 @@ class Lifter(Tool):
 
     @property
     def opening_mm(self) -> float:
+        """The greatest gap, which is 0 since the tool has no jaws."""
         return 0.0
 
     @property
@@ -65,6 +66,7 @@ class Lifter(Tool):
 
     @property
     def below_mm(self) -> float:
+        """How far the tool's face hangs below the hand's axis while nothing presses it."""
         return self.length_mm
 
     @property

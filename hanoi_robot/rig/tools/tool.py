@@ -16,7 +16,7 @@ from hanoi_robot.rig.table import Table
 
 
 class Power(Enum):
-    """The setting of a magnet or a suction cup. A trace shows its value."""
+    """The setting of a magnet or a suction cup. The `--trace` CSV file shows its value."""
 
     OFF = 0
     ON = 1
@@ -45,6 +45,7 @@ class HandBox(NamedTuple, Generic[Number]):
 
     @property
     def below_mm(self) -> float:
+        """How far the part's underside is below the hand's axis."""
         return self.drop_mm + self.height_mm / 2
 
 

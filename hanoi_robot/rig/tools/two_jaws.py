@@ -79,6 +79,7 @@ class TwoJaws(Jaws):
 
     @model_validator(mode="after")
     def _fingers_span_the_opening(self) -> Self:
+        """Refuse swinging fingers that are too short to open as far as `opening_mm`."""
         if self.swing >= 1:
             raise ValueError(
                 f"fingers of {self.finger_mm:g} mm cannot open {self.opening_mm:g} mm; "
