@@ -15,7 +15,7 @@ from hanoi_robot.cli.keyboard import person_present
 from hanoi_robot.cli.next_step import say_next
 from hanoi_robot.cli.wizard_terminal import handling_signals, terminal_operator
 from hanoi_robot.control.assembly import Machine, RealMachine, assemble
-from hanoi_robot.control.start_up import StartUp
+from hanoi_robot.control.start_up import start_up_for
 from hanoi_robot.errors import InputError
 from hanoi_robot.rig.calibration.calibration_file import FINISHED, UNFINISHED, load_calibration
 from hanoi_robot.workshop.calibration.notebook import Notebook, rig_to_teach_on
@@ -59,7 +59,7 @@ def calibrate(
             arm.rig, arm.backend, arm.folder, pegs=peg or (), servos=servo or (), restart=restart
         )
         # This controller does not know the arm's zeros, so it cannot park it.
-        StartUp(machine, TerminalPresenter()).recover_arm(may_park=False)
+        start_up_for(machine, TerminalPresenter()).recover_arm(may_park=False)
         try:
             with _operator(machine, auto) as operator:
                 fit = run_wizard(machine, operator, notebook)

@@ -203,8 +203,8 @@ class TeachingByJogging(TeachingMethod):
             except InputError as refusal:
                 self._refusal = phrases.without_advice(refusal)
                 self.operator.tell(
-                    f"{self._refusal} Try another way or a finer step. If it cannot get there, "
-                    "press x."
+                    f"{self._refusal} Try another way or a finer step, or press x to say that "
+                    "the hand cannot get there."
                 )
 
         question = self._question(mover, goal, may_go_back)

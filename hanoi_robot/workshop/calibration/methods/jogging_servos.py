@@ -194,7 +194,7 @@ class ServoStage(WizardStage):
             else:
                 self.operator.tell(
                     f"The {name} servo is at the end of its range. If that is not far enough, "
-                    "press x."
+                    "press x to say that it cannot get there."
                 )
 
         if target.grip_mm is None:
