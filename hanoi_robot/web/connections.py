@@ -151,5 +151,7 @@ class ActivityMiddleware:
         connection: ClientConnection = scope["state"]["connection"]
         try:
             await self.app(scope, receive_and_record, send_and_record)
+        except asyncio.CancelledError:
+            pass  # The server is exiting and has hung up. uvicorn would log this as a crash.
         finally:
             connection.awaits_response = False

@@ -27,7 +27,10 @@ DEFER_ACCEPT_S = 1
 """Linux holds back a silent client this long, so that its request can be judged when accepted."""
 SEND_BUFFER_BYTES = 16_384
 """Left to itself, the system would buffer many minutes of a stream that nobody reads."""
-IDLE_CHECK_S = 0.5
+POLL_S = 0.1
+"""How often the server looks for idle connections, and whether it is to exit."""
+SHUTDOWN_GRACE_S = 2.0
+"""On exit, the requests that are under way get this long before their connections are closed."""
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]:|(?P<host>[^:/\s]*):)?(?P<port>[0-9]{1,5})")
 
 
@@ -94,7 +97,6 @@ def serving(
         access_log=False,
         proxy_headers=False,
         server_header=False,
-        timeout_graceful_shutdown=2,
     )
     config.load()
     server = uvicorn.Server(config)
@@ -119,10 +121,13 @@ async def _run_server(
     running = asyncio.create_task(server.serve(sockets=[]))
     while not (server.should_exit or running.done()):
         pool.close_idle(connections.IDLE_TIMEOUT_S)
-        await asyncio.wait([running], timeout=IDLE_CHECK_S)
+        await asyncio.wait([running], timeout=POLL_S)
     accepting.cancel()
-    await running
+    # uvicorn's own `timeout_graceful_shutdown` would log a traceback for each unfinished request.
+    await asyncio.wait([running], timeout=SHUTDOWN_GRACE_S)
     pool.close_idle(0)
+    server.force_exit = True
+    await running
 
 
 async def _connect(server: uvicorn.Server, pool: ConnectionPool, client: socket.socket) -> None:
