@@ -4,10 +4,8 @@ from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.observers import SCENERY_S, CameraObserver
 from hanoi_robot.control.scene import ArmState
-from hanoi_robot.exhibit.schemas import StaffAction, WaitReason
 from hanoi_robot.exhibit.show_arm import QueuedMove, ShowArm
 from hanoi_robot.exhibit.statistics import Statistics
-from hanoi_robot.exhibit.turn import TurnMode
 
 HELD_UP_S = 2.0
 """An arm that lies parked this long in mid-job is waiting for a view."""
@@ -18,8 +16,7 @@ STALE_VIEW_S = 2.0
 class CameraArm(ShowArm):
     """A `ShowArm` whose controller reads the table through `camera`."""
 
-    turn_modes = tuple(TurnMode)
-    disk_actions = (StaffAction.DISKS, StaffAction.LOOK)
+    sees_disks = True
     _look: ask.Answer | None = None
     _waking_look: ask.Answer | None = None
     _pictures_read = 0
@@ -33,7 +30,10 @@ class CameraArm(ShowArm):
 
     @property
     def holds_disk(self) -> bool:
-        """Whether the first queued move is under way. A simulator's truth is not consulted."""
+        """Whether the hand may hold a disk, because the first queued move is under way.
+
+        Like a real arm, it does not consult a simulator's truth.
+        """
         return bool(self.queue) and self.queue[0].move == self.scene.move
 
     @property
@@ -44,12 +44,12 @@ class CameraArm(ShowArm):
 
     @property
     def view_is_live(self) -> bool:
-        """Whether a picture was read recently, given that none is read while a disk is carried."""
+        """Whether a picture was read recently.
+
+        A moving arm is allowed longer, since no picture is read while it carries a disk.
+        """
         carrying_s = 2 * self.seconds_per_move if self.scene.state is ArmState.MOVING else 0.0
         return self._controller.clock.now() - self._last_picture_s < STALE_VIEW_S + carrying_s
-
-    def wait_for_disk_check(self, reason: WaitReason) -> None:
-        """Return None: staff need not confirm the disks, as the camera looks before waking."""
 
     def require_camera(self) -> "CameraArm":
         """Return this arm, since it has a camera."""

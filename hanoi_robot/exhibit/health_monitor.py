@@ -42,7 +42,7 @@ log = logging.getLogger(__name__)
 
 
 class HealthMonitor:
-    """The show's thread calls `tick`, which only records. Another calls `poll`, which sends."""
+    """Tracks a show's health. The show's thread calls `tick`, and another sends with `poll`."""
 
     def __init__(self, show: Show, notifier: Notifier) -> None:
         """Start watching `show`, and counting its missed grips. Alerts go through `notifier`."""
@@ -111,13 +111,9 @@ class HealthMonitor:
         """
         arm = self._show.arm
         port = self._show.machine.arm.port
+        is_idle = arm.is_off and not (arm.scene.fault or self._show.ending)
         is_missing = False
-        if (
-            port
-            and os.name == "posix"
-            and arm.is_off
-            and not (arm.scene.fault or self._show.ending)
-        ):
+        if port and os.name == "posix" and is_idle:
             with suppress(OSError):
                 is_missing = not Path(port).exists()
         if is_missing and self._port_was_missing:
@@ -145,6 +141,7 @@ def _staff_need_of(show: Show) -> StaffNeed | None:
         return StaffNeed(reason, message, alert_after_s=math.inf if can_wait else 0.0)
     problem = view_problem(show.arm.blocking_view)
     if problem and show.status is ShowStatus.OPEN:
-        message = f"The camera cannot see the disks ({problem})."
-        return StaffNeed("camera", message, alert_after_s=BLIND_S)
+        return StaffNeed(
+            "camera", f"The camera cannot see the disks ({problem}).", alert_after_s=BLIND_S
+        )
     return None

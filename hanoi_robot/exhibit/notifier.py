@@ -171,8 +171,4 @@ def _outcome(deliveries: list[Future[bool]]) -> DeliveryOutcome:
     """Return `sent` if every delivery has succeeded, `off` if there were none, or else `failed`."""
     if not deliveries:
         return "off"
-    return (
-        "sent"
-        if all(delivery.done() and delivery.result() for delivery in deliveries)
-        else "failed"
-    )
+    return "sent" if all(each.done() and each.result() for each in deliveries) else "failed"

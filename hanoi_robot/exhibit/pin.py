@@ -83,8 +83,11 @@ class StaffLogin:
         Hashing is slow by design, so do not call this on the event loop.
         """
         if not self._checking.acquire(blocking=False):
-            message = "Another PIN is being checked. Try again in a second."
-            raise ApiError(ApiErrorCode.SLOW_DOWN, message, retry_in_s=1)
+            raise ApiError(
+                ApiErrorCode.SLOW_DOWN,
+                "Another PIN is being checked. Try again in a second.",
+                retry_in_s=1,
+            )
         try:
             self._check_pin(_normalised(typed))
         finally:
@@ -123,8 +126,11 @@ class StaffLogin:
         """
         locked_s = self._locked_until_s - self._clock.now()
         if locked_s > 0:
-            message = "Too many wrong PINs were entered. Wait, then try again."
-            raise ApiError(ApiErrorCode.SLOW_DOWN, message, retry_in_s=math.ceil(locked_s))
+            raise ApiError(
+                ApiErrorCode.SLOW_DOWN,
+                "Too many wrong PINs were entered. Wait, then try again.",
+                retry_in_s=math.ceil(locked_s),
+            )
         file = _pin_file()
         stored = file.load()
         if stored is None:

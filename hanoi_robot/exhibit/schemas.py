@@ -73,7 +73,9 @@ class StaffAction(StrEnum):
 class ResponseModel(BaseModel):
     """The base of every response. Its attributes' docstrings go into the OpenAPI schema."""
 
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, populate_by_name=True)
+    model_config = ConfigDict(
+        frozen=True, use_attribute_docstrings=True, populate_by_name=True, from_attributes=True
+    )
 
 
 class DiskMove(ResponseModel):
@@ -86,7 +88,7 @@ class DiskMove(ResponseModel):
     @classmethod
     def of(cls, move: Move | None) -> Self | None:
         """Return a planner's move in the API's form, or None if there is no move."""
-        return cls(**move._asdict()) if move else None
+        return cls.model_validate(move) if move else None
 
 
 class MovePurpose(ResponseModel):
@@ -192,7 +194,7 @@ class StaffStatus(ResponseModel):
     needs: list[StaffAction]
     """The steps back to a running show, in order."""
     actions: list[StaffAction]
-    """The steps that would be taken now."""
+    """The steps that staff may take now."""
     reason: WaitReason | None
     fault: FaultReport | None
     obstacle: Obstacle | None = None

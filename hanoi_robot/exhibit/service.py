@@ -28,7 +28,10 @@ class ScreenSnapshot(NamedTuple):
 
 
 class ExhibitService(ABC):
-    """Any thread may use it, except that `staff_status` and `stop` must go through `submit`."""
+    """What answers the web routes: a running show, or the standby.
+
+    Any thread may use it, except that `staff_status` and `stop` must go through `submit`.
+    """
 
     latest: ScreenSnapshot
     ended = False
@@ -36,7 +39,7 @@ class ExhibitService(ABC):
     def __init__(
         self, drawn_rig: Rig, settings_store: SettingsStore, statistics: Statistics
     ) -> None:
-        """`drawn_rig` is the rig whose shapes the screens draw."""
+        """Keep what the routes read, and pick a new boot id. The screens draw `drawn_rig`."""
         self.drawn_rig = drawn_rig
         self.settings_store = settings_store
         self.statistics = statistics

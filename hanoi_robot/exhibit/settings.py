@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 from urllib.parse import urlsplit
@@ -17,7 +17,6 @@ from pydantic import (
 )
 
 from hanoi_robot.exhibit.json_store import StoredFile, StrictModel, first_problem
-from hanoi_robot.exhibit.turn import TurnMode
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
 
 SLOWEST_SPEED = 0.2
@@ -94,12 +93,12 @@ def _is_web_address(url: str) -> bool:
 class SettingsStore:
     """The settings in force, and the file that keeps them. Any thread may use it."""
 
-    def __init__(self, folder: Path, defaults: Settings, turn_modes: Collection[TurnMode]) -> None:
-        """Load the settings from `folder`. `turn_modes` are those that this exhibit can offer."""
+    def __init__(self, folder: Path, defaults: Settings, *, can_stack: bool) -> None:
+        """Load the settings from `folder`. Only with `can_stack` may staff turn `supervised` on."""
         self.file = StoredFile(folder / "exhibit-settings.json", Settings)
         self.current = self.file.load() or defaults
         self.saving = threading.Lock()
-        self._turn_modes = turn_modes
+        self._can_stack = can_stack
 
     def change(self, changes: Mapping[str, object]) -> Settings:
         """Save and apply all the changes and return the new settings, or else raise ApiError.
@@ -111,8 +110,10 @@ class SettingsStore:
             try:
                 self.file.save(settings)
             except OSError as error:
-                message = f"The settings cannot be saved, so they stay as they were: {error}."
-                raise ApiError(ApiErrorCode.CANNOT_SAVE, message) from None
+                raise ApiError(
+                    ApiErrorCode.CANNOT_SAVE,
+                    f"The settings cannot be saved, so they stay as they were: {error}.",
+                ) from None
             self.current = settings
         logged = {key: getattr(settings, key) for key in changes}
         logged |= {key: bool(logged[key]) for key in _SECRET_KEYS if key in logged}
@@ -127,6 +128,6 @@ class SettingsStore:
             field = next(map(str, error.errors()[0]["loc"]), "") or None
             raise ApiError(ApiErrorCode.BAD_REQUEST, first_problem(error), field=field) from None
         switched_on = settings.supervised and not self.current.supervised
-        if switched_on and TurnMode.STACK not in self._turn_modes:
+        if switched_on and not self._can_stack:
             raise bad_field("supervised", "it needs a camera. Start the exhibit with --camera.")
         return settings

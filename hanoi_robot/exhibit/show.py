@@ -15,7 +15,7 @@ from hanoi_robot.exhibit.opening_hours import Calendar, is_open, show_day
 from hanoi_robot.exhibit.schemas import ShowStatus, WaitReason
 from hanoi_robot.exhibit.settings import Settings, SettingsStore
 from hanoi_robot.exhibit.statistics import Statistics
-from hanoi_robot.exhibit.turn import Timeouts, Turn, TurnMode, TurnPhase
+from hanoi_robot.exhibit.turn import Timeouts, Turn, TurnPhase
 from hanoi_robot.planner import default_goal
 from hanoi_robot.rig import Rig
 
@@ -93,8 +93,9 @@ class Show:
         self.policy = policy_for(machine.arm)
         self.statistics = Statistics(machine.folder, calendar)
         self.arm = create_show_arm(machine, self.statistics)
-        defaults = self.policy.default_settings(machine.rig)
-        self.settings_store = SettingsStore(machine.folder, defaults, self.arm.turn_modes)
+        self.settings_store = SettingsStore(
+            machine.folder, self.policy.default_settings(machine.rig), can_stack=self.arm.sees_disks
+        )
         self.rest_timer = RestTimer()
         self.in_opening_hours = is_open(self.settings, calendar)
         self.wait_reason = WaitReason(start_check) if start_check else self._wait_for_settings()
@@ -135,14 +136,14 @@ class Show:
             (self.status is ShowStatus.OPEN or is_abandoned)
             and not self.rest_timer.due
             and self.settings.supervised
-            and TurnMode.STACK in self.arm.turn_modes
+            and self.arm.sees_disks
         )
 
     def disk_check_due(self, when: datetime | None = None) -> bool:
         """Return whether staff must confirm the disks at `when`, which by default is now."""
         settings = self.settings
         tally = self.statistics.tally
-        if not self.arm.wait_for_disk_check(WaitReason.CHECK):
+        if self.arm.sees_disks:  # It looks before it wakes.
             return False
         if 0 < settings.check_every_solves <= tally.solves_since_check:
             return True
@@ -174,7 +175,11 @@ class Show:
         self._command_arm(seconds)
 
     def end_turn(self) -> None:
-        """End any turn. If hands were invited, the arm stays off until another Go, or staff."""
+        """End the visitor's turn, if there is one.
+
+        If it had invited hands to the disks, the arm stays off until staff start it or another
+        visitor presses Go.
+        """
         if self.hands_in:
             self.wait_reason = self.wait_reason or WaitReason.HANDS
             self.arm.mark_disks_unknown()
@@ -203,7 +208,8 @@ class Show:
         if self.machine.controller.stop_switch_was_opened() and not self.hands_in:
             self.arm.cancel_waking()
             self.arm.mark_disks_unknown()
-            self.wait_reason = self.wait_reason or self.arm.wait_for_disk_check(WaitReason.DOOR)
+            if not self.arm.sees_disks:
+                self.wait_reason = self.wait_reason or WaitReason.DOOR
 
     def _check_camera(self) -> None:
         """React to moved disks, to a long wait for a view, and to a disk that is out of place."""
@@ -223,7 +229,7 @@ class Show:
             self.arm.mark_disks_unknown()
 
     def _tick_pause(self, left_s: float, seconds: float) -> None:
-        """Count a pause down by `seconds`. It is cut short at closing, or to spare the servos."""
+        """Take `seconds` off a pause's `left_s`. Shorten it at closing, or to spare the servos."""
         left_s -= seconds
         if self._servos_need_relief:
             self.pause_budget_s -= seconds
@@ -242,7 +248,7 @@ class Show:
                 self.end_turn()
 
     def _update_status(self) -> None:
-        """Call for staff after a fault or for a disk check. End any turn unless still open."""
+        """Wait for staff after a fault or for a disk check. End a turn if the show is not open."""
         fault = self.arm.scene.fault
         if fault:
             self.wait_reason = WaitReason.FAULT
@@ -251,7 +257,7 @@ class Show:
         elif not (self.wait_reason or self.mid_turn) and self.disk_check_due():
             self.wait_reason = WaitReason.CHECK
         self._last_fault = fault
-        if fault or self._fault_just_cleared:  # The end of a pause would not set the arm going.
+        if fault or self._fault_just_cleared:  # The pause must not promise that the arm goes on.
             self.pause_left_s = None
         if self.status is not self._last_status:
             self._last_status = self.status

@@ -13,9 +13,7 @@ from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.scene import ArmState, Scene
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import FaultCode
-from hanoi_robot.exhibit.schemas import StaffAction, WaitReason
 from hanoi_robot.exhibit.statistics import Statistics
-from hanoi_robot.exhibit.turn import TurnMode
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.sequence import plan_sequence
 from hanoi_robot.planner import Arrangement, Move, count_moves, solve
@@ -54,10 +52,8 @@ class ShowArm:
     That is early enough to leave no gap, and late enough that a change of plan withdraws nothing.
     """
 
-    turn_modes: tuple[TurnMode, ...] = (TurnMode.PLAY, TurnMode.CHALLENGE, TurnMode.RACE)
-    """The turns that visitors can be offered."""
-    disk_actions: tuple[StaffAction, ...] = (StaffAction.DISKS,)
-    """The ways in which staff can say where the disks are."""
+    sees_disks = False
+    """Whether the arm can find out where the disks are, with no person to tell it."""
     job: TowerJob | None = None
     found_rearranged = False
     """Whether it turned out, in this tick, that somebody has moved the disks."""
@@ -105,27 +101,25 @@ class ShowArm:
 
     @property
     def unconfirmed_move(self) -> QueuedMove | None:
-        """The queued move that has been made, and waits only for a camera to confirm it."""
+        """The move that is made but awaits a camera's confirmation. With no camera, always None."""
         return None
 
     @property
     def blocking_view(self) -> Observation | None:
         """The camera's observation that keeps the arm from going on, if there is one."""
-        return self.scene.camera.waiting or self.failed_look if self.scene.camera else None
+        return (self.scene.camera.waiting or self.failed_look) if self.scene.camera else None
 
     @property
     def seconds_per_move(self) -> float:
         """The mean time of a move at the present speed."""
         return self._full_speed_move_s / self.scene.speed
 
-    def wait_for_disk_check(self, reason: WaitReason) -> WaitReason | None:
-        """Return `reason` if staff must confirm the disks, or None if the arm can do so itself."""
-        return reason
-
     def require_camera(self) -> "CameraArm":
-        """Return this arm if it has a camera, or else raise ApiError."""
-        message = "The exhibit runs without a camera. Start it with --camera to use one."
-        raise ApiError(ApiErrorCode.NOT_NOW, message)
+        """Raise ApiError, since this arm has no camera. A `CameraArm` returns itself."""
+        raise ApiError(
+            ApiErrorCode.NOT_NOW,
+            "The exhibit runs without a camera. Start it with --camera to use one.",
+        )
 
     def tick(self, seconds: float) -> None:
         """Tick the controller, and handle the requests that it has finished."""
@@ -140,11 +134,11 @@ class ShowArm:
             self._parking = None
 
     def wake(self) -> None:
-        """Take the next step towards energising the arm. Call it on each tick until it is on."""
+        """Switch the servos on. With no camera there is nothing to check first."""
         self.energise()
 
     def cancel_waking(self) -> None:
-        """Abandon whatever `wake` has begun short of energising."""
+        """Do nothing, since an arm with no camera takes no step before energising."""
 
     def energise(self) -> None:
         """Ask the controller to switch the servos on, unless that is under way already."""

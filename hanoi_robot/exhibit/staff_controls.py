@@ -17,10 +17,10 @@ log = logging.getLogger(__name__)
 
 
 class StaffControls:
-    """A method that returns the controller's answer has taken effect once that answer is done."""
+    """The staff's commands. One that returns an `Answer` has taken effect once that is done."""
 
     def __init__(self, show: Show) -> None:
-        """If the show begins by waiting for staff, they must confirm the disks before starting."""
+        """Act on `show`. If it begins by waiting for staff, they must first confirm the disks."""
         self._show = show
         self._arm = show.arm
         self._must_check_disks = show.wait_reason is not None
@@ -66,13 +66,10 @@ class StaffControls:
             StaffAction.RELEASE: is_waiting and scene.belief.powered and is_still,
             StaffAction.REST: is_limp,
             StaffAction.DISKS: is_limp,
-            StaffAction.LOOK: (
-                is_limp
-                and StaffAction.LOOK in self._arm.disk_actions
-                and StaffAction.REST not in needs
+            StaffAction.LOOK: is_limp and self._arm.sees_disks and StaffAction.REST not in needs,
+            StaffAction.START: (
+                needs == [StaffAction.START] and all(each.done() for each in self._answers)
             ),
-            StaffAction.START: needs == [StaffAction.START]
-            and all(each.done() for each in self._answers),
             StaffAction.PARK: (
                 not scene.fault
                 and (is_paused or self._show.wait_reason in (None, WaitReason.HANDS))
@@ -160,6 +157,8 @@ class StaffControls:
         """Raise ApiError unless staff may take `action` now. Otherwise log that they did."""
         if action not in self.actions:
             possible = ", ".join(self.actions)
-            message = f"The step {action} cannot be done now. The possible steps are: {possible}."
-            raise ApiError(ApiErrorCode.NOT_NOW, message)
+            raise ApiError(
+                ApiErrorCode.NOT_NOW,
+                f"The step {action} cannot be done now. The possible steps are: {possible}.",
+            )
         log.info("staff: %s", action)

@@ -59,16 +59,17 @@ class Standby(ExhibitService):
         """Stand in for the show that `launcher` could not start because of `obstacle`."""
         arm = launcher.arm
         self._policy = policy_for(arm)
-        settings_store = SettingsStore(arm.folder, self._policy.default_settings(arm.rig), ())
+        settings_store = SettingsStore(
+            arm.folder, self._policy.default_settings(arm.rig), can_stack=False
+        )
         super().__init__(arm.rig, settings_store, Statistics(arm.folder, launcher.calendar))
         self.notifier = Notifier(launcher.calendar)
         self.obstacle = obstacle
         self._launcher = launcher
         self._full_speed_move_s = full_speed_move_s(Choreographer(arm.rig, 1.0))
         self._belief = _last_belief(arm)
-        self._alerted_parts = {
-            FaultyPart.LOCK
-        }  # The person whose command has the arm knows already.
+        self._alerted_parts = {FaultyPart.LOCK}
+        """The parts that need no new alert. A person who has locked the arm knows that already."""
         self._publish_out_of_order()
 
     def wait(self, stack: ExitStack) -> Show | None:
@@ -183,7 +184,10 @@ class Standby(ExhibitService):
 
 
 def _last_belief(arm: ArmChoice) -> Belief:
-    """Return the journal's belief. If it is unreadable, a real arm's servos may be on."""
+    """Return the journal's belief about the arm and the disks.
+
+    If the journal is unreadable, assume the worst: nothing is known, and real servos may be on.
+    """
     try:
         entry = recall(arm.folder, arm.rig)
         belief = entry.belief if entry else initial_belief(arm.rig)

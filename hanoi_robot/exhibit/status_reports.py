@@ -10,7 +10,6 @@ from hanoi_robot.exhibit.schemas import (
     MovePurpose,
     ShowState,
     ShowStatus,
-    StaffAction,
     StaffStatus,
     StaffWarning,
     TurnState,
@@ -22,7 +21,6 @@ from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.staff_controls import StaffControls
 from hanoi_robot.exhibit.statistics import Statistics
 from hanoi_robot.exhibit.turn import Turn
-from hanoi_robot.planner.explain import MoveReason
 
 TAG_LENGTH = 8
 
@@ -37,14 +35,12 @@ def show_state(show: Show, boot_id: str) -> ShowState:
     if job and unconfirmed and unconfirmed.job is job:
         moves_made += 1
     is_working = show.status is ShowStatus.OPEN and not show.hands_in
-    is_resting = show.status is ShowStatus.RESTING
+    rest_left_s = show.rest_timer.rest_left_s(show.settings)
     opening = None if show.in_opening_hours else next_opening(show.settings, show.calendar)
     return ShowState(
         boot=boot_id,
         status=show.status,
-        back_in_s=_whole_seconds(show.rest_timer.rest_left_s(show.settings))
-        if is_resting
-        else None,
+        back_in_s=_whole_seconds(rest_left_s) if show.status is ShowStatus.RESTING else None,
         opens_at=opening.isoformat(timespec="minutes") if opening else None,
         needs_staff=bool(show.wait_reason or (opening and show.disk_check_due(opening))),
         paused_s=_whole_seconds(show.pause_left_s),
@@ -57,7 +53,7 @@ def show_state(show: Show, boot_id: str) -> ShowState:
         arrangement=arm.scene.arrangement.to_dict(),
         goal=job.goal.to_dict() if job else None,
         move=DiskMove.of(current.move) if current else None,
-        why=_move_purpose(current.why) if current and current.why else None,
+        why=MovePurpose.model_validate(current.why) if current and current.why else None,
         moves_made=moves_made,
         moves_total=job.total if job else 0,
         seconds_per_move=round(arm.seconds_per_move, 2),
@@ -93,7 +89,7 @@ def staff_status(show: Show, staff: StaffControls) -> StaffStatus:
             uncalibrated=show.machine.uncalibrated_warning,
             gripper_at_risk=GRIPPER_AT_RISK if scene.gripper_at_risk else None,
         ),
-        camera=StaffAction.LOOK in show.arm.disk_actions,
+        camera=show.arm.sees_disks,
     )
 
 
@@ -142,12 +138,6 @@ def _turn_state(turn: Turn, *, paused: bool) -> TurnState:
         can_go=turn.can_go and not paused,
         problem=view_problem(turn.problem),
     )
-
-
-def _move_purpose(reason: MoveReason) -> MovePurpose:
-    """Return the planner's reason for a move in the API's form."""
-    so_that = DiskMove(**reason.so_that._asdict())
-    return MovePurpose(disks=reason.disks, peg=reason.peg, so_that=so_that)
 
 
 def _whole_seconds(seconds: float | None) -> int | None:

@@ -18,7 +18,6 @@ def systemd_watchdog(clock: Clock) -> Iterator[Callable[[], None]]:
 
     That function never blocks or raises, and outside systemd it does nothing.
     """
-
     name = os.environ.get("NOTIFY_SOCKET", "")
     if not (name and hasattr(socket, "AF_UNIX")):
         yield lambda: None

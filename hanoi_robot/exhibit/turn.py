@@ -141,7 +141,7 @@ class Turn:
 
     @property
     def hands_in(self) -> bool:
-        """Whether hands may be at the real disks, which only a stacking turn invites."""
+        """Whether hands may be at the real disks: never, except in a `StackingTurn`."""
         return False
 
     @property
@@ -224,7 +224,10 @@ class Turn:
             self._enter(TurnPhase.FINISHING)
 
     def _apply(self, move: Move) -> None:
-        """Make a legal move on the screen's board. The arm copies it, or else it may win a race."""
+        """Make a legal move on the screen's board.
+
+        In `play`, queue it for the arm to copy. In a race, end the turn if it solves the board.
+        """
         self.board = self.board.after(move)
         self.hint = None
         if self.mode is TurnMode.PLAY:
@@ -236,8 +239,9 @@ class Turn:
     def _accept_action(self, *, allowed: bool) -> None:
         """Restart the idle timer if the visitor's action is allowed, or else raise ApiError."""
         if not allowed:
-            message = f"That cannot be done now. The turn's phase is `{self.phase}`."
-            raise ApiError(ApiErrorCode.BUSY, message)
+            raise ApiError(
+                ApiErrorCode.BUSY, f"That cannot be done now. The turn's phase is `{self.phase}`."
+            )
         self._idle_s = 0.0
 
     def _enter(self, phase: TurnPhase) -> None:

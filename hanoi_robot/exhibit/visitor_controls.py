@@ -22,7 +22,7 @@ _COUNTERS = {
 
 
 class VisitorControls:
-    """Each method either acts or raises InputError. `token` is the caller's, and may be empty."""
+    """The visitors' commands. Each acts or raises InputError. A caller's `token` may be empty."""
 
     def __init__(self, show: Show) -> None:
         """Act on `show`, numbering its turns from 1."""
@@ -33,8 +33,10 @@ class VisitorControls:
         """Brake the arm and freeze the game, or renew the pause, unless the servos need relief."""
         show = self._show
         if show.pause_budget_s <= 0:
-            message = "The arm has been paused for too long, and must go on so its servos can rest."
-            raise ApiError(ApiErrorCode.NOT_NOW, message)
+            raise ApiError(
+                ApiErrorCode.NOT_NOW,
+                "The arm has been paused for too long, and must go on so its servos can rest.",
+            )
         if show.pause_left_s is None:
             show.statistics.add(pauses=1)
         show.pause_left_s = show.timeouts.pause_s
@@ -102,8 +104,9 @@ class VisitorControls:
         if self._show.mid_turn and not self._owns_turn(token):
             raise ApiError(ApiErrorCode.TAKEN, "Another visitor has the arm. Wait for your turn.")
         if not offered:
-            message = "The exhibit takes no new turn just now. Try again later."
-            raise ApiError(ApiErrorCode.UNAVAILABLE, message)
+            raise ApiError(
+                ApiErrorCode.UNAVAILABLE, "The exhibit takes no new turn just now. Try again later."
+            )
 
     def _begin(self, turn: Turn) -> Turn:
         """Make `turn` the show's turn in place of any other, count it, and return it."""
@@ -122,8 +125,10 @@ class VisitorControls:
     def own_turn(self, token: str) -> Turn:
         """Return the present turn if `token` is its token, or else raise ApiError."""
         if self._show.turn is None or not self._owns_turn(token):
-            message = "That turn is over, or belongs to another visitor. Start a new one."
-            raise ApiError(ApiErrorCode.NOT_YOUR_TURN, message)
+            raise ApiError(
+                ApiErrorCode.NOT_YOUR_TURN,
+                "That turn is over, or belongs to another visitor. Start a new one.",
+            )
         return self._show.turn
 
     def _owns_turn(self, token: str) -> bool:

@@ -24,7 +24,7 @@ IDLE_TIMEOUT_S = 15.0
 
 
 class ConnectionRole(Enum):
-    """The most that a connection has been used for so far."""
+    """What a connection has been used for. Once it is STAFF or STREAM, it never goes back."""
 
     UNUSED = auto()
     REQUESTS = auto()
@@ -81,8 +81,9 @@ class ConnectionPool:
     def make_room_for_stream(self, *, is_local: bool) -> None:
         """If all streams are taken, close one that is not being read, or else raise ApiError.
 
-        A client on this computer is never refused: it displaces another stream, and the kiosk's
-        last. That one is three quarters down by age, which spares the oldest and the newest.
+        A client on this computer is never refused. It displaces the stream three quarters of the
+        way from the oldest to the newest, which spares both settled screens and new arrivals. A
+        kiosk's stream is displaced only if there is no other.
         """
         self._forget_closed()
         streams = [each for each in self.connections if each.role is ConnectionRole.STREAM]
@@ -94,8 +95,10 @@ class ConnectionPool:
             others = [each for each in streams if not each.is_kiosk] or streams
             self._close(others[len(others) * 3 // 4])
         else:
-            message = f"{MAX_STREAMS} screens are watching already. Try again later."
-            raise ApiError(ApiErrorCode.OVERLOADED, message)
+            raise ApiError(
+                ApiErrorCode.OVERLOADED,
+                f"{MAX_STREAMS} screens are watching already. Try again later.",
+            )
 
     def close_idle(self, for_s: float) -> None:
         """Close every connection that has taken no part of a response for `for_s` seconds."""

@@ -38,7 +38,10 @@ class ApiError(InputError):
         field: str | None = None,
         retry_in_s: int | None = None,
     ) -> None:
-        """`field` is the body's wrong key, and `retry_in_s` how long the client must wait."""
+        """Describe why a request was refused.
+
+        `field` is the body's wrong key, and `retry_in_s` how long the client must wait.
+        """
         super().__init__(message)
         self.code = code
         self.field = field

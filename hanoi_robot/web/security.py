@@ -99,15 +99,17 @@ def _require_same_site(headers: Headers, host_names: Collection[str]) -> None:
     """
     host = headers.get("host", "").lower()
     if not _is_allowed_host(host, host_names):
-        message = (
+        raise ApiError(
+            ApiErrorCode.FOREIGN_SITE,
             "This server does not answer to that host name. Use its IP address, or start the "
-            "exhibit with --allow-host NAME."
+            "exhibit with --allow-host NAME.",
         )
-        raise ApiError(ApiErrorCode.FOREIGN_SITE, message)
     origin = headers.get("origin")
     if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-        message = "Requests from another site's page are refused. Open this server's own page."
-        raise ApiError(ApiErrorCode.FOREIGN_SITE, message)
+        raise ApiError(
+            ApiErrorCode.FOREIGN_SITE,
+            "Requests from another site's page are refused. Open this server's own page.",
+        )
 
 
 def _is_allowed_host(host_header: str, host_names: Collection[str]) -> bool:
@@ -140,6 +142,8 @@ async def _read_body(headers: Headers, receive: Receive, max_bytes: int) -> Mess
                 if not message.get("more_body") and len(body) <= max_bytes:
                     return {**message, "body": body}
     except TimeoutError:
-        problem = f"The request's body took over {BODY_TIMEOUT_S:g} s to arrive. Send it again."
-        raise ApiError(ApiErrorCode.BAD_REQUEST, problem) from None
+        raise ApiError(
+            ApiErrorCode.BAD_REQUEST,
+            f"The request's body took over {BODY_TIMEOUT_S:g} s to arrive. Send it again.",
+        ) from None
     raise ApiError(ApiErrorCode.TOO_LARGE, f"A request's body may have at most {max_bytes} bytes.")

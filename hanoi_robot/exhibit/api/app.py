@@ -9,7 +9,7 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from hanoi_robot.drivers.clock import WallClock
-from hanoi_robot.exhibit.api import camera_routes, staff_routes, visitor_routes
+from hanoi_robot.exhibit.api import staff_routes, visitor_routes
 from hanoi_robot.exhibit.api.stream import Broadcast
 from hanoi_robot.exhibit.pin import StaffLogin
 from hanoi_robot.exhibit.service import ExhibitService
@@ -47,8 +47,8 @@ def build_app(service: ExhibitService, host_names: list[str], *, watch_only: boo
     app.state.watch_only = watch_only
     _attach(app, service)
     app.include_router(visitor_routes.routes, prefix=API)
-    for routes in staff_routes.login_routes, staff_routes.routes, camera_routes.routes:
-        app.include_router(routes, prefix=f"{API}/staff")
+    app.include_router(staff_routes.login_routes, prefix=f"{API}/staff")
+    app.include_router(staff_routes.routes, prefix=f"{API}/staff")
     add_static_files(app, PAGE / "index.html", {"/page/": PAGE, "/view/": SCRIPTS})
     return app
 

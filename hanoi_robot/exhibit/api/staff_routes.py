@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, Request, Response
+from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from pydantic import Field
 
 from hanoi_robot.control import requests as ask
@@ -19,11 +20,22 @@ from hanoi_robot.exhibit.api.dependencies import (
 )
 from hanoi_robot.exhibit.json_store import StrictModel
 from hanoi_robot.exhibit.notifier import AlertTestResult, try_addresses
-from hanoi_robot.exhibit.schemas import ResponseModel, Stacks, StaffStatus
+from hanoi_robot.exhibit.schemas import (
+    CameraReport,
+    ResponseModel,
+    Stacks,
+    StaffStatus,
+    view_problem,
+)
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.exhibit.statistics import DayCounts, PastFault
+from hanoi_robot.vision.observation import Doubt
 from hanoi_robot.web.app import responding_with
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
+
+JPEG = "image/jpeg"
+READING_S = 0.15
+"""Time for the camera's thread to read the picture that was asked for."""
 
 
 async def require_staff(request: Request, token: BearerToken) -> None:
@@ -175,6 +187,51 @@ async def get_figures_csv(service: CurrentService) -> Response:
     headers = {"Content-Disposition": 'attachment; filename="figures.csv"'}
     table = service.statistics.as_csv(service.settings_store.current.title)
     return Response(table, headers=headers, media_type="text/csv")
+
+
+@routes.get("/camera")
+async def get_camera(runner: CurrentRunner) -> CameraReport:
+    """Read a new picture. Return any problem with it, the missed grips and the saved pictures."""
+    arm = runner.show.arm.require_camera()
+    await run_command(runner, arm.refresh_view)
+    await asyncio.sleep(READING_S)
+    status = arm.scene.camera
+    assert status is not None
+    reading = arm.camera.reading if arm.view_is_live else None
+    return CameraReport(
+        problem=view_problem(reading.observation) if reading else Doubt.NO_PICTURE,
+        retries={peg: status.retries.get(peg, 0) for peg in runner.show.machine.rig.pegs.names},
+        advice=status.advice,
+        pictures=sorted(await asyncio.to_thread(_fault_pictures, runner), reverse=True),
+    )
+
+
+@routes.get("/camera/view", **responding_with(JPEG))
+def get_view(runner: CurrentRunner) -> Response:
+    """Return the latest picture that was read, with the disks outlined. `GET /camera` reads one."""
+    reading = runner.show.arm.require_camera().camera.reading
+    if reading is None:
+        raise ApiError(
+            ApiErrorCode.CANNOT_SEE, "The camera has given no picture yet. Try again in a moment."
+        )
+    from hanoi_robot.vision.overlay import annotated, encode_jpeg
+
+    return Response(encode_jpeg(annotated(reading)), media_type=JPEG)
+
+
+@routes.get("/camera/pictures/{name}", **responding_with(JPEG))
+def get_picture(name: str, runner: CurrentRunner) -> Response:
+    """Return a picture that was saved at a fault, by its file name."""
+    try:
+        return Response(_fault_pictures(runner)[name].read_bytes(), media_type=JPEG)
+    except (KeyError, OSError):
+        raise HTTPException(404, "No saved picture has that name") from None
+
+
+def _fault_pictures(runner: CurrentRunner) -> dict[str, Path]:
+    """Return the paths of the pictures that were saved at faults, by their file names."""
+    folder = runner.show.arm.require_camera().camera.pictures
+    return {path.name: path for path in folder.glob("*.jpg")}
 
 
 async def _status_after(

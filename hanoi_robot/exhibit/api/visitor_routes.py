@@ -32,8 +32,9 @@ TargetPeg = Annotated[str, Field(alias="to")]
 async def _refuse_commands_from_watchers(request: Request) -> None:
     """Raise ApiError for any request but a GET from a screen that may only watch."""
     if request.method != "GET" and may_only_watch(request):
-        message = "This screen may only watch. Play at the exhibit's own screen."
-        raise ApiError(ApiErrorCode.WATCH_ONLY, message)
+        raise ApiError(
+            ApiErrorCode.WATCH_ONLY, "This screen may only watch. Play at the exhibit's own screen."
+        )
 
 
 routes = APIRouter(tags=["visitors"], dependencies=[Depends(_refuse_commands_from_watchers)])
@@ -170,7 +171,7 @@ async def move(body: MoveRequest, runner: CurrentRunner, token: BearerToken) -> 
             runner, lambda: runner.visitors.move(token, body.source, body.target)
         )
     except IllegalMoveError as error:
-        return MoveOutcome(illegal=IllegalMove.model_validate(vars(error)))
+        return MoveOutcome(illegal=IllegalMove.model_validate(error))
     return MoveOutcome(made=DiskMove.of(made))
 
 
