@@ -27,7 +27,7 @@ class FreezableExhibit(LiveExhibit):
 
     def do(self, command):
         """Run a command on the show's thread."""
-        return self.runner.submit(command).result()
+        return self.runner.submit(command).result(120)
 
     def set(self, settings):
         self.do(lambda: self.runner.settings_store.change(settings))

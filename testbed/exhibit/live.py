@@ -115,7 +115,7 @@ class LiveExhibit:
             self.runner = self._set_up(machine)
             self.clock.show = self.runner.show
             stack.enter_context(serving_exhibit(self.runner, listener, watch_only=self._watch_only))
-            self._thread = threading.Thread(target=self.runner.run, name="show")
+            self._thread = threading.Thread(target=self.runner.run, name="show", daemon=True)
             self._thread.start()
             self.client = stack.enter_context(
                 httpx.Client(
@@ -136,7 +136,8 @@ class LiveExhibit:
         else:
             self.runner.submit(self.runner.visitors.resume)
             self.runner.end()
-        self._thread.join()
+        self._thread.join(60)
+        assert not self._thread.is_alive(), "The show does not end."
         self._stack.close()
         self._stack = None
         self.pace = pace

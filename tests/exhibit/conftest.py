@@ -1,5 +1,6 @@
 """What makes the exhibit's tests quick, and the mailbox that they share."""
 
+import signal
 from copy import deepcopy
 from functools import cache
 
@@ -10,6 +11,7 @@ from hanoi_robot.exhibit import pin
 from hanoi_robot.motion import Choreographer
 from tests.exhibit.mailbox import Mailbox
 
+DEADLINE_S = 300
 _CHOREOGRAPHERS = {}
 _READERS = {}
 _hashed_once = cache(pin._hashed)
@@ -36,6 +38,19 @@ def _share_costly_results(monkeypatch):
     monkeypatch.setattr(pin, "_hashed", _hashed_once)
     for module in "control.assembly", "exhibit.standby":
         monkeypatch.setattr(f"hanoi_robot.{module}.Choreographer", shared_choreographer)
+
+
+@pytest.fixture(autouse=True)
+def _fail_rather_than_hang():
+    """An exhibit runs until it is told to end, so a test of a broken one could wait for ever."""
+    if not hasattr(signal, "SIGALRM"):
+        yield
+        return
+    previous = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("The test has hung."))
+    signal.setitimer(signal.ITIMER_REAL, DEADLINE_S, DEADLINE_S)  # Again, in case clean-up hangs.
+    yield
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.signal(signal.SIGALRM, previous)
 
 
 @pytest.fixture

@@ -141,7 +141,7 @@ def test_a_server_that_hangs_changes_nothing_for_the_arm_or_another_address(box)
                 hall.run(0.1)
                 hall.recover()
             if settings:
-                soon(lambda: hall.poll() or (len(box.alerts) == 5 and hung.alerts))
+                soon(lambda: hall.poll() or (len(box.alerts) == 5 and hung.alerts and hung.beats))
                 assert (len(hung.alerts), len(hung.beats)) == (1, 1)
                 assert sum(each.name == "alert" for each in threading.enumerate()) <= 3
         shutil.rmtree(hall.machine.folder)

@@ -168,8 +168,11 @@ def test_the_stream_follows_the_arm_and_ends_with_the_show(exhibit):
         while len(poses) < 10 or len(made) < 2:
             name, data = next(news)
             poses.add(str(data["joints_mm"])) if name == "scene" else made.add(data["moves_made"])
+        exhibit.pace = 0  # Or the show might end before the stream has had its turn.
+        exhibit.runner.submit(exhibit.runner.end)
+        assert any(name == "state" and data["status"] == "closed" for name, data in news)
         exhibit.stop()
-        assert [data["status"] for name, data in news if name == "state"][-1] == "closed"
+        list(news)  # This raises if the stream is cut off, and not ended.
 
 
 def test_the_docs_name_every_route_key_and_setting(exhibit):

@@ -31,7 +31,8 @@ def running(*arguments):
     with subprocess.Popen([*command, "--listen", "0"], **pipes) as process:
         try:
             greeting = process.stdout.readline()
-            assert "http://127.0.0.1:" in greeting, process.stderr.read()
+            assert greeting, process.stderr.read()
+            assert "http://127.0.0.1:" in greeting
             url = f"{greeting.split()[-1]}/api/v1"
             with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
                 yield process, client
@@ -151,7 +152,8 @@ def test_staff_see_a_real_arm_through_its_door_switch_and_a_pulled_cable(tmp_pat
         assert on_the_table["fault"] is None
         unplug()
 
-        board, *_ = plug_in("C:1")
+        (peg,) = (peg for peg, disks in on_the_table["arrangement"].items() if disks)
+        board, *_ = plug_in(f"{peg}:1")
         start(hours="always")
         wait_for(client, lambda state: state["moving"] or state["status"] != "open")
         assert client.get("/staff/status").json()["fault"] is None

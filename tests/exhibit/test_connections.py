@@ -4,10 +4,12 @@ import asyncio
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import httpx
 import pytest
+import uvicorn
 
 from benchmarks.exhibit_load import BROWSER, IDLE, dropped, open_descriptors
 from hanoi_robot.exhibit.api import stream
@@ -27,6 +29,7 @@ def exhibit(monkeypatch):
     monkeypatch.setattr(connections, "MAX_STREAMS", 4)
     monkeypatch.setattr(connections, "IDLE_TIMEOUT_S", 3600)
     monkeypatch.setattr(security, "BODY_TIMEOUT_S", 3600)
+    monkeypatch.setattr(uvicorn, "Config", partial(uvicorn.Config, timeout_keep_alive=3600))
     monkeypatch.setattr(server, "DEFER_ACCEPT_S", 0)
     with LiveExhibit(pace=2, disks=2, patient=True) as exhibit:
         yield exhibit
@@ -74,7 +77,7 @@ def test_a_crowd_displaces_only_its_own_and_staff_can_stop_the_show(exhibit, cal
     assert staff.recv(12) == OK
     before = open_descriptors()
     crowd = [call(IDLE[kind]) for _ in range(60)]
-    exhibit.wait_for(lambda _: open_descriptors() - before - len(crowd) < 16, timeout_s=4)
+    exhibit.wait_for(lambda _: open_descriptors() - before - len(crowd) < 16)
     assert not dropped(screen)
     assert not dropped(staff)
     watching(call)
@@ -90,9 +93,9 @@ def test_idle_connections_are_dropped_and_a_screen_that_reads_is_not(exhibit, ca
     idle = [call(text) for text in IDLE.values() if text != STREAM]
     monkeypatch.setattr(connections, "IDLE_TIMEOUT_S", 1)
     with exhibit.client.stream("GET", "/stream") as live:
-        for _ in zip(range(100_000), live.iter_lines(), strict=True):
-            if all(map(dropped, idle)) and not server_holds(unread):
-                break
+        lines = live.iter_lines()
+        while not all(map(dropped, idle)) or server_holds(unread):
+            next(lines)
 
 
 def test_the_local_screen_gets_a_place_and_keeps_it(exhibit, call):
@@ -125,7 +128,7 @@ def test_a_stop_in_the_midst_of_a_crowd_is_served_first(dial, monkeypatch):
         door = asyncio.create_task(
             accept_queue.accept_forever(listener, serve, (b"POST /api/v1/staff/stop ",))
         )
-        callers = [await served.get() for _ in range(2)]
+        callers = [await asyncio.wait_for(served.get(), 30) for _ in range(2)]
         door.cancel()
         return callers
 

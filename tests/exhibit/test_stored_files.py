@@ -81,7 +81,7 @@ def test_what_cannot_be_saved_is_reported_and_settings_then_stay_as_they_were(mo
 
 
 def test_equal_hours_matter_only_by_the_clock(tmp_path):
-    store = SettingsStore(tmp_path, Settings(), turn_modes=())
+    store = SettingsStore(tmp_path, Settings(), can_stack=False)
     store.change({"opens": "17:00"})
     with pytest.raises(ApiError, match="must differ"):
         store.change({"hours": "clock"})

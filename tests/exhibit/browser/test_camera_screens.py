@@ -80,9 +80,12 @@ def test_a_visitor_stacks_the_disks(exhibit, visit):
     audit(page, "problem")
     exhibit.runner.submit(lambda: twin.arrange(SPREAD)).result()
     twin.hand = False
-    click(go)
-    sees(page, "the arm is about to move")
+    expect(go).to_be_enabled()
     exhibit.pace = 0
+    click(go)
+    exhibit.wait_for(lambda state: state["turn"]["phase"] != "stacking")
+    exhibit.wind(until=lambda show: show.turn.phase == "countdown")
+    sees(page, "the arm is about to move")
     assert not exhibit.state()["energised"]
     audit(page, "countdown")
     exhibit.wind(until=lambda show: show.turn.result)

@@ -15,6 +15,7 @@ from testbed.exhibit.fingers import (
     tap,
     way_home,
 )
+from tests.exhibit.mailbox import soon
 
 
 def test_a_quick_move_is_refused_aloud_and_a_result_outlasts_a_rest_or_check(exhibit, visit):
@@ -88,8 +89,7 @@ def test_edits_outlive_tabs_escape_and_a_slow_save(exhibit, visit):
     )
     press(page, "Save settings")
     notice.fill("Closed today")
-    while not held:
-        page.wait_for_timeout(10)
+    soon(lambda: page.wait_for_timeout(10) or held)  # Playwright runs routes only while it waits.
     held.pop().continue_()
     sees(page, "not saved yet")
     sees(page, "Hall 3", "h1")

@@ -36,10 +36,10 @@ def test_staff_recover_from_a_collision_and_export_the_figures(exhibit, visit):
     sees(page, "the arm will move")
     assert exhibit.world().stacks == {"A": [1], "B": [4, 2], "C": [3]}
     press(page, "Start the show")
-    exhibit.pace = FAST
     sees(visitor, "Your turn?")
-    sees(visitor, "Done, and by the shortest way", "#caption")
     exhibit.pace = 0
+    exhibit.wind(until=lambda show: show.arm.job and show.arm.job.made == show.arm.job.total)
+    sees(visitor, "Done, and by the shortest way", "#caption")
 
     press(page, "Figures")
     sees(page, "The arm hit something", ".faults")
@@ -66,8 +66,7 @@ def test_stop_latches_until_staff_clear_it(exhibit, visit):
 
 def test_a_power_cut_signs_staff_out_and_asks_for_them(exhibit, visit):
     page = visit()
-    exhibit.pace = 4
-    sees(page, "Move ", "#caption")
+    exhibit.wind(until=lambda show: show.arm.scene.held)
     sign_in(page)
     exhibit.restart(power_cut=True)
     sees(page, "Enter the staff PIN")

@@ -163,7 +163,7 @@ def test_the_page_comes_back_after_a_restart_without_its_old_turn(exhibit, visit
     exhibit.wind(until=lambda show: show.arm.queue)
     sees(page, "Move ", "#caption")
     hide_picture(page, hidden=False)
-    page.wait_for_function("document.getElementById('stage').width > 0")
+    expect(page.locator("#stage")).not_to_have_js_property("width", 0)
     before = picture(page)
     begin(page, exhibit, "Play", 2)
     exhibit.pace = 0
