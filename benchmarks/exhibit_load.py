@@ -54,6 +54,7 @@ BRAKING_FRAMES = RUNWAYS[-1] / ONE_FRAME
 BROWSER = "Sec-Fetch-Site: same-origin\r\n"
 DESCRIPTORS = 1024
 RENEWAL_S = 10.0
+PAGE_RETRY_S = 1.5
 IDLE = {
     "silent": "",
     "half a head": "GET /api/v1/state HTTP/1.1\r\nHost: loc",
@@ -115,6 +116,7 @@ class Crowd:
         self.answers_s = []
         self.stops_s = []
         self.redials = 0
+        self.screens_turned_away = 0
 
     async def gather(self):
         screens = [self.watch(reads=n < SCREENS) for n in range(1, SCREENS + DEAD_SCREENS)]
@@ -124,14 +126,27 @@ class Crowd:
 
     async def watch(self, reads, after_s=0, head=""):
         await asyncio.sleep(after_s)
-        line = await Line().open(self.port)
-        line.send("GET /stream", head=head)
+        line = await self.open_stream(head)
         while reads and time.monotonic() < self.ends_s:
             news = await line.reader.read(1 << 16)
             assert news, "The server hung up on a screen."
             self.scenes += news.count(b"event: scene")
         await asyncio.sleep(self.ends_s - time.monotonic())
         line.writer.close()
+
+    async def open_stream(self, head):
+        """A server that cannot keep up turns newcomers away, and a page then tries again."""
+        while True:
+            line = await Line().open(self.port)
+            line.send("GET /stream", head=head)
+            try:
+                await line.reader.readexactly(1)
+                return line
+            except (ConnectionError, asyncio.IncompleteReadError):
+                assert time.monotonic() < self.ends_s, "A screen never got a place."
+                line.writer.close()
+                self.screens_turned_away += 1
+                await asyncio.sleep(PAGE_RETRY_S)
 
     async def ask(self, number):
         line = await Line().open(self.port)
@@ -268,6 +283,7 @@ def main():
     print(f"{SCREENS} screens got {people.scenes / SCREENS / seconds:.1f} scenes a second each")
     print(f"{len(people.answers_s) / seconds:.0f} requests a second, {dict(people.statuses)}")
     print(f"Answers: {spread(people.answers_s)}. Askers who had to reconnect: {people.redials}")
+    print(f"Times that a new screen was turned away and tried again: {people.screens_turned_away}")
     for kind, each in ("an open", stops_s[::2]), ("a new", stops_s[1::2]):
         print(f"{len(each)} stops on {kind} connection, to frozen pulses:", spread(each))
     if idled:
