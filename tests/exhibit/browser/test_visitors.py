@@ -18,6 +18,7 @@ from testbed.exhibit.fingers import (
     think,
     way_home,
 )
+from tests.exhibit.mailbox import soon
 
 
 def picture(page):
@@ -35,7 +36,7 @@ def test_watching_shows_the_arm_its_count_and_its_reason_in_either_language(exhi
     before = picture(page)
     exhibit.wind(until=lambda show: show.arm.job.made)
     expect(page.locator("#caption")).not_to_contain_text("第 1 步")
-    assert picture(page) != before
+    soon(lambda: picture(page) != before)  # It is drawn after the words.
 
 
 def test_any_screen_pauses_the_arm_and_any_other_lets_it_go_on(exhibit, visit):
@@ -170,7 +171,7 @@ def test_the_page_comes_back_after_a_restart_without_its_old_turn(exhibit, visit
     make(page, *way_home(exhibit))
     exhibit.wind(until=lambda show: show.turn.result)
     sees(page, "Perfect!")
-    assert picture(page) != before
+    soon(lambda: picture(page) != before)  # It is drawn after the words.
     expected(page, "ERR_CONNECTION")
 
 
