@@ -43,7 +43,7 @@ class StoredFile(Generic[Content]):
         try:
             document = json.loads(self.path.read_bytes())
             if not isinstance(document, dict) or not isinstance(document.get("version"), int):
-                raise ValueError("it has no version number")
+                raise ValueError("the file has no version number")
             if document.pop("version") > self.model.FORMAT_VERSION:
                 raise InputError(
                     f"{self.path} is from a newer release. Upgrade hanoi-robot, or move the file "
@@ -71,4 +71,4 @@ class StoredFile(Generic[Content]):
 def first_problem(error: ValidationError) -> str:
     """Return the first problem in a pydantic error, as `key: what is wrong`."""
     problem = error.errors()[0]
-    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].removeprefix('Value error, ')}"

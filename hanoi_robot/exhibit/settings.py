@@ -63,7 +63,10 @@ class Settings(StrictModel):
     def _require_web_address(cls, url: str) -> str:
         """Return `url` if it is empty or a plain HTTP(S) address, or else raise ValueError."""
         if url and not _is_web_address(url):
-            raise ValueError("write it as https://HOST/PATH, in ASCII, with no spaces or user name")
+            raise ValueError(
+                "The heartbeat's address must be written as https://HOST/PATH, in ASCII, with no "
+                "spaces or user name."
+            )
         return url
 
     @field_validator("closes")
@@ -71,7 +74,7 @@ class Settings(StrictModel):
     def _require_distinct_hours(cls, closes: str, earlier: ValidationInfo) -> str:
         """Return the closing time. Raise ValueError if it is in use and equals the opening time."""
         if earlier.data.get("hours") == "clock" and closes == earlier.data.get("opens"):
-            raise ValueError("it must differ from the opening time")
+            raise ValueError("The closing time must differ from the opening time.")
         return closes
 
 
@@ -129,5 +132,7 @@ class SettingsStore:
             raise ApiError(ApiErrorCode.BAD_REQUEST, first_problem(error), field=field) from None
         switched_on = settings.supervised and not self.current.supervised
         if switched_on and not self._can_stack:
-            raise bad_field("supervised", "it needs a camera. Start the exhibit with --camera.")
+            raise bad_field(
+                "supervised", "The supervised mode needs a camera. Start the exhibit with --camera."
+            )
         return settings

@@ -106,7 +106,9 @@ class StaffControls:
         self._require(StaffAction.DISKS)
         max_disks = self._show.machine.rig.disks.count
         if arrangement.disks > max_disks:
-            raise bad_field("arrangement", f"place at most {max_disks} disks.")
+            raise bad_field(
+                "arrangement", f"This rig has at most {max_disks} disks. List no more than that."
+            )
         self._show.end_turn()
         return self._track(self._arm.post(ask.Correct(arrangement, SOURCE)), self._on_disks_checked)
 

@@ -6,7 +6,7 @@ from typing import NoReturn
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.presenter import OptionNames, ReadAnswer
 from hanoi_robot.control.requests import CannotSeeError
-from hanoi_robot.control.start_up import StartCheck, StartUp
+from hanoi_robot.control.start_up import StartCheck, start_up_for
 from hanoi_robot.errors import MachineError
 from hanoi_robot.exhibit.arm_policies import policy_for
 
@@ -48,7 +48,7 @@ def start_up(machine: Machine, *, uncalibrated: bool = False) -> StartCheck | No
     Raise InputError for an arm that must not play at all. A simulated show that has no PIN has no
     staff either, so its arm is laid at rest, and its disks are put where they were last known.
     """
-    procedure = StartUp(machine, UnattendedPresenter(), uncalibrated=uncalibrated)
+    procedure = start_up_for(machine, UnattendedPresenter(), uncalibrated=uncalibrated)
     procedure.require_calibration()
     if policy_for(machine.arm).runs_without_staff():
         procedure.recover_arm(may_park=False)

@@ -57,7 +57,9 @@ class VisitorControls:
         table = self._table_for_new_game(token)
         disks = table.disks if disks is None else disks
         if not 1 <= disks <= table.disks:
-            raise bad_field("disks", f"choose 1 to {table.disks}, the number on the table.")
+            raise bad_field(
+                "disks", f"A game can have 1 to {table.disks} disks, as no more are on the table."
+            )
         tower = Arrangement.tower(disks, table.peg_of(disks), table.pegs)
         return self._begin(Turn(next(self._turn_numbers), mode, table, tower, self._show.timeouts))
 
@@ -66,7 +68,9 @@ class VisitorControls:
         table = self._table_for_new_game(token)
         if goal.disks != table.disks:
             pegs = ", ".join(table.pegs)
-            raise bad_field("goal", f"place disks 1 to {table.disks} on the pegs {pegs}.")
+            raise bad_field(
+                "goal", f"The goal must put each of disks 1 to {table.disks} on one of pegs {pegs}."
+            )
         number = next(self._turn_numbers)
         return self._begin(Turn(number, TurnMode.CHALLENGE, table, goal, self._show.timeouts))
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
-from hanoi_robot.control.start_up import StartUp
+from hanoi_robot.control.start_up import start_up_for
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.exhibit import status_reports
@@ -55,7 +55,7 @@ class Hall:
     def switch_on(self):
         with ExitStack() as stack:
             self.machine = stack.enter_context(self.assemble())
-            start_check = StartUp(self.machine, UnattendedPresenter()).needs_check()
+            start_check = start_up_for(self.machine, UnattendedPresenter()).needs_check()
             self.show = Show(self.machine, self.calendar, self.timeouts, start_check)
             self._stack = stack.pop_all()
         self.visitors = VisitorControls(self.show)

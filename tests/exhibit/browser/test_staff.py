@@ -99,7 +99,7 @@ def test_settings_reach_other_screens_and_their_text_stays_text(exhibit, visit):
     page.get_by_label("Opening hours").select_option("By the clock")
     page.get_by_label("Parked by").select_option("09:00")
     press(page, "Mon", "Save settings")
-    expect(page.get_by_text("it must differ from the opening time")).to_be_in_viewport()
+    expect(page.get_by_text("closing time must differ from the opening time")).to_be_in_viewport()
     expected(page, "422")
     page.get_by_label("Parked by").select_option("17:00")
     press(page, "Save settings")
