@@ -13,7 +13,7 @@ ONE_FRAME = 1024
 """The rate that plays one frame a tick."""
 EASE_TICKS = 22
 """Ticks from full rate to none. With joint speed at most a fifth of a second of acceleration
-(`Joint.top_speed_deg_s`), this keeps braking within 1.5 times the acceleration limit."""
+(`BRAKING_HEADROOM_S`), this keeps braking within 1.5 times the acceleration limit."""
 RATES = tuple(
     ONE_FRAME * level * level * (3 * EASE_TICKS - 2 * level) // EASE_TICKS**3
     for level in range(EASE_TICKS + 1)
