@@ -49,11 +49,6 @@ class StartUp:
     _set_down: Move | None = None
     """The move that the arm finished while it recovered, because it still held that disk."""
 
-    def __new__(cls, machine: Machine, *_: object, **__: object) -> "StartUp":
-        """Return an instance of the class for this machine: real or not, with a camera or not."""
-        blind, with_camera = _KINDS[type(machine)]
-        return super().__new__(with_camera if machine.camera else blind)
-
     def __init__(
         self, machine: Machine, presenter: Presenter, *, uncalibrated: bool = False
     ) -> None:

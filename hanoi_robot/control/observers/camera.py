@@ -89,8 +89,6 @@ class CameraObserver(Sensor):
     _false_alarms: int = 0
     _picture_s: float = -1.0
 
-    look_refusal = None
-
     def __post_init__(self) -> None:
         self._worker = Worker("camera", self.clock)
         self.forget()

@@ -32,8 +32,6 @@ class Observer:
     """The latest move, from its grip until the observer has seen its result."""
     lead_frames: float = math.inf
     """A glance may release a grip once no more than this many frames remain before it."""
-    look_refusal: str | None = NO_CAMERA
-    """Why a `Look` request must be refused, or None if the observer sees the whole table."""
 
     def require_camera(self) -> None:
         """Raise RefusedError unless this observer can look at the whole table."""
