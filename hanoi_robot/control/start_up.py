@@ -53,6 +53,7 @@ class StartUp:
         self, machine: Machine, presenter: Presenter, *, uncalibrated: bool = False
     ) -> None:
         """`uncalibrated` lets a real arm that has no calibration move disks."""
+        assert type(self) in _KINDS[type(machine)], "Use start_up_for, or a real arm is unguarded."
         self.machine = machine
         self._controller = machine.controller
         self._presenter = presenter
