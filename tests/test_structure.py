@@ -34,7 +34,7 @@ QUESTIONS = {
         "control/homing.py",
         "rig/calibration/models/__init__.py",
         "view/trace.py",
-        "motion/frames.py",
+        "drivers/player.py",
         "simulator/twin/twin.py",
     ),
 }

@@ -35,11 +35,14 @@ def refusal(request: ask.Request, scene: Scene, rig: Rig, *, busy: bool) -> str 
         case ask.Perform() | ask.Solve() if scene.move is None and not scene.belief.certain:
             return f"{scene.belief.doubt} Say where the disks are first."
         case ask.Clear() if fault and scene.energised and not fault.code.can_go_on:
-            return f"The arm cannot go on after {fault.code}. Support it and release it first."
+            return (
+                f"The arm cannot go on after {fault.code}. Support it and release it first, which "
+                "switches its servos off."
+            )
         case ask.PowerOff(supported=False) if scene.belief.powered and not scene.belief.parked:
             return "The arm is not in its rest pose, and would fall. Park it, or support it."
         case ask.Correct() | ask.Look() if busy:
-            return "The arm is in mid-job. Let it finish, or support it and release it."
+            return "The arm is in mid-job. Let it finish, or support it and release its servos."
         case ask.Look(disks) if disks is not None:
             return misfit(Arrangement.tower(disks, rig.pegs.names[0], rig.pegs.names), rig)
         case ask.LaidAtRest() if scene.belief.powered:

@@ -113,7 +113,7 @@ class VisitorControls:
             )
 
     def _begin(self, turn: Turn) -> Turn:
-        """Make `turn` the show's turn in place of any other, count it, and return it."""
+        """Start a visitor's turn at the exhibit, ending any other. Count it, and return it."""
         self._show.end_turn()
         self._show.turn = turn
         self._show.statistics.add(**{_COUNTERS[turn.mode]: 1})

@@ -41,7 +41,7 @@ def select_list(text: str, options: ListOptions) -> tuple[Playthrough, set[int]]
         raise _several_lists_error(text, candidates)
     if not best.listing.entries and not best.solved:
         # Windows-1252 can pass for GBK, which then swallows a peg's letter.
-        hint = "" if text.isascii() else " If it does hold some, save it as UTF-8."
+        hint = "" if text.isascii() else " If the file does hold moves, save it as UTF-8."
         raise InputError(f"The text holds no moves. {HOW_TO_WRITE}{hint}")
     refuse_ambiguous_peg_numbers(best)
     _refuse_ellipsis(text, best)

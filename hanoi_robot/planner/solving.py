@@ -111,7 +111,8 @@ def _solve_by_algorithm(task: SubGoal, algorithm: str) -> Iterator[Move]:
         )
     if not task.is_tower or len(task.pegs) != 3 or task.rule is not Rule.FREE:
         raise InputError(
-            f"The {algorithm} algorithm moves a whole tower on three pegs under the free rule.\n"
+            f"The {algorithm} algorithm moves only a whole tower on three pegs, under the "
+            "free rule (a disk may go to any peg).\n"
             "Leave the algorithm out, and the planner solves this puzzle too."
         )
     source = task.start[0]

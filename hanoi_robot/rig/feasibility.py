@@ -64,7 +64,10 @@ def _hand_has_a_palm(rig: Rig) -> Iterator[str]:
     """Yield a problem if the palm would begin beyond its own end, where the tool is mounted."""
     end_mm = rig.arm.hand_mm - rig.gripper.throat_mm
     if rig.arm.palm_from_mm and rig.arm.palm_from_mm >= end_mm:
-        yield f"arm.palm_from_mm: the palm ends {end_mm:g} mm from the wrist. Make it less."
+        yield (
+            f"arm.palm_from_mm: the palm must begin before its end, which is {end_mm:g} mm from "
+            f"the wrist. Give less than {end_mm:g}."
+        )
 
 
 def _tool_can_rest(rig: Rig) -> Iterator[str]:

@@ -20,6 +20,7 @@ class CommandPath:
     """Applies each servo's `scatter_deg` and `delay_s` to its commands, a frame at a time."""
 
     def __init__(self, rig: Rig) -> None:
+        """Give each servo that has them a random error at each stop, and then a delay."""
         self._stages: list[tuple[int, _Delay | _Scatter]] = []
         for channel, (name, servo) in enumerate(rig.servos.items()):
             if servo.scatter_deg:

@@ -253,7 +253,10 @@ class _LinkMonitor:
             self._stuck_s = _PATIENCE_S
 
     def note_progress(self) -> None:
-        """Note that the board has confirmed what was sent, so that the link counts as sound."""
+        """Note that the board has confirmed what was sent, so the link works.
+
+        The host no longer needs to keep quiet and listen for a board that has reset.
+        """
         self._stuck_s = 0.0
         self.listening = False
 

@@ -95,7 +95,10 @@ class WatchdogProcess(ToolWatchdog):
             self.dismiss()
 
     def dismiss(self) -> None:
-        """Delete the record, which ends any earlier watchdog too, and kill our own."""
+        """Delete the file that says that the tool may be on, and kill our watchdog process.
+
+        The watchdog of an earlier process ends too, once that file is gone.
+        """
         if record.read(self._folder):
             with suppress(OSError), record.change_lock(self._folder):
                 record.remove(self._folder)

@@ -29,7 +29,7 @@ class TwinLifter:
         """Why the tool took no disk at that height."""
 
     def drive(self, gap_mm: float) -> HoldingForce:
-        """Return the tool's force, switched off. It has no gap."""
+        """Return a model of the magnet's or cup's hold, switched off. It has no jaws to set."""
         return HoldingForce(self._rig, self._tool)
 
     def try_grip(self, hand: Hand, stack: Stack) -> CarriedDisk | None:
