@@ -69,7 +69,12 @@ class StaffAndMishaps(RuleBasedStateMachine):
     def press_anything(self, action, ticks):
         staff = self.hall.staff
         with suppress(ApiError):
-            staff.set_disks(self.hall.table()) if action == "disks" else getattr(staff, action)()
+            if action == "disks":
+                table = self.hall.table()
+                staff.set_disks(table)
+                self.hall.twin.arrange(table)  # A disk that was in the jaws really goes on a peg.
+            else:
+                getattr(staff, action)()
         self.wait(ticks)
 
     @rule(count=st.integers(1, 5), ticks=WAITS)

@@ -109,6 +109,9 @@ class Playback:
         return max(self._level - 1, 0)
 
     def _may_use(self, path: int) -> bool:
-        """Return whether playback is unpaused, with this much path queued or a rest at its end."""
+        """Return whether playback may advance by `path`, where `ONE_FRAME` is a whole frame.
+
+        It must be unpaused, and have that much motion queued or a queue that ends at rest.
+        """
         ahead = len(self.queue) * ONE_FRAME - self._phase
         return not self.paused and (self.queue[-1].at_rest or ahead >= path)

@@ -204,7 +204,7 @@ class SuctionCup(Lifter):
     """The gap that its soft lip still seals. Assumed."""
     outputs = ("gripper", "valve")
     released = Power.VENTING
-    needs = "Each must be light, with a flat top that is wider than the cup and has no washer."
+    needs = "Use light disks, with a flat top that is wider than the cup and has no washer."
 
     kind: Literal["suction"]
 

@@ -111,7 +111,7 @@ class Tool(Table):
 
     @property
     def reach_key(self) -> str:
-        """The tool's key that an owner should measure again, if the hand falls short."""
+        """The `[gripper]` key of the length to measure again, if the hand cannot reach a peg."""
         return next(iter(self.lengths))
 
     @property
@@ -170,7 +170,7 @@ class Tool(Table):
         return 0.0
 
     def with_swing(self, swing: float) -> Self:
-        """Return a copy with another `swing`, which calibration fits. Most tools have none."""
+        """Return a copy whose jaws draw back by another share as they open. Most tools' do not."""
         return self
 
     @abstractmethod
