@@ -1,5 +1,6 @@
 """The rotating log: enough to explain a stop the morning after."""
 
+import io
 import logging
 import re
 from collections.abc import Iterator
@@ -30,6 +31,14 @@ class LoggedFault(NamedTuple):
 
 class _LogFile(RotatingFileHandler):
     """A rotating log that never prints errors of its own."""
+
+    def _open(self) -> io.TextIOWrapper:
+        """Open the log without a buffer.
+
+        A buffer has a lock. A child that is forked during a write would wait for that lock for ever
+        as it exits, since the thread that holds it exists only in the parent.
+        """
+        return io.TextIOWrapper(io.FileIO(self.baseFilename, "a"), self.encoding)
 
     def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
         """Drop a line that cannot be written. On a full disk, the journal stops the arm."""
