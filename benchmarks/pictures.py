@@ -34,9 +34,9 @@ from hanoi_robot.simulator.painter import Painter, PictureConditions
 from hanoi_robot.simulator.world import DiskPlace
 from hanoi_robot.vision.guides import guide_vision
 from hanoi_robot.vision.picture_folder import read_folder
-from hanoi_robot.vision.puzzle_view import PegMarks, marked_mm
 from hanoi_robot.vision.reader import PictureReader
 from hanoi_robot.vision.teaching import LabelledPicture, teach, teaching_arrangements
+from hanoi_robot.vision.viewpoint_fit import PegMarks, marked_mm
 
 FIRST_SEED = 9000
 CONDITIONS = (

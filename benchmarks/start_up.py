@@ -31,8 +31,8 @@ from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import FaultCode
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.camera import SimulatedCamera
-from hanoi_robot.vision.puzzle_view import marked_mm
 from hanoi_robot.vision.teaching import teaching_arrangements
+from hanoi_robot.vision.viewpoint_fit import marked_mm
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
 

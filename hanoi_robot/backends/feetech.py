@@ -14,7 +14,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.files import real_arm_dir
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.calibration_file import note_missing_offsets
-from hanoi_robot.rig.servos import ServoSetup
+from hanoi_robot.rig.servo_setup import ServoSetup
 
 log = logging.getLogger(__name__)
 

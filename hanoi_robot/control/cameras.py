@@ -192,11 +192,13 @@ def taught_camera(rig: Rig, folder: Path) -> TaughtCamera:
 
 def self_taught(rig: Rig, true_rig: Rig, camera: "SimulatedCamera") -> "PictureReader":
     """Return a reader for a simulated camera, taught as by an owner who clicks the right pixels."""
-    from hanoi_robot.vision import puzzle_view, teaching
+    from hanoi_robot.vision import teaching, viewpoint_fit
 
     marks = {
-        peg: puzzle_view.PegMarks(*map(tuple, camera.viewpoint.project(points_mm).round().tolist()))
-        for peg, points_mm in puzzle_view.marked_mm(true_rig).items()
+        peg: viewpoint_fit.PegMarks(
+            *map(tuple, camera.viewpoint.project(points_mm).round().tolist())
+        )
+        for peg, points_mm in viewpoint_fit.marked_mm(true_rig).items()
     }
     shown = []
     for arrangement, test in teaching.teaching_arrangements(rig).items():

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from hanoi_robot.errors import Fault, FaultCode, FaultError, InputError
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.pose import Pose
-from hanoi_robot.rig.servos import ServoSetup
+from hanoi_robot.rig.servo_setup import ServoSetup
 from hanoi_robot.rig.tools import Power
 
 FRAME_S = 0.02

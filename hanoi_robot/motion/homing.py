@@ -14,7 +14,7 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import held_disk_mm, pose_at, pose_from_servos, servo_angles_deg
 from hanoi_robot.rig.pose import Floats, Spot
-from hanoi_robot.rig.servos import most_beyond_limit_deg
+from hanoi_robot.rig.servo_setup import most_beyond_limit_deg
 from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.tools import Power
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from hanoi_robot.drivers.player import Readings, ReportingOutput
+from hanoi_robot.drivers.outputs import Readings, ReportingOutput
 from hanoi_robot.errors import Fault, FaultCode
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig

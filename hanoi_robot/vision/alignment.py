@@ -11,7 +11,8 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.vision.puzzle_view import PuzzleView, rectangle, size_of
+from hanoi_robot.vision.masks import rectangle, size_of
+from hanoi_robot.vision.puzzle_view import PuzzleView
 
 LARGEST_BUMP_DEG = 5.0
 _FAINT_EDGE = 0.025

@@ -91,7 +91,7 @@ class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         """
         import cv2
 
-        from hanoi_robot.vision import colours, puzzle_view
+        from hanoi_robot.vision import colours, puzzle_view, viewpoint_fit
         from hanoi_robot.vision.reader import PictureReader
 
         self._require_same_puzzle(rig)
@@ -99,7 +99,7 @@ class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             raise _damaged("it has more paints than the rig has disks")
         if self.marks.keys() != set(rig.pegs.names):
             raise _damaged("its marks are not those of the rig's pegs")
-        marks = {peg: puzzle_view.PegMarks(*self.marks[peg]) for peg in rig.pegs.names}
+        marks = {peg: viewpoint_fit.PegMarks(*self.marks[peg]) for peg in rig.pegs.names}
         view = puzzle_view.PuzzleView(rig, self.viewpoint, marks)
         # Twice the limits of teaching, since the viewpoint is fitted again after those are checked.
         if (

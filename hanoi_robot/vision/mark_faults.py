@@ -18,16 +18,9 @@ from hanoi_robot.rig.solids import stations
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
 from hanoi_robot.vision import colours
 from hanoi_robot.vision.guides import guide_vision
-from hanoi_robot.vision.puzzle_view import (
-    WORST_MARK_MM,
-    Marks,
-    Mask,
-    PegMarks,
-    PuzzleView,
-    fit_viewpoint,
-    marked_mm,
-    without_specks,
-)
+from hanoi_robot.vision.masks import Mask, without_specks
+from hanoi_robot.vision.puzzle_view import WORST_MARK_MM, PuzzleView
+from hanoi_robot.vision.viewpoint_fit import Marks, PegMarks, fit_viewpoint, marked_mm
 
 _WIDTH_PX = 640
 """Wider pictures are shrunk to this."""

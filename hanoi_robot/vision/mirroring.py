@@ -13,7 +13,8 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.vision.alignment import LARGEST_BUMP_DEG, gradients, log_brightness
-from hanoi_robot.vision.puzzle_view import PuzzleView, size_of
+from hanoi_robot.vision.masks import size_of
+from hanoi_robot.vision.puzzle_view import PuzzleView
 
 _THUMBNAIL_PX = 96
 """The longer side of the whole view, as it is stored and compared."""

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hanoi_robot.drivers.camera import Pixels
-from hanoi_robot.vision.puzzle_view import size_of
+from hanoi_robot.vision.masks import size_of
 from hanoi_robot.vision.reader import PictureReading
 
 KEPT_PICTURES = 20

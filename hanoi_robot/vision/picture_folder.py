@@ -10,8 +10,8 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.planner.notation import peg_named
 from hanoi_robot.rig import Rig
-from hanoi_robot.vision.puzzle_view import Marks, PegMarks
 from hanoi_robot.vision.teaching import LabelledPicture
+from hanoi_robot.vision.viewpoint_fit import Marks, PegMarks
 
 MAX_FOLDER_MEGAPIXELS = 200
 """Teaching holds all its pictures at once, at three bytes a pixel."""

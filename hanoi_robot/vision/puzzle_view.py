@@ -5,7 +5,6 @@ a convex solid, in the rig's millimetres or projected into the crop. Level 0 is 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -19,9 +18,11 @@ from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.solids import plinths, stations
 from hanoi_robot.rig.viewpoint import Viewpoint
-
-Mask = np.ndarray
-"""An image of bytes: 1 where something is, and 0 elsewhere."""
+from hanoi_robot.vision.masks import Mask, filled, grown, rectangle
+from hanoi_robot.vision.viewpoint_fit import (
+    Marks,
+    marked_mm,
+)
 
 WORST_MARK_MM = 12.0
 """A mark may lie this far from where the fitted camera puts its peg."""
@@ -34,24 +35,6 @@ _CROP_MARGIN_MM = 20.0
 _SLACK_MM = 1.0
 _SLACK_PX = 1.5
 """The clicks, the lens and a ruler may be out by the sum of these two."""
-_SIGHTING_WEIGHT = 3.0
-"""A disk's rim gives its middle to a third of a pixel, and a click is good to one."""
-
-
-class PegMarks(NamedTuple):
-    """The pixels of a peg's axis, where it meets the plinth and at its tip.
-
-    Without a peg both are the same: the middle of the plinth's top, or of its cone's.
-    """
-
-    base: tuple[float, float]
-    tip: tuple[float, float]
-
-
-Marks = Mapping[str, PegMarks]
-"""Each peg's marks, by its name."""
-Sighting = tuple[str, Floats, Floats]
-"""A peg's name, a point on its axis in mm, and the pixel of the picture at which that was seen."""
 
 
 class Slot(NamedTuple):
@@ -242,111 +225,3 @@ class PuzzleView:
             shifts=filled([shifts + reach], 2 * reach + 1),
             peg=grown(filled(above_disk, size + 2 * reach), by_px=1),
         )
-
-
-def marked_mm(rig: Rig) -> dict[str, Floats]:
-    """Return, for each peg, the two points of the rig on which its base and tip marks belong."""
-    return {
-        name: np.array([peg.foot_mm, (peg.x_mm, peg.y_mm, peg.tip_mm)])
-        + UP * rig.disks.cone_height_mm
-        for name, peg in stations(rig).items()
-    }
-
-
-def fit_viewpoint(
-    rig: Rig,
-    marks: Marks,
-    size_px: tuple[int, int],
-    sizes: Sequence[tuple[Floats, Floats]] = (),
-    sightings: Sequence[Sighting] = (),
-    marked: Mapping[str, Floats] | None = None,
-) -> tuple[Viewpoint, float]:
-    """Return the camera that best explains the marks, and its worst miss in millimetres.
-
-    Marks on a row of pegs say little about how high the camera is. `sizes` settle that: each is a
-    solid's hull and its measured `breadths`. So do `sightings`, which are surer than marks.
-    `marked` gives the points that were clicked, if they are not those of `marked_mm`.
-    """
-    from scipy.optimize import least_squares
-
-    points = np.vstack(list((marked or marked_mm(rig)).values()))
-    pixels = np.array([pixel for peg in rig.pegs.names for pixel in marks[peg]], dtype=float)
-    middle = points.mean(axis=0)
-    usual_focal_px = Viewpoint.facing((0, 0, 0), 1, 0, size_px=size_px).focal_px
-    px_per_mm = max(float(pixels.std(axis=0).max() / points.std(axis=0).max()), 1e-3)
-
-    def placement(unknowns: Floats) -> tuple[Viewpoint, Floats]:
-        """Return a camera at the origin with these angles and zoom, and where it really stands.
-
-        The first three unknowns are where the puzzle's middle is, as the camera sees it.
-        """
-        *offset_mm, bearing, down, roll, log_zoom = unknowns
-        zoom = np.exp(log_zoom)
-        camera = Viewpoint((0, 0, 0), bearing, down, roll, usual_focal_px * zoom, size_px)
-        return camera, middle - np.multiply(offset_mm, [1, 1, zoom]) @ camera.axes
-
-    def residuals(unknowns: Floats) -> Floats:
-        """Return the misses in pixels, and penalties for an unusual lens and for being too low."""
-        camera, origin = placement(unknowns)
-        return np.hstack(
-            [
-                (camera.project(points - origin) - pixels).ravel(),
-                *(breadths(camera.project(hull - origin)) - measured for hull, measured in sizes),
-                *(_SIGHTING_WEIGHT * (camera.project(at - origin) - px) for _, at, px in sightings),
-                2 * unknowns[-1],
-                min(origin[2] - middle[2], 0.0),
-            ]
-        )
-
-    # From in front, from behind, upside down, and from above in four directions.
-    angles = [(180, 25, 0), (0, 25, 0), (180, 25, 180), *((b, 80, 0) for b in range(0, 360, 90))]
-    guesses = [np.array([0, 0, usual_focal_px / px_per_mm, *each, 0.0]) for each in angles]
-    guesses.sort(key=lambda guess: np.ptp(residuals(guess)[: pixels.size]))
-    fits = [
-        least_squares(residuals, guess, x_scale=[10, 10, 50, 5, 5, 5, 0.2], max_nfev=30)
-        for guess in guesses[:3]
-    ]
-    camera, position_mm = placement(min(fits, key=lambda fit: fit.cost).x)
-    best = replace(camera, position_mm=tuple(position_mm.tolist()))
-    return best, float(np.linalg.norm(best.project(points) - pixels, axis=1).max() / px_per_mm)
-
-
-def breadths(pixels: Floats) -> Floats:
-    """Return the breadth of a set of pixels in four directions, 45 degrees apart."""
-    return np.asarray(np.ptp(pixels @ RING[:12:3, :2].T, axis=0))
-
-
-def rectangle(corner: Iterable[float], size: Iterable[float]) -> tuple[slice, slice]:
-    """Return the index that cuts a rectangle out of an image, given its top left and its size."""
-    columns, rows = (slice(int(at), int(at + n)) for at, n in zip(corner, size, strict=True))
-    return rows, columns
-
-
-def size_of(image: np.ndarray) -> np.ndarray:
-    """Return an image's width and height."""
-    return np.flip(image.shape[:2])
-
-
-def grown(mask: Mask, by_px: float) -> Mask:
-    """Return a mask that is widened all round by this many pixels."""
-    kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(by_px) + 1,) * 2)
-    return np.asarray(cv2.dilate(mask, kernel))
-
-
-def without_specks(mask: np.ndarray, thinnest_px: int = 3) -> Mask:
-    """Return a mask without its thinnest parts, such as the fringe between two colours."""
-    return np.asarray(
-        cv2.morphologyEx(
-            mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((thinnest_px, thinnest_px), np.uint8)
-        )
-    )
-
-
-def filled(hulls: Iterable[Floats], size: Iterable[float]) -> Mask:
-    """Return a mask of this width and height in which each projected convex hull is filled."""
-    width, height = map(int, size)
-    mask = np.zeros((height, width), np.uint8)
-    for hull in hulls:
-        sixteenths = np.rint(np.clip(hull, -1e4, 1e4) * 16).astype(np.int32)
-        cv2.fillConvexPoly(mask, cv2.convexHull(sixteenths), 1, cv2.LINE_8, shift=4)
-    return mask

@@ -24,18 +24,10 @@ from hanoi_robot.vision import colours
 from hanoi_robot.vision.alignment import Aligner
 from hanoi_robot.vision.colours import Cells, Paint
 from hanoi_robot.vision.guides import guide_vision
+from hanoi_robot.vision.masks import Mask, grown, rectangle, size_of, without_specks
 from hanoi_robot.vision.mirroring import MirrorCheck
 from hanoi_robot.vision.observation import Doubt, Observation
-from hanoi_robot.vision.puzzle_view import (
-    ARM_MARGIN_MM,
-    Mask,
-    PuzzleView,
-    Slot,
-    grown,
-    rectangle,
-    size_of,
-    without_specks,
-)
+from hanoi_robot.vision.puzzle_view import ARM_MARGIN_MM, PuzzleView, Slot
 from hanoi_robot.vision.rims import Rim, RimMeasurement, SizeTrouble, size_trouble
 
 _LEAST_SHOWN_MM2 = 40.0

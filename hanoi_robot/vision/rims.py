@@ -13,7 +13,8 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.shapes import UP
-from hanoi_robot.vision.puzzle_view import Mask, PuzzleView
+from hanoi_robot.vision.masks import Mask
+from hanoi_robot.vision.puzzle_view import PuzzleView
 
 _POINTS = 64
 _REACH_PX = 9.0

@@ -16,20 +16,11 @@ from hanoi_robot.rig.puzzle import DISK_COLOURS
 from hanoi_robot.vision import colours
 from hanoi_robot.vision.guides import guide_vision
 from hanoi_robot.vision.mark_faults import fault_in_marks, how_to_mark, look_reversed
+from hanoi_robot.vision.masks import filled, without_specks
 from hanoi_robot.vision.mirroring import thumbnail_of
-from hanoi_robot.vision.puzzle_view import (
-    LEAST_PX_PER_MM,
-    WORST_MARK_MM,
-    Marks,
-    PegMarks,
-    PuzzleView,
-    breadths,
-    filled,
-    fit_viewpoint,
-    marked_mm,
-    without_specks,
-)
+from hanoi_robot.vision.puzzle_view import LEAST_PX_PER_MM, WORST_MARK_MM, PuzzleView
 from hanoi_robot.vision.reader import PictureReader
+from hanoi_robot.vision.viewpoint_fit import Marks, PegMarks, breadths, fit_viewpoint, marked_mm
 
 _TESTS = 3
 """This many arrangements are shown only to test the reader."""

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
-from hanoi_robot.vision.puzzle_view import marked_mm
 from hanoi_robot.vision.reader import PictureReader
+from hanoi_robot.vision.viewpoint_fit import marked_mm
 from hanoi_robot.workshop.camera import sources
 from tests.sights import braccio_reader
 from tests.vision.scenes import CAMERA, LESSONS, RIG, labelled

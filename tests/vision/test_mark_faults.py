@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from hanoi_robot.errors import InputError
-from hanoi_robot.vision.puzzle_view import PegMarks, marked_mm
 from hanoi_robot.vision.teaching import teach, view_from
+from hanoi_robot.vision.viewpoint_fit import PegMarks, marked_mm
 from tests.vision.scenes import CAMERA, LESSONS, RIG
 
 

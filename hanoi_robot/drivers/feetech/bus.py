@@ -15,7 +15,7 @@ from hanoi_robot.drivers.driver import fault_error
 from hanoi_robot.drivers.operating_system import SetupError, no_permission
 from hanoi_robot.drivers.serial.ports import Candidate, PortBusyError, SeveralPortsError, all_ports
 from hanoi_robot.errors import Fault, FaultCode
-from hanoi_robot.rig.servos import ServoSetup
+from hanoi_robot.rig.servo_setup import ServoSetup
 
 if TYPE_CHECKING:
     from rustypot import Sts3215PyController

@@ -9,12 +9,12 @@ from hanoi_robot.drivers.driver import FRAME_S, fault_error
 from hanoi_robot.drivers.feetech import bus as reg
 from hanoi_robot.drivers.feetech.bus import Bus, Reply
 from hanoi_robot.drivers.feetech.gripper import GRIPPER, TICKS_A_DEG, GripperRelease, is_squeezing
-from hanoi_robot.drivers.player import Readings
+from hanoi_robot.drivers.outputs import Readings
 from hanoi_robot.drivers.pulses import OFF
 from hanoi_robot.drivers.tool_watchdog.host import ToolWatchdog
 from hanoi_robot.errors import Fault, FaultCode, FaultError, MachineError
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.servos import ServoSetup, most_beyond_limit_deg, near_the_wrap
+from hanoi_robot.rig.servo_setup import ServoSetup, most_beyond_limit_deg, near_the_wrap
 
 FARTHEST_START_DEG = 15
 RAMP_DEG_S = 20

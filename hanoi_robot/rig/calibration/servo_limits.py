@@ -13,7 +13,8 @@ from hanoi_robot.errors import Fault, FaultCode, FaultError
 from hanoi_robot.rig.calibration.reach import targets_either_way_deg, working_poses
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.rig.model import Rig
-from hanoi_robot.rig.servos import TICKS_A_TURN, ServoSetup, near_the_wrap
+from hanoi_robot.rig.servo_setup import ServoSetup, near_the_wrap
+from hanoi_robot.rig.servos import TICKS_A_TURN
 
 Setups = Mapping[str, ServoSetup]
 """What each bus servo holds in its EEPROM, by the servo's name. Other servos have no entry."""

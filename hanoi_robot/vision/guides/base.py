@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from hanoi_robot.rig.shapes import UP
-from hanoi_robot.vision.puzzle_view import PuzzleView, Sighting
+from hanoi_robot.vision.puzzle_view import PuzzleView
 from hanoi_robot.vision.rims import RimMeasurement
+from hanoi_robot.vision.viewpoint_fit import Sighting
 
 TopRim = tuple[str, Sequence[int], RimMeasurement]
 """A peg's name, the stack on it, and the measured rim of that stack's top disk."""

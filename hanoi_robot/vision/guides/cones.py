@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from hanoi_robot.vision.guides.base import GuideVision, TopRim
-from hanoi_robot.vision.puzzle_view import PuzzleView, Sighting
+from hanoi_robot.vision.puzzle_view import PuzzleView
 from hanoi_robot.vision.rims import RimMeasurement
+from hanoi_robot.vision.viewpoint_fit import Sighting
 
 _MOST_SHIFT_MM = 3.0
 _MOST_TILT_DEG = 7.0

@@ -21,7 +21,7 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.calibration.fit import commands_for
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.rig.servos import ServoSetup
+from hanoi_robot.rig.servo_setup import ServoSetup
 
 SOURCE = "the calibration wizard"
 LONE_SERVO_DEG_S = 30.0

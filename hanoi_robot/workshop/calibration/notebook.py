@@ -16,7 +16,7 @@ from hanoi_robot.rig.calibration.homing_offsets import at_offsets
 from hanoi_robot.rig.calibration.measurements import Mark, Notes, ServoNotes, Sighting
 from hanoi_robot.rig.calibration.models import model_for
 from hanoi_robot.rig.kinematics import driven_deg
-from hanoi_robot.rig.servos import ServoSetup
+from hanoi_robot.rig.servo_setup import ServoSetup
 from hanoi_robot.workshop.calibration.marks import servo_targets
 
 LEAST_ZEROS_FOR_CLOCK = 3

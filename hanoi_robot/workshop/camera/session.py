@@ -23,9 +23,10 @@ from hanoi_robot.vision.camera_file import TaughtCamera
 from hanoi_robot.vision.guides import guide_vision
 from hanoi_robot.vision.mark_faults import how_to_mark
 from hanoi_robot.vision.overlay import annotated, encode_jpeg
-from hanoi_robot.vision.puzzle_view import Marks, PegMarks, PuzzleView
+from hanoi_robot.vision.puzzle_view import PuzzleView
 from hanoi_robot.vision.reader import PictureReader
 from hanoi_robot.vision.teaching import LabelledPicture, teach, teaching_arrangements, view_from
+from hanoi_robot.vision.viewpoint_fit import Marks, PegMarks
 from hanoi_robot.workshop.camera.demonstration import Demonstration
 from hanoi_robot.workshop.camera.server import Clicks, TeachingPage, sketch
 from hanoi_robot.workshop.camera.sources import TABLES

@@ -2,7 +2,7 @@
 
 from hanoi_robot.rig.viewpoint import advised_viewpoint
 from hanoi_robot.vision.guides import guide_vision
-from hanoi_robot.vision.puzzle_view import marked_mm
+from hanoi_robot.vision.viewpoint_fit import marked_mm
 from testbed.rigs import shipped
 
 BRACCIO = shipped("braccio")
