@@ -80,10 +80,10 @@ def make_frames(
     """
     targets = targets_deg(rig, poses, base_side, load_g, directions, powers)
     require_commands(rig, targets, what)
-    # A feedback loop gets the allowances of each joint that it measures, to build its trims on.
-    measured = [name in rig.measured_joints for name in rig.arm.joint_names]
-    by_joint = np.stack([*offsets(rig, poses, base_side, load_g), directions], axis=-1)
-    allowances = by_joint[:, measured].tolist()
+    allowances: list[list[list[float]]] = [[]] * len(poses)
+    if rig.measured_joints:  # Only a feedback loop needs them, to build its trims on.
+        by_joint = np.stack([*offsets(rig, poses, base_side, load_g), directions], axis=-1)
+        allowances = by_joint.tolist()
     rows = zip(poses.tolist(), targets.tolist(), at_rest, allowances, powers, strict=True)
     return tuple(
         Frame(Pose(*pose), tuple(target), still, tuple(map(Allowance._make, joints)), power=power)

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.table import Coordinate, Length, LengthOrZero, Table
 
 Bearing = Annotated[float, Field(ge=-180, le=180)]
@@ -125,8 +126,7 @@ class Place(Table):
         """The peg's x and y, whichever way its place was given."""
         if self.radius_mm is None or self.angle_deg is None:
             return self.x_mm or 0.0, self.y_mm or 0.0
-        angle = math.radians(self.angle_deg)
-        return self.radius_mm * math.cos(angle), self.radius_mm * math.sin(angle)
+        return Spot(self.angle_deg, self.radius_mm, self.z_mm).xy_mm
 
     @model_validator(mode="after")
     def _is_given_one_way(self) -> Self:
