@@ -24,6 +24,7 @@ from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.pulses import PulseMap
 from hanoi_robot.errors import FaultError, HanoiError
 from hanoi_robot.motion import Choreographer
+from hanoi_robot.motion.creep import creep
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.calibration.reach import within_reach
 from hanoi_robot.rig.kinematics import forward, pose_at
@@ -33,7 +34,6 @@ from hanoi_robot.rig.solids import stations
 from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.twin import Twin
-from hanoi_robot.workshop.calibration.mover import creep
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from hanoi_robot.workshop.calibration.simulated_operator import (
     HAND_MM,

@@ -17,6 +17,8 @@ class FaultyPart(StrEnum):
     TEACHING = "teaching"
     """What the camera was taught."""
     CALIBRATION = "calibration"
+    DRIFT = "drift"
+    """The drift record."""
     JOURNAL = "journal"
     PIN = "pin"
     LOCK = "lock"
@@ -63,6 +65,8 @@ class FaultCode(StrEnum):
     COLLISION = "collision"
     LARGER_ON_SMALLER = "larger_on_smaller"
     DISK_MISPLACED = "disk_misplaced"
+    # The drift check has failed, and the arm is parked.
+    DRIFT = "drift"
     # The arm stands still on its path and holds.
     STOPPED = "stopped"
     STOP_SWITCH = "stop_switch"

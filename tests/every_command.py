@@ -31,6 +31,9 @@ STEPS = [
     ("flash --board uno --port no-board", 1, ""),
     ("camera read --camera sim --disks 1 --save seen.png", 0, "C:1"),
     ("camera teach --from nowhere", 2, "teach.json"),
+    ("drift --rig mearm --record --fast", 0, "Recorded"),
+    ("drift --rig mearm --fast --true-drift base=2", 0, "corrected"),
+    ("drift --rig mearm --forget", 0, "dropped"),
     ("calibrate --rig mearm --auto", 0, "Saved in"),
 ]
 

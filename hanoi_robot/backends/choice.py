@@ -12,6 +12,7 @@ from hanoi_robot.backends.base import PortBackend
 from hanoi_robot.errors import InputError
 from hanoi_robot.files import real_arm_dir
 from hanoi_robot.rig import Rig, load_rig
+from hanoi_robot.rig.drift import Drift, read_drift
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.rig.loading import read_rig
 
@@ -31,6 +32,8 @@ class ArmChoice:
     seed: int | None = None
     true_rig: Rig | None = None
     """What the simulator is built from instead, before the seed's errors are added."""
+    true_drift: Drift | None = None
+    """How the simulated arm has drifted since it was calibrated. It is still the same arm."""
 
     @property
     def has_hidden_errors(self) -> bool:
@@ -65,6 +68,7 @@ def choose_arm(
     port: str | None = None,
     arm_seed: int | None = None,
     true_rig: RigSource | None = None,
+    true_drift: str | None = None,
 ) -> ArmChoice:
     """Return the arm that a command's options choose, or raise InputError if they conflict.
 
@@ -78,14 +82,16 @@ def choose_arm(
             f"--port names {meant.device_description}, but the backend is {chosen.name}. "
             f"Add --backend {meant.name}."
         )
-    for option, value in (("--arm-seed", arm_seed), ("--true-rig", true_rig)):
+    simulated = {"--arm-seed": arm_seed, "--true-rig": true_rig, "--true-drift": true_drift}
+    for option, value in simulated.items():
         if value is not None:
             chosen.require_simulator(option)
     chosen.require_compatible(rig)
     if arm_seed is not None and not 0 <= arm_seed < 2**64:
         raise InputError(f"The arm seed {arm_seed} is out of range. Give 0 to 2**64 - 1.")
     truth = None if true_rig is None else _read_true_rig(true_rig, rig)
-    return ArmChoice(rig, chosen, port, arm_seed, truth)
+    drift = None if true_drift is None else read_drift(true_drift, rig)
+    return ArmChoice(rig, chosen, port, arm_seed, truth, drift)
 
 
 def port_backend(rig: Rig) -> PortBackend:

@@ -31,6 +31,7 @@ COMMANDS = (
     "flash",
     "calibrate",
     "camera",
+    "drift",
     "exhibit",
 )
 # A closed pipe, as after `| head`; the same on Windows; and a terminal that has hung up.

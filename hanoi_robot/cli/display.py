@@ -4,7 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from hanoi_robot.control.progress import RunProgress
 from hanoi_robot.control.scene import GRIPPER_AT_RISK, ArmState, Scene
 from hanoi_robot.control.signals import Interrupts
 from hanoi_robot.control.worker import Worker
+from hanoi_robot.drift.report import DriftReport
 from hanoi_robot.planner import Move
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.rig.solids import stations
@@ -44,8 +45,19 @@ class Display:
         with (
             self._live() if live else self._lines(writer) as write,
             closing(writer),
-            controller.on_surprise.attached(lambda news: writer.submit(partial(write, str(news)))),
+            ExitStack() as listening,
         ):
+
+            def print_news(news: object) -> None:
+                writer.submit(partial(write, str(news)))
+
+            def print_report(report: DriftReport) -> None:
+                if report.passed:  # Otherwise the fault says it.
+                    print_news(report.message)
+
+            listening.enter_context(controller.on_surprise.attached(print_news))
+            if self.machine.drift:
+                listening.enter_context(self.machine.drift.on_report.attached(print_report))
             yield
 
     @contextmanager
@@ -112,6 +124,8 @@ class Display:
             return "Paused. Space goes on."
         if scene.cooling:
             return scene.cooling
+        if self.machine.drift and self.machine.drift.activity:
+            return self.machine.drift.activity
         if scene.camera and scene.camera.waiting:
             return f"Waiting to see the disks. {scene.camera.waiting}"
         if scene.state is ArmState.STARTING and self.machine.may_be_live:

@@ -39,6 +39,7 @@ def resume(
     port: options.PortOption = None,
     arm_seed: options.ArmSeedOption = None,
     true_rig: options.TrueRigOption = None,
+    true_drift: options.TrueDriftOption = None,
     camera: options.CameraOption = None,
     mishaps: options.MishapsOption = 0.0,
     disk_on: DiskOnOption = None,
@@ -54,7 +55,7 @@ def resume(
     """Carry on after a crash, a fault or Ctrl-C, by the shortest way to the original goal."""
     recordings = Recordings(trace, replay)
     recordings.require_writable(rig, true_rig)
-    arm = choose_arm(rig, backend, port, arm_seed, true_rig)
+    arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
     with take_arm(arm, speed, fast, "always", camera, mishaps) as machine:
         mention_real_arm(arm, backend)
         if not machine.remembered:

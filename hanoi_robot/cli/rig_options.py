@@ -46,6 +46,15 @@ TrueRigOption = Annotated[
         help="Build the simulated arm from this rig, to see what happens if --rig is mismeasured.",
     ),
 ]
+TrueDriftOption = Annotated[
+    str | None,
+    typer.Option(
+        "--true-drift",
+        metavar="SPEC",
+        help="Simulate drift since calibration, like base=1.5,shoulder=-1,sag=30: degrees on a"
+        " joint's zero, and percent on every sag.",
+    ),
+]
 YesOption = Annotated[
     bool, typer.Option("--yes", "-y", help="Energise a real arm without asking first.")
 ]

@@ -37,6 +37,7 @@ def run(
     port: options.PortOption = None,
     arm_seed: options.ArmSeedOption = None,
     true_rig: options.TrueRigOption = None,
+    true_drift: options.TrueDriftOption = None,
     camera: options.CameraOption = None,
     mishaps: options.MishapsOption = 0.0,
     disks: puzzle.DisksOption = None,
@@ -66,7 +67,7 @@ def run(
         )
     recordings = Recordings(trace, replay)
     recordings.require_writable(rig, true_rig, moves=moves)
-    arm = choose_arm(rig, backend, port, arm_seed, true_rig)
+    arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
     with take_arm(arm, speed, fast, "if free", camera, mishaps) as machine:
         start_up = start_up_for(machine, TerminalPresenter(yes), uncalibrated=uncalibrated)
         start_up.require_calibration()

@@ -22,7 +22,7 @@ from hanoi_robot.control.requests import Clear, Job, Perform, Solve
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.signals import INTERRUPTED
 from hanoi_robot.control.start_up import StartUp
-from hanoi_robot.errors import Fault, FaultCode, FaultError
+from hanoi_robot.errors import SAME_ARM, Fault, FaultCode, FaultError
 from hanoi_robot.motion.sequence import forecast_s
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, solve
 from hanoi_robot.planner.formats import counted
@@ -173,9 +173,17 @@ def _advice(machine: Machine, scene: Scene, fault: Fault | None) -> Iterator[str
         yield f"The arm is not parked, and may fall: support it. {RUN_RESUME}."
     if machine.controller.retries.advice:
         yield machine.controller.retries.advice
-    has_unmeasured_errors = not machine.calibrated and machine.drawn_rig != machine.rig
-    if has_unmeasured_errors and fault and not fault.code.position_known:
+    if machine.drift and machine.drift.store.record and machine.drift.warning:
+        yield machine.drift.warning
+    if fault is None or fault.code.position_known:
+        return
+    if machine.arm.has_hidden_errors and not machine.calibrated:
         yield "This arm is not calibrated. Run `hanoi-robot calibrate --auto` on it."
+    elif machine.is_corrected and not machine.drift:
+        yield (
+            "This arm is corrected for drift, which only a camera can check. If it has been "
+            f"mended since, run `hanoi-robot drift` or `hanoi-robot drift --forget` {SAME_ARM}."
+        )
 
 
 def _json_report(
@@ -191,6 +199,7 @@ def _json_report(
             "fault": asdict(fault) if fault else None,
             "retries": machine.controller.retries.by_peg.total(),
             "looks": scene.camera.looks if scene.camera else 0,
+            "drift": machine.drift.summary if machine.drift else None,
         }
     )
 

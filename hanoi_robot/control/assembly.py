@@ -12,23 +12,27 @@ from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.backends.lock import LOCK_NAME, locked
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
-from hanoi_robot.control.cameras import NONE, Simulation, choose_source
+from hanoi_robot.control.cameras import NONE, CameraSource, Simulation, choose_source
 from hanoi_robot.control.controller import Controller
+from hanoi_robot.control.drift_watch import DriftWatch
 from hanoi_robot.control.journal import Journal, initial_belief, recall
 from hanoi_robot.control.log_file import logging_to
 from hanoi_robot.control.observers import CameraObserver, Observer
 from hanoi_robot.control.observers.servo_readings import FeedbackMonitor
 from hanoi_robot.control.observers.truth import TruthObserver
 from hanoi_robot.control.scene import BelievedWorld, TrueWorld
+from hanoi_robot.drift.store import DriftStore
 from hanoi_robot.drivers.clock import Clock, ManualClock, WallClock
 from hanoi_robot.drivers.driver import Driver
 from hanoi_robot.drivers.player import Player
 from hanoi_robot.errors import SAME_ARM, Fault, FaultyPart, InputError, MachineError, attributed_to
 from hanoi_robot.motion import Choreographer
+from hanoi_robot.motion.choreographer import require_speed
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.calibration_file import load_calibration, load_or_refit
 from hanoi_robot.rig.calibration.reach import within_reach
+from hanoi_robot.rig.drift import Drift
 from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.mishaps import Mishaps
 from hanoi_robot.simulator.world import Simulator
@@ -60,15 +64,19 @@ class Machine:
     controller: Controller
     arm: ArmChoice
     rig: Rig
-    """As the controller believes it: with the calibration applied."""
+    """With the calibration and any stored correction for drift. Frames are played by its zeros."""
     simulator: Simulator | None
     true_rig: Rig | None
     """What a simulator was built from."""
     camera: CameraObserver | None
     """For showing its pictures. Whatever else needs the disks asks the controller's observer."""
+    drift: DriftWatch | None
+    """What checks the arm for drift, if it has a camera."""
     calibrated: bool
+    is_corrected: bool
+    """Whether `rig` has a stored correction for drift."""
     notice: str | None
-    """What the owner should be told about the calibration, if anything."""
+    """What the owner should be told about the calibration or the drift record, if anything."""
     remembered: bool
     """Whether the belief came from the journal. If not, it is the full tower on the first peg."""
 
@@ -152,7 +160,7 @@ def assemble(
     believed: Rig | None = None,
     simulator: Simulator | None = None,
     driver: Driver | None = None,
-    camera: str | None = NONE,
+    camera: str | CameraSource | None = NONE,
     mishaps: float = 0.0,
     world_seed: int | None = None,
 ) -> Iterator[Machine]:
@@ -162,22 +170,26 @@ def assemble(
     journal failed.
 
     `journal` is a choice only for a simulator, and covers the lock and the log too. `believed`
-    takes the place of the calibrated rig. A `simulator` or `driver` is used instead of a new one.
-    `camera` and `mishaps` are as on the command line. `world_seed` draws a simulator's light and
-    mishaps, in place of the arm's seed.
+    takes the place of the calibrated rig and its stored drift. A `simulator`, a `driver` or a
+    `CameraSource` is used instead of a new one. Otherwise `camera` and `mishaps` are as on the
+    command line. `world_seed` draws a simulator's light and mishaps, in place of the arm's seed.
     """
     kind = machine_class(arm)
     clock = clock or WallClock()
     measured = None if believed else _calibrated(arm)
     rig = believed or (measured.rig if measured else arm.rig)
-    source = choose_source(arm, camera)
+    source = camera if isinstance(camera, CameraSource) else choose_source(arm, camera)
     require_mishaps_possible(arm, mishaps)
     speed = arm.backend.default_speed(rig) if speed is None else speed
-    motion = Choreographer(rig, speed, stack_unconfirmed=source.stack_unconfirmed)
+    require_speed(speed)
     with ExitStack() as stack:
         if driver is None:
             stack.enter_context(arm.backend.device_locked(rig, arm.port))
         book = _open_journal(stack, arm, journal, durable=kind.durable_journal)
+        with attributed_to(FaultyPart.DRIFT):
+            drift = DriftStore(rig, None if believed else arm.folder, writable=book is not None)
+        rig = drift.corrected_rig
+        motion = Choreographer(rig, speed, stack_unconfirmed=source.stack_unconfirmed)
         entry = book.latest if book else None
         store = BeliefStore(
             kind.inherit(entry.belief) if entry else initial_belief(rig), book, clock
@@ -190,6 +202,8 @@ def assemble(
             world = BelievedWorld()
         else:
             true_rig = _true_rig(arm, measured)
+            if arm.true_drift:
+                true_rig = arm.true_drift.apply(true_rig)
             seed = world_seed or arm.seed or 0
             simulator = simulator or arm.backend.make_simulator(true_rig, store.belief.arrangement)
             if mishaps:
@@ -206,6 +220,7 @@ def assemble(
         log.info(
             "took %s on %s, believing %s", rig.name, arm.backend.name, store.belief.arrangement
         )
+        notices = [measured.notice if measured else None, drift.stale if camera_observer else None]
         yield kind(
             controller,
             arm,
@@ -213,8 +228,10 @@ def assemble(
             simulator,
             true_rig,
             camera=camera_observer,
+            drift=DriftWatch(controller, camera_observer, drift) if camera_observer else None,
             calibrated=measured is not None,
-            notice=measured.notice if measured else None,
+            is_corrected=drift.correction != Drift(),
+            notice=" ".join(filter(None, notices)) or None,
             remembered=entry is not None,
         )
     if store.failure:

@@ -11,7 +11,7 @@ from hanoi_robot.control.scene import believed_world
 from hanoi_robot.drivers.camera import require_opencv
 from hanoi_robot.drivers.cameras import open_camera, require_not_url
 from hanoi_robot.drivers.clock import Clock
-from hanoi_robot.errors import FaultyPart, InputError, attributed_to
+from hanoi_robot.errors import SAME_ARM, FaultyPart, InputError, attributed_to
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.simulator.world import Simulator
@@ -167,6 +167,22 @@ def choose_source(arm: ArmChoice, name: str | None) -> CameraSource:
     source.require_fits()
     source.require_taught()
     return source
+
+
+def required_camera(arm: ArmChoice, name: str | None) -> str:
+    """Return the camera for work that needs one: `name`, the taught one, or `sim` on a simulator.
+
+    Raise InputError if there is none.
+    """
+    source = choose_source(arm, name)
+    if source.name != NONE:
+        return source.name
+    if name is None and camera_source(arm, SIM).sees_the_arm:
+        return SIM
+    raise InputError(
+        "Drift is measured with a camera, and this arm has none. Run `hanoi-robot camera teach` "
+        f"{SAME_ARM}, and leave out `--camera none`."
+    )
 
 
 def require_camera_fits(arm: ArmChoice, name: str | None) -> None:

@@ -8,6 +8,7 @@ from hanoi_robot.control import events
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.cooling import Cooling
+from hanoi_robot.control.corrected_driver import CorrectedDriver
 from hanoi_robot.control.homing import homing_for
 from hanoi_robot.control.job_runner import JobRunner
 from hanoi_robot.control.journal import JournalError
@@ -26,6 +27,7 @@ from hanoi_robot.drivers.driver import FRAME_S, Driver, DriverStatus, Frame, Sam
 from hanoi_robot.errors import Fault, FaultCode, FaultError, HanoiError, MachineError
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Move
+from hanoi_robot.rig import Rig
 
 _STILL_ON = (
     "The servos may still be on. {} Until that is mended, only the switch in their supply is sure "
@@ -60,10 +62,10 @@ class Controller:
         self.on_frame = events.Listeners[Frame]()
         self.on_sample = events.Listeners[Sample]()
         self.on_scene = events.Listeners[Scene]()
-        self._driver = driver
+        self._driver = CorrectedDriver(driver, motion.rig)
         self._store = store
         self._world = world
-        self._power = ServoPower(driver, store, self.homing)
+        self._power = ServoPower(self._driver, store, self.homing)
         self._cooling = Cooling(motion.rig)
         self.interludes: list[Interlude] = [self._cooling]
         """What may have to run before a grip. The first that is due goes first."""
@@ -118,6 +120,14 @@ class Controller:
         was_open = self._stop_switch_open
         self._stop_switch_open = not self._store.belief.powered and self._driver.stop_switch_open()
         return self._stop_switch_open and not was_open
+
+    def correct_rig(self, rig: Rig) -> None:
+        """Plan on a rig with other zeros and sags. Call it within a tick, with no frame waiting.
+
+        Listeners go on getting frames by the zeros of the first rig.
+        """
+        self._driver.correct(rig)
+        self._plan_with(self.motion.on_rig(rig))
 
     def close(self) -> None:
         """Let go of the device without releasing the arm, and finish writing the journal."""
@@ -301,11 +311,10 @@ class Controller:
             case ask.PowerOff():
                 return self._power_off()
             case ask.SetSpeed(fraction) if fraction != self.motion.speed:
-                self.motion = Choreographer(
-                    self.motion.rig, fraction, stack_unconfirmed=self.motion.stack_unconfirmed
+                unconfirmed = self.motion.stack_unconfirmed
+                self._plan_with(
+                    Choreographer(self.motion.rig, fraction, stack_unconfirmed=unconfirmed)
                 )
-                if self._jobs:
-                    self._jobs.sequencer.motion = self.motion
             case ask.SetGoal(goal, rule):
                 self._store.note(goal=goal, rule=rule)
             case ask.Correct(arrangement, source):
@@ -319,7 +328,17 @@ class Controller:
                 return self._store.record(f"laid at rest by {source}", parked=True)
         return None
 
+    def _plan_with(self, motion: Choreographer) -> None:
+        """Use another choreographer for all motion that is not yet planned."""
+        self.motion = motion
+        if self._jobs:
+            self._jobs.sequencer.motion = motion
+
     # Events and faults.
+
+    def _announce_frame(self, frame: Frame) -> None:
+        """Tell the listeners of a frame that was played."""
+        self.on_frame.notify(self._driver.as_played(frame))
 
     def _take_events(self) -> None:
         """Act on the events that the jobs have reported, until none is left or the arm is off."""
@@ -394,11 +413,11 @@ class Controller:
             raise
         self._status = DriverStatus()
         self._frame = way_home.first
-        timeline = Timeline(self._frame, self._frame, self.on_frame.notify)
+        timeline = Timeline(self._frame, self._frame, self._announce_frame)
         sequencer = Sequencer(self.motion, self._store, self._planner, timeline)
         moves = MoveExecutor(sequencer, self.observer, self.interludes)
         self._jobs = JobRunner(moves, way_home.follow(sequencer, lambda: self._status.feedback))
-        self.on_frame.notify(self._frame)
+        self._announce_frame(self._frame)
         return self._jobs
 
     def _power_off(self) -> FaultError | None:

@@ -8,7 +8,7 @@ from functools import partial
 from hanoi_robot.control.events import Finished, NeedsHelp
 from hanoi_robot.control.move_executor import MoveExecutor
 from hanoi_robot.control.request_queue import Ticket
-from hanoi_robot.control.requests import Park, Perform, Play, RearrangedError, Solve
+from hanoi_robot.control.requests import Park, Perform, Play, RearrangedError, Routine, Solve
 from hanoi_robot.control.worker import Steps
 from hanoi_robot.errors import FaultError, InputError
 from hanoi_robot.motion import Stance
@@ -84,12 +84,19 @@ class JobRunner:
                 yield from self._moves.perform(ticket, moves, len(moves), rule)
             case Play(frames):
                 yield from sequencer.travel(frames, Stance(frames[-1].pose), ticket)
+            case Routine(run):
+                yield from self._park(ticket)
+                yield from run(sequencer, ticket)
             case Park():
-                with suppress(RearrangedError):  # The job before has been given this error.
-                    yield from self._moves.confirm_last(ticket)
-                yield from sequencer.park(ticket)
+                yield from self._park(ticket)
         yield from sequencer.note_if_parked()
         yield from self._report_when_done(ticket)
+
+    def _park(self, ticket: Ticket) -> Steps[None]:
+        """See the last move through, and go to the rest pose."""
+        with suppress(RearrangedError):  # The job before has been given this error.
+            yield from self._moves.confirm_last(ticket)
+        yield from self.sequencer.park(ticket)
 
     def _report_when_done(self, ticket: Ticket) -> Steps[None]:
         """Arrange for `Finished` to be reported once a job's queued motion is really done."""

@@ -194,6 +194,7 @@ class MoveExecutor:
                 f"Check the hand and the disk, or run `hanoi-robot calibrate --peg "
                 f"{active.move.source}`.",
             )
+        yield  # An interlude may become due once the controller has reported the miss.
         yield from self._make(active)
 
     def _call_for_help(self, code: FaultCode, message: str) -> FaultError:

@@ -26,11 +26,11 @@ def refusal(request: ask.Request, scene: Scene, rig: Rig, *, busy: bool) -> str 
                 "The servos would jump when switched on. A person must first put the arm in "
                 "the pose to start from."
             )
-        case ask.Perform() | ask.Solve() | ask.Play() if not scene.energised:
+        case ask.Perform() | ask.Solve() | ask.Play() | ask.Routine() if not scene.energised:
             return NOT_ENERGISED
         case ask.Play(frames) if not (frames and frames[-1].at_rest):
             return "A jog must end with a frame at rest."
-        case ask.Perform() | ask.Solve() | ask.Park() if partly_limp:
+        case ask.Perform() | ask.Solve() | ask.Routine() | ask.Park() if partly_limp:
             return "Only some servos have pulses, so the arm can only be jogged."
         case ask.Perform() | ask.Solve() if scene.move is None and not scene.belief.certain:
             return f"{scene.belief.doubt} Say where the disks are first."

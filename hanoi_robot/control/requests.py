@@ -4,15 +4,21 @@ A `Job` waits its turn, and is answered when the arm has done it. Any other requ
 next tick. An answer is the scene at that moment, or a `HanoiError`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from hanoi_robot.control.scene import Scene
+from hanoi_robot.control.worker import Steps
 from hanoi_robot.drivers.driver import Frame
 from hanoi_robot.errors import FaultCode, FaultError, HanoiError, InputError, MachineError
 from hanoi_robot.planner import Arrangement, Move, Rule
 from hanoi_robot.vision.observation import Observation
+
+if TYPE_CHECKING:
+    from hanoi_robot.control.request_queue import Ticket
+    from hanoi_robot.control.sequencer import Sequencer
 
 Answer = Future[Scene]
 
@@ -77,6 +83,14 @@ class Play:
     """Jog, by frames that the caller has planned from `Scene.frame`. The last must be at rest."""
 
     frames: Sequence[Frame]
+
+
+@dataclass(frozen=True)
+class Routine:
+    """Park, and then do something that moves no disk, such as a drift check."""
+
+    run: Callable[["Sequencer", "Ticket"], Steps[None]]
+    """It is called as an `Interlude`'s `run` is."""
 
 
 @dataclass(frozen=True)
@@ -176,6 +190,6 @@ class LaidAtRest:
     source: str
 
 
-Job = Energise | Perform | Solve | Play | Park
+Job = Energise | Perform | Solve | Play | Routine | Park
 Order = Cancel | Pause | GoOn | Stop | Clear | PowerOff | SetSpeed | SetGoal | Locate
 Request = Job | Order | Correct | Look | LaidAtRest

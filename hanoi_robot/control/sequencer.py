@@ -135,14 +135,14 @@ class Sequencer:
 
     def park(self, ticket: Ticket | None = None) -> Steps[None]:
         """Go to the rest pose, unless the arm is there, and journal that it has arrived."""
-        if not self._ends_at_rest:
+        if not self.ends_at_rest:
             way = yield from self.plan(self.motion.park, self.stance, self.arrangement)
             yield from self.travel(way.frames, way.end, ticket)
         yield from self.note_if_parked()
 
     def note_if_parked(self) -> Steps[None]:
         """If the timeline ends at rest, wait for the arm to settle there, and journal that."""
-        if self._ends_at_rest and not self.store.belief.parked:
+        if self.ends_at_rest and not self.store.belief.parked:
             self._hold(self.settling_frames)
             yield from self.wait_until_played()
             self.store.record("parked", parked=True)
@@ -174,7 +174,7 @@ class Sequencer:
         self._landing = None
 
     @property
-    def _ends_at_rest(self) -> bool:
+    def ends_at_rest(self) -> bool:
         """Whether the last frame on the timeline is the rest pose."""
         return is_rest(self.timeline.last_added, self.motion.rest.pose)
 

@@ -24,6 +24,8 @@ class Allowance(NamedTuple):
     """Half the band in which friction holds the joint. The target has this times `direction`."""
     direction: float
     """The way that the joint turns, or last turned, from -1 to 1."""
+    doubt_deg: float = 0.0
+    """While the servo is being measured, how far off it may be. Feedback then leaves it alone."""
 
     @property
     def total_deg(self) -> float:

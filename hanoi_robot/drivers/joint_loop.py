@@ -141,10 +141,12 @@ class JointLoop:
             self._start(wanted_deg, allowance.direction)
         turn_deg = wanted_deg - self._wanted_deg
         self._wanted_deg = wanted_deg
-        self._friction_deg = allowance.friction_deg
+        self._friction_deg = allowance.friction_deg + allowance.doubt_deg
 
         command = planned
-        if allowance.friction_deg:
+        if allowance.doubt_deg:
+            self._leave_untrimmed(allowance.direction)
+        elif allowance.friction_deg:
             self._update_trims(turn_deg, allowance.direction, homing=homing)
             command = round(self._encoding.command(planned_deg + self._correction_deg(allowance)))
             command = min(max(command, self._encoding.least), self._encoding.most)
@@ -168,6 +170,13 @@ class JointLoop:
         """Where it would be if it followed the commands that were really sent."""
         self._side = direction
         """Where the goal lies in the friction band, from -1 to 1."""
+        self._planned_side = direction
+
+    def _leave_untrimmed(self, direction: float) -> None:
+        """Follow the plan with no correction, so that trimming can start afresh from it."""
+        self.forget_trims()
+        self._trim_deg = 0.0
+        self._side = direction
         self._planned_side = direction
 
     def _update_trims(self, turn_deg: float, direction: float, *, homing: bool) -> None:

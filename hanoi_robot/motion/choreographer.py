@@ -42,10 +42,7 @@ class Choreographer:
     """
 
     def __init__(self, rig: Rig, speed: float = 1.0, *, stack_unconfirmed: bool = False) -> None:
-        if not SLOWEST <= speed <= 1:
-            raise InputError(
-                f"The speed {speed:g} will not do. Give a fraction of full speed, {SLOWEST} to 1."
-            )
+        require_speed(speed)
         self.rig = rig
         self.speed = speed
         self.stack_unconfirmed = stack_unconfirmed
@@ -57,6 +54,10 @@ class Choreographer:
         self._sampler = Sampler(rig, speed)
         self._tool_servo = rig.servos["gripper"]
         self._lift_servo = rig.servos[rig.arm.lift_joint]
+
+    def on_rig(self, rig: Rig) -> "Choreographer":
+        """Return a choreographer for another rig, with this one's speed and caution."""
+        return Choreographer(rig, self.speed, stack_unconfirmed=self.stack_unconfirmed)
 
     def frame(self, stance: Stance) -> Frame:
         """Return the frame that holds the arm still in a stance, such as `rest`."""
@@ -70,10 +71,7 @@ class Choreographer:
         """
         settings = self.rig.gripper.retried(self.rig.disks, self.rig.motion, number)
         try:
-            changed = Choreographer(
-                self.rig.but(motion=settings), self.speed, stack_unconfirmed=self.stack_unconfirmed
-            )
-            return changed.move(stance, arrangement, move)
+            return self.on_rig(self.rig.but(motion=settings)).move(stance, arrangement, move)
         except InputError:
             return self.move(stance, arrangement, move)
 
@@ -93,10 +91,11 @@ class Choreographer:
         targets_deg |= zip(self.rig.arm.joint_names, uncorrected_deg, strict=True)
         return blended(holding, replace(holding, targets_deg=tuple(targets_deg.values())), RELAX_S)
 
-    def park(self, stance: Stance, arrangement: Arrangement) -> Segment:
-        """Return the way from a stance to the rest pose."""
+    def park(self, stance: Stance, arrangement: Arrangement, over_mm: float = 0.0) -> Segment:
+        """Return the way from a stance to the rest pose, which crosses at least `over_mm` up."""
         rest = self.rig.rest
-        command = Travel("its resting place", rest_spot(self.rig), ToolState(rest.grip_mm))
+        tool = ToolState(rest.grip_mm)
+        command = Travel("its resting place", rest_spot(self.rig), tool, over_mm=over_mm)
         end = command.spot.moved(out_mm=self.rig.gripper.setback_mm(rest.grip_mm))
         way = self._travel(stance, arrangement, command, end)
         if rest.tilt_deg:
@@ -117,6 +116,12 @@ class Choreographer:
         end = self.rig.gripper.neutral_spot(command.spot, centred_at_mm, gap_mm)
         return self._travel(stance, arrangement, command, end)
 
+    def visit(self, stance: Stance, arrangement: Arrangement, to: Pose, over_mm: float) -> Segment:
+        """Return the empty hand's way to a level pose, which crosses at least `over_mm` up."""
+        end = self._neutral_spot(Stance(to))
+        command = Travel("a pose for the camera", end, ToolState(to.grip_mm), over_mm=over_mm)
+        return self._travel(stance, arrangement, command, end)
+
     def _travel(
         self, stance: Stance, arrangement: Arrangement, command: Travel, end: Spot
     ) -> Segment:
@@ -134,7 +139,7 @@ class Choreographer:
         start = self._neutral_spot(stance)
         for over_mm in heights_over_tips_mm:
             clear_mm = clear_height_mm(self.rig, arrangement, start, end, command.disk, over_mm)
-            segment, sweep = self._arch(stance, command, end, clear_mm)
+            segment, sweep = self._arch(stance, command, end, max(clear_mm, command.over_mm))
             nearest = sweep.least_clearance(arrangement)
             if nearest.distance_mm >= room_mm:
                 break
@@ -258,6 +263,14 @@ class Choreographer:
             carry.end, end, poses, stroke.powers(times_s), str(command), progress=turned
         )
         return replace(carry, frames=carry.frames + release.frames, end=release.end)
+
+
+def require_speed(speed: float) -> None:
+    """Raise InputError unless this fraction of full speed may be asked for."""
+    if not SLOWEST <= speed <= 1:
+        raise InputError(
+            f"The speed {speed:g} will not do. Give a fraction of full speed, {SLOWEST} to 1."
+        )
 
 
 def _require_clear(nearest: Clearance, what: str) -> Clearance:

@@ -42,6 +42,8 @@ class Travel:
     """The gap at which the grip centre is to be on the spot, if not the gap on arrival."""
     gate: Gate | None = None
     """If given, the hand stops overhead, and comes down once it is measured to be there."""
+    over_mm: float = 0.0
+    """The least height at which the hand crosses. It goes higher if something is in its way."""
 
     def __str__(self) -> str:
         """Describe it in words that complete "The arm cannot ..."."""

@@ -82,8 +82,8 @@ def make_frames(
     require_commands(rig, targets, what)
     allowances: list[list[list[float]]] = [[]] * len(poses)
     if rig.measured_joints:  # Only a feedback loop needs them, to build its trims on.
-        by_joint = np.stack([*offsets(rig, poses, base_side, load_g), directions], axis=-1)
-        allowances = by_joint.tolist()
+        fields = *offsets(rig, poses, base_side, load_g), directions, np.zeros_like(directions)
+        allowances = np.stack(fields, axis=-1).tolist()
     rows = zip(poses.tolist(), targets.tolist(), at_rest, allowances, powers, strict=True)
     return tuple(
         Frame(Pose(*pose), tuple(target), still, tuple(map(Allowance._make, joints)), power=power)

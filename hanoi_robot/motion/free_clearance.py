@@ -54,13 +54,13 @@ def approaches(
     ]
     out_mm, up_mm = rig.arm.root_mm
     own_base = Prism(0.0, 0.0, -FAR_MM, up_mm, abs(out_mm) + rig.arm.link_width_mm / 2)
-    clouds = _clouds(rig, poses, rolls_deg)
+    clouds = point_clouds(rig, poses, rolls_deg, POINT_SPACING_MM)
     hand = [cloud for cloud in clouds if not cloud.radius_mm]
     pairs = [*product(clouds, standing), *product(hand, [(OWN_BASE, own_base)])]
-    return [Approach(part.name, name, _distances_mm(part, shape)) for part, (name, shape) in pairs]
+    return [Approach(part.name, name, gaps_mm(part, shape)) for part, (name, shape) in pairs]
 
 
-def _distances_mm(part: PointCloud, obstacle: Prism) -> Floats:
+def gaps_mm(part: PointCloud, obstacle: Prism) -> Floats:
     """Return a part's distance from an obstacle in each pose, up to `IN_SIGHT_MM`."""
     x_mm, y_mm, z_mm = np.moveaxis(part.points_mm, -1, 0)
     low = z_mm < obstacle.top + part.radius_mm + IN_SIGHT_MM
@@ -71,7 +71,7 @@ def _distances_mm(part: PointCloud, obstacle: Prism) -> Floats:
     return nearest_mm
 
 
-def _clouds(rig: Rig, poses: Floats, rolls_deg: Floats) -> list[PointCloud]:
+def point_clouds(rig: Rig, poses: Floats, rolls_deg: Floats, spacing_mm: float) -> list[PointCloud]:
     """Return the arm's moving parts. A link is a row of balls, and the hand's parts are grids."""
     # Calibration does not find which way the roll turns, so the hand counts as rolled both ways.
     both_ways = [rolls_deg, -rolls_deg] if rolls_deg.any() else [rolls_deg]
@@ -79,17 +79,17 @@ def _clouds(rig: Rig, poses: Floats, rolls_deg: Floats) -> list[PointCloud]:
     for beams in zip(*(arm_solids(rig, poses, way) for way in both_ways), strict=True):
         beam = beams[0]
         if beam.role is Role.HAND:
-            points_mm = np.concatenate([_points_in(each) for each in beams], axis=1)
+            points_mm = np.concatenate([_points_in(each, spacing_mm) for each in beams], axis=1)
             clouds.append(PointCloud(beam.name, points_mm, 0.0))
         elif beam.role is not Role.UPRIGHT:
-            points_mm = _points_in(beam._replace(width_mm=0.0, height_mm=0.0))
+            points_mm = _points_in(beam._replace(width_mm=0.0, height_mm=0.0), spacing_mm)
             clouds.append(PointCloud(beam.name, points_mm, beam.width_mm / 2))
     return clouds
 
 
-def _points_in(beam: Beam) -> Floats:
-    """Return a grid of points that fills a beam in each pose, `POINT_SPACING_MM` apart at most."""
+def _points_in(beam: Beam, spacing_mm: float) -> Floats:
+    """Return a grid of points that fills a beam in each pose, `spacing_mm` apart at most."""
     sizes_mm = float(beam.length_mm), beam.width_mm, beam.height_mm
-    edges = [np.linspace(-mm / 2, mm / 2, math.ceil(mm / POINT_SPACING_MM) + 1) for mm in sizes_mm]
+    edges = [np.linspace(-mm / 2, mm / 2, math.ceil(mm / spacing_mm) + 1) for mm in sizes_mm]
     grid = np.meshgrid(*edges)
     return beam.middle_mm[:, None] + np.stack(grid, axis=-1).reshape(-1, 3) @ beam.axes

@@ -10,10 +10,18 @@ from numpy.typing import ArrayLike
 
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig import Rig, hulls
-from hanoi_robot.rig.pose import Floats
+from hanoi_robot.rig.dots import (
+    CARD_COLOUR,
+    CARD_IN_DOTS,
+    DOT_COLOURS,
+    dot_diameter_mm,
+    dot_places_mm,
+    on_the_hand_mm,
+)
+from hanoi_robot.rig.pose import Floats, Pose
 from hanoi_robot.rig.puzzle import DISK_COLOURS, Colour
 from hanoi_robot.rig.shapes import UP, Role
-from hanoi_robot.rig.solids import plinths, rest_block, stations
+from hanoi_robot.rig.solids import palm_box, plinths, rest_block, stations
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
 from hanoi_robot.simulator.world import World
 
@@ -55,6 +63,9 @@ class PictureConditions:
     plinth: Colour = (225, 205, 170)
     arm: Colour = (240, 125, 35)
     disks: tuple[Colour, ...] = tuple(DISK_COLOURS.values())
+    dots: tuple[Colour, ...] = tuple(DOT_COLOURS.values())
+    dots_off_mm: tuple[tuple[float, float], ...] = ((0.0, 0.0), (0.0, 0.0))
+    """How far each dot is from its advised place on the hand: to the arm's left, and up."""
 
     def relit(self, random: np.random.Generator) -> "PictureConditions":
         """Return these conditions with a random lamp, 30 to 80 degrees above the table."""
@@ -77,6 +88,7 @@ class Painter:
         self._feet_mm = np.array([peg.foot_mm for peg in stations(rig).values()])
         self._posts = [post for peg in stations(rig).values() for post in rig.guide.solids(peg)]
         self._lamp = np.array(conditions.lamp) / np.linalg.norm(conditions.lamp)
+        self._cards = _cards_mm(rig, conditions)
         self._lit_scenery = self._scenery(light=1.0)
         self._shaded_scenery = self._scenery(light=0.0)
         boxes = [hulls.block_box(block) for block in plinths(rig)]
@@ -90,6 +102,7 @@ class Painter:
     def paint(self, world: World) -> Pixels:
         """Return a picture of the world, with shadows, blur and noise, in blue, green and red."""
         solids = [*self._arm_and_visitor(world), *self._disks(world), *self._post_pieces(world)]
+        solids += self._dots(world.pose)
         solids.sort(key=lambda solid: -self._distance_mm(solid[0]))
         self._picture = self._lit_scenery.copy()
         self._cast_shadows([hull for _, hull, _ in solids])
@@ -120,6 +133,17 @@ class Painter:
             for middle_mm, sizes_mm in ((palm_mm, (80, 100, 35)), (forearm_mm, (55, 250, 45))):
                 box = middle_mm + hulls.CORNERS * sizes_mm
                 yield middle_mm, box, partial(self._draw_box, box, SKIN)
+
+    def _dots(self, pose: Pose) -> Iterator[Drawable]:
+        """Yield the cards on the hand, each with its dot."""
+        palm = palm_box(self._rig)
+        ahead_mm = self._rig.arm.hand_mm + (palm.back_mm + palm.front_mm) / 2 + 1
+        [before_palm_mm] = on_the_hand_mm(self._rig, pose, np.array([(ahead_mm, 0, 0)]))
+        for card_mm, colour in zip(self._cards, self._conditions.dots, strict=True):
+            corners, rim = np.split(on_the_hand_mm(self._rig, pose, card_mm), [4])
+            # Seen from the side, a card may be further than the middle of the palm that it is on.
+            sorted_by_mm = min(rim.mean(axis=0), before_palm_mm, key=self._distance_mm)
+            yield sorted_by_mm, corners, partial(self._draw_card, corners, rim, colour)
 
     def _disks(self, world: World) -> Iterator[Drawable]:
         """Yield each disk. Those of one stack are sorted by its axis, so from the bottom up."""
@@ -210,6 +234,12 @@ class Painter:
                 circle = lay(top_mm + hulls.RING * diameter_mm / 2)
                 self._draw_faces(circle[None], hull[[hulls.SIDES]] - hull[[0]], paint, light)
 
+    def _draw_card(self, corners: Floats, rim: Floats, colour: Colour) -> None:
+        """Draw a black card and its dot, if they face the camera."""
+        facing = np.cross(corners[1] - corners[0], corners[2] - corners[1])[None]
+        self._draw_faces(corners[None], facing, CARD_COLOUR)
+        self._draw_faces(rim[None], facing, colour)
+
     def _draw_round(self, hull: Floats, colour: Colour) -> None:
         """Draw a cylinder or a blunt cone, from its lower and its upper ring of points."""
         lower, upper = np.split(hull, 2)
@@ -267,6 +297,14 @@ class Painter:
         """Return the distance from the camera to a point, or to the mean of several."""
         middle = np.reshape(points_mm, (-1, 3)).mean(axis=0)
         return float(np.linalg.norm(middle - self._viewpoint.position_mm))
+
+
+def _cards_mm(rig: Rig, conditions: PictureConditions) -> list[Floats]:
+    """Return, for each dot, its card's four corners and then its rim, as places on the hand."""
+    square = CARD_IN_DOTS * np.array([(0, -1, -1), (0, 1, -1), (0, 1, 1), (0, -1, 1)])
+    outlines_mm = np.vstack([square, hulls.RING[:, [2, 0, 1]]]) * dot_diameter_mm(rig) / 2
+    places = zip(dot_places_mm(rig), conditions.dots_off_mm, strict=True)
+    return [np.add(place_mm, (0, *off_mm)) + outlines_mm for place_mm, off_mm in places]
 
 
 def _lay(points_mm: Floats, foot_mm: ArrayLike, axis: ArrayLike) -> Floats:

@@ -35,6 +35,19 @@ Pixel = tuple[Coordinate, Coordinate]
 Share = Annotated[float, Field(ge=0.01, le=1)]
 
 
+def require_plausible(viewpoint: Viewpoint) -> Viewpoint:
+    """Return a stored viewpoint, or raise ValueError if no real camera could have it."""
+    plausible = (
+        min(viewpoint.size_px) >= _LEAST_SIDE_PX
+        and math.prod(viewpoint.size_px) <= MAX_MEGAPIXELS * 1e6
+        and 1 <= viewpoint.focal_px <= _FURTHEST
+        and all(abs(each) <= _FURTHEST for each in viewpoint.position_mm)
+    )
+    if not plausible:
+        raise ValueError("No camera has this picture size, focal length and position.")
+    return viewpoint
+
+
 class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """`camera.json`: which camera was taught, and what a `PictureReader` needs."""
 
@@ -53,19 +66,7 @@ class TaughtCamera(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     thumbnail_png: str | None
     """The whole view. Version 1 did not store it."""
 
-    @field_validator("viewpoint")
-    @classmethod
-    def _require_plausible(cls, viewpoint: Viewpoint) -> Viewpoint:
-        """Return a stored viewpoint, or raise ValueError if no real camera could have it."""
-        plausible = (
-            min(viewpoint.size_px) >= _LEAST_SIDE_PX
-            and math.prod(viewpoint.size_px) <= MAX_MEGAPIXELS * 1e6
-            and 1 <= viewpoint.focal_px <= _FURTHEST
-            and all(abs(each) <= _FURTHEST for each in viewpoint.position_mm)
-        )
-        if not plausible:
-            raise ValueError("No camera has this picture size, focal length and position.")
-        return viewpoint
+    _require_plausible = field_validator("viewpoint")(require_plausible)
 
     @classmethod
     def of(

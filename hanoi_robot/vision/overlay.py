@@ -12,6 +12,7 @@ from hanoi_robot.vision.reader import PictureReading
 
 KEPT_PICTURES = 20
 _WIDTH_PX = 800
+_LETTER_PX = 10
 _WHITE = (255, 255, 255)
 _RED = (60, 60, 255)
 _AMBER = (0, 190, 255)
@@ -41,7 +42,12 @@ def annotated(reading: PictureReading) -> Pixels:
             cv2.putText(
                 picture, str(disk), np.add(badge, (-5, 5)), _FONT, 0.5, colour, 1, cv2.LINE_AA
             )
-    lines = textwrap.wrap(str(reading.observation), width=80)
+    return with_caption(picture, str(reading.observation))
+
+
+def with_caption(picture: Pixels, text: str) -> Pixels:
+    """Return a picture with some text below it, wrapped to its width."""
+    lines = textwrap.wrap(text, width=picture.shape[1] // _LETTER_PX)
     caption = np.full((24 * len(lines) + 12, picture.shape[1], 3), _INK, np.uint8)
     for row, line in enumerate(lines, start=1):
         cv2.putText(caption, line, (10, 24 * row), _FONT, 0.55, _WHITE, 1, cv2.LINE_AA)

@@ -51,7 +51,7 @@ def test_json(run, arguments, moves, final):
     status, out, _ = run(*arguments, "--json")
     result = json.loads(out)
     assert (status, result.pop("robot_seconds") > moves) == (0, True)
-    assert (result.pop("retries"), result.pop("looks")) == (0, 0)
+    assert (result.pop("retries"), result.pop("looks"), result.pop("drift")) == (0, 0, None)
     assert result == {"solved": True, "moves": moves, "final": final, "fault": None}
 
 

@@ -13,10 +13,10 @@ from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import Fault, FaultCode, FaultError, InputError
 from hanoi_robot.motion import Stance
 from hanoi_robot.motion.commands import Travel
+from hanoi_robot.motion.creep import creep
 from hanoi_robot.planner import Arrangement, IllegalMoveError, Move, solve
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.tools import ToolState
-from hanoi_robot.workshop.calibration.mover import creep
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, energised, shared_motion, ticks, until
 

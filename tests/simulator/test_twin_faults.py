@@ -4,11 +4,11 @@ import pytest
 
 from hanoi_robot.errors import FaultCode
 from hanoi_robot.motion import Choreographer
+from hanoi_robot.motion.creep import creep
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.kinematics import pose_at
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.simulator.twin import Twin
-from hanoi_robot.workshop.calibration.mover import creep
 from testbed.dry_run import dry_run, plans, solve_frames, tower
 from testbed.rigs import pegless, shipped
 from tests.simulator.helpers import play, with_peg

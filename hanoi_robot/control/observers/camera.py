@@ -13,8 +13,8 @@ from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.observers.observer import Sensor, has_disk_amiss
 from hanoi_robot.control.retries import RetryTally
 from hanoi_robot.control.scene import CameraStatus
-from hanoi_robot.control.worker import Steps, Worker
-from hanoi_robot.drivers.camera import Camera, NoPictureError
+from hanoi_robot.control.worker import Steps, T, Worker, wait_until
+from hanoi_robot.drivers.camera import Camera, NoPictureError, Picture, Pixels
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose
@@ -163,6 +163,25 @@ class CameraObserver(Sensor):
         self._worker.submit(lambda: _write_picture(reading, path))
         return f" What the camera saw is in {path}"
 
+    def examine(self, look: Callable[[Pixels], T]) -> Steps[T]:
+        """Return what `look` makes of the next picture to arrive. It runs on the camera's thread.
+
+        Raise NoPictureError if the camera gives none.
+        """
+        asked_s = self.clock.now()
+
+        def look_if_new() -> list[T]:
+            """Return the result for a new picture, or nothing if none has arrived yet."""
+            picture = self._fresh_picture()
+            return [look(picture.pixels)] if picture.time_s > asked_s else []
+
+        while True:
+            yield
+            task = self._worker.submit(look_if_new)
+            yield from wait_until(task.done)
+            for result in task.result():
+                return result
+
     def refresh(self, disks: int) -> None:
         """Have a picture read if one is due, to keep `reading` fresh for a person to see."""
         self._poll(disks)
@@ -199,12 +218,17 @@ class CameraObserver(Sensor):
         self._task = None
         return seen if seen and seen.time_s > self._evidence.since_s - INTERVAL_S / 2 else None
 
+    def _fresh_picture(self) -> Picture:
+        """Return the newest picture, or raise NoPictureError if there is none or it is old."""
+        picture = self.camera.latest()
+        if self.clock.now() - picture.time_s > STALE_S:
+            raise NoPictureError("The camera has frozen: no picture is new. Check its cable.")
+        return picture
+
     def _read(self, disks: int, poses: list[Pose]) -> Observation | None:
         """Read the newest picture, with the arm masked out at `poses`. None if already read."""
         try:
-            picture = self.camera.latest()
-            if self.clock.now() - picture.time_s > STALE_S:
-                raise NoPictureError("The camera has frozen: no picture is new. Check its cable.")
+            picture = self._fresh_picture()
         except NoPictureError as error:
             return Observation(None, Doubt.NO_PICTURE, str(error), time_s=self.clock.now())
         if picture.time_s == self._picture_s:  # One picture must not agree with itself.

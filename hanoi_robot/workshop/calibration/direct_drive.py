@@ -14,25 +14,19 @@ import numpy as np
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.recovery import RecoveryStep, recover_arm
-from hanoi_robot.drivers.driver import FRAME_S, Frame, Sample
+from hanoi_robot.drivers.driver import Frame, Sample
 from hanoi_robot.errors import FaultError
+from hanoi_robot.motion.creep import eased
 from hanoi_robot.motion.frames import require_commands
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.calibration.fit import commands_for
-from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.servo_setup import ServoSetup
 
 SOURCE = "the calibration wizard"
 LONE_SERVO_DEG_S = 30.0
 SETTLING_FRAMES = 12
 """This many frames after a move, the arm has stopped ringing and can be measured."""
-
-
-def eased(seconds: float) -> Floats:
-    """Return the share of a smooth move, from rest to rest, that is done at each of its frames."""
-    frames = max(math.ceil(seconds / FRAME_S), 2)
-    return np.asarray((1 - np.cos(np.pi * np.arange(1, frames + 1) / frames)) / 2)
 
 
 class DirectDrive:

@@ -7,6 +7,7 @@ import numpy as np
 
 from hanoi_robot.drivers.driver import FRAME_S, Sample
 from hanoi_robot.motion.base_stop import base_stop
+from hanoi_robot.motion.creep import eased
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.calibration.dynamics import (
     LEAST_FRICTION_NM,
@@ -17,7 +18,7 @@ from hanoi_robot.rig.calibration.dynamics import (
 from hanoi_robot.rig.calibration.fit import Fit
 from hanoi_robot.rig.pose import Floats, Spot
 from hanoi_robot.rig.solids import stations, working_heights_mm
-from hanoi_robot.workshop.calibration.direct_drive import DirectDrive, eased
+from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
 from hanoi_robot.workshop.calibration.mover import Mover
 
 HEADROOM_MM = 45.0

@@ -1,0 +1,159 @@
+"""Takes the arm round the stops of a drift check, and has the camera look at each."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from hanoi_robot.control.controller import Controller
+from hanoi_robot.control.observers.camera import LAG_S, CameraObserver
+from hanoi_robot.control.request_queue import Ticket
+from hanoi_robot.control.requests import WithdrawnError
+from hanoi_robot.control.sequencer import Sequencer
+from hanoi_robot.control.worker import Steps
+from hanoi_robot.drift.effects import by_joint
+from hanoi_robot.drift.legs import Legs, shifted, zero_shifts_deg
+from hanoi_robot.drift.model import DotCamera
+from hanoi_robot.drift.record import Shot, Tour
+from hanoi_robot.drift.store import DriftStore, corrected
+from hanoi_robot.drivers.camera import Pixels
+from hanoi_robot.drivers.driver import FRAME_S, Frame
+from hanoi_robot.motion import Choreographer, Segment
+from hanoi_robot.motion.segment import blended
+from hanoi_robot.rig import Pose
+from hanoi_robot.rig.drift import Drift
+from hanoi_robot.rig.kinematics import driven_deg
+from hanoi_robot.rig.pose import Floats
+from hanoi_robot.vision.dots import ExpectedDot, expected_dots, find_dots
+
+PATIENCE_S = 1.0
+"""How long the arm waits at a stop for both dots to show."""
+STILL_PX = 0.4
+"""The hand is still once two pictures in a row put its dots this near each other."""
+EASING_S = 0.4
+"""A trial correction is eased in and out over this time."""
+CAREFUL_SPEED = 0.3
+"""An arm that may be far off goes home no faster, since it may meet the table early."""
+
+
+@dataclass
+class TourRunner:
+    """One outing from the rest pose and back. Its methods raise WithdrawnError after a cancel.
+
+    It can plan on a trial correction, of which the controller knows nothing until `adopt`.
+    """
+
+    controller: Controller
+    sequencer: Sequencer
+    ticket: Ticket
+    observer: CameraObserver
+    store: DriftStore
+    camera: DotCamera
+    tour: Tour
+
+    def __post_init__(self) -> None:
+        """Begin with the correction that is in force."""
+        self._correction = self.store.correction
+        self._motion = self.sequencer.motion
+
+    def show(self, numbers: Iterable[int]) -> Steps[list[Shot]]:
+        """Visit some stops in turn, and return what is seen at each."""
+        shots = []
+        for number in numbers:
+            stop = self.tour.stops[number]
+            way = yield from self.sequencer.plan(self._legs.to_stop, self.sequencer.stance, stop)
+            # A picture shows the arm as it was a moment before.
+            waiting = self.sequencer.settling_frames + math.ceil(LAG_S / FRAME_S)
+            frames = self._as_played(way.frames + way.frames[-1:] * waiting)
+            if not (yield from self.sequencer.travel(frames, way.end, self.ticket)):
+                raise WithdrawnError("The drift check was cancelled.")
+            yield from self.sequencer.wait_until_played()
+            shots.append((yield from self._look(number)))
+        return shots
+
+    def try_out(self, correction: Drift) -> Steps[None]:
+        """Ease a correction in, and plan on it from now on. Raise InputError if out of range."""
+        holding = self.sequencer.timeline.last_added
+        rig = yield from self.sequencer.plan(corrected, self.store.rig, correction)
+        motion = yield from self.sequencer.plan(self._motion.on_rig, rig)
+        standing = motion.frame(self.sequencer.stance)
+        self._correction = correction
+        self._motion = motion
+        if holding.allowances:  # The feedback loop must go on leaving the joints alone.
+            standing = replace(standing, allowances=holding.allowances)
+        [eased_in] = self._as_played([standing])
+        self.sequencer.add(blended(holding, eased_in, EASING_S))
+
+    def adopt(self) -> Steps[None]:
+        """Make the trial correction the controller's and the store's."""
+        yield from self.sequencer.wait_until_played()
+        holding = self.sequencer.timeline.last_added
+        shifts_deg = zero_shifts_deg(self.sequencer.motion.rig, self._motion.rig)
+        self.controller.correct_rig(self._motion.rig)
+        self.store.correction = self._correction
+        self.sequencer.add([shifted(holding, shifts_deg)])
+
+    def go_home(self, *, carefully: bool = False) -> Steps[None]:
+        """Drop any correction that was not adopted, and park by the tour's own high way."""
+        if self._correction != self.store.correction:
+            yield from self.try_out(self.store.correction)
+        if not self.sequencer.ends_at_rest:
+            motion = self.sequencer.motion
+            if carefully and motion.speed > CAREFUL_SPEED:
+                motion = Choreographer(motion.rig, CAREFUL_SPEED)
+            home = Legs(motion, self.tour, self.sequencer.arrangement).home
+            way: Segment = yield from self.sequencer.plan(home, self.sequencer.stance)
+            yield from self.sequencer.travel(way.frames, way.end)
+        yield from self.sequencer.note_if_parked()
+
+    @property
+    def _legs(self) -> Legs:
+        """The planner of the legs, with the trial correction."""
+        return Legs(self._motion, self.tour, self.sequencer.arrangement)
+
+    def _as_played(self, frames: Sequence[Frame]) -> list[Frame]:
+        """Return frames of the trial correction, by the zeros that the controller has."""
+        shifts_deg = zero_shifts_deg(self._motion.rig, self.sequencer.motion.rig)
+        return [shifted(frame, shifts_deg) for frame in frames]
+
+    def _look(self, number: int) -> Steps[Shot]:
+        """Take pictures until two agree on both dots, or patience runs out. Return the last.
+
+        Raise NoPictureError if the camera gives none.
+        """
+        clock = self.controller.clock
+        camera = self.camera
+        pose = Pose(*self.tour.stops[number].pose)
+        expected = expected_dots(camera.rig, camera.viewpoint, pose, camera.dot_places_mm)
+        find = partial(_dots_in, size_px=camera.viewpoint.size_px, expected=expected)
+        deadline_s = clock.now() + PATIENCE_S
+        before_px = np.full((2, 2), np.nan)
+        while True:
+            picture, dots_px = yield from self.observer.examine(find)
+            is_still = np.linalg.norm(dots_px - before_px, axis=1) < STILL_PX
+            if is_still.all() or clock.now() > deadline_s:
+                still_px = np.where(is_still[:, None], (dots_px + before_px) / 2, np.nan)
+                return Shot(number, self._correction, picture, still_px, self._readings_deg(pose))
+            before_px = dots_px
+
+    def _readings_deg(self, pose: Pose) -> Floats:
+        """Return how far each joint reads from a pose by its calibrated zero, if it reports."""
+        rig = self.store.rig
+        feedback = self.controller.scene.feedback
+        if feedback is None:
+            return np.empty(0)
+        by_name = dict(zip(rig.servos, feedback.angles_deg, strict=True))
+        zeros_deg, _ = by_joint(rig, self.store.correction)
+        readings_deg = np.array([by_name[name] for name in rig.arm.joint_names])
+        return np.asarray(readings_deg - zeros_deg - driven_deg(rig, pose))
+
+
+def _dots_in(
+    picture: Pixels, size_px: tuple[int, int], expected: Sequence[ExpectedDot]
+) -> tuple[Pixels, Floats]:
+    """Return a picture at the record's size, and where the dots are in it."""
+    resized = np.asarray(cv2.resize(picture, size_px, interpolation=cv2.INTER_AREA))
+    return resized, find_dots(resized, expected)

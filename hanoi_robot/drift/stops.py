@@ -1,0 +1,261 @@
+"""Chooses the stops that say most about the hand's aim at the pegs, for one rig and one camera."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hanoi_robot.drift.bound import Bound, is_clear, puzzle_prisms, room_mm
+from hanoi_robot.drift.effects import AtThePegs, Give, spots_of
+from hanoi_robot.drift.model import DOT_SIGMA_PX, DotCamera
+from hanoi_robot.drift.record import CameraStop, Tour
+from hanoi_robot.drift.sight import is_unhidden, shows_dots
+from hanoi_robot.errors import InputError
+from hanoi_robot.rig import Rig
+from hanoi_robot.rig.dots import on_the_hand_mm
+from hanoi_robot.rig.kinematics import (
+    driven_deg,
+    forward,
+    inverse,
+    joint_margins_deg,
+    rest_pose,
+    rest_spot,
+)
+from hanoi_robot.rig.pose import Floats, Spot, columns
+from hanoi_robot.rig.solids import working_heights_mm
+
+FIRST_STOPS = 3
+MORE_STOPS = 4
+BOUND_SHARES = (1.0, 0.8, 0.6, 0.4, 0.2)
+"""An arm that cannot stay clear at the usual bound gets the first of these shares that it can."""
+HEIGHT_STEP_MM = 4.0
+"""The height of the crossing is found to within this."""
+SPARE_DEG = 2.0
+"""The margin that the way to a stop leaves in each joint's range."""
+RADIUS_SHARES = (0.7, 0.8, 0.9, 1.0, 1.06, 1.12)
+"""The radii that are tried, as shares of the resting place's."""
+ANGLES_DEG = np.arange(-60.0, 61.0, 5.0)
+LEVELS_IN_A_SPAN = 20
+"""Heights are tried in steps of the arm's length divided by this."""
+RUN_UP_DEG = 1.0
+"""How far each joint creeps, beyond what takes up its play and its friction."""
+SEEN_SHARE_OF_BOUND = 0.1
+"""The dots stay in the picture at every stop, with this share of the bound uncorrected."""
+GOOD_VIEW_SHARE = 0.85
+"""A first stop stays in view this often at the bound, compared with those that do so best."""
+# What the choice assumes, as standard deviations.
+ZERO_SIGMA_DEG = 2.0
+SAG_SIGMA_PERCENT = 30.0
+PUZZLE_SIGMA_MM = 2.0
+"""Only stops on both sides tell a slip of the base from a puzzle that was pushed aside."""
+SCATTER_DEG = 0.07
+PUZZLE_WEIGHT = 2.0
+"""How much the doubt about the puzzle's place counts, beside that about the hand's."""
+
+
+class _Candidates(NamedTuple):
+    """Possible stops. Each array has a row for each."""
+
+    starts: Floats
+    poses: Floats
+
+    def only(self, wanted: np.ndarray) -> "_Candidates":
+        """Return the candidates that an array of booleans picks."""
+        return _Candidates(self.starts[wanted], self.poses[wanted])
+
+    def stop(self, index: int) -> CameraStop:
+        """Return one candidate as a stop."""
+        return CameraStop(start=self.starts[index].tolist(), pose=self.poses[index].tolist())
+
+
+def plan_tour(camera: DotCamera) -> Tour:
+    """Return the stops for the camera's rig, within the widest bound at which it stays clear.
+
+    Raise InputError if there are too few that are both clear and in view.
+    """
+    reason = (
+        "The arm cannot rise from its resting place and cross the pegs with room to spare for "
+        "drift. Move [rest] further from the pegs, or use shorter pegs."
+    )
+    for bound in map(Bound().times, BOUND_SHARES):
+        over_mm = _crossing_mm(camera.rig, bound)
+        if over_mm is None:
+            continue
+        # Higher stops add variety, but fewer radii reach that high.
+        pools = (_clear_and_in_view(camera, bound, over_mm, levels) for levels in (0, 2))
+        tours = [
+            _best_tour(camera, bound, over_mm, candidates)
+            for candidates in pools
+            if len(candidates.poses) >= FIRST_STOPS
+        ]
+        if tours:
+            tour, _ = min(tours, key=lambda each: each[1])
+            return tour
+        reason = (
+            "The camera would not see the dots on the hand, above and beside the puzzle. Put it "
+            "in front of the pegs, where `hanoi-robot parts` shows, and teach it again."
+        )
+    raise InputError(reason)
+
+
+def _poses(rig: Rig, angles_deg: Floats, radii_mm: Floats, heights_mm: Floats) -> Floats:
+    """Return the level pose for every angle, radius and height, in an array with those axes."""
+    spots = np.stack(np.meshgrid(angles_deg, radii_mm, heights_mm, indexing="ij"), axis=-1)
+    return inverse(rig, spots, rig.rest.grip_mm)
+
+
+def _in_range(rig: Rig, poses: Floats, spare_deg: float) -> np.ndarray:
+    """Say for each pose whether every joint but the base has this margin in its range."""
+    return np.asarray(joint_margins_deg(rig, poses)[..., 1:].min(axis=-1) > spare_deg)
+
+
+def _is_open_up_to(rig: Rig, poses: Floats, height_mm: float, spare_deg: float) -> np.ndarray:
+    """Say for each of a row of poses whether the hand can rise straight from it to a height."""
+    spots = spots_of(rig, poses)
+    tops = np.column_stack([spots[:, :2], np.full(len(spots), height_mm + HEIGHT_STEP_MM)])
+    on_the_way = inverse(rig, np.linspace(spots, tops, 5)[1:], rig.rest.grip_mm)
+    return np.asarray(_in_range(rig, on_the_way, spare_deg).all(axis=0))
+
+
+def _crossing_mm(rig: Rig, bound: Bound) -> float | None:
+    """Return the least height at which the hand clears the puzzle within a bound.
+
+    Return None if it cannot rise that high from its resting place, or not without a touch.
+    """
+    rest = rest_spot(rig)
+    _, top_mm = working_heights_mm(rig)
+    heights_mm = np.arange(rest.height_mm, top_mm + rig.arm.span_mm / 2, HEIGHT_STEP_MM)
+    rising = _poses(rig, np.array([rest.angle_deg]), np.array([rest.radius_mm]), heights_mm)[0, 0]
+    angles_deg = np.array([Spot.at(*place.xy_mm, 0.0).angle_deg for place in rig.pegs.at.values()])
+    for height_mm, pose in zip(heights_mm.tolist(), rising, strict=True):
+        if not _in_range(rig, pose, 0.0) or room_mm(rig, pose[None], puzzle_prisms(rig), bound) < 0:
+            return None
+        over_the_pegs = np.tile(pose, (len(angles_deg), 1))
+        columns(over_the_pegs).base_deg[:] = angles_deg
+        if is_clear(rig, np.vstack([pose, over_the_pegs]), bound).all():
+            return float(height_mm)
+    return None
+
+
+def _clear_and_in_view(
+    camera: DotCamera, bound: Bound, over_mm: float, levels_above: int
+) -> _Candidates:
+    """Return the stops that the camera sees, and that lie on a clear way down from the crossing.
+
+    They go up to `levels_above` steps of height above the crossing.
+    """
+    rig = camera.rig
+    step_mm = rig.arm.span_mm / LEVELS_IN_A_SPAN
+    lowest_mm, _ = working_heights_mm(rig)
+    ceiling_mm = over_mm + levels_above * step_mm
+    heights_mm = np.arange(ceiling_mm, lowest_mm, -step_mm)
+    radii_mm = rest_spot(rig).radius_mm * np.array(RADIUS_SHARES)
+    poses = _poses(rig, ANGLES_DEG, radii_mm, heights_mm)
+    poses = poses[_in_range(rig, poses, SPARE_DEG)]
+    candidates = _Candidates(np.vstack(_run_ups(rig, poses)), np.vstack([poses, poses]))
+    candidates = candidates.only(forward(rig, candidates.starts)[:, -1, 2] <= ceiling_mm)
+    if levels_above and not _is_open_up_to(rig, np.array([rest_pose(rig)]), ceiling_mm, 0.0):
+        return candidates.only(np.zeros(len(candidates.poses), bool))
+    for ends in range(2):
+        # The hand crosses as high as the higher of two places.
+        candidates = candidates.only(_is_open_up_to(rig, candidates[ends], ceiling_mm, SPARE_DEG))
+        # A correction must find room in each servo's range.
+        margins_deg = joint_margins_deg(rig, candidates[ends]).min(axis=1)
+        candidates = candidates.only(margins_deg > bound.zero_deg + SPARE_DEG)
+    in_view = _share_in_view(camera, candidates.poses, bound.times(SEEN_SHARE_OF_BOUND))
+    candidates = candidates.only(in_view == 1)
+    candidates = candidates.only(is_unhidden(camera, candidates.poses))
+    for ends in range(2):
+        candidates = candidates.only(is_clear(rig, candidates[ends], bound))
+    return candidates
+
+
+def _run_ups(rig: Rig, poses: Floats) -> tuple[Floats, Floats]:
+    """Return the nearest level poses, below and above each, from which every joint must turn.
+
+    The base always comes from the same side.
+    """
+    friction_deg = Give.of(rig, poses, directions=1.0).friction_deg
+    needed_deg = RUN_UP_DEG + friction_deg
+    needed_deg[:, 0] += friction_deg[:, 0] + rig.servos["base"].play_deg
+    spots = spots_of(rig, poses)
+    bearings = np.radians(np.arange(15, 180, 15))
+    ways = np.column_stack([0 * bearings, np.cos(bearings), np.sin(bearings)])
+    nudge_mm = 0.1
+    nudged = inverse(rig, spots + nudge_mm * ways[:, None], rig.rest.grip_mm)
+    deg_per_mm = np.abs(driven_deg(rig, nudged) - driven_deg(rig, poses)) / nudge_mm
+    lengths_mm = (needed_deg / np.maximum(deg_per_mm, 1e-9))[..., 1:].max(axis=-1)
+    shortest = np.nan_to_num(lengths_mm, nan=np.inf).argmin(axis=0)
+    run_ups = ways[shortest] * lengths_mm[shortest, np.arange(len(poses)), None]
+    spots[:, 0] -= needed_deg[:, 0]
+    below, above = inverse(rig, [spots - run_ups, spots + run_ups], rig.rest.grip_mm)
+    return below, above
+
+
+def _share_in_view(camera: DotCamera, poses: Floats, bound: Bound) -> Floats:
+    """Return, for each pose, the share of a bound's extremes at which the dots show."""
+    return np.asarray(shows_dots(camera, bound.extremes(camera.rig, poses)).mean(axis=0))
+
+
+def _best_tour(
+    camera: DotCamera, bound: Bound, over_mm: float, candidates: _Candidates
+) -> tuple[Tour, float]:
+    """Return a tour, and the variance that it leaves in the hand's error at the pegs.
+
+    Stops are picked one by one, each the one that lowers that variance most. The first are seen
+    before any correction, so they are those that stay best in view.
+    """
+    rig = camera.rig
+    joints = len(rig.arm.joint_names)
+    sigmas = [ZERO_SIGMA_DEG] * joints + [SAG_SIGMA_PERCENT] * joints + [PUZZLE_SIGMA_MM] * 2
+    known = np.diag(np.power(sigmas, -2.0))
+    information = _information(camera, candidates)
+    pegs = AtThePegs(rig)
+    effects = (pegs.mm_per_deg() @ _turns_by_drift(pegs.give)).reshape(-1, 2 * joints)
+    effects = np.pad(effects, ((0, 0), (0, 2)))
+    effects = np.vstack([effects, PUZZLE_WEIGHT * np.eye(len(sigmas))[-2:]])
+
+    in_view = _share_in_view(camera, candidates.poses, bound)
+    picked: list[int] = []
+    for number in range(FIRST_STOPS + MORE_STOPS):
+        covariances = np.linalg.inv(known + information)
+        variances = np.trace(effects @ covariances @ effects.T, axis1=1, axis2=2)
+        if number < FIRST_STOPS:
+            variances[in_view < GOOD_VIEW_SHARE * np.sort(in_view)[-FIRST_STOPS]] = np.inf
+            variances[picked] = np.inf
+        picked.append(int(variances.argmin()))
+        known = known + information[picked[-1]]
+
+    def from_the_rest(index: int) -> tuple[float, float]:
+        """Rank a candidate by how far the base turns to it from rest, and then by its view."""
+        return abs(candidates.poses[index, 0] - rig.rest.angle_deg), -in_view[index]
+
+    first = sorted(picked[:FIRST_STOPS], key=from_the_rest)
+    more = sorted(picked[FIRST_STOPS:], key=from_the_rest, reverse=True)
+    tour = Tour(
+        bound=bound,
+        over_mm=over_mm,
+        first=tuple(map(candidates.stop, first)),
+        more=tuple(map(candidates.stop, more)),
+    )
+    return tour, float(variances.min())
+
+
+def _information(camera: DotCamera, candidates: _Candidates) -> Floats:
+    """Return each candidate's Fisher information about the zeros, the sags and the puzzle."""
+    rig = camera.rig
+    directions = np.sign(driven_deg(rig, candidates.poses) - driven_deg(rig, candidates.starts))
+    px_per_deg = camera.px_per_deg(candidates.poses)
+    effects = px_per_deg @ _turns_by_drift(Give.of(rig, candidates.poses, directions))
+    dots_mm = on_the_hand_mm(rig, candidates.poses, camera.dot_places_mm)
+    shifted_px = camera.viewpoint.project(dots_mm + np.eye(3)[:2, None, None])
+    px_per_mm = (shifted_px - camera.dots_px(candidates.poses)).reshape(2, -1, 4)
+    effects = np.concatenate([effects, np.moveaxis(px_per_mm, 0, -1)], axis=2)
+    noise = SCATTER_DEG**2 * px_per_deg @ px_per_deg.swapaxes(1, 2) + DOT_SIGMA_PX**2 * np.eye(4)
+    return np.asarray(effects.swapaxes(1, 2) @ np.linalg.solve(noise, effects))
+
+
+def _turns_by_drift(give: Give) -> Floats:
+    """Return, for each pose, the matrix from the zeros and then the sags to the joints' turns."""
+    each = np.eye(give.total_deg.shape[1])
+    by_sag = -give.total_deg[:, :, None] / 100 * each
+    return np.concatenate([np.broadcast_to(each, by_sag.shape), by_sag], axis=2)

@@ -1,0 +1,147 @@
+"""Finds the two coloured dots on the hand, to a fraction of a pixel.
+
+A room is full of turquoise and lime things. A dot must also have the expected size and shape, a
+dark ring all round it, and the other dot beside it.
+"""
+
+import colorsys
+import itertools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from hanoi_robot.drivers.camera import Pixels
+from hanoi_robot.rig import Pose, Rig
+from hanoi_robot.rig.dots import CARD_IN_DOTS, DOT_COLOURS, dot_diameter_mm, on_the_hand_mm
+from hanoi_robot.rig.hulls import RING
+from hanoi_robot.rig.pose import Floats
+from hanoi_robot.rig.puzzle import Colour
+from hanoi_robot.rig.viewpoint import Viewpoint
+from hanoi_robot.vision.colours import hue_apart_deg
+from hanoi_robot.vision.masks import grey_of
+
+_MOST_HUE_OFF_DEG = 40.0
+"""Printers and lamps shift a hue this far. The two dots are over twice as far apart."""
+_LEAST_SATURATION = 0.2
+_LEAST_CONTRAST = 1.5
+"""A dot is at least this many times as bright as its card."""
+_PATCH_AREAS = (0.3, 3.0)
+_DOT_AREAS = (0.6, 1.7)
+"""The least and the greatest area of a coloured patch, and of a dot, in expected areas."""
+_RING_RADIUS = 0.7 * CARD_IN_DOTS
+"""About half way from a dot's rim to its card's edge, in radii of the dot."""
+_DARK_SHARE = 0.85
+"""This share of the ring must be dark. Where it is thin, a bright background bleeds into it."""
+_CENTRING_ROUNDS = 4
+_MOST_APART_DIAMETERS = 1.5
+"""Two dots are a pair if one is within this of where the other puts it."""
+_LONE_DIAMETERS = 1.5
+"""A dot without its partner counts only this near to its expected place."""
+_GRID = np.mgrid[-1:1:33j, -1:1:33j].T * _RING_RADIUS
+"""Points in and round a dot of radius 1, at which the picture is sampled."""
+
+
+class ExpectedDot(NamedTuple):
+    """Where a dot should appear, and its shape there."""
+
+    centre_px: Floats
+    radii_px: Floats
+    """Two rows, from the centre to the rim: towards the arm's left, and upward."""
+
+    @property
+    def area_px(self) -> float:
+        """The area of the ellipse."""
+        return math.pi * abs(float(np.linalg.det(self.radii_px)))
+
+    @property
+    def diameter_px(self) -> float:
+        """The ellipse's greater diameter, roughly."""
+        return 2 * float(np.linalg.norm(self.radii_px, axis=1).max())
+
+
+def expected_dots(
+    rig: Rig, viewpoint: Viewpoint, pose: Pose, places_mm: Floats
+) -> list[ExpectedDot]:
+    """Return how the dots at `places_mm` on the hand look from a viewpoint, in a pose."""
+    to_the_rim_mm = np.diag([0.0, 1.0, 1.0]) * dot_diameter_mm(rig) / 2
+    dots = []
+    for place_mm in places_mm:
+        centre, *rim = viewpoint.project(on_the_hand_mm(rig, pose, place_mm + to_the_rim_mm))
+        dots.append(ExpectedDot(centre, np.array(rim) - centre))
+    return dots
+
+
+def find_dots(picture: Pixels, expected: Sequence[ExpectedDot]) -> Floats:
+    """Return a row of x and y for each dot. That of a dot which is not found is NaN.
+
+    A pair is found anywhere in the picture. Of several, the one nearest to `expected` is taken.
+    """
+    hsv = cv2.cvtColor(picture, cv2.COLOR_BGR2HSV_FULL)
+    grey = grey_of(picture)
+    candidates = [
+        _candidates(hsv, grey, colour, dot)
+        for colour, dot in zip(DOT_COLOURS.values(), expected, strict=True)
+    ]
+    expected_px = np.array([dot.centre_px for dot in expected])
+    diameter_px = expected[0].diameter_px
+
+    def is_pair(dots_px: Floats) -> bool:
+        """Say whether two dots have both shifted from their expected places by about the same."""
+        return math.dist(*(dots_px - expected_px)) < _MOST_APART_DIAMETERS * diameter_px
+
+    pairs = list(filter(is_pair, map(np.array, itertools.product(*candidates))))
+    if pairs:
+        return min(pairs, key=lambda pair: float(np.linalg.norm(pair - expected_px)))
+    found_px = np.full((2, 2), np.nan)
+    for dot, centres_px in enumerate(candidates):
+        for centre_px in centres_px:
+            if math.dist(centre_px, expected_px[dot]) < _LONE_DIAMETERS * diameter_px:
+                found_px[dot] = centre_px
+    return found_px
+
+
+def _candidates(hsv: np.ndarray, grey: Floats, colour: Colour, dot: ExpectedDot) -> list[Floats]:
+    """Return the centre of everything in a picture that looks like a dot of this colour."""
+    hue_deg = 360 * colorsys.rgb_to_hsv(*colour)[0]
+    right_hues = hue_apart_deg(np.arange(256) * 360 / 256, hue_deg) < _MOST_HUE_OFF_DEG
+    window = np.ones((2 * round(dot.diameter_px / 2) + 3,) * 2, np.uint8)
+    stands_out = grey > _LEAST_CONTRAST * cv2.erode(grey, window)
+    coloured = right_hues[hsv[..., 0]] & (hsv[..., 1] > 255 * _LEAST_SATURATION) & stands_out
+    *_, statistics, centres_px = cv2.connectedComponentsWithStats(coloured.view(np.uint8))
+    areas = statistics[:, cv2.CC_STAT_AREA] / dot.area_px
+    patches_px = centres_px[(areas > _PATCH_AREAS[0]) & (areas < _PATCH_AREAS[1])]
+    centred = (_centre_px(grey, dot._replace(centre_px=patch_px)) for patch_px in patches_px)
+    return [centre_px for centre_px in centred if centre_px is not None]
+
+
+def _centre_px(grey: Floats, dot: ExpectedDot) -> Floats | None:
+    """Return the exact centre of a dot that is roughly known, or None if it is no dot on a card.
+
+    The centre is found from brightness alone, since cameras give colour at half resolution.
+    """
+    centre_px = dot.centre_px
+
+    def sample(points: Floats) -> Floats:
+        """Return the brightness at points that are given in radii from the centre."""
+        pixels = np.float32(centre_px + points @ dot.radii_px)
+        return np.asarray(cv2.remap(grey, pixels, None, cv2.INTER_LINEAR))
+
+    circle = RING[None, :, :2]
+    within_the_ring = np.linalg.norm(_GRID, axis=2) < _RING_RADIUS
+    for _ in range(_CENTRING_ROUNDS):
+        bright = np.median(sample(0.4 * circle))
+        dark = np.median(sample(_RING_RADIUS * circle))
+        if bright <= _LEAST_CONTRAST * dark:
+            return None
+        # Only the middle of the rim's slope counts, so that glow from beyond the card does not.
+        share = (sample(_GRID) - dark) / (bright - dark)
+        weights = np.clip(2.5 * share - 0.75, 0, 1) * within_the_ring
+        centre_px = centre_px + np.tensordot(weights, _GRID) / weights.sum() @ dot.radii_px
+    area = weights.sum() / np.count_nonzero(within_the_ring) * _RING_RADIUS**2
+    half_way = (bright + dark) / 2
+    ring = np.quantile(sample(_RING_RADIUS * circle), _DARK_SHARE)
+    is_whole = sample(0.5 * circle).min() > half_way > ring
+    return centre_px if is_whole and _DOT_AREAS[0] < area < _DOT_AREAS[1] else None
