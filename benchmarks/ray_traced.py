@@ -6,14 +6,14 @@ They share no code with the simulated camera. Tune nothing on them. Needs `povra
 import argparse
 import json
 import shutil
-import subprocess
-import tempfile
-from collections import Counter, namedtuple
+from collections import Counter
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from benchmarks import povray
+from benchmarks.povray import disk, frame, limb, solid, towards, vector
 from hanoi_robot.rig import kinematics, load_rig, solids
 from hanoi_robot.rig.loading import rig_path
 
@@ -21,7 +21,6 @@ RIG = load_rig("braccio")
 PEGS = solids.stations(RIG)
 THICK = RIG.disks.thickness_mm
 REST = kinematics.rest_pose(RIG)
-X, Y, Z = np.eye(3)
 CENTRE = np.array([319.5, 239.5])
 MIDDLE = np.array([PEGS["B"].x_mm, 0, 55])
 TAUGHT = ["A:5,4,3,2,1", "A:5,4,3 B:2 C:1", "A:5 B:3,2,1 C:4", "C:5,4,3,2,1"]
@@ -30,63 +29,18 @@ CONDITIONS = Counter({
     "glare": 4, "arm in view": 5, "hand": 4, "disk dropped": 2, "disk hung": 2,
     "disks misordered": 2, "disk in the air": 2, "bumped 1 degree": 2, "bumped 3 degrees": 2,
 })  # fmt: skip
-PAINTS = [(240, 205, 30), (30, 90, 215), (225, 45, 130), (30, 165, 75), (120, 55, 190)]
-COLOURS = {
-    "wood": (205, 168, 118), "oak": (160, 112, 68), "grey": (135, 136, 140), "dark": (48, 45, 45),
-    "white": (232, 231, 226), "orange": (240, 110, 25), "black": (28, 28, 30),
-}  # fmt: skip
 SETUPS = [  # The name, then the table, the plinths and pegs, and the arm.
     ("front-oak", "oak", "white", "orange"), ("front-grey", "grey", "wood", "white"),
     ("front-dark", "dark", "grey", "orange"), ("front-white", "white", "wood", "black"),
     ("above", "oak", "grey", "white"),
 ]  # fmt: skip
-SHAPES = {"box": "box{-1,1", "rod": "cylinder{-z,z,1", "ball": "sphere{0,1"}
-Solid = namedtuple("Solid", "shape centre axes texture")  # Each row of `axes` is a half axis.
-
-
-def vector(values):
-    return "<" + ",".join(f"{value:.5f}" for value in np.ravel(values)) + ">"
-
-
-def towards(azimuth_deg, elevation_deg=0.0):
-    a, e = np.radians([azimuth_deg, elevation_deg])
-    return np.array([np.cos(a) * np.cos(e), np.sin(a) * np.cos(e), np.sin(e)])
-
-
-def frame(azimuth_deg, elevation_deg=0.0):
-    """Return the rows forward, left and up."""
-    ahead = towards(azimuth_deg, elevation_deg)
-    left = towards(azimuth_deg + 90)
-    return np.array([ahead, left, np.cross(ahead, left)])
-
-
-def solid(shape, centre, size, axes, texture):
-    return Solid(shape, np.array(centre, float), axes * np.reshape(size, (3, 1)) / 2, texture)
-
-
-def limb(start, end, width, texture, shape="rod"):
-    """Return a bar between two points, with a ball at each end."""
-    x, y, z = span = end - start
-    axes = frame(*np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))[[1, 2, 0]]
-    bar = solid(shape, (start + end) / 2, (width, width, np.linalg.norm(span)), axes, texture)
-    return [bar, *(solid("ball", at, [width] * 3, axes, texture) for at in (start, end))]
 
 
 def arm(pose):
-    joints = kinematics.forward(RIG, pose)
-    axes = frame(pose.base_deg, RIG.arm.tilt_deg(pose))
-    plate = RIG.arm.base_plate_mm
-    width = RIG.arm.link_width_mm
-    parts = [solid("rod", 5 * Z, (plate, plate, 10), frame(0), "Arm")]
-    parts.append(solid("rod", joints[0] / 2, (85, 85, joints[0][2]), frame(0), "Arm"))
-    for start, end in (joints[:2], joints[1:3]):
-        parts += limb(start, end, width, "Arm", "box")
-        parts.append(solid("box", end, (36, width + 10, 20), axes, "Servo"))
-    for box in (solids.palm_box(RIG), *RIG.gripper.solids(pose.grip_mm)):
-        centre = joints[-1] + axes[0] * (box.back_mm + box.front_mm) / 2 + axes[1] * box.side_mm
-        size = (box.front_mm - box.back_mm, box.width_mm, box.height_mm)
-        parts.append(solid("box", centre, size, axes, "Arm"))
-    return parts
+    grip_centre = kinematics.forward(RIG, pose)[-1]
+    axes = povray.hand_frame(RIG, pose)
+    boxes = (solids.palm_box(RIG), *RIG.gripper.solids(pose.grip_mm))
+    return povray.links(RIG, pose) + [povray.hand_part(box, grip_centre, axes) for box in boxes]
 
 
 def hand(rng):
@@ -101,11 +55,6 @@ def hand(rng):
         ends = np.array([(30, root, 0), (*tip, -rng.uniform(0, 18))]) @ axes
         parts += limb(*(palm + ends), 18, "Skin")
     return parts + limb(*(palm + np.array([(-20, 28, 0), (35, 72, -10)]) @ axes), 21, "Skin")
-
-
-def disk(number, underside, axes):
-    size = (*[RIG.disks.diameter_mm(number)] * 2, THICK)
-    return solid("disk", underside + THICK / 2 * Z, size, axes, f"Disk{number}")
 
 
 def reach(rng, stacks, held=None):
@@ -152,12 +101,12 @@ def stage(rng, condition, taught):
             pose = reach(rng, stacks, loose)
             fault = condition
             place = kinematics.held_disk_mm(RIG, pose, loose)
-        disks.append(disk(loose, place, axes))
+        disks.append(disk(RIG, loose, place, axes))
     for name, peg in PEGS.items():
         for level, number in enumerate(stacks[name]):
             place = towards(rng.uniform(0, 360)) * rng.uniform(0, RIG.guide.play_mm)
             place += (peg.x_mm, peg.y_mm, peg.floor_mm + level * THICK)
-            disks.append(disk(number, place, frame(0)))
+            disks.append(disk(RIG, number, place, frame(0)))
     return disks, arm(pose) + (hand(rng) if condition == "hand" else []), text, fault
 
 
@@ -200,49 +149,15 @@ def hidden(disks, others, eye):
     return False
 
 
-def written(part):
-    body = SHAPES.get(part.shape)
-    axes = part.axes
-    if part.shape == "disk":  # At its true size, with the edges rounded by 1 mm.
-        r = np.linalg.norm(axes[0]) - 1
-        h = THICK / 2 - 1
-        rims = "".join(f"torus{{{r},1 rotate 90*x translate {s}*z}}" for s in (-h, h))
-        body = f"difference{{union{{cylinder{{-{h + 1}*z,{h + 1}*z,{r}}}{rims}"
-        body += f"cylinder{{-{h}*z,{h}*z,{r + 1}}}}}cylinder{{-99*z,99*z,{RIG.disks.hole_mm / 2}}}"
-        axes = axes / np.linalg.norm(axes, axis=1, keepdims=True)
-    return f"{body} matrix{vector([*axes, part.centre])} texture{{{part.texture}}}}}\n"
-
-
 def furnish(rng, table, stand, shell, plain):
     """Return the part of the scene that a set-up's pictures share."""
-
-    def declare(name, colour, gloss, roughness):
-        rgb = np.clip(COLOURS.get(colour, colour) + rng.uniform(-7, 7, 3), 0, 255) / 255
-        pigment = f"srgb{vector(rgb)}"
-        if colour in ("wood", "oak"):
-            pigment = f"wood turbulence .12 octaves 2 color_map{{[.3 {pigment}][1 srgb"
-            pigment += f"{vector(rgb**1.3 * 0.88)}]}} scale<17,17,220> rotate<87,0,6>"
-        finish = f"ambient .08 diffuse .9 specular {gloss} roughness {roughness}"
-        return f"#declare {name}=texture{{pigment{{{pigment}}} finish{{{finish}}}}}\n"
-
     skin = [(228, 178, 150), (198, 140, 105), (135, 88, 62)][rng.integers(3)]
-    text = "#version 3.7; global_settings{assumed_gamma 1}\n"
-    text += f"background{{rgb {rng.uniform(0.04, 0.25)}}}\n" + declare("Table", table, 0.3, 0.03)
-    text += declare("Stand", stand, 0.2, 0.03) + declare("Arm", shell, 0.4, 0.015)
-    text += declare("Servo", "black", 0.3, 0.02) + declare("Skin", skin, 0.08, 0.1)
-    for number, paint in enumerate(PAINTS, 1):
-        text += declare(f"Disk{number}", "wood" if plain else paint, 0.1 if plain else 0.5, 0.012)
+    text = povray.HEADER + f"background{{rgb {rng.uniform(0.04, 0.25)}}}\n"
+    text += povray.rig_textures(rng, table, stand, shell)
+    text += povray.texture(rng, "Skin", skin, 0.08, 0.1)
+    text += povray.disk_textures(rng, ["wood"] * 5, 0.1) if plain else povray.disk_textures(rng)
     text += "box{<-220,-750,-30>,<750,750,0> texture{Table}}\n"
-    for block, peg in zip(solids.plinths(RIG), PEGS.values(), strict=True):
-        at = np.array([peg.x_mm, peg.y_mm, 0])
-        size = (block.length_mm, block.width_mm, block.top_mm)
-        axes = frame(np.degrees(block.heading_rad))
-        r = RIG.pegs.diameter_mm / 2
-        text += written(solid("box", at + size[2] / 2 * Z, size, axes, "Stand"))
-        neck, tip = (vector(at + (peg.tip_mm - down) * Z) for down in (RIG.pegs.cone_mm, 0))
-        text += f"cylinder{{{vector(at)},{neck},{r} texture{{Stand}}}}\n"
-        text += f"cone{{{neck},{r},{tip},0 texture{{Stand}}}}\n"
-    return text
+    return text + povray.plinths_and_pegs(RIG)
 
 
 def develop(rng, path, light, condition):
@@ -266,22 +181,6 @@ def develop(rng, path, light, condition):
     cv2.imwrite(str(path), picture, [cv2.IMWRITE_JPEG_QUALITY, quality])
 
 
-def render(scenes):
-    """Yield the linear light of each scene, all from one run of POV-Ray on one thread."""
-    with tempfile.TemporaryDirectory() as folder:
-        cases = "".join(f"#case({n})\n{scene}#break\n" for n, scene in enumerate(scenes[1:], 1))
-        Path(folder, "s.pov").write_text(f"{scenes[0]}#switch(frame_number)\n{cases}#end\n")
-        options = f"s.pov -D -V +W640 +H480 +WT1 +A0.15 +R2 -J +FP16 +KFF{len(scenes) - 1}"
-        command = ["povray", *options.split(), "File_Gamma=sRGB"]
-        run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-        if run.returncode:
-            raise SystemExit(run.stderr[-2000:])
-        level = np.linspace(0, 1, 65536, dtype=np.float32)
-        linear = np.where(level < 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
-        for path in sorted(Path(folder).glob("*.ppm")):
-            yield linear[cv2.imread(str(path), cv2.IMREAD_UNCHANGED)]
-
-
 def set_up(rng, folder, looks, conditions):
     """Write one set-up's folder, and return the rows of its labels."""
     side = rng.uniform(-15, 15)
@@ -294,7 +193,8 @@ def set_up(rng, folder, looks, conditions):
     tint = 1 + rng.uniform(-0.05, 0.14) * np.array([1, 0, -1.4])
     shots = [(f"teach_{n}.jpg", "setup light", text) for n, text in enumerate(TAUGHT)]
     shots += [(f"test_{n:02}.jpg", condition, "") for n, condition in enumerate(conditions)]
-    scenes = [furnish(rng, *looks, folder.name == "plain-wood")]
+    shared = furnish(rng, *looks, folder.name == "plain-wood")
+    scenes = []
     rows = []
     for file, condition, taught in shots:
         disks, others, text, fault = stage(rng, condition, taught)
@@ -311,12 +211,10 @@ def set_up(rng, folder, looks, conditions):
             turn = rng.standard_normal(3)
             turn *= np.radians(int(condition.split()[1])) / np.linalg.norm(turn)
             axes = aim @ cv2.Rodrigues(turn)[0]
-        scene = f"camera{{location{vector(eye)} direction{vector(axes[0] * focal / 480)} "
-        scene += f"right{vector(-axes[1] * 4 / 3)} up{vector(axes[2])}}}\n"
-        scene += f"light_source{{{vector(MIDDLE + 900 * source)} rgb{vector(power * tint)} "
-        scene += "fade_distance 900 fade_power 2}\n"
+        scene = povray.pinhole(eye, axes, focal)
+        scene += povray.lamp(MIDDLE + 900 * source, power * tint)
         scene += f"light_source{{{vector(MIDDLE + 2000 * towards(side + 25, 35))} rgb .13}}\n"
-        scenes.append(scene + "".join(map(written, disks + others)))
+        scenes.append(scene + povray.written(RIG, disks + others))
         view = fault or ("hidden" if hidden(disks, others, eye) else "clear")
         rows.append((file, "" if fault else text, view, condition))
 
@@ -333,7 +231,7 @@ def set_up(rng, folder, looks, conditions):
     folder.mkdir(parents=True, exist_ok=True)
     lens = np.float32(undistorted(np.mgrid[:640, :480].T - CENTRE) + CENTRE)
     metered = None
-    for (file, _, _, condition), light in zip(rows, render(scenes), strict=True):
+    for (file, _, _, condition), light in zip(rows, povray.render(shared, scenes), strict=True):
         metered = metered or light.mean()  # The exposure follows the scene half way.
         gain = np.clip(0.2 / metered, 1.8, 2.8) * np.sqrt(metered / light.mean())
         light = cv2.remap(light, lens, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
