@@ -6,7 +6,8 @@ Each seeded arm has friction and scatter, and is calibrated, taught and recorded
 then starts with no correction, and has another lamp, clutter, stacks and bump to the camera. The
 pictures share no drawing code with the simulated camera. Tune nothing on them.
 
-It prints a table, and on standard error each failure. It needs `povray` and OpenCV.
+It prints a table of the arms that got a record, and on standard error each failure. It needs
+`povray` and OpenCV.
 """
 
 import argparse
@@ -237,7 +238,10 @@ def main():
     if options.arms < 1 or options.first_seed < 0 or options.quiet_checks < 0:
         parser.error("--arms must be 1 or more, and --first-seed and --quiet-checks 0 or more")
     if options.failures:
-        options.failures.mkdir(parents=True, exist_ok=True)
+        try:
+            options.failures.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            parser.error(f"{options.failures} cannot be made: {error.strerror}. Name another.")
     seeds = range(options.first_seed, options.first_seed + options.arms)
     with ProcessPoolExecutor(PROCESSES) as pool:
         print_results(list(pool.map(partial(try_arm, options), seeds)))
