@@ -1,4 +1,4 @@
-"""The PDF: instructions and distances to check, the template, cut patterns, and the camera."""
+"""The PDF: instructions, the template, cut patterns, the dots for the hand, and the camera."""
 
 import math
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.workshop.guides import workshop_guide
 from hanoi_robot.workshop.parts.camera_page import disk_colours, draw_camera_page
 from hanoi_robot.workshop.parts.cut_patterns import print_cut_patterns
+from hanoi_robot.workshop.parts.dots_page import print_dots_page
 from hanoi_robot.workshop.parts.layout import Box, baseboard, warnings
 from hanoi_robot.workshop.parts.paper import Paper
 from hanoi_robot.workshop.parts.pen import Pen, Stroke
@@ -39,6 +40,7 @@ def booklet_pdf(rig: Rig, paper: Paper) -> bytes:
     )
     print_cut_patterns(pen, rig, paper.frame)
     if disk_colours(rig):
+        print_dots_page(pen, rig, paper.frame)
         with pen.page():
             draw_camera_page(pen, rig, paper.frame)
     canvas.save()
@@ -49,10 +51,7 @@ def _draw_first_page(pen: Pen, rig: Rig, frame: Box) -> None:
     """Write the building steps, any warnings, the distances to check, and a map of the tiles."""
     left, _, width, _ = frame
     pen.text((left, frame.top_mm - 10), f"Building the puzzle for {rig.name}", size_mm=6)
-    y_mm = frame.top_mm - 20
-    for number, step in enumerate(_building_steps(rig), 1):
-        pen.text((left, y_mm), f"{number}.")
-        y_mm = pen.paragraph((left + 6, y_mm), step, width - 6) - 1.5
+    y_mm = pen.numbered((left, frame.top_mm - 20), _building_steps(rig), width)
     for warning in warnings(rig):
         y_mm = pen.paragraph((left, y_mm), f"Warning: {warning}", width)
     for row in _distance_table(rig):

@@ -18,6 +18,12 @@ from hanoi_robot.rig.viewpoint import WEBCAM_FIELD_DEG, advised_viewpoint, puzzl
 from hanoi_robot.workshop.parts.layout import Box, Point
 from hanoi_robot.workshop.parts.pen import DASHED, EDGE, Pen
 
+_FOR_DRIFT = (
+    "The camera can also measure and correct the arm's drift, by the dots that are printed before "
+    "this page. For that it must stand in front, with room in the picture above and beside the "
+    "puzzle, where the arm will show them. Do not zoom in until the puzzle fills the picture."
+)
+
 
 def disk_colours(rig: Rig) -> list[str]:
     """Return each disk's colour, from the smallest, or [] if a camera cannot tell so many apart."""
@@ -36,6 +42,7 @@ def draw_camera_page(pen: Pen, rig: Rig, frame: Box) -> None:
         pen.text((x_mm, y_mm - 5), f"{index + 1} {name}")
     diagram = _CameraDiagram(pen, rig)
     y_mm = pen.paragraph((left, y_mm - 15), diagram.instructions(), width)
+    y_mm = pen.paragraph((left, y_mm - 2), _FOR_DRIFT, width)
     diagram.draw(left, y_mm, width)
 
 

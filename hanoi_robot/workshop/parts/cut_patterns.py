@@ -1,6 +1,6 @@
 """Full-size outlines of the parts, to stick on card or wood and cut out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -26,22 +26,27 @@ class Pattern(NamedTuple):
 
 
 def print_cut_patterns(pen: Pen, rig: Rig, page: Box) -> None:
-    """Add the pages of cut patterns. A pattern too large for one page is tiled over several."""
-    for cells in _pack(_patterns(rig), page):
+    """Add the pages of the puzzle's cut patterns."""
+    print_patterns(pen, f"{rig.name}: cut patterns", _patterns(rig), page)
+
+
+def print_patterns(pen: Pen, title: str, patterns: Iterable[Pattern], page: Box) -> None:
+    """Add as many pages as some patterns need. One that is too large for a page is tiled."""
+    for cells in _pack(patterns, page):
         width_mm = max(page.width_mm, *(cell.right_mm for _, cell in cells))
         height_mm = max(page.height_mm, *(-cell.bottom_mm for _, cell in cells))
         sheet = Box(0, -height_mm, width_mm, height_mm)
-        print_full_size(pen, f"{rig.name}: cut patterns", partial(_draw_sheet, cells), sheet, page)
+        print_full_size(pen, title, partial(_draw_sheet, cells), sheet, page)
 
 
-def _pack(patterns: Iterator[Pattern], page: Box) -> Iterator[list[tuple[Pattern, Box]]]:
+def _pack(patterns: Iterable[Pattern], page: Box) -> Iterator[list[tuple[Pattern, Box]]]:
     """Fill pages row by row, and yield each page's patterns with the cell that each one takes.
 
     A page's origin is its top left corner.
     """
     cells: list[tuple[Pattern, Box]] = []
     for pattern in patterns:
-        width_mm = max(pattern.width_mm, *map(text_width_mm, pattern.caption)) + GAP_MM
+        width_mm = max([pattern.width_mm, *map(text_width_mm, pattern.caption)]) + GAP_MM
         height_mm = pattern.height_mm + CAPTION_LINE_MM * len(pattern.caption) + GAP_MM
         last = cells[-1][1] if cells else Box(0, 0, 0, 0)
         cell = Box(last.right_mm, last.top_mm - height_mm, width_mm, height_mm)

@@ -40,6 +40,8 @@ def make_kit(rig: Rig, paper: Paper) -> Kit:
     """Return an STL file for each part of the rig's puzzle and, last, the PDF booklet."""
     board = layout.baseboard(rig)
     text = f"template for a board of {board.width_mm:g} x {board.height_mm:g} mm, and cut patterns"
+    if disk_colours(rig):
+        text += "; the hand's dots for a camera"
     printable, font_warnings = with_printable_names(rig)
     pdf = KitFile("template.pdf", 1, text, booklet_pdf(printable, paper))
     return Kit(

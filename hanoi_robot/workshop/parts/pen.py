@@ -1,6 +1,6 @@
 """Drawing on a PDF page in millimetres, with the origin at its lower left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from reportlab.lib.utils import simpleSplit
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
+from hanoi_robot.rig.puzzle import Colour
 from hanoi_robot.workshop.parts.fonts import PLAIN, font_of
 from hanoi_robot.workshop.parts.layout import Box, Point
 
@@ -73,12 +74,15 @@ class Pen:
         """Draw the outline of an upright rectangle."""
         self._styled(stroke).rect(*box)
 
-    def swatch(self, box: Box, colour: tuple[int, int, int]) -> None:
+    def swatch(self, box: Box, colour: Colour) -> None:
         """Fill a box with a colour, given as red, green and blue out of 255."""
-        red, green, blue = (part / 255 for part in colour)
-        with self.moved(ORIGIN):
-            self._canvas.setFillColorRGB(red, green, blue)
+        with self._filling(colour):
             self._canvas.rect(*box, stroke=0, fill=1)
+
+    def dot(self, centre: Point, diameter_mm: float, colour: Colour) -> None:
+        """Fill a circle with a colour."""
+        with self._filling(colour):
+            self._canvas.circle(*centre, diameter_mm / 2, stroke=0, fill=1)
 
     def circle(self, centre: Point, diameter_mm: float, stroke: Stroke = EDGE) -> None:
         """Draw the outline of a circle."""
@@ -114,6 +118,21 @@ class Pen:
             self.text((x_mm, y_mm), line)
             y_mm -= 1.35 * TEXT_MM
         return y_mm
+
+    def numbered(self, at: Point, steps: Iterable[str], width_mm: float) -> float:
+        """Write a numbered list, downward from a point. Return the y of the next line."""
+        x_mm, y_mm = at
+        for number, step in enumerate(steps, 1):
+            self.text((x_mm, y_mm), f"{number}.")
+            y_mm = self.paragraph((x_mm + 6, y_mm), step, width_mm - 6) - 1.5
+        return y_mm
+
+    @contextmanager
+    def _filling(self, colour: Colour) -> Iterator[None]:
+        """Inside the `with` block, fill shapes with a colour. Later text is black again."""
+        with self.moved(ORIGIN):
+            self._canvas.setFillColorRGB(*(part / 255 for part in colour))
+            yield
 
     def _styled(self, stroke: Stroke) -> Canvas:
         """Set the canvas to draw in this line style, and return the canvas."""

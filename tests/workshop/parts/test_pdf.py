@@ -114,6 +114,7 @@ def test_the_last_page_has_the_colours_and_the_cameras_place(printed):
     for fact in ("1 yellow", "5 purple", f"{advised_viewpoint(rig).position_mm[2]:.0f} mm high"):
         assert fact in words
     assert "turquoise" not in words
+    assert "in front, with room in the picture above and beside" in " ".join(words.split())
 
 
 def test_a_pattern_larger_than_a_page_is_tiled(printed):
