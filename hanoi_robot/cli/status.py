@@ -14,6 +14,7 @@ from hanoi_robot.backends.choice import ArmChoice, choose_arm
 from hanoi_robot.backends.lock import LOCK_NAME
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import mention_real_arm
+from hanoi_robot.cli.drift_status import DriftStatus, drift_status
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.control.assembly import correct_journal, machine_class
 from hanoi_robot.control.belief import Belief
@@ -45,7 +46,7 @@ def status(
     correction: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show where the disks are believed to be, whether the arm was parked, and its last fault."""
+    """Show where the disks are believed to be, if the arm is parked, its last fault and drift."""
     arm = choose_arm(rig, backend, port, arm_seed, true_rig)
     mention_real_arm(arm, backend)
     if correction is not None:
@@ -56,6 +57,7 @@ def status(
     in_use = is_locked(arm.folder / LOCK_NAME)
     fault = _last_fault(arm.folder)
     tool = record.report(arm.folder, in_use=in_use)
+    drift = drift_status(arm)
     if as_json:
         report = {
             "arrangement": belief.arrangement.to_dict(),
@@ -67,6 +69,7 @@ def status(
             "updated": entry.time.isoformat() if entry else None,
             "last_fault": _fault_as_dict(fault) if fault else None,
             "tool": tool._asdict() if tool else None,
+            "drift": drift.as_dict(),
         }
         print(json.dumps(report))
         return
@@ -74,9 +77,10 @@ def status(
     if sys.stdout.isatty():
         _draw(belief.arrangement)
     if entry:
-        print(*_describe(entry, fault, arm.folder, in_use=in_use), sep="\n")
+        print(*_describe(entry, fault, drift, arm.folder, in_use=in_use), sep="\n")
     else:
         print(f"There is no journal yet, so the disks are taken to be at {belief.arrangement}.")
+        print(f"Drift:    {drift}")
     if tool:
         print(f"Tool:     {tool.message} {tool.remedy}")
 
@@ -120,9 +124,14 @@ def _draw(arrangement: Arrangement) -> None:
 
 
 def _describe(
-    entry: JournalEntry, fault: LoggedFault | None, folder: Path, *, in_use: bool
+    entry: JournalEntry,
+    fault: LoggedFault | None,
+    drift: DriftStatus,
+    folder: Path,
+    *,
+    in_use: bool,
 ) -> Iterator[str]:
-    """Yield the lines that describe a journal entry, the last fault and the next step."""
+    """Yield the lines that describe a journal entry, the last fault, drift and the next step."""
     belief = entry.belief
     yield f"Disks:    {belief.arrangement}"
     if belief.doubt:
@@ -133,6 +142,7 @@ def _describe(
     yield f"Last:     {entry.event}, {entry.time.astimezone():%Y-%m-%d %H:%M:%S}"
     if fault:
         yield f"Fault:    last was {fault.code}, {fault.at:%Y-%m-%d %H:%M:%S}. {fault.message}"
+    yield f"Drift:    {drift}"
     yield f"Log:      {folder / FILE_NAME}"
     if not in_use and (belief.unfinished or belief.doubt or not belief.parked):
         yield f"{RUN_RESUME} to carry on."
