@@ -19,6 +19,10 @@ from hanoi_robot.scripting.exit_status import arms_left_in_mid_air
 from hanoi_robot.view.recordings import Recorder, Recordings
 
 CLOSED = "This robot is closed. Make a new one with open_robot(...)."
+WAITING_FOR_HELP = (
+    "A fault has switched the arm off. Once its cause is mended, wake the arm with look() or "
+    "correct(arrangement)."
+)
 KEPT_MOVES = 100_000
 
 
@@ -48,6 +52,7 @@ class ArmConnection:
         self._interrupts = Interrupts(machine.controller)
         self._lock = threading.RLock()
         self._off_after_interrupt = False
+        self._drift_warning: str | None = None
         self._closed = False
 
     @property
@@ -83,6 +88,8 @@ class ArmConnection:
             self.call(None)  # This raises if it has been told to stop since.
             self._off_after_interrupt = False
             self.call(ask.Energise())
+        elif self.needs_help and not self.controller.scene.fault:
+            raise InputError(WAITING_FOR_HELP)
         self.call(job)
 
     def call(self, request: ask.Request | None) -> None:
@@ -106,6 +113,7 @@ class ArmConnection:
                 if self.in_with_block or self._interrupts.terminated:
                     self.refusal = CLOSED
                 self._interrupts.pass_on()
+        self._warn_of_drift()
         if answer and answer.done() and isinstance(request, ask.Energise):
             answer.result()  # Its own error says more than the fault does.
         if scene.fault and until_idle:
@@ -152,6 +160,18 @@ class ArmConnection:
             raise InputError(
                 "A forked child cannot use this robot. Use it only in the process that opened it."
             )
+
+    def _warn_of_drift(self) -> None:
+        """Warn of a growing drift or a dot in trouble, unless that was the last warning too.
+
+        A stale record is left out, since the machine's notice has told of it.
+        """
+        watch = self.machine.drift
+        warning = watch.warning if watch and watch.store.record else None
+        is_new = warning != self._drift_warning
+        self._drift_warning = warning
+        if warning and is_new:
+            warnings.warn(warning, stacklevel=1)
 
     def _run_controller(self, answer: ask.Answer | None, *, until_idle: bool) -> None:
         """Tick the controller until a fault stops the arm, or a request is answered and done.

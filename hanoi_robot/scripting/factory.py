@@ -29,6 +29,7 @@ def open_robot(
     port: str | PathLike[str] | None = None,
     arm_seed: int | None = None,
     true_rig: str | PathLike[str] | None = None,
+    true_drift: str | None = None,
     camera: str | int | PathLike[str] | None = None,
     mishaps: float = 0.0,
     disks: int | None = None,
@@ -57,6 +58,7 @@ def open_robot(
             f"If that is the number of disks, write disks={rig!r}."
         )
     _require_type(str, "a name", backend=backend)
+    _require_type(str, 'text like "base=1.5,sag=30"', true_drift=true_drift)
     _require_type(str | PathLike, "a name or a path", port=port, true_rig=true_rig)
     _require_type(str | PathLike | Integral, "a name, a number or a path", camera=camera)
     _require_type(Integral, "a whole number", arm_seed=arm_seed, disks=disks)
@@ -69,7 +71,7 @@ def open_robot(
         if "\0" in str(path):
             raise InputError(f"The argument {name} holds a null character. Give a valid path.")
     arm_seed = None if arm_seed is None else int(arm_seed)  # It may be one of NumPy's integers.
-    arm = choose_arm(rig, backend, _as_text(port), arm_seed, true_rig)
+    arm = choose_arm(rig, backend, _as_text(port), arm_seed, true_rig, true_drift)
     reader = MoveSequenceReader(arm.rig.pegs.names, first_peg)
     clock = arm.backend.make_clock(fast=fast, flag="fast=True")
     recordings = Recordings(_absolute(trace), _absolute(replay))
