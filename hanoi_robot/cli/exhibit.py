@@ -16,6 +16,7 @@ from hanoi_robot.cli.rig_options import (
     MishapsOption,
     PortOption,
     RigOption,
+    TrueDriftOption,
     TrueRigOption,
     UncalibratedOption,
 )
@@ -29,6 +30,7 @@ def exhibit(
     port: PortOption = None,
     arm_seed: ArmSeedOption = None,
     true_rig: TrueRigOption = None,
+    true_drift: TrueDriftOption = None,
     camera: CameraOption = None,
     mishaps: MishapsOption = 0.0,
     uncalibrated: UncalibratedOption = False,
@@ -58,7 +60,7 @@ def exhibit(
     else:
         from hanoi_robot.cli.exhibit_session import run_exhibit  # FastAPI is slow to import.
 
-        arm = choose_arm(rig, backend, port, arm_seed, true_rig)
+        arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
         run_exhibit(arm, camera, mishaps, uncalibrated, listen, allow_host or [], watch_only)
 
 

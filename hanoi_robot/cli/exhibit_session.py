@@ -102,18 +102,21 @@ class _StderrHandler(logging.Handler):
     """A log handler that tells the terminal, or systemd's journal, what the show does."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        """Print the controller's faults and all the exhibit's own records to standard error."""
+        """Print the controller's faults, the drift checks and the exhibit's own records."""
         is_controller = record.name == "hanoi_robot.control.controller"
         is_fault = is_controller and record.levelno >= logging.ERROR
-        if is_fault or record.name.startswith("hanoi_robot.exhibit."):
+        is_drift_check = record.name == "hanoi_robot.control.drift_watch"
+        if is_fault or is_drift_check or record.name.startswith("hanoi_robot.exhibit."):
             sys.stderr.write(f"{record.getMessage()}\n")  # One write, as other threads print too.
 
 
 def _announce_start(runner: ShowRunner, url: str) -> None:
     """Print the page's address, and any warning or reason why the show waits for staff."""
+    notice = runner.show.machine.notice or ""
     for warning in runner.staff_status().warnings:
-        say(f"Warning: {warning.message}")
-    if notice := runner.show.machine.notice:
+        if warning.message not in notice:
+            say(f"Warning: {warning.message}")
+    if notice:
         say(notice)
     if not pin.has_pin():
         say(f"The staff functions are locked, since there is no PIN. {pin.HOW_TO_SET}")

@@ -18,16 +18,26 @@ class RecoveryStep(StrEnum):
     PARK = "park"
     LAY_AT_REST = "rest"
     PLACE_DISKS = "disks"
+    CHECK_DRIFT = "check_drift"
+    """Have the arm check itself for drift, which moves it."""
 
 
 def steps(
-    scene: Scene, *, check_arm: bool = False, check_disks: bool = False, may_park: bool = True
+    scene: Scene,
+    *,
+    check_arm: bool = False,
+    check_disks: bool = False,
+    check_drift: bool = False,
+    may_park: bool = True,
 ) -> list[RecoveryStep]:
     """Return, in order, what must be done before the arm can work.
 
     `check_arm` and `check_disks` have a person look at those even if nothing is known to be wrong.
     Without `may_park`, the arm is never asked to move. A step leaves the list only when the scene
     shows its effect, and no hand is asked near the arm until its servos are known to be off.
+
+    For `check_drift`, give `DriftWatch.in_doubt`, which lasts until a check has passed. A presenter
+    that leaves it out loses nothing but the step: the check still comes before the first grip.
     """
     belief = scene.belief
     grave = scene.fault is not None and not scene.fault.code.can_go_on
@@ -45,12 +55,16 @@ def steps(
         (RecoveryStep.LAY_AT_REST, lay_arm),
         (RecoveryStep.PLACE_DISKS, place_disks),
         (RecoveryStep.CLEAR, grave),
+        (RecoveryStep.CHECK_DRIFT, check_drift),
     )
     return [step for step, is_needed in needed if is_needed]
 
 
 def request_for(step: RecoveryStep, source: str) -> ask.Request:
-    """Return the request for any step but `PLACE_DISKS`. The journal will name `source`."""
+    """Return the request for a step. The journal will name `source`.
+
+    `PLACE_DISKS` and `CHECK_DRIFT` have none, since each takes more than one fixed request.
+    """
     requests: dict[RecoveryStep, ask.Request] = {
         RecoveryStep.POWER_OFF: ask.PowerOff(supported=True),
         RecoveryStep.CLEAR: ask.Clear(),

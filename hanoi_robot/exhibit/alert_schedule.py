@@ -1,12 +1,13 @@
 """Decides when staff get an alert: at first, in ever rarer reminders, and when all is well."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 FIRST_REMINDER_S = 3600.0
 RAREST_REMINDER_S = 86_400.0
 ALL_CLEAR_AFTER_S = 3.0
 """The show must run this long before staff hear that all is well: a start may fail at once."""
+WARNING_GAP_S = 86_400.0
 
 
 class StaffNeed(NamedTuple):
@@ -72,3 +73,17 @@ class AlertSchedule:
         title = f"Staff are no longer needed ({self._reported.cause})"
         self._reported = None
         return Alert(title, "All is well.", is_good_news=True)
+
+
+@dataclass
+class WarningSchedule:
+    """Gives each kind of warning one alert a day, however it comes, goes or changes its figures."""
+
+    _due_s: dict[str, float] = field(default_factory=dict)
+
+    def update(self, kind: str, message: str, now_s: float) -> Alert | None:
+        """Take a warning that holds now, and return its alert if one is due."""
+        if now_s < self._due_s.get(kind, now_s):
+            return None
+        self._due_s[kind] = now_s + WARNING_GAP_S
+        return Alert(f"The arm needs attention soon ({kind})", message)

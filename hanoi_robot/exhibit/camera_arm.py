@@ -2,6 +2,7 @@
 
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
+from hanoi_robot.control.drift_watch import DriftWatch
 from hanoi_robot.control.observers import SCENERY_S, CameraObserver
 from hanoi_robot.control.scene import ArmState
 from hanoi_robot.exhibit.show_arm import QueuedMove, ShowArm
@@ -21,10 +22,13 @@ class CameraArm(ShowArm):
     _waking_look: ask.Answer | None = None
     _pictures_read = 0
 
-    def __init__(self, machine: Machine, statistics: Statistics, camera: CameraObserver) -> None:
+    def __init__(
+        self, machine: Machine, statistics: Statistics, camera: CameraObserver, drift: DriftWatch
+    ) -> None:
         """Time the machine's moves, as for any arm, and start timing the camera's pictures."""
         super().__init__(machine, statistics)
         self.camera = camera
+        self.drift = drift
         self._believed_before_look = self.scene.arrangement
         self._last_picture_s = machine.controller.clock.now()
 
@@ -43,12 +47,22 @@ class CameraArm(ShowArm):
         return self.queue[0] if is_made else None
 
     @property
+    def is_checking(self) -> bool:
+        """Whether a queued move waits for a drift check that is under way, or about to begin."""
+        scene = self.scene
+        has_next_move = any(each is not self.unconfirmed_move for each in self.queue)
+        is_otherwise_busy = scene.move or scene.cooling or self.blocking_view
+        is_about_to = self.drift.due and not is_otherwise_busy
+        return has_next_move and (self.drift.activity is not None or is_about_to)
+
+    @property
     def view_is_live(self) -> bool:
         """Whether a picture was read recently.
 
         A moving arm is allowed longer, since no picture is read while it carries a disk.
         """
-        carrying_s = 2 * self.seconds_per_move if self.scene.state is ArmState.MOVING else 0.0
+        may_carry = self.scene.state is ArmState.MOVING and not self.drift.activity
+        carrying_s = 2 * self.seconds_per_move if may_carry else 0.0
         return self._controller.clock.now() - self._last_picture_s < STALE_VIEW_S + carrying_s
 
     def require_camera(self) -> "CameraArm":
@@ -58,7 +72,8 @@ class CameraArm(ShowArm):
     def tick(self, seconds: float) -> None:
         """Tick the controller, and time the wait for a view and the age of the last picture."""
         super().tick(seconds)
-        is_held_up = self.scene.state is ArmState.MOVING and self.scene.belief.parked
+        lies_in_mid_job = self.scene.state is ArmState.MOVING and self.scene.belief.parked
+        is_held_up = lies_in_mid_job and not self.drift.activity  # A check plans while parked.
         self.waited_for_view_s = self.waited_for_view_s + seconds if is_held_up else 0.0
         if self.scene.camera and self.scene.camera.looks != self._pictures_read:
             self._pictures_read = self.scene.camera.looks
@@ -87,6 +102,11 @@ class CameraArm(ShowArm):
         self._waking_look = None
         self.failed_look = None
 
+    def cancel_check(self) -> None:
+        """Cut short a drift check that holds up a move, and drop that move."""
+        if self.drift.activity and self.queue:
+            self.post(ask.Cancel())
+
     def park(self) -> None:
         """Park the arm, first cancelling any wait for a view, which parking would queue behind."""
         self.cancel_waking()
@@ -102,8 +122,12 @@ class CameraArm(ShowArm):
         return self._look
 
     def refresh_view(self) -> None:
-        """Have the camera's thread read a picture, unless the controller is using the camera."""
-        is_reaching = self.scene.state is ArmState.MOVING and self.scene.held is None
+        """Have the camera's thread read a picture, unless the controller is reading them.
+
+        A drift check looks only for its dots, and so leaves no reading to show.
+        """
+        is_empty_handed = self.scene.state is ArmState.MOVING and self.scene.held is None
+        is_reaching = is_empty_handed and not self.drift.activity
         is_looking = self._look and not self._look.done()
         if not (is_reaching or is_looking):
             self.camera.refresh(self.scene.arrangement.disks)
@@ -111,6 +135,6 @@ class CameraArm(ShowArm):
 
 def create_show_arm(machine: Machine, statistics: Statistics) -> ShowArm:
     """Return a `CameraArm` if the machine has a camera, or else a plain `ShowArm`."""
-    if machine.camera:
-        return CameraArm(machine, statistics, machine.camera)
+    if machine.camera and machine.drift:
+        return CameraArm(machine, statistics, machine.camera, machine.drift)
     return ShowArm(machine, statistics)

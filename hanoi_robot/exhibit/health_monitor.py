@@ -34,6 +34,7 @@ WAIT_EXPLANATIONS = {
     WaitReason.DOOR: "the guard door was opened, or could not be watched, with the servos off",
     WaitReason.HANDS: "a turn at stacking the disks was not finished",
     WaitReason.MENDED: "what kept it from starting has been mended",
+    WaitReason.DRIFT_CHECK: "staff sent the arm to check itself after a fault",
 }
 _ROUTINE_WAITS = {WaitReason.RESTART, WaitReason.CHECK, WaitReason.PARKED}
 _STALLED = Health(ok=False, status=ShowStatus.OUT_OF_ORDER, cause="stalled")
@@ -52,6 +53,7 @@ class HealthMonitor:
         self._health = _health_of(show)
         self._need = _staff_need_of(show)
         self._unreported_needs = deque([self._need], maxlen=KEPT_ALERTS)
+        self._drift_warnings = show.drift_reporter.warnings
         self._ticked_s = self._clock.now()
         self._housekept_s = self._ticked_s
         self._powered_s = 0.0
@@ -64,7 +66,7 @@ class HealthMonitor:
         return _STALLED if self._clock.now() - self._ticked_s > STALLED_S else self._health
 
     def tick(self) -> None:
-        """Record the show's health and needs. Once a second, add up uptime and check the port."""
+        """Record the show's health and needs. Once a second, note uptime, drift and the port."""
         now_s = self._clock.now()
         if self._show.arm.scene.belief.powered:
             self._powered_s += now_s - self._ticked_s
@@ -79,6 +81,7 @@ class HealthMonitor:
             self._show.statistics.add(uptime_h=uptime_h, powered_h=self._powered_s / HOUR_S)
             self._housekept_s = now_s
             self._powered_s = 0.0
+            self._drift_warnings = self._show.drift_reporter.warnings
             self._check_port()
 
     def poll(self) -> None:
@@ -87,6 +90,7 @@ class HealthMonitor:
         needs = [self._unreported_needs.popleft() for _ in range(len(self._unreported_needs))]
         current_need = _STALL_NEED if health is _STALLED else self._need
         self.notifier.report(needs or [current_need], self._show.settings, self._clock.now())
+        self.notifier.warn(self._drift_warnings, self._show.settings, self._clock.now())
         if health.ok:
             self.notifier.send_heartbeat(self._show.settings.heartbeat_url, self._clock.now())
 

@@ -11,10 +11,10 @@ from functools import partial
 from typing import Literal
 
 from hanoi_robot.exhibit import alert_senders
-from hanoi_robot.exhibit.alert_schedule import Alert, AlertSchedule, StaffNeed
+from hanoi_robot.exhibit.alert_schedule import Alert, AlertSchedule, StaffNeed, WarningSchedule
 from hanoi_robot.exhibit.opening_hours import Calendar
 from hanoi_robot.exhibit.periodic import repeating
-from hanoi_robot.exhibit.schemas import ResponseModel
+from hanoi_robot.exhibit.schemas import ResponseModel, StaffWarning
 from hanoi_robot.exhibit.settings import Settings
 
 POLL_S = 0.25
@@ -97,6 +97,7 @@ class Notifier:
 
     calendar: Calendar
     _schedule: AlertSchedule = field(default_factory=AlertSchedule)
+    _warnings: WarningSchedule = field(default_factory=WarningSchedule)
     _outboxes: dict[str, _Outbox] = field(default_factory=dict)
     _heartbeat: Future[bool] | None = None
     _heartbeat_url: str = ""
@@ -105,13 +106,22 @@ class Notifier:
 
     def report(self, needs: Iterable[StaffNeed | None], settings: Settings, now_s: float) -> None:
         """Take what staff were needed for since the last call, and send any alerts that are due."""
+        due = [self._schedule.update(need, now_s) for need in needs]
+        self._announce(due, settings, now_s)
+
+    def warn(self, warnings: Iterable[StaffWarning], settings: Settings, now_s: float) -> None:
+        """Take the warnings that hold now, and send any alerts that are due."""
+        due = [self._warnings.update(each.key, each.message, now_s) for each in warnings]
+        if any(due):
+            self._announce(due, settings, now_s)
+
+    def _announce(self, due: Iterable[Alert | None], settings: Settings, now_s: float) -> None:
+        """Log and send alerts. Each body gets the time, since it may be delivered much later."""
         alerts = []
-        for need in needs:
-            if alert := self._schedule.update(need, now_s):
-                log.info("%s", alert.title)
-                # The body carries the time, since it may be delivered much later.
-                body = f"{alert.body} ({self.calendar.now():%Y-%m-%d %H:%M})"
-                alerts.append(alert._replace(body=body))
+        for alert in filter(None, due):
+            log.info("%s", alert.title)
+            body = f"{alert.body} ({self.calendar.now():%Y-%m-%d %H:%M})"
+            alerts.append(alert._replace(body=body))
         self.send(alerts, settings, now_s)
 
     def send(self, alerts: list[Alert], settings: Settings, now_s: float) -> None:

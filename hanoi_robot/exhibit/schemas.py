@@ -1,10 +1,12 @@
 """The API's response models. They carry data and keys; the page has the words. See docs/api.md."""
 
+import datetime as dt
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, Strict
 
+from hanoi_robot.drift.report import DriftOutcome
 from hanoi_robot.errors import FaultCode, FaultyPart
 from hanoi_robot.exhibit.settings import Language
 from hanoi_robot.exhibit.turn import TurnMode, TurnPhase, TurnResult
@@ -18,7 +20,14 @@ Stacks = Annotated[
     ),
 ]
 WarningKey = Literal[
-    "uncalibrated", "settings_unreadable", "figures_unreadable", "gripper_at_risk", "cannot_save"
+    "uncalibrated",
+    "settings_unreadable",
+    "figures_unreadable",
+    "gripper_at_risk",
+    "cannot_save",
+    "drift_growing",
+    "drift_dot",
+    "drift_stale",
 ]
 ViewProblem = Doubt | Literal["hand"]
 
@@ -55,6 +64,7 @@ class WaitReason(StrEnum):
     DOOR = "door"
     CANNOT_START = "cannot_start"
     MENDED = "mended"
+    DRIFT_CHECK = "drift_check"
 
 
 class StaffAction(StrEnum):
@@ -68,6 +78,27 @@ class StaffAction(StrEnum):
     LOOK = "look"
     START = "start"
     PARK = "park"
+    CHECK_DRIFT = "check_drift"
+    RECORD_DRIFT = "record_drift"
+
+
+class RecordState(StrEnum):
+    """Whether the arm has a drift record to check itself against, or else why not."""
+
+    READY = "ready"
+    NO_CAMERA = "no_camera"
+    MISSING = "missing"
+    STALE = "stale"
+
+
+class ErrandStage(StrEnum):
+    """How far a drift check or a recording that staff asked for has got."""
+
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    CANNOT_SEE = "cannot_see"
 
 
 class ResponseModel(BaseModel):
@@ -159,6 +190,10 @@ class ShowState(ResponseModel):
     turn: TurnState | None
     camera_wait: ViewProblem | None
     """Why the arm waits for the camera, if it does."""
+    checking: bool
+    """Whether the arm is checking itself for drift, or making the record for that."""
+    check_failed: bool
+    """Whether such a check is what has put the show out of order."""
     can_stack: bool
     """Whether the supervised mode is on offer."""
     watch_only: bool = False
@@ -222,8 +257,61 @@ class CameraReport(ResponseModel):
 
     problem: ViewProblem | None
     """What is wrong with the latest picture. With `no_picture`, the view is old or missing."""
+    checking: bool
+    """Whether the arm is checking itself. It may hide the disks then, which is no `problem`."""
     retries: dict[str, int]
     """The grips that missed at each peg, since the program started."""
     advice: str | None
     pictures: list[str]
     """The file names of the pictures that were saved at faults, newest first."""
+
+
+class DriftBound(ResponseModel):
+    """The most drift that is corrected at any one joint, either way."""
+
+    zero_deg: float
+    sag_percent: float
+
+
+class LastCheck(ResponseModel):
+    """What the latest drift check found."""
+
+    at: dt.datetime
+    outcome: DriftOutcome
+    passed: bool
+    mm: float | None
+    """How far off the hand was at the pegs before any correction, if that could be measured."""
+    message: str
+    """The finding and any next step, in English."""
+    has_picture: bool
+
+
+class ErrandState(ResponseModel):
+    """The latest drift check or recording that staff asked for."""
+
+    action: StaffAction
+    stage: ErrandStage
+    problem: ViewProblem | None
+    """With `cannot_see`: what kept the arm from waking."""
+
+
+class DailyDrift(ResponseModel):
+    """Each joint's drift since calibration, as the last check of one day found it."""
+
+    date: dt.date
+    zeros_deg: dict[str, float]
+    sags_percent: dict[str, float]
+
+
+class DriftStatus(ResponseModel):
+    """What is known of the arm's drift, for staff."""
+
+    record: RecordState
+    alarm_mm: float | None = None
+    """A hand that is further off than this at the pegs is corrected."""
+    bound: DriftBound | None = None
+    last_check: LastCheck | None = None
+    """Null until there has been a check, since the program started or the arm was recorded."""
+    errand: ErrandState | None = None
+    days: list[DailyDrift] = []
+    """Oldest first."""

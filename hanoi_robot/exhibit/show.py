@@ -11,8 +11,10 @@ from hanoi_robot.control.start_up import StartCheck
 from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.exhibit.arm_policies import policy_for
 from hanoi_robot.exhibit.camera_arm import HELD_UP_S, create_show_arm
+from hanoi_robot.exhibit.drift_errand import DriftErrand
+from hanoi_robot.exhibit.drift_reporter import DriftReporter
 from hanoi_robot.exhibit.opening_hours import Calendar, is_open, show_day
-from hanoi_robot.exhibit.schemas import ShowStatus, WaitReason
+from hanoi_robot.exhibit.schemas import ErrandStage, ShowStatus, WaitReason
 from hanoi_robot.exhibit.settings import Settings, SettingsStore
 from hanoi_robot.exhibit.statistics import Statistics
 from hanoi_robot.exhibit.turn import Timeouts, Turn, TurnPhase
@@ -62,10 +64,13 @@ class RestTimer:
 class Show:
     """One thread calls `tick` every 20 ms. Visitors' and staff's commands run between ticks.
 
-    The arm works only while the status is `open`. In any other it parks, unless a fault holds it.
+    The arm plays only while the status is `open`. In any other it parks, unless a fault holds it,
+    or staff have sent it on an errand.
     """
 
     turn: Turn | None = None
+    errand: DriftErrand | None = None
+    """The latest drift check or recording that staff asked for. It may be over."""
     pause_left_s: float | None = None
     pause_budget_s = PAUSE_BUDGET_S
     ending = False
@@ -93,6 +98,7 @@ class Show:
         self.policy = policy_for(machine.arm)
         self.statistics = Statistics(machine.folder, calendar)
         self.arm = create_show_arm(machine, self.statistics)
+        self.drift_reporter = DriftReporter(machine.drift, calendar)
         self.settings_store = SettingsStore(
             machine.folder, self.policy.default_settings(machine.rig), can_stack=self.arm.sees_disks
         )
@@ -129,12 +135,22 @@ class Show:
         return self.turn is not None and self.turn.hands_in
 
     @property
+    def on_errand(self) -> bool:
+        """Whether the arm is on the staff's errand, and so may move whatever the status."""
+        return self.errand is not None and self.errand.stage is ErrandStage.RUNNING
+
+    @property
+    def checking(self) -> bool:
+        """Whether the arm is checking or recording itself, of its own accord or for staff."""
+        return self.on_errand or (self.arm.is_checking and self._lets_check_finish)
+
+    @property
     def offers_stacking(self) -> bool:
         """Whether a visitor may start a stacking turn now, or take over an abandoned one."""
         is_abandoned = self.status is ShowStatus.WAITING and self.wait_reason is WaitReason.HANDS
         return (
             (self.status is ShowStatus.OPEN or is_abandoned)
-            and not self.rest_timer.due
+            and not (self.rest_timer.due or self.on_errand)
             and self.settings.supervised
             and self.arm.sees_disks
         )
@@ -159,7 +175,7 @@ class Show:
         seconds = now_s - self._ticked_s
         self._ticked_s = now_s
         self.arm.tick(seconds)
-        self.in_opening_hours = is_open(self.settings, self.calendar)
+        self._check_hours()
         self.rest_timer.tick(seconds, self.settings, energised=not self.arm.is_off)
         if self.arm.is_off or not (self._servos_need_relief or self.arm.holds_disk):
             self.pause_budget_s = PAUSE_BUDGET_S
@@ -186,6 +202,16 @@ class Show:
         self.turn = None
         self.arm.job = None
 
+    def cancel_errand(self) -> None:
+        """End the staff's errand, if one is under way."""
+        if self.errand:
+            self.errand.cancel()
+
+    @property
+    def _lets_check_finish(self) -> bool:
+        """Whether a check before a move may go on. Only a rest can wait that long for the arm."""
+        return self.status in (ShowStatus.OPEN, ShowStatus.RESTING) and not self.hands_in
+
     @property
     def _servos_need_relief(self) -> bool:
         """Whether the servos are on when they should be off, or the jaws have squeezed for long."""
@@ -203,9 +229,17 @@ class Show:
             return WaitReason.SETTINGS
         return None if self.settings.auto_start else WaitReason.RESTART
 
+    def _check_hours(self) -> None:
+        """Note whether it is within opening hours. Closing or ending cuts an errand short."""
+        was_in_hours = self.in_opening_hours
+        self.in_opening_hours = is_open(self.settings, self.calendar)
+        if self.ending or (was_in_hours and not self.in_opening_hours):
+            self.cancel_errand()
+
     def _check_guard_door(self) -> None:
         """If the guard door was opened, treat the disks as unknown until they are confirmed."""
         if self.machine.controller.stop_switch_was_opened() and not self.hands_in:
+            self.cancel_errand()
             self.arm.cancel_waking()
             self.arm.mark_disks_unknown()
             if not self.arm.sees_disks:
@@ -243,7 +277,8 @@ class Show:
         if self.hands_in and self.status is not ShowStatus.OPEN:
             self.end_turn()  # Before it can energise the arm.
         if self.turn:
-            self.turn.tick(seconds, self.arm.scene.arrangement, arm_idle=not self.arm.queue)
+            table = self.arm.scene.arrangement
+            self.turn.tick(seconds, table, arm_idle=not self.arm.queue, arm_checking=self.checking)
             if self.turn.expired:
                 self.end_turn()
 
@@ -252,6 +287,7 @@ class Show:
         fault = self.arm.scene.fault
         if fault:
             self.wait_reason = WaitReason.FAULT
+            self.cancel_errand()
             if fault != self._last_fault:
                 self.statistics.record_fault(fault)
         elif not (self.wait_reason or self.mid_turn) and self.disk_check_due():
@@ -276,7 +312,12 @@ class Show:
             return
         if arm.scene.state is ArmState.PAUSED:
             arm.post(ask.GoOn())
-        if self.status is not ShowStatus.OPEN or self.hands_in:
+        if not (self._lets_check_finish or arm.scene.fault):
+            arm.cancel_check()
+        if self.errand and self.on_errand:
+            self.errand.advance()
+            self._check_camera()
+        elif self.status is not ShowStatus.OPEN or self.hands_in:
             arm.park()
         elif not arm.scene.energised:
             arm.wake()

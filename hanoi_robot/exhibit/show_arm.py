@@ -88,6 +88,16 @@ class ShowArm:
         return not self.scene.belief.powered and self._energising is None
 
     @property
+    def is_parking(self) -> bool:
+        """Whether the arm has been told to park and switch off, and has not yet done so."""
+        return self._parking is not None
+
+    @property
+    def is_checking(self) -> bool:
+        """Whether a queued move waits for a drift check. With no camera, always False."""
+        return False
+
+    @property
     def wants_move(self) -> bool:
         """Whether to queue the next move now: none is queued, or the only one has been gripped."""
         if self._parking or self.scene.state not in (ArmState.IDLE, ArmState.MOVING):
@@ -139,6 +149,9 @@ class ShowArm:
 
     def cancel_waking(self) -> None:
         """Do nothing, since an arm with no camera takes no step before energising."""
+
+    def cancel_check(self) -> None:
+        """Do nothing, since an arm with no camera never checks itself."""
 
     def energise(self) -> None:
         """Ask the controller to switch the servos on, unless that is under way already."""

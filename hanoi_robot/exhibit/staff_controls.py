@@ -6,8 +6,9 @@ from collections.abc import Callable
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.recovery import RecoveryStep, request_for, steps
 from hanoi_robot.control.scene import ArmState
+from hanoi_robot.exhibit.drift_errand import DriftErrand
 from hanoi_robot.exhibit.opening_hours import show_day
-from hanoi_robot.exhibit.schemas import StaffAction, WaitReason
+from hanoi_robot.exhibit.schemas import ShowStatus, StaffAction, WaitReason
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
@@ -23,6 +24,7 @@ class StaffControls:
         """Act on `show`. If it begins by waiting for staff, they must first confirm the disks."""
         self._show = show
         self._arm = show.arm
+        self._drift = show.machine.drift
         self._must_check_disks = show.wait_reason is not None
         self._must_check_arm = show.wait_reason is WaitReason.FIRST_START
         self._answers: list[ask.Answer] = []
@@ -39,6 +41,7 @@ class StaffControls:
             scene,
             check_arm=self._must_check_arm,
             check_disks=self._must_check_disks or may_fall or self._show.disk_check_due(),
+            check_drift=self._drift is not None and self._drift.in_doubt,
             may_park=scene.energised,
         )
         if self._show.wait_reason is not WaitReason.FAULT and RecoveryStep.PARK in remaining:
@@ -58,8 +61,12 @@ class StaffControls:
         needs = self.needs
         is_waiting = self._show.wait_reason is not None
         is_paused = scene.state is ArmState.PAUSED
-        is_limp = is_waiting and self._arm.is_off
+        on_errand = self._show.on_errand
+        is_limp = is_waiting and self._arm.is_off and not on_errand
         is_still = is_paused or scene.fault is not None or not scene.energised
+        is_settled = not on_errand and all(each.done() for each in self._answers)
+        may_go_on_errand = is_settled and self._is_free_for_errand(needs)
+        has_record = self._drift is not None and self._drift.store.record is not None
         allowed = {
             StaffAction.STOP: True,
             StaffAction.CLEAR: StaffAction.CLEAR in needs or (is_limp and scene.fault is not None),
@@ -67,18 +74,19 @@ class StaffControls:
             StaffAction.REST: is_limp,
             StaffAction.DISKS: is_limp,
             StaffAction.LOOK: is_limp and self._arm.sees_disks and StaffAction.REST not in needs,
-            StaffAction.START: (
-                needs == [StaffAction.START] and all(each.done() for each in self._answers)
-            ),
+            StaffAction.START: needs == [StaffAction.START] and is_settled,
             StaffAction.PARK: (
                 not scene.fault
-                and (is_paused or self._show.wait_reason in (None, WaitReason.HANDS))
+                and (is_paused or on_errand or self._show.wait_reason in (None, WaitReason.HANDS))
             ),
+            StaffAction.CHECK_DRIFT: may_go_on_errand and has_record,
+            StaffAction.RECORD_DRIFT: may_go_on_errand and self._drift is not None,
         }
         return [action for action, offered in allowed.items() if offered]
 
     def stop(self) -> ask.Answer:
         """Freeze the arm and latch a fault. An arm that is off is only kept from waking."""
+        self._show.cancel_errand()
         if not self._arm.is_off:
             return self._track(self._arm.post(ask.Stop()))
         log.info("staff: %s", StaffAction.STOP)
@@ -94,6 +102,7 @@ class StaffControls:
         """Switch the servos off. The arm may fall, so the disks must be checked afterwards."""
         answer = self._track(self._post_step(RecoveryStep.POWER_OFF))
         self._must_check_disks = True
+        self._show.cancel_errand()
         self._show.pause_left_s = None
         return answer
 
@@ -128,8 +137,39 @@ class StaffControls:
     def park(self) -> None:
         """Have the show park the arm, and wait until staff start it again."""
         self._require(StaffAction.PARK)
+        self._show.cancel_errand()
         self._show.wait_reason = WaitReason.PARKED
         self._show.pause_left_s = None
+
+    def check_drift(self) -> ask.Answer:
+        """Clear any fault, and send the arm to check itself. The answer does not wait for that."""
+        self._require(StaffAction.CHECK_DRIFT)
+        return self._begin_errand(
+            StaffAction.CHECK_DRIFT, self._arm.require_camera().drift.check_job()
+        )
+
+    def record_drift(self) -> ask.Answer:
+        """Clear any fault, and send the arm to make a new drift record, as for `check_drift`."""
+        self._require(StaffAction.RECORD_DRIFT)
+        return self._begin_errand(
+            StaffAction.RECORD_DRIFT, self._arm.require_camera().drift.record_job()
+        )
+
+    def _is_free_for_errand(self, needs: list[StaffAction]) -> bool:
+        """Return whether the arm is as ready to move as for `start`, and nobody else has it."""
+        show = self._show
+        is_recovered = set(needs) <= {StaffAction.CHECK_DRIFT, StaffAction.START}
+        is_taken = show.mid_turn or show.hands_in or show.checking
+        must_keep_still = show.pause_left_s is not None or show.status is ShowStatus.RESTING
+        return is_recovered and not (is_taken or must_keep_still or show.ending)
+
+    def _begin_errand(self, action: StaffAction, routine: ask.Routine) -> ask.Answer:
+        """Give the arm a routine. A show that waits for staff goes on waiting afterwards."""
+        self._arm.cancel_waking()
+        self._show.errand = DriftErrand(action, routine, self._arm)
+        if self._show.wait_reason is WaitReason.FAULT:  # That reason keeps the arm still.
+            self._show.wait_reason = WaitReason.DRIFT_CHECK
+        return self._arm.post(ask.Clear())
 
     def _on_arm_checked(self) -> None:
         """Note that staff have confirmed the arm's pose, so that step is no longer needed."""

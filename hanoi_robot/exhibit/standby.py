@@ -176,6 +176,8 @@ class Standby(ExhibitService):
             seconds_per_move=round(self._full_speed_move_s / settings.speed, 2),
             turn=None,
             camera_wait=None,
+            checking=False,
+            check_failed=False,
             can_stack=False,
         )
         rig = self.drawn_rig

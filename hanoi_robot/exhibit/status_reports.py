@@ -3,6 +3,7 @@
 import math
 
 from hanoi_robot.control.scene import GRIPPER_AT_RISK, ArmState
+from hanoi_robot.errors import FaultCode
 from hanoi_robot.exhibit.opening_hours import next_opening
 from hanoi_robot.exhibit.schemas import (
     DiskMove,
@@ -31,10 +32,12 @@ def show_state(show: Show, boot_id: str) -> ShowState:
     unconfirmed = arm.unconfirmed_move
     current = next((each for each in arm.queue if each is not unconfirmed), None)
     job = current.job if current else arm.job
+    checking = show.checking
+    under_way = None if checking and not arm.scene.move else current
     moves_made = job.made if job else 0
     if job and unconfirmed and unconfirmed.job is job:
         moves_made += 1
-    is_working = show.status is ShowStatus.OPEN and not show.hands_in
+    is_working = show.on_errand or (show.status is ShowStatus.OPEN and not show.hands_in)
     rest_left_s = show.rest_timer.rest_left_s(show.settings)
     opening = None if show.in_opening_hours else next_opening(show.settings, show.calendar)
     return ShowState(
@@ -52,13 +55,15 @@ def show_state(show: Show, boot_id: str) -> ShowState:
         simulated=show.policy.simulated,
         arrangement=arm.scene.arrangement.to_dict(),
         goal=job.goal.to_dict() if job else None,
-        move=DiskMove.of(current.move) if current else None,
-        why=MovePurpose.model_validate(current.why) if current and current.why else None,
+        move=DiskMove.of(under_way.move) if under_way else None,
+        why=MovePurpose.model_validate(under_way.why) if under_way and under_way.why else None,
         moves_made=moves_made,
         moves_total=job.total if job else 0,
         seconds_per_move=round(arm.seconds_per_move, 2),
         turn=_turn_state(show.turn, paused=show.pause_left_s is not None) if show.turn else None,
         camera_wait=view_problem(arm.blocking_view) if is_working else None,
+        checking=checking,
+        check_failed=arm.scene.fault is not None and arm.scene.fault.code is FaultCode.DRIFT,
         can_stack=show.offers_stacking,
     )
 
@@ -74,6 +79,12 @@ def staff_status(show: Show, staff: StaffControls) -> StaffStatus:
         )
     # A working arm always has a move in doubt, which is no concern of the staff's.
     is_working = scene.energised and not scene.fault
+    warnings = staff_warnings(
+        show.settings_store,
+        show.statistics,
+        uncalibrated=show.machine.uncalibrated_warning,
+        gripper_at_risk=GRIPPER_AT_RISK if scene.gripper_at_risk else None,
+    )
     return StaffStatus(
         needs=staff.needs,
         actions=staff.actions,
@@ -83,12 +94,7 @@ def staff_status(show: Show, staff: StaffControls) -> StaffStatus:
         known=scene.belief.known,
         in_doubt=None if is_working else DiskMove.of(scene.belief.in_doubt),
         max_disks=show.machine.rig.disks.count,
-        warnings=staff_warnings(
-            show.settings_store,
-            show.statistics,
-            uncalibrated=show.machine.uncalibrated_warning,
-            gripper_at_risk=GRIPPER_AT_RISK if scene.gripper_at_risk else None,
-        ),
+        warnings=warnings + show.drift_reporter.warnings,
         camera=show.arm.sees_disks,
     )
 

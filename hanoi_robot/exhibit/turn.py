@@ -164,11 +164,18 @@ class Turn:
             self.winner = None
             self._enter(TurnPhase.DONE)
 
-    def tick(self, seconds: float, table: Arrangement, *, arm_idle: bool) -> None:
-        """Let `seconds` pass, and change phase if it is time. `table` is where the disks are."""
-        self._age_s += seconds
-        self._idle_s += seconds
-        self._advance(seconds, table, caught_up=arm_idle and not self.pending_moves)
+    def tick(
+        self, seconds: float, table: Arrangement, *, arm_idle: bool, arm_checking: bool = False
+    ) -> None:
+        """Let `seconds` pass, and change phase if it is time. `table` is where the disks are.
+
+        The time for which the arm checks itself counts towards none of the turn's limits.
+        """
+        if not arm_checking or self.phase is TurnPhase.DONE:
+            self._age_s += seconds
+            self._idle_s += seconds
+        caught_up = arm_idle and not (arm_checking or self.pending_moves)
+        self._advance(seconds, table, caught_up=caught_up)
         self._last_table = table
 
     def _advance(self, seconds: float, table: Arrangement, *, caught_up: bool) -> None:

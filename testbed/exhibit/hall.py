@@ -17,6 +17,7 @@ from hanoi_robot.exhibit.turn import Timeouts
 from hanoi_robot.exhibit.unattended_start import UnattendedPresenter
 from hanoi_robot.exhibit.visitor_controls import VisitorControls
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.rig.drift import Drift
 from testbed.exhibit.rigging import MONDAY_MORNING, ClockCalendar, FaultyTwin
 from testbed.rigs import edited
 
@@ -27,12 +28,21 @@ class Hall:
     """The table, the clock and the calendar stay, while the program may come and go."""
 
     def __init__(
-        self, disks=2, *, rig=None, start=MONDAY_MORNING, timeouts=None, camera="none", **settings
+        self,
+        disks=2,
+        *,
+        rig=None,
+        start=MONDAY_MORNING,
+        timeouts=None,
+        camera="none",
+        true_drift=None,
+        **settings,
     ):
         self.rig = rig or THREE_DISKS
         self.timeouts = timeouts or Timeouts()
         self.clock = ManualClock()
-        self.twin = FaultyTwin(self.rig, disks)
+        self.arm = choose_arm(self.rig, "sim", true_drift=true_drift)
+        self.twin = FaultyTwin((self.arm.true_drift or Drift()).apply(self.rig), disks)
         self.calendar = ClockCalendar(self.clock, start)
         self.camera = camera
         self.switch_on()
@@ -48,9 +58,7 @@ class Hall:
         self._stack.close()
 
     def assemble(self):
-        return assemble(
-            choose_arm(self.rig, "sim"), clock=self.clock, simulator=self.twin, camera=self.camera
-        )
+        return assemble(self.arm, clock=self.clock, simulator=self.twin, camera=self.camera)
 
     def switch_on(self):
         with ExitStack() as stack:

@@ -22,6 +22,8 @@ MID_MOVE = {"parked": False, "powered": True, "in_doubt": Move(1, "A", "B")}
         ({"powered": True}, {}, {}, ""),
         ({"powered": True}, {}, {"check_disks": True}, "release disks"),
         (MID_MOVE, {}, {}, "release rest disks"),
+        ({}, {}, {"check_drift": True}, "check_drift"),
+        (MID_MOVE, {"fault": RESET}, {"check_drift": True}, "release rest disks clear check_drift"),
         (MID_MOVE, {"fault": STOPPED}, {}, "release clear rest disks"),
         (MID_MOVE | {"powered": False}, {}, {}, "rest disks"),
         (MID_MOVE, {"energised": True, "fault": STOPPED}, {}, "clear"),

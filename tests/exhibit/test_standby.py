@@ -10,8 +10,10 @@ import httpx
 import pytest
 
 from hanoi_robot.backends.choice import choose_arm
+from hanoi_robot.backends.lock import LOCK_NAME, locked
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import assemble
+from hanoi_robot.drift.store import forget_drift
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import InputError
@@ -167,6 +169,17 @@ def test_deleting_a_damaged_file_leaves_the_arm_neither_blind_nor_uncalibrated(m
     museum.boot()
     path.unlink()
     assert museum.still_waits_for() == part
+
+
+def test_a_damaged_drift_record_is_named_and_can_be_forgotten_meanwhile(museum):
+    (museum.arm.folder / "drift.json").write_text("{")
+    obstacle = museum.boot()
+    assert obstacle.part == "drift"
+    assert "drift --forget" in obstacle.message
+    assert museum.still_waits_for() == "drift"
+    with locked(museum.arm.folder / LOCK_NAME, "the arm"):  # As that command does.
+        forget_drift(museum.arm.folder)
+    assert museum.take_over().show.wait_reason == "mended"
 
 
 def test_a_stale_calibration_can_be_made_anew_while_the_exhibit_waits(museum):

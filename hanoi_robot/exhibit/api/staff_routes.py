@@ -22,6 +22,7 @@ from hanoi_robot.exhibit.json_store import StrictModel
 from hanoi_robot.exhibit.notifier import AlertTestResult, try_addresses
 from hanoi_robot.exhibit.schemas import (
     CameraReport,
+    DriftStatus,
     ResponseModel,
     Stacks,
     StaffStatus,
@@ -145,6 +146,34 @@ async def park(runner: CurrentRunner) -> StaffStatus:
     return await _status_after(runner, runner.staff.park)
 
 
+@routes.post("/check_drift")
+async def check_drift(runner: CurrentRunner) -> StaffStatus:
+    """Send the arm to check itself for drift. This answers at once; `GET /drift` has the result."""
+    return await _status_after(runner, runner.staff.check_drift)
+
+
+@routes.post("/record_drift")
+async def record_drift(runner: CurrentRunner) -> StaffStatus:
+    """Send the arm to make a new drift record. This answers at once, as `check_drift` does."""
+    return await _status_after(runner, runner.staff.record_drift)
+
+
+@routes.get("/drift")
+async def get_drift(runner: CurrentRunner) -> DriftStatus:
+    """Return the last drift check, the alarm and the bound, and each joint's drift by day."""
+    show = runner.show
+    return await run_command(runner, lambda: show.drift_reporter.status(show.errand))
+
+
+@routes.get("/drift/picture", **responding_with(JPEG))
+async def get_drift_picture(runner: CurrentRunner) -> Response:
+    """Return the last drift check's picture of the hand, with rings where its dots should be."""
+    picture = runner.show.drift_reporter.picture
+    if picture is None:
+        raise HTTPException(404, "There is no picture of a drift check")
+    return Response(picture, media_type=JPEG)
+
+
 @routes.get("/settings")
 async def get_settings(service: CurrentService) -> Settings:
     """Return the settings in force."""
@@ -198,8 +227,13 @@ async def get_camera(runner: CurrentRunner) -> CameraReport:
     status = arm.scene.camera
     assert status is not None
     reading = arm.camera.reading if arm.view_is_live else None
+    problem = view_problem(reading.observation) if reading else Doubt.NO_PICTURE
+    checking = arm.drift.activity is not None and not arm.scene.fault
+    if checking and problem is Doubt.HIDDEN:  # The arm stands between the camera and the disks.
+        problem = None
     return CameraReport(
-        problem=view_problem(reading.observation) if reading else Doubt.NO_PICTURE,
+        problem=problem,
+        checking=checking,
         retries={peg: status.retries.get(peg, 0) for peg in runner.show.machine.rig.pegs.names},
         advice=status.advice,
         pictures=sorted(await asyncio.to_thread(_fault_pictures, runner), reverse=True),

@@ -8,8 +8,8 @@ import { wasCutShort } from "./turns.js";
 const OPENING_FORMAT = { weekday: "long", hour: "numeric", minute: "2-digit" };
 
 /** Return whether a pause is what holds the arm, so that it will go on when that ends. */
-export const isPaused = ({ paused_s, status, energised }) =>
-  paused_s !== null && (status === "open" || energised);
+export const isPaused = ({ paused_s, status, energised, checking }) =>
+  paused_s !== null && (status === "open" || energised || checking);
 
 /** Return a sentence that says when a resting or closed show is back, or null if unknown. */
 export function describeReturn({ status, back_in_s, opens_at, needs_staff }) {
@@ -35,7 +35,8 @@ export function describeActivity(state) {
   const handsMayBeIn = turn?.mode === "stack" && !["finishing", "done"].includes(turn.phase);
   if (handsMayBeIn) return state.energised && paused_s === null ? t("why.parking") : "";
   if (isPaused(state)) return t("why.paused", { count: paused_s });
-  if (status !== "open") return moving ? t("why.parking") : "";
+  if (state.checking && !state.camera_wait && !move) return t("why.checking");
+  if (status !== "open" && !state.checking) return moving ? t("why.parking") : "";
   if (state.camera_wait) return describeCameraWait(state.camera_wait);
   if (move) return describeMove(state);
   if (wasCutShort(turn)) return "";

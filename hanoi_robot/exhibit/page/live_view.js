@@ -51,7 +51,7 @@ export function caption(state) {
   return [
     h(
       "p.move",
-      total > 0 && h("span.count", t("caption.count", { count, total })),
+      count > 0 && h("span.count", t("caption.count", { count, total })),
       move && h("span.route", chip, t("caption.route", move)),
       state.simulated && h("span.simulated", t("caption.simulated")),
     ),

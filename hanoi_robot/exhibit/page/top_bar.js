@@ -31,7 +31,7 @@ function pauseButton(state) {
     const props = { kind: "resume", symbol: "resume", ...MOVES_ARM };
     return button(t("resume"), () => send("POST", "/resume"), props);
   }
-  if (state.status !== "open" && !state.moving) return null;
+  if (state.status !== "open" && !state.moving && !state.checking) return null;
   const props = { kind: "pause", symbol: "pause", ...URGENT };
   return button(t("pause"), () => send("POST", "/pause"), props);
 }

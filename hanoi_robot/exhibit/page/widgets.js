@@ -7,6 +7,7 @@ import { css, diskColour } from "/view/palette.js";
 
 // Strokes on a grid of 24.
 const ICONS = {
+  aim: "M12 19a7 7 0 1 1 0-14 7 7 0 0 1 0 14zM12 2v6M12 16v6M2 12h6M16 12h6",
   back: "M14 5l-7 7 7 7",
   challenge: "M4 4h6v6H4zM14 14h6v6h-6zM4 14h6v6H4zM17 3l4 4-4 4-4-4z",
   closed: "M20 14A8.5 8.5 0 1 1 10 4a7 7 0 0 0 10 10z",

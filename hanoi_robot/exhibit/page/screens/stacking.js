@@ -9,15 +9,16 @@ import { leaveTurn, myTurn, sendTurnCommand } from "../turns.js";
 import { MOVES_ARM, button, heading, messageLine } from "../widgets.js";
 
 /** Return the screen of a turn at stacking the real disks. Other screens get only a warning. */
-export function stackingScreen({ turn, arrangement, paused_s }) {
+export function stackingScreen({ turn, arrangement, paused_s, checking }) {
   const { phase, problem, seconds_left, can_go } = turn;
   if (!myTurn()) return [heading(t("watch.heading"), null), messageLine(t("watch.stack"))];
   const disksAreSeen = ["countdown", "finishing", "done"].includes(phase);
   const goProps = { enabled: can_go, kind: "main", key: "go", ...MOVES_ARM };
   const detail = stackingDetail(turn, paused_s !== null);
+  const headline = checking && phase === "finishing" ? "stack.checking" : `stack.${phase}`;
   return [
     heading(t("stack"), leaveTurn, t("turn.leave")),
-    h("h3.hands", { role: "status", "data-phase": phase }, t(`stack.${phase}`)),
+    h("h3.hands", { role: "status", "data-phase": phase }, t(headline)),
     h("p.says", { role: "status", "data-bad": Boolean(problem) }, detail),
     h(
       "div.table",

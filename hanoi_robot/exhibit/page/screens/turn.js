@@ -67,10 +67,15 @@ const goalPeg = ({ goal }) => pegsOf(goal).find((peg) => goal[peg].length === co
 /** Return the disk that the visitor has lifted with a first tap, if any. */
 const liftedDisk = (turn) => turn.board[page.local.from]?.at(-1);
 
+/** Return whether the visitor can do nothing until the arm has checked itself. */
+const waitsForCheck = ({ can_move }) =>
+  page.state.checking && page.state.paused_s === null && !can_move;
+
 /** Return the sentence that tells the visitor what to do now, or what to wait for. */
 function prompt(turn) {
   const { mode, phase, hint, winner } = turn;
   if (page.state.camera_wait) return describeCameraWait(page.state.camera_wait);
+  if (waitsForCheck(turn)) return t("turn.checking");
   if (mode === "challenge") return t("turn.building", { count: turn.fewest });
   if (phase !== "playing") return t(`turn.${phase}`, { peg: goalPeg(turn) });
   if (page.state.paused_s !== null) return t("turn.paused");

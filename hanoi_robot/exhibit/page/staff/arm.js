@@ -9,8 +9,8 @@ import { disksTab } from "./disks.js";
 import { isUnsaved } from "./drafts.js";
 import { performAction } from "./session.js";
 
-// Stop is always at the top, and the others appear only as a step or on the Disks tab.
-const NOT_OFFERED_HERE = ["stop", "rest", "disks", "look"];
+// Stop is always at the top, and the others appear only as a step or on a tab of their own.
+const NOT_OFFERED_HERE = ["stop", "rest", "disks", "look", "check_drift", "record_drift"];
 
 /** Return the Arm tab: the condition, any warnings, the steps needed, and the other actions. */
 export function armTab({ status }, state) {
@@ -37,7 +37,12 @@ function condition({ fault, obstacle, reason }, state) {
   if (obstacle) return obstacleBox(obstacle, reason, state);
   if (fault) {
     const detail = h("p", { lang: "en" }, h("code", fault.code), " ", fault.message);
-    return h("div.condition.fault", h("h3", textOr(`fault.${fault.code}`, fault.code)), detail);
+    const advice = state.check_failed && h("p", t("drift.advice"));
+    const title = h("h3", textOr(`fault.${fault.code}`, fault.code));
+    return h("div.condition.fault", title, advice, detail);
+  }
+  if (state.checking) {
+    return h("div.condition", h("h3", t("status.checking")), h("p", t("drift.keepOut")));
   }
   const cause = reason ? textOr(`reason.${reason}`, reason) : null;
   return h(

@@ -6,7 +6,7 @@ import { h } from "../dom.js";
 import { formatDate, t } from "../i18n.js";
 import { page, updateLocal } from "../store.js";
 import { chooser, statistic } from "../widgets.js";
-import { keepStaffData } from "./session.js";
+import { fetchPicture, keepStaffData } from "./session.js";
 
 const POLL_MS = 350;
 const TIME_FORMAT = {
@@ -17,22 +17,11 @@ const TIME_FORMAT = {
   second: "2-digit",
 };
 
-/** Fetch a route under /staff/camera with the session's token. */
-const fetchCamera = (path) => request("GET", `/staff/camera${path}`, { token: page.staff.token });
-
-/** Fetch a picture from a route under /staff/camera, and return it as a data URL. */
-async function fetchPicture(path) {
-  const reader = new FileReader();
-  reader.readAsDataURL(await fetchCamera(path));
-  await new Promise((resolve) => reader.addEventListener("loadend", resolve));
-  return reader.result;
-}
-
 /** Return the camera's report with its picture as `src`. After a failure there is no picture. */
 async function fetchSight() {
   try {
-    const report = await fetchCamera("");
-    const src = report.problem === "no_picture" ? null : await fetchPicture("/view");
+    const report = await request("GET", "/staff/camera", { token: page.staff.token });
+    const src = report.problem === "no_picture" ? null : await fetchPicture("camera/view");
     return { ...report, src };
   } catch {
     return { ...page.staff?.sight, problem: "no_picture", src: null };
@@ -53,9 +42,10 @@ pollCamera();
 /** Return the camera's live picture, under a sentence that says what it makes of the table. */
 export function cameraView() {
   const { sight } = page.staff;
+  const allIsWell = sight?.checking ? "checking" : "clear";
   return h(
     "div.view",
-    h("p", sight ? t(`sight.${sight.problem ?? "clear"}`) : t("camera.wait")),
+    h("p", sight ? t(`sight.${sight.problem ?? allIsWell}`) : t("camera.wait")),
     sight?.src && h("img", { src: sight.src, alt: t("camera.view") }),
   );
 }
@@ -83,7 +73,7 @@ export function cameraTab({ sight }) {
 
 /** Fetch the saved picture that has this file name, and show it. */
 async function showFaultPicture(name) {
-  const src = await fetchPicture(`/pictures/${name}`).catch(() => null);
+  const src = await fetchPicture(`camera/pictures/${name}`).catch(() => null);
   if (page.staff) updateLocal({ shown: { name, src } });
 }
 

@@ -8,6 +8,7 @@ import { armTab } from "./arm.js";
 import { cameraTab } from "./camera.js";
 import { disksTab } from "./disks.js";
 import { isUnsaved } from "./drafts.js";
+import { driftTab } from "./drift.js";
 import {
   FETCHED_TABS,
   performAction,
@@ -22,6 +23,7 @@ const TABS = {
   arm: armTab,
   disks: disksTab,
   camera: cameraTab,
+  drift: driftTab,
   settings: settingsTab,
   figures: statisticsTab,
 };
@@ -52,7 +54,7 @@ function tabOptions({ camera, obstacle }) {
   const unsavedMark = { "data-unsaved": true, title: t("unsaved") };
   return Object.keys(TABS)
     .filter((name) => name !== "camera" || camera)
-    .filter((name) => name !== "disks" || !obstacle)
+    .filter((name) => !["disks", "drift"].includes(name) || !obstacle)
     .map((name) => [name, t(`staff.${name}`), isUnsaved(name) ? unsavedMark : {}]);
 }
 

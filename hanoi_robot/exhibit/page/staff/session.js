@@ -4,7 +4,9 @@ import { request } from "../api.js";
 import { goTo, page, send, update, updateLocal } from "../store.js";
 
 /** The tabs whose data comes from the route of the same name. */
-export const FETCHED_TABS = ["settings", "figures"];
+export const FETCHED_TABS = ["settings", "figures", "drift"];
+
+const UNTICKED = { holding: false, aimIsRight: false };
 
 let isFetching = false;
 let isStale = false;
@@ -12,6 +14,14 @@ let isStale = false;
 /** Call a route under /staff with the session's token. Return the answer, or null if refused. */
 export const sendAsStaff = (method, path, body) =>
   send(method, `/staff/${path}`, { body, token: page.staff.token });
+
+/** Fetch a picture from a route under /staff, and return it as a data URL, or throw. */
+export async function fetchPicture(path) {
+  const reader = new FileReader();
+  reader.readAsDataURL(await request("GET", `/staff/${path}`, { token: page.staff.token }));
+  await new Promise((resolve) => reader.addEventListener("loadend", resolve));
+  return reader.result;
+}
 
 /** Store fetched data with the session, unless the fetch failed or staff have signed out. */
 export function keepStaffData(name, value) {
@@ -47,8 +57,8 @@ export async function refreshStaffData() {
   while (isStale && page.staff) {
     isStale = false;
     const status = await sendAsStaff("GET", "status");
-    // A person's word that they hold the arm is for the situation in which they gave it.
-    if (situationKey(status) !== situationKey(page.staff?.status)) updateLocal({ holding: false });
+    // A person's word is for the situation in which they gave it.
+    if (situationKey(status) !== situationKey(page.staff?.status)) updateLocal(UNTICKED);
     keepStaffData("status", status);
     const { tab } = page.local;
     if (page.staff && FETCHED_TABS.includes(tab)) keepStaffData(tab, await sendAsStaff("GET", tab));
@@ -58,7 +68,7 @@ export async function refreshStaffData() {
 
 /** Send a staff action and refresh the status. Return whether the server accepted it. */
 export async function performAction(method, path, body) {
-  update({ message: null, local: { ...page.local, holding: false } });
+  update({ message: null, local: { ...page.local, ...UNTICKED } });
   const answer = await sendAsStaff(method, path, body);
   await refreshStaffData();
   return Boolean(answer);
