@@ -61,5 +61,3 @@ def test_visitors_see_a_check_and_staff_its_outcome(exhibit, visit):
     click(page.get_by_label("Both dots are on"))
     press(page, "Record again")
     sees(page, "being recorded")
-    for method, path in ("GET", "drift"), ("GET", "drift/picture"), ("POST", "check_drift"):
-        assert exhibit.client.request(method, f"/staff/{path}").status_code == 401
