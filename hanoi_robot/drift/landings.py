@@ -1,71 +1,184 @@
 """Watches where the disks land, which shows a slip of the base at no cost in time.
 
 Jaws centre a disk sideways, so it lands as far to one side as the hand is off. Nothing shows an
-error of height, since the hand then grips the disk as much higher. Nor does a nesting disk show
-anything, since its cone centres it.
+error of height, since the hand then grips the disk as much higher.
+
+Landings differ by more than a small slip anyway: by the side of its play on which the base stops,
+and by the camera's error at each level of each peg. Those errors repeat, so they go into the
+landings' covariance, and generalised least squares looks for a step that they cannot explain.
 """
 
 import math
-from collections import defaultdict, deque
-from statistics import median
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from hanoi_robot.planner import Move
+from hanoi_robot.rig import Rig
+from hanoi_robot.rig.pose import Floats
 
 if TYPE_CHECKING:
     from hanoi_robot.vision.puzzle_view import PuzzleView
     from hanoi_robot.vision.reader import PictureReading
 
-USUAL_LANDINGS = 5
-"""This many landings on a peg, just after a check, show where disks usually lie on it."""
-RECENT_LANDINGS = 11
-SUSPECT_DEG = 0.2
-"""A check is wanted once the recent landings' median is this far round from the usual ones."""
-MOST_SIGMA_MM = 0.5
-"""A disk whose rim shows too little to place it this well is left out."""
+LEAST_SLIP_DEG = 0.1
+SURE_SIGMAS = 2.5
+"""A check is wanted once a slip is this many standard errors beyond the least that matters."""
+LEAST_BEFORE = 6
+LEAST_AFTER = 4
+"""A slip needs so many landings on either side of it. So the arm always plays between checks."""
+KEPT_FIRST = 40
+KEPT_LATEST = 40
+"""The first landings are kept too, so that a slow wander adds up to a step."""
+
+SCATTER_DEG = 0.06
+"""This and the next five are standard deviations. Landings that scatter more widen them all."""
+ROUTE_DEG = 0.25
+"""What is common to the landings that come from one peg to another."""
+PEG_DEG = 1.0
+LEVEL_MM = (0.4, 0.5)
+"""The camera's error at one level of one peg: across the picture, and down it."""
+DISK_MM = (0.1, 0.5)
+"""Its further error for one disk there. Shadows and the hand blur a rim's top and bottom most."""
+JOLT_SHARE = 1.5
+"""How far a landing seems to move, as a share of a jolt that the lying disks have shown."""
+LEAST_JOLT_MM = (0.3, 0.6)
+"""Lying disks seem to move by less than this from one picture to the next."""
+LEAST_SHOWN_MM = 0.05
+"""A landing is left out if a sideways millimetre shows as less than this in the picture."""
+
+
+class Landing(NamedTuple):
+    """Where one disk was seen to land."""
+
+    move: Move
+    level: int
+    round_deg: float
+    """How far round the base it lay from its peg."""
+    deg_per_mm: Floats
+    """How much of that comes from a millimetre across the picture, and from one down it."""
+    sigma_mm: float
+    jolts_mm2: Floats
+    """The sum of the squares of the picture's jolts until then, across and down."""
 
 
 class LandingWatch:
-    """Compares the latest landings with the first ones. Make a new one after each check."""
+    """Looks for a step in the landings since it was made. Make a new one after each check."""
 
     def __init__(self) -> None:
-        self._usual_deg: dict[str, list[float]] = defaultdict(list)
-        self._recent_deg: deque[float] = deque(maxlen=RECENT_LANDINGS)
-
-    @property
-    def suspects_drift(self) -> bool:
-        """Whether disks have lately been landing to one side."""
-        enough = len(self._recent_deg) == RECENT_LANDINGS
-        return enough and abs(median(self._recent_deg)) > SUSPECT_DEG
+        self.suspects_drift = False
+        """Whether disks have begun to land to one side. Once true, it stays so."""
+        self._landings: list[Landing] = []
+        self._lying_mm: dict[tuple[int, str], Floats] = {}
+        """Where each disk, on its peg, was last seen, unless it has been moved since."""
+        self._jolts_mm2 = np.zeros(2)
 
     def note(self, move: Move, reading: "PictureReading", view: "PuzzleView") -> None:
-        """Take the reading that confirmed a move. One that hides its disk is skipped."""
+        """Take a move and the latest reading. One that does not show the landing is skipped."""
+        self._lying_mm.pop((move.disk, move.source), None)
         seen = reading.observation.arrangement
-        if seen is None or seen.stack(move.target)[-1:] != (move.disk,):
+        if seen is None or reading.observation.intruder or not _shows_the_base(view.rig):
+            return
+        stack = seen.stack(move.target)
+        if stack[-1:] != (move.disk,):
+            return
+        self._note_jolt(
+            {(disk, seen.peg_of(disk)): fit.rim.shift_mm for disk, fit in reading.disks.items()}
+        )
+        level = len(stack) - 1
+        deg_per_mm = _deg_per_picture_mm(view, move.target, level)
+        if deg_per_mm is None:
             return
         rim = reading.disks[move.disk].rim
-        if rim.shift_sigma_mm > MOST_SIGMA_MM:
-            return
-        round_deg = _round_the_base_deg(view, move.target, rim.shift_mm)
-        usual_deg = self._usual_deg[move.target]
-        if len(usual_deg) < USUAL_LANDINGS:
-            usual_deg.append(round_deg)
-        else:
-            self._recent_deg.append(round_deg - median(usual_deg))
+        landing = Landing(
+            move,
+            level,
+            round_deg=float(deg_per_mm @ rim.shift_mm),
+            deg_per_mm=deg_per_mm,
+            sigma_mm=rim.shift_sigma_mm,
+            jolts_mm2=self._jolts_mm2,
+        )
+        self._landings.append(landing)
+        del self._landings[KEPT_FIRST:-KEPT_LATEST]
+        self.suspects_drift = self.suspects_drift or _has_a_step(self._landings)
+
+    def _note_jolt(self, lying_mm: dict[tuple[int, str], Floats]) -> None:
+        """Note how far the disks that nobody moved seem to have moved, as after a bump."""
+        were_mm = self._lying_mm
+        self._lying_mm = lying_mm
+        shifts_mm = [lying_mm[disk] - were_mm[disk] for disk in lying_mm if disk in were_mm]
+        if shifts_mm:
+            jolt_mm = np.abs(np.median(shifts_mm, axis=0))
+            self._jolts_mm2 = self._jolts_mm2 + np.where(jolt_mm > LEAST_JOLT_MM, jolt_mm**2, 0)
 
 
-def _round_the_base_deg(view: "PuzzleView", peg: str, shift_mm: np.ndarray) -> float:
-    """Return the turn of the base that a disk's shift in the picture amounts to.
+def _shows_the_base(rig: Rig) -> bool:
+    """Say whether a disk lands where the hand is.
 
-    A disk also creeps in and out, which moves it another way in the picture.
+    It must have play on a peg, since a nesting cone would centre it. It must also be held in
+    jaws, since a magnet or a cup takes it wherever it lies.
+    """
+    return rig.guide.play_mm > 0 and rig.grasp(1).holding_mm > 0
+
+
+def _deg_per_picture_mm(view: "PuzzleView", peg: str, level: int) -> Floats | None:
+    """Return the base's turn for a disk's shift to the right in the picture, and for one down.
+
+    A disk also creeps in and out, so only the part of its shift that lies across that way counts.
+    Return None if the camera sees the two ways as one.
     """
     station = view.pegs[peg]
     outward = np.array([station.x_mm, station.y_mm, 0.0])
-    sideways = np.array([-station.y_mm, station.x_mm, 0.0])
-    step = math.radians(0.1)
-    foot_mm = np.array(station.foot_mm)
-    here, *moved = view.on_peg(peg, foot_mm + step * np.array([0 * outward, sideways, outward]))
-    steps, _ = np.linalg.solve(np.transpose(moved - here), shift_mm * view.px_per_mm)
-    return math.degrees(steps * step)
+    radius_mm = math.hypot(*outward)
+    outward /= radius_mm
+    sideways = np.cross((0, 0, 1), outward)
+    middle_mm = view.disk_hull(1, peg, level).mean(axis=0)
+    here, *moved = view.on_peg(peg, middle_mm + np.array([np.zeros(3), sideways, outward]))
+    seen_sideways, seen_outward = (moved - here) / view.px_per_mm
+    bearing = math.atan2(seen_outward[1], seen_outward[0])
+    across = np.array([-math.sin(bearing), math.cos(bearing)])
+    shown_mm = across @ seen_sideways
+    if abs(shown_mm) < LEAST_SHOWN_MM:
+        return None
+    return np.asarray(np.degrees(across / shown_mm / radius_mm))
+
+
+def _has_a_step(landings: Sequence[Landing]) -> bool:
+    """Say whether the landings from any one on surely lie to one side of those before it."""
+    count = len(landings)
+    if count < LEAST_BEFORE + LEAST_AFTER:
+        return False
+    rounds_deg = np.array([each.round_deg for each in landings])
+    precision = np.linalg.inv(_covariance_deg2(landings))
+    steps = np.arange(count) >= np.arange(LEAST_BEFORE, count - LEAST_AFTER + 1)[:, None]
+    weighted = steps @ precision
+    information = np.sum(weighted * steps, axis=1)
+    slips_deg = weighted @ rounds_deg / information
+    misfits = rounds_deg @ precision @ rounds_deg - information * slips_deg**2
+    errors_deg = np.sqrt(np.maximum(misfits / (count - 1), 1) / information)
+    return bool(np.any(np.abs(slips_deg) > LEAST_SLIP_DEG + SURE_SIGMAS * errors_deg))
+
+
+def _covariance_deg2(landings: Sequence[Landing]) -> Floats:
+    """Return the covariance of some landings, on an arm that has not drifted."""
+    moves, levels, _, deg_per_mm, sigmas_mm, jolts_mm2 = zip(*landings, strict=True)
+    same_peg = _alike([move.target for move in moves])
+    same_route = same_peg & _alike([move.source for move in moves])
+    same_level = same_peg & _alike(levels)
+    same_disk = same_level & _alike([move.disk for move in moves])
+    itself = np.eye(len(moves))
+    covariance = SCATTER_DEG**2 * itself + ROUTE_DEG**2 * same_route + PEG_DEG**2 * same_peg
+    axes = zip(np.transpose(deg_per_mm), np.transpose(jolts_mm2), LEVEL_MM, DISK_MM, strict=True)
+    for gains, jolted_mm2, level_mm, disk_mm in axes:
+        rims_mm2 = np.square(sigmas_mm) * itself + level_mm**2 * same_level + disk_mm**2 * same_disk
+        # A jolt shifts every later landing. It may shift all pegs alike, or each by its own amount.
+        shared_mm2 = JOLT_SHARE**2 * np.minimum.outer(jolted_mm2, jolted_mm2) * (1 + same_peg) / 2
+        covariance += np.outer(gains, gains) * (rims_mm2 + shared_mm2)
+    return np.asarray(covariance)
+
+
+def _alike(values: Sequence[object]) -> np.ndarray:
+    """Return the square table of which values equal which."""
+    row = np.array(values)
+    return np.asarray(row[:, None] == row)
