@@ -34,6 +34,7 @@ import numpy as np
 
 from benchmarks.calibration import FIRST_SEED, calibrated
 from hanoi_robot.control import requests as ask
+from hanoi_robot.control.scene import ArmState
 from hanoi_robot.drift.report import DriftOutcome
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.pulses import PulseMap
@@ -178,8 +179,10 @@ class Season:
 
     def _work(self, moves):
         """Work and rest in turn, until so many moves have been made in all."""
+        controller = self._machine.controller
         cause = "checks at a start"
         while True:
+            controller.run_until(lambda: controller.scene.state is not ArmState.MOVING)
             rest_at_s = self._worked_s + 60 * SETTINGS.work_min
             while self._worked_s < rest_at_s:
                 if self._machine.drift.due:
@@ -353,7 +356,7 @@ def table(tallies):
         return max(getattr(tally, f"worst_{name}") for tally in tallies)
 
     counts = sum((tally.counts for tally in tallies), Counter())
-    checking = total("checking_s") / (total("checking_s") + total("playing_s"))
+    checking = total("checking_s") / max(total("checking_s") + total("playing_s"), FRAME_S)
     rows = {name: f"{counts[name]:,}" for name in COUNTS} | {
         "worst true error at the pegs, in play": f"{worst('error_mm'):.1f} mm",
         "the same, had nothing been corrected": f"{worst('drift_mm'):.1f} mm",

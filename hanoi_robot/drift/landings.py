@@ -9,12 +9,13 @@ landings' covariance, and generalised least squares looks for a step that they c
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hanoi_robot.planner import Move
+from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.pose import Floats
 
@@ -33,7 +34,7 @@ KEPT_LATEST = 40
 """The first landings are kept too, so that a slow wander adds up to a step."""
 
 SCATTER_DEG = 0.06
-"""This and the next five are standard deviations. Landings that scatter more widen them all."""
+"""This and the next six are standard deviations. Landings that scatter more widen them all."""
 ROUTE_DEG = 0.25
 """What is common to the landings that come from one peg to another."""
 PEG_DEG = 1.0
@@ -41,10 +42,12 @@ LEVEL_MM = (0.4, 0.5)
 """The camera's error at one level of one peg: across the picture, and down it."""
 DISK_MM = (0.1, 0.5)
 """Its further error for one disk there. Shadows and the hand blur a rim's top and bottom most."""
-JOLT_SHARE = 1.5
-"""How far a landing seems to move, as a share of a jolt that the lying disks have shown."""
-LEAST_JOLT_MM = (0.3, 0.6)
-"""Lying disks seem to move by less than this from one picture to the next."""
+BUMP_SHARE = 0.3
+"""The share of the picture's shift that differs from peg to peg, as when the camera has rolled."""
+FOLLOWING_MM = (0.03, 0.15)
+"""The error that is added to the picture's shift at each reading, across and down."""
+MOST_DOUBT_MM = 1.0
+"""A picture is left out if the lying disks disagree by more on how far it has shifted."""
 LEAST_SHOWN_MM = 0.05
 """A landing is left out if a sideways millimetre shows as less than this in the picture."""
 
@@ -59,8 +62,18 @@ class Landing(NamedTuple):
     deg_per_mm: Floats
     """How much of that comes from a millimetre across the picture, and from one down it."""
     sigma_mm: float
-    jolts_mm2: Floats
-    """The sum of the squares of the picture's jolts until then, across and down."""
+    bump_mm: Floats
+    """How far the whole picture had shifted, across and down. That is not in `round_deg`."""
+    number: int
+    """How many readings came before."""
+
+
+class LyingDisk(NamedTuple):
+    """A disk as the camera sees it. Its rim seems to shift when another disk covers a part."""
+
+    disk: int
+    peg: str
+    under: int | None
 
 
 class LandingWatch:
@@ -70,47 +83,64 @@ class LandingWatch:
         self.suspects_drift = False
         """Whether disks have begun to land to one side. Once true, it stays so."""
         self._landings: list[Landing] = []
-        self._lying_mm: dict[tuple[int, str], Floats] = {}
-        """Where each disk, on its peg, was last seen, unless it has been moved since."""
-        self._jolts_mm2 = np.zeros(2)
+        self._lying_mm: dict[LyingDisk, Floats] = {}
+        """Where each disk was first seen since it was last moved, less the picture's shift."""
+        self._bump_mm = np.zeros(2)
+        self._readings = 0
 
     def note(self, move: Move, reading: "PictureReading", view: "PuzzleView") -> None:
         """Take a move and the latest reading. One that does not show the landing is skipped."""
-        self._lying_mm.pop((move.disk, move.source), None)
+        self._lying_mm = {key: at for key, at in self._lying_mm.items() if key.disk != move.disk}
         seen = reading.observation.arrangement
         if seen is None or reading.observation.intruder or not _shows_the_base(view.rig):
             return
         stack = seen.stack(move.target)
         if stack[-1:] != (move.disk,):
             return
-        self._note_jolt(
-            {(disk, seen.peg_of(disk)): fit.rim.shift_mm for disk, fit in reading.disks.items()}
+        doubt_mm = self._follow_the_picture(
+            {lying: reading.disks[lying.disk].rim.shift_mm for lying in _lying_disks(seen)}
         )
         level = len(stack) - 1
         deg_per_mm = _deg_per_picture_mm(view, move.target, level)
-        if deg_per_mm is None:
+        if deg_per_mm is None or doubt_mm > MOST_DOUBT_MM:
             return
         rim = reading.disks[move.disk].rim
         landing = Landing(
             move,
             level,
-            round_deg=float(deg_per_mm @ rim.shift_mm),
+            round_deg=float(deg_per_mm @ (rim.shift_mm - self._bump_mm)),
             deg_per_mm=deg_per_mm,
-            sigma_mm=rim.shift_sigma_mm,
-            jolts_mm2=self._jolts_mm2,
+            sigma_mm=math.hypot(rim.shift_sigma_mm, doubt_mm),
+            bump_mm=self._bump_mm,
+            number=self._readings,
         )
         self._landings.append(landing)
         del self._landings[KEPT_FIRST:-KEPT_LATEST]
         self.suspects_drift = self.suspects_drift or _has_a_step(self._landings)
 
-    def _note_jolt(self, lying_mm: dict[tuple[int, str], Floats]) -> None:
-        """Note how far the disks that nobody moved seem to have moved, as after a bump."""
-        were_mm = self._lying_mm
-        self._lying_mm = lying_mm
-        shifts_mm = [lying_mm[disk] - were_mm[disk] for disk in lying_mm if disk in were_mm]
-        if shifts_mm:
-            jolt_mm = np.abs(np.median(shifts_mm, axis=0))
-            self._jolts_mm2 = self._jolts_mm2 + np.where(jolt_mm > LEAST_JOLT_MM, jolt_mm**2, 0)
+    def _follow_the_picture(self, seen_mm: dict[LyingDisk, Floats]) -> float:
+        """Measure the picture's shift by the disks that nobody moved. Return how they disagree.
+
+        The reader makes up for a bump to the camera only to within a pixel or two.
+        """
+        lying_mm = self._lying_mm
+        shifts_mm = np.array([seen_mm[key] - lying_mm[key] for key in seen_mm if key in lying_mm])
+        doubt_mm = 0.0
+        if len(shifts_mm):
+            self._bump_mm = np.median(shifts_mm, axis=0)
+            doubt_mm = float(np.linalg.norm(shifts_mm - self._bump_mm, axis=1).mean())
+        if doubt_mm <= MOST_DOUBT_MM:
+            for key, at_mm in seen_mm.items():
+                lying_mm.setdefault(key, at_mm - self._bump_mm)
+        self._readings += 1
+        return doubt_mm
+
+
+def _lying_disks(arrangement: Arrangement) -> Iterator[LyingDisk]:
+    """Yield each disk of an arrangement."""
+    for peg, stack in arrangement.to_dict().items():
+        for disk, above in zip_longest(stack, stack[1:]):
+            yield LyingDisk(disk, peg, under=above)
 
 
 def _shows_the_base(rig: Rig) -> bool:
@@ -162,19 +192,23 @@ def _has_a_step(landings: Sequence[Landing]) -> bool:
 
 def _covariance_deg2(landings: Sequence[Landing]) -> Floats:
     """Return the covariance of some landings, on an arm that has not drifted."""
-    moves, levels, _, deg_per_mm, sigmas_mm, jolts_mm2 = zip(*landings, strict=True)
+    moves, levels, _, deg_per_mm, sigmas_mm, bumps_mm, numbers = zip(*landings, strict=True)
     same_peg = _alike([move.target for move in moves])
     same_route = same_peg & _alike([move.source for move in moves])
     same_level = same_peg & _alike(levels)
     same_disk = same_level & _alike([move.disk for move in moves])
     itself = np.eye(len(moves))
     covariance = SCATTER_DEG**2 * itself + ROUTE_DEG**2 * same_route + PEG_DEG**2 * same_peg
-    axes = zip(np.transpose(deg_per_mm), np.transpose(jolts_mm2), LEVEL_MM, DISK_MM, strict=True)
-    for gains, jolted_mm2, level_mm, disk_mm in axes:
-        rims_mm2 = np.square(sigmas_mm) * itself + level_mm**2 * same_level + disk_mm**2 * same_disk
-        # A jolt shifts every later landing. It may shift all pegs alike, or each by its own amount.
-        shared_mm2 = JOLT_SHARE**2 * np.minimum.outer(jolted_mm2, jolted_mm2) * (1 + same_peg) / 2
-        covariance += np.outer(gains, gains) * (rims_mm2 + shared_mm2)
+    shared_readings = np.minimum.outer(numbers, numbers)
+    for axis, gains in enumerate(np.transpose(deg_per_mm)):
+        picture_mm2 = (
+            np.square(sigmas_mm) * itself
+            + LEVEL_MM[axis] ** 2 * same_level
+            + DISK_MM[axis] ** 2 * same_disk
+            + BUMP_SHARE**2 * np.inner(bumps_mm, bumps_mm) * same_peg
+            + FOLLOWING_MM[axis] ** 2 * shared_readings
+        )
+        covariance += np.outer(gains, gains) * picture_mm2
     return np.asarray(covariance)
 
 

@@ -1,0 +1,58 @@
+"""A slice of `benchmarks.drift_season`, with short spells of work and a slip in every rest."""
+
+import copy
+
+import numpy as np
+import pytest
+
+from benchmarks import drift_season
+from benchmarks.drift_season import Season, Wander, table
+from hanoi_robot.drift.bound import Bound
+from hanoi_robot.exhibit.settings import Settings
+from hanoi_robot.rig import load_rig
+from testbed.drift import DriftingArm
+
+BRACCIO = load_rig("braccio")
+SEED = 1
+
+
+@pytest.fixture(scope="module")
+def unrecorded():
+    return DriftingArm(BRACCIO)
+
+
+@pytest.fixture
+def arm(unrecorded, monkeypatch):
+    monkeypatch.setattr(drift_season, "SETTINGS", Settings(work_min=1))
+    monkeypatch.setattr(drift_season, "JUMP_CHANCE", 1.0)
+    monkeypatch.setattr(drift_season, "JUMP_DEG", 2.0)
+    return copy.deepcopy(unrecorded)
+
+
+def test_an_arm_that_checks_itself_plays_on(arm):
+    tally = Season(arm.make_record(), SEED, landings=0.25).run(32)
+    counts = tally.counts
+    assert tally.calls == []
+    assert counts["moves"] == 32
+    assert counts["checks after a rest"] == counts["jumps"] == counts["corrections"] == 2
+    assert counts["landings read"] > 0
+    assert tally.worst_error_mm < 3 < tally.worst_drift_mm / 2
+    assert "| collisions | 0 |" in table([tally])
+
+
+def test_the_same_drift_stops_an_arm_that_has_no_record(arm, monkeypatch):
+    monkeypatch.setattr(drift_season, "MOST_CALLS", 1)
+    tally = Season(arm, SEED, landings=0.25).run(32)
+    assert tally.counts["moves"] < 32
+    assert tally.counts["collisions"] == tally.counts["calls for staff"] == 1
+    assert tally.checking_s == 0
+
+
+def test_drift_wanders_through_most_of_the_bound_and_never_beyond():
+    wander = Wander(BRACCIO.arm.joint_names, np.random.default_rng(SEED))
+    shares = []
+    for _ in range(500):
+        wander.step(**drift_season.REST_STEP)
+        wander.jump()
+        shares.append(Bound().used_by(wander.drift))
+    assert 0.75 < max(shares) < 1
