@@ -17,7 +17,8 @@ one is due. To save time, these things are left out:
 - The camera does not confirm moves, and the arm never waits for a view. Of a random share of the
   landings, one picture is painted and read. `LandingWatch` is told that the others were hidden,
   so it notices a slip later than it would in the exhibit.
-- There are no visitors and no nights. The lamp and the camera never change during a check.
+- There are no visitors and no nights. Drift in play comes in steps, one after each tower.
+- The lamp and the camera never change during a check.
 """
 
 import argparse
@@ -69,6 +70,8 @@ MOST_CALLS = 10
 CATCH_UP_S = 0.3
 """The controller's camera needs this long to show what was played past it."""
 HIDDEN = PictureReading(Observation(None, Doubt.HIDDEN), np.empty(0))
+NEEDLESS = "those with the base within 0.1 degrees of where it was at the check before"
+FALSE_ALARMS = "false alarms: past the alarm, and truly within half of it"
 COUNTS = (
     "moves",
     "landings read",
@@ -78,8 +81,8 @@ COUNTS = (
     "checks at a start",
     "checks after a rest",
     "checks for landings",
-    "  with the base within 0.1 degrees of the check before",
-    "false alarms: past the alarm, and truly within half of it",
+    NEEDLESS,
+    FALSE_ALARMS,
     "corrections",
     "collisions",
     "other faults",
@@ -265,7 +268,7 @@ class Season:
         counts[cause] += 1
         base_deg = self.wander.drift.zeros_deg["base"]
         if cause == "checks for landings" and abs(base_deg - self._checked_base_deg) < 0.1:
-            counts["  with the base within 0.1 degrees of the check before"] += 1
+            counts[NEEDLESS] += 1
         self._checked_base_deg = base_deg
 
         caught_up_s = controller.clock.now() + CATCH_UP_S
@@ -277,7 +280,7 @@ class Season:
         if fault:
             raise FaultError(fault)
         if report.measured_more and was_in_place:
-            counts["false alarms: past the alarm, and truly within half of it"] += 1
+            counts[FALSE_ALARMS] += 1
         if report.outcome is DriftOutcome.CORRECTED:
             counts["corrections"] += 1
 

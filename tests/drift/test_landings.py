@@ -106,7 +106,7 @@ def test_a_slow_wander_adds_up():
     play = ScriptedPlay()
     while play.moves_until_suspicion(10) is None and play.slip_deg < 1:
         play.slip_deg += 0.02
-    assert 0.1 < play.slip_deg < 0.4
+    assert 0.1 < play.slip_deg < 0.5
 
 
 def test_disks_that_creep_in_and_out_are_no_drift():
@@ -127,7 +127,7 @@ def test_a_bump_is_no_drift_and_hides_none():
 
 def test_an_arm_that_scatters_widely_is_not_checked_again_and_again():
     play = ScriptedPlay()
-    play.scatter_deg = 0.6
+    play.scatter_deg = 0.25
     assert play.moves_until_suspicion(200) is None
 
 

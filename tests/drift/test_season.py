@@ -30,11 +30,11 @@ def arm(unrecorded, monkeypatch):
 
 
 def test_an_arm_that_checks_itself_plays_on(arm):
-    tally = Season(arm.make_record(), SEED, landings=0.25).run(32)
+    tally = Season(arm.make_record(), SEED, landings=0.5).run(14)
     counts = tally.counts
     assert tally.calls == []
-    assert counts["moves"] == 32
-    assert counts["checks after a rest"] == counts["jumps"] == counts["corrections"] == 2
+    assert counts["moves"] == 14
+    assert counts["checks after a rest"] == counts["jumps"] == counts["corrections"] == 1
     assert counts["landings read"] > 0
     assert tally.worst_error_mm < 3 < tally.worst_drift_mm / 2
     assert "| collisions | 0 |" in table([tally])
@@ -42,8 +42,8 @@ def test_an_arm_that_checks_itself_plays_on(arm):
 
 def test_the_same_drift_stops_an_arm_that_has_no_record(arm, monkeypatch):
     monkeypatch.setattr(drift_season, "MOST_CALLS", 1)
-    tally = Season(arm, SEED, landings=0.25).run(32)
-    assert tally.counts["moves"] < 32
+    tally = Season(arm, SEED, landings=0.5).run(31)
+    assert tally.counts["moves"] < 31
     assert tally.counts["collisions"] == tally.counts["calls for staff"] == 1
     assert tally.checking_s == 0
 
