@@ -7,6 +7,7 @@ dynamics          estimates sag, friction, lag and delay from logs of servos tha
 reach             checks that a rig can do its work, and makes the small changes that let it
 servo_limits      checks that the limits stored in bus servos leave room for that work
 homing_offsets    follows the homing offsets of bus servos, which another program may change
+drifted_notes     brings old measurements up to date with a drift
 calibration_file  reads and writes the calibration
 earlier_rigs      what the shipped rig files said when an older calibration was made
 """

@@ -147,6 +147,11 @@ class Calibration(Table):
             (old for old in before_corrections(rig) if fingerprints(old) == self.fits), None
         )
 
+    def up_to_date(self, rig: Rig) -> "Calibration":
+        """Return this calibration, refitted to `rig` if it was made on the first release's file."""
+        earlier = self.made_on(rig)
+        return self.refitted(earlier, rig) if earlier else self
+
     def refitted(self, earlier: Rig, rig: Rig) -> "Calibration":
         """Return a calibration of `rig`, fitted to the marks that were taught on `earlier`.
 
@@ -232,6 +237,12 @@ def load_calibration(folder: Path) -> Calibration | None:
     if calibration and not calibration.notes.offsets_ticks:
         return calibration.with_offsets(noted_offsets(folder / FINISHED))
     return calibration
+
+
+def load_up_to_date(folder: Path, rig: Rig) -> Calibration | None:
+    """Return what `load_calibration` does, refitted to `rig` if need be. Nothing is written."""
+    stored = load_calibration(folder)
+    return stored.up_to_date(rig) if stored else None
 
 
 def load_or_refit(folder: Path, stored: Calibration, earlier: Rig, rig: Rig) -> Calibration:

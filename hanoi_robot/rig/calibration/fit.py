@@ -69,6 +69,8 @@ class Fit:
     """By how many of its prior's sigmas each named parameter has moved."""
     alternatives: tuple[Rig, ...]
     """Arms that are each one sigma from `rig`, in directions that span what is still unknown."""
+    chi_squared: float = 0.0
+    """The sum that was minimised: of all the squared residuals and shifts, in sigmas."""
 
     @property
     def rms_mm(self) -> float:
@@ -135,7 +137,8 @@ def fit(rig: Rig, notes: Notes, command_step: float = 1.0, clock_ratio: float = 
         for step in (0.0, *np.linalg.cholesky(solution.covariance).T)
     )
     shifts = dict(zip(priors, solution.shifts.tolist(), strict=True))
-    return Fit(best, tuple(residuals), shifts, tuple(alternatives))
+    total = float(solution.residuals @ solution.residuals + solution.shifts @ solution.shifts)
+    return Fit(best, tuple(residuals), shifts, tuple(alternatives), total)
 
 
 def rough_rig(rig: Rig, notes: Notes, clock_ratio: float = 1.0) -> Rig:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from hanoi_robot.rig.drift import Drift
 from hanoi_robot.rig.table import Table
 
 SIDES: tuple[Literal[1, -1], ...] = (1, -1)
@@ -71,6 +72,11 @@ class Notes(Table):
     sightings: tuple[Sighting, ...] = ()
     redoing: tuple[str, ...] = ()
     """The parts of the rig file that are being taught again, if not all of them."""
+    carried_drift: Drift | None = None
+    """While parts are taught again: the drift correction that was put into the kept measurements.
+
+    It is None if nothing was kept from a finished calibration.
+    """
     with_friction: bool = True
     """False for marks that were taught without their `directions`. No friction is fitted then."""
     offsets_ticks: dict[str, int] = Field(default_factory=dict)

@@ -9,6 +9,7 @@ goals               what a question is about, so that a simulated arm can be jud
 simulated_operator  the operator for `--auto`, and the hints in a rehearsal
 phrases, report     the wording that stages share, and the table of results
 notebook            what has been taught so far, saved after every answer
+stored_drift        the drift correction that kept marks need, and the record that a new fit ends
 mover, run_up       slow motion on an arm that is still little known
 direct_drive        sends the wizard's raw commands to the controller
 """

@@ -10,14 +10,17 @@ from hanoi_robot.planner.notation import peg_named
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.calibration import calibration_file
 from hanoi_robot.rig.calibration.calibration_file import Calibration
+from hanoi_robot.rig.calibration.drifted_notes import after_drift
 from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.calibration.fit import Fit, fit, poses_of, rough_rig
 from hanoi_robot.rig.calibration.homing_offsets import at_offsets
 from hanoi_robot.rig.calibration.measurements import Mark, Notes, ServoNotes, Sighting
 from hanoi_robot.rig.calibration.models import model_for
+from hanoi_robot.rig.drift import Drift
 from hanoi_robot.rig.kinematics import driven_deg
 from hanoi_robot.rig.servo_setup import ServoSetup
 from hanoi_robot.workshop.calibration.marks import servo_targets
+from hanoi_robot.workshop.calibration.stored_drift import correction_in_force, retire_records
 
 LEAST_ZEROS_FOR_CLOCK = 3
 """With fewer servos read than this, a clock that is off cannot be told from horns that are."""
@@ -55,12 +58,21 @@ class Notebook:
         Raise InputError for an unknown peg or servo, or if there is no calibration to redo it in.
         """
         parts = _rig_file_parts(rig, pegs, servos)
-        unfinished = None if restart else _up_to_date(calibration_file.load_unfinished(folder), rig)
+        stored = None if restart else calibration_file.load_unfinished(folder)
+        unfinished = stored.up_to_date(rig) if stored else None
+        news = []
+        if unfinished and _correction_has_changed(unfinished.notes, rig, folder):
+            news.append("The drift correction has changed, so the unfinished work starts afresh.")
+            parts = tuple(sorted({*parts, *unfinished.notes.redoing}))
+            unfinished = None
         if parts:
-            earlier = unfinished or _up_to_date(calibration_file.load_calibration(folder), rig)
+            earlier = unfinished or _finished_as_corrected(parts, rig, backend, folder)
             notes = _notes_without(parts, earlier, rig, backend)
             named = ", ".join(parts).replace("pegs.at.", "peg ").replace("servos.", "the ")
-            return cls(rig, backend, folder, notes, f"Teaching {named} again.")
+            news.append(f"Teaching {named} again.")
+            if notes.carried_drift not in (None, Drift()):
+                news.append("What is kept has been brought up to date with the drift correction.")
+            return cls(rig, backend, folder, notes, " ".join(news))
         if unfinished is None:
             return cls(rig, backend, folder, Notes(), f"Calibrating {rig.name}.")
         try:
@@ -104,6 +116,13 @@ class Notebook:
         return len([sighting for sighting in self.notes.sightings if not sighting.known_deg])
 
     @property
+    def kept_marks(self) -> list[Mark]:
+        """While a joint's servo is taught again: the marks that were taught before it changed."""
+        if not any(f"servos.{name}" in self.notes.redoing for name in self.rig.arm.joint_names):
+            return []
+        return [sighting.mark for sighting in self.notes.sightings if sighting.known_deg]
+
+    @property
     def missing_servos(self) -> dict[str, int]:
         """The servos that lack readings, and how many each lacks."""
         taken = {name: len(seen.readings) for name, seen in self.notes.servos.items()}
@@ -136,10 +155,18 @@ class Notebook:
         others = tuple(kept for kept in self.notes.sightings if kept.mark != mark)
         self._save(self.notes.but(sightings=(*others, sighting) if sighting else others))
 
+    def forget_marks(self, marks: Sequence[Mark]) -> None:
+        """Forget the measurements of some marks, all in one save."""
+        others = tuple(kept for kept in self.notes.sightings if kept.mark not in marks)
+        self._save(self.notes.but(sightings=others))
+
     def finish(self, measured: Rig) -> None:
-        """Save the measured rig as the arm's calibration, in place of the unfinished one."""
-        self.notes = self.notes.but(redoing=())
+        """Save the measured rig as the arm's calibration, and retire the drift record."""
+        self.notes = self.notes.but(redoing=(), carried_drift=None)
         calibration_file.save_calibration(self._folder, self._calibration(measured))
+        # The other order would let a crash leave the old calibration without its correction. In
+        # this one, a record that is left behind counts only if the figures have not changed.
+        retire_records(self.rig, self._folder)
 
     def _save(self, notes: Notes) -> None:
         """Take these as the session's notes, and write them to the unfinished calibration."""
@@ -156,11 +183,29 @@ def rig_to_teach_on(rig: Rig, notes: Notes) -> Rig:
     return rig if model_for(rig).upgraded(notes).with_friction else before_friction(rig)
 
 
-def _up_to_date(calibration: Calibration | None, rig: Rig) -> Calibration | None:
-    """Return the calibration, refitted to `rig` if it was made on the first release's rig file."""
-    if calibration and (earlier := calibration.made_on(rig)):
-        return calibration.refitted(earlier, rig)
-    return calibration
+def _correction_has_changed(unfinished: Notes, rig: Rig, folder: Path) -> bool:
+    """Return whether the arm's drift correction is no longer the one in some kept measurements.
+
+    Nobody then knows which of the unfinished measurements were taken before the arm changed.
+    """
+    carried = unfinished.carried_drift
+    return carried is not None and carried != correction_in_force(rig, folder)
+
+
+def _finished_as_corrected(
+    parts: tuple[str, ...], rig: Rig, backend: Backend, folder: Path
+) -> Calibration | None:
+    """Return the finished calibration, if any, with the drift correction put into it.
+
+    Raise InputError if other `parts` of the rig have changed since it was made.
+    """
+    finished = calibration_file.load_up_to_date(folder, rig)
+    if finished is None:
+        return None
+    measured = finished.apply(rig, backend.pulse_source(rig), but_for=parts)
+    correction = correction_in_force(rig, folder)
+    notes = after_drift(finished.notes, measured, correction).but(carried_drift=correction)
+    return Calibration.of(rig, finished.pulses_from, correction.apply(measured), notes)
 
 
 def _rig_file_parts(rig: Rig, pegs: Sequence[str], servos: Sequence[str]) -> tuple[str, ...]:

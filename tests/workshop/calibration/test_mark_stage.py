@@ -3,7 +3,7 @@
 import pytest
 
 from hanoi_robot.backends import TWIN
-from hanoi_robot.errors import InputError
+from hanoi_robot.errors import InputError, MachineError
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.puzzle import Place
@@ -91,3 +91,38 @@ def test_an_interrupted_redo_goes_on_and_leaves_the_old_calibration_in_use(calib
     assert load_calibration(calibrated_folder) == before
     assert (missing(), missing(pegs=["C"]), missing(pegs=["A"])) == (2, 2, 6)
     assert (missing(restart=True), missing(edited(MOVED_B))) == (12, 12)
+
+
+def taught_with_high_tips(folder, pegs, *, wide=False):
+    """Return a notebook, and a `sight` that is 20 mm high at some tips and quits at a disk."""
+    notebook = Notebook(BRACCIO, TWIN, folder, load_calibration(folder).notes, "")
+    high = [m for m in notebook.marks if m.at == "tip" and m.peg in pegs and m.wide == wide]
+    notebook.forget_marks([mark for mark in notebook.marks if mark in high or mark.at == "disk"])
+
+    def sight(mark, may_go_back):
+        if mark.at == "disk":
+            raise KeyboardInterrupt
+        return sighted(arm(), mark, too_high_mm=20.0 if mark in high else 0.0)
+
+    return notebook, sight
+
+
+@pytest.mark.parametrize("wide", [False, True])
+def test_two_high_tips_do_not_outvote_the_third_and_no_disk_is_approached(calibrated_folder, wide):
+    notebook, sight = taught_with_high_tips(calibrated_folder, "BC", wide=wide)
+    with pytest.raises(MachineError, match=r"tip of A.*more likely the tip of [BC].* and the tip"):
+        teach_marks(notebook, sight, lambda news: None)
+    tips = [
+        m for m in Notebook.open(BRACCIO, TWIN, calibrated_folder).missing_marks if m.at == "tip"
+    ]
+    assert [mark.wide for mark in tips] == [wide] * 3
+
+
+def test_one_high_tip_does_not_steer_the_hand_down_to_a_disk(calibrated_folder):
+    notebook, sight = taught_with_high_tips(calibrated_folder, "B")
+    steered_by = []
+    with pytest.raises(KeyboardInterrupt):
+        teach_marks(notebook, sight, lambda news: None, steered_by.append)
+    taken = [residual.mark for residual in steered_by[-1].residuals]
+    assert len(taken) == 5
+    assert Mark(peg="B", at="tip", side=1) not in taken
