@@ -11,6 +11,7 @@ import typer
 from hanoi_robot.backends.choice import ArmChoice, choose_arm
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import TerminalPresenter, choose_port, say, showing_warnings
+from hanoi_robot.cli.drift_offer import offer_drift_record
 from hanoi_robot.cli.keyboard import person_present
 from hanoi_robot.cli.next_step import say_next
 from hanoi_robot.cli.wizard_terminal import handling_signals, terminal_operator
@@ -31,6 +32,7 @@ def calibrate(
     port: options.PortOption = None,
     arm_seed: options.ArmSeedOption = None,
     true_rig: options.TrueRigOption = None,
+    true_drift: options.TrueDriftOption = None,
     auto: Annotated[
         bool,
         typer.Option("--auto", help="On a simulator, let a simulated person answer the questions."),
@@ -47,7 +49,7 @@ def calibrate(
     fast: options.FastOption = False,
 ) -> None:
     """Teach the arm where the pegs are, by keys or by hand. On a simulator it is a rehearsal."""
-    arm = choose_arm(rig, backend, port, arm_seed, true_rig)
+    arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
     clock = arm.backend.make_clock(fast=auto or fast, flag="--auto" if auto else "--fast")
     if not auto and not person_present():
         raise InputError(
@@ -68,10 +70,19 @@ def calibrate(
                 say("What you have taught is kept: the same command goes on from there.")
             if machine.may_be_live:
                 say("The servos may still be on, or may go limp now. Support the arm.")
-    print(report(arm.rig, fit))
+    print(report(arm.rig, fit), flush=True)
     say(f"Saved in {arm.folder / FINISHED}.")
+    flags = {
+        "rig": rig,
+        "backend": backend,
+        "port": port,
+        "arm_seed": arm_seed,
+        "true_rig": true_rig,
+        "true_drift": true_drift,
+    }
+    offer_drift_record(replace(arm, port=machine.arm.port), flags, saved="calibration")
     suggest = NEXT_STEPS[type(machine)]
-    suggest(arm, rig=rig, backend=backend, port=port, arm_seed=arm_seed, true_rig=true_rig)
+    suggest(arm, **flags)
 
 
 def _suggest_check(arm: ArmChoice, **flags: object) -> None:

@@ -17,6 +17,7 @@ import typer
 from hanoi_robot.backends.choice import ArmChoice, choose_arm, real_arm_folder
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import say
+from hanoi_robot.cli.drift_offer import advise_on_the_real_arm, offer_drift_record
 from hanoi_robot.cli.puzzle_options import DisksOption, JsonOption
 from hanoi_robot.control.cameras import CameraSource, taught_camera
 from hanoi_robot.control.output_paths import file_identity, require_outside_state
@@ -71,10 +72,25 @@ def teach(
 
     source = None if name is None else sources.named_source(arm, name)
     if folder is None:
-        path = _teach_on_a_page(source or sources.usual_source(arm), listen)
+        source = source or sources.usual_source(arm)
+        path = _teach_on_a_page(source, listen)
     else:
-        path = _teach_from_folder(arm, source or sources.taught_source(arm), folder)
-    print(f"The camera read every picture rightly. Saved in {path}")
+        source = source or sources.taught_source(arm)
+        path = _teach_from_folder(arm, source, folder)
+    print(f"The camera read every picture rightly. Saved in {path}", flush=True)
+    flags = {
+        "rig": rig,
+        "backend": backend,
+        "port": port,
+        "arm_seed": arm_seed,
+        "true_rig": true_rig,
+    }
+    if source is None:
+        say("Only then can `hanoi-robot drift --record` record the arm, so that drift is noticed.")
+    elif source.sees_the_arm:
+        offer_drift_record(arm, flags, saved="teaching")
+    else:
+        advise_on_the_real_arm(arm, flags)
 
 
 def _teach_from_folder(arm: ArmChoice, source: CameraSource | None, folder: Path) -> Path:

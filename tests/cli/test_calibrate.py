@@ -117,6 +117,7 @@ def test_from_init_to_a_solved_tower_with_a_break_halfway(cli, tmp_path, state_d
         assert person.status() == 0, person.screen
         assert re.findall(r"Mark (\d+)", person.screen) == [*map(str, range(5, 13))]
         assert "Left over: 0." in person.screen
+        assert "No drift record was made. The calibration is saved" in person.screen
         assert re.search(r"shoulder +[+-][\d.]+ deg", person.screen)
     result = json.loads(cli("run", *arm, "--json", "--disks", 3).out)
     assert (result["solved"], result["moves"], result["fault"]) == (True, 7, None)

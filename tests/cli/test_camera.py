@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from hanoi_robot.rig.calibration.calibration_file import Calibration, Notes, save_calibration
 from hanoi_robot.vision.reader import PictureReader
 from hanoi_robot.vision.viewpoint_fit import marked_mm
 from hanoi_robot.workshop.camera import sources
@@ -123,3 +124,15 @@ def test_a_folder_with_too_many_pixels_in_all_is_refused(cli, folder, monkeypatc
     monkeypatch.setattr("hanoi_robot.vision.picture_folder.MAX_FOLDER_MEGAPIXELS", 0.7)
     result = cli("camera", "teach", "--from", ".")
     assert (result.status, "million pixels together" in result.err) == (2, True)
+
+
+def test_teaching_names_the_command_that_records_the_real_arm(
+    cli, folder, quick_teaching, state_dir
+):
+    teach = ("camera", "teach", "--from", ".", "--camera", "0.png")
+    assert "calibrate --rig braccio --backend NAME" in cli(*teach).err
+    save_calibration(state_dir / "braccio" / "real", Calibration.of(RIG, "serial", RIG, Notes()))
+    for flags in ((), ("--backend", "serial")):
+        result = cli(*teach, *flags)
+        assert "calibrate" not in result.err
+        assert result.err.endswith("hanoi-robot drift --record --rig braccio --backend serial\n")
