@@ -111,10 +111,12 @@ def test_a_check_takes_none_of_a_visitors_time_or_moves(checks):
     with recorded(timeouts=Timeouts(idle_s=15, turn_s=20)) as hall:
         turn = hall.visitors.play(TurnMode.PLAY, 2, "")
         hall.until(lambda: turn.can_move)
-        for source, target in "AB", "AC", "BC":
+        for source, target in "AB", "AC":
             hall.visitors.move(turn.token, source, target)
         hall.until(lambda: hall.state.checking)
         hall.until(lambda: not hall.state.checking)
+        assert turn.seconds_left > 14
+        hall.visitors.move(turn.token, "B", "C")
         hall.until(lambda: turn.result)
         assert (turn.result, hall.table().to_dict()["C"]) == ("solved", [2, 1])
 

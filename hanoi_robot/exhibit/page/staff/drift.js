@@ -14,7 +14,7 @@ const TENTHS = { minimumFractionDigits: 1, maximumFractionDigits: 1 };
 export function driftTab({ drift, status }, state) {
   const { record, last_check, errand, days, bound } = drift;
   if (record === "no_camera") return [recordBox(record)];
-  const warnings = status.warnings.filter(({ key }) => key.startsWith("drift_"));
+  const warnings = status.warnings.filter(({ key }) => ["drift_growing", "drift_dot"].includes(key));
   const namesCommand = [last_check, ...warnings].some((each) => each?.message.includes("--record"));
   return [
     h("div", { role: "status" }, progress(errand, status, state)),
