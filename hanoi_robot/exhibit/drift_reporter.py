@@ -12,7 +12,7 @@ from hanoi_robot.exhibit.opening_hours import Calendar
 from hanoi_robot.exhibit.schemas import (
     DailyDrift,
     DriftBound,
-    DriftStatus,
+    DriftOverview,
     ErrandState,
     LastCheck,
     RecordState,
@@ -65,15 +65,15 @@ class DriftReporter:
         messages["drift_dot"] = dot_warning
         return [StaffWarning(key=key, message=text) for key, text in messages.items() if text]
 
-    def status(self, errand: DriftErrand | None) -> DriftStatus:
+    def status(self, errand: DriftErrand | None) -> DriftOverview:
         """Return all that the staff's Drift tab shows. `errand` is the staff's latest."""
         if self._watch is None:
-            return DriftStatus(record=RecordState.NO_CAMERA)
+            return DriftOverview(record=RecordState.NO_CAMERA)
         store = self._watch.store
         record = store.record
         unusable = RecordState.STALE if store.stale else RecordState.MISSING
         days = sorted(store.days, key=lambda each: each.day)  # The clock may have been set back.
-        return DriftStatus(
+        return DriftOverview(
             record=RecordState.READY if record else unusable,
             alarm_mm=record.alarm_mm if record else None,
             bound=DriftBound.model_validate(record.tour.bound) if record else None,

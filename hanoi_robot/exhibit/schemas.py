@@ -303,7 +303,7 @@ class DailyDrift(ResponseModel):
     sags_percent: dict[str, float]
 
 
-class DriftStatus(ResponseModel):
+class DriftOverview(ResponseModel):
     """What is known of the arm's drift, for staff."""
 
     record: RecordState

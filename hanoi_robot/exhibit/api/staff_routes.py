@@ -22,7 +22,7 @@ from hanoi_robot.exhibit.json_store import StrictModel
 from hanoi_robot.exhibit.notifier import AlertTestResult, try_addresses
 from hanoi_robot.exhibit.schemas import (
     CameraReport,
-    DriftStatus,
+    DriftOverview,
     ResponseModel,
     Stacks,
     StaffStatus,
@@ -159,7 +159,7 @@ async def record_drift(runner: CurrentRunner) -> StaffStatus:
 
 
 @routes.get("/drift")
-async def get_drift(runner: CurrentRunner) -> DriftStatus:
+async def get_drift(runner: CurrentRunner) -> DriftOverview:
     """Return the last drift check, the alarm and the bound, and each joint's drift by day."""
     show = runner.show
     return await run_command(runner, lambda: show.drift_reporter.status(show.errand))
