@@ -30,10 +30,10 @@ def arm(unrecorded, monkeypatch):
 
 
 def test_an_arm_that_checks_itself_plays_on(arm):
-    tally = Season(arm.make_record(), SEED, landings=0.5).run(14)
+    tally = Season(arm.make_record(), SEED, landings=0.5).run(20)
     counts = tally.counts
     assert tally.calls == []
-    assert counts["moves"] == 14
+    assert counts["moves"] == 20
     assert counts["checks after a rest"] == counts["jumps"] == counts["corrections"] == 1
     assert counts["landings read"] > 0
     assert tally.worst_error_mm < 3 < tally.worst_drift_mm / 2
