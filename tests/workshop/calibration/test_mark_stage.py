@@ -93,6 +93,10 @@ def test_an_interrupted_redo_goes_on_and_leaves_the_old_calibration_in_use(calib
     assert (missing(restart=True), missing(edited(MOVED_B))) == (12, 12)
 
 
+class AtADiskError(Exception):
+    """Ends the teaching where the hand would first go down to a disk."""
+
+
 def taught_with_high_tips(folder, pegs, *, wide=False):
     """Return a notebook, and a `sight` that is 20 mm high at some tips and quits at a disk."""
     notebook = Notebook(BRACCIO, TWIN, folder, load_calibration(folder).notes, "")
@@ -101,7 +105,7 @@ def taught_with_high_tips(folder, pegs, *, wide=False):
 
     def sight(mark, may_go_back):
         if mark.at == "disk":
-            raise KeyboardInterrupt
+            raise AtADiskError
         return sighted(arm(), mark, too_high_mm=20.0 if mark in high else 0.0)
 
     return notebook, sight
@@ -121,7 +125,7 @@ def test_two_high_tips_do_not_outvote_the_third_and_no_disk_is_approached(calibr
 def test_one_high_tip_does_not_steer_the_hand_down_to_a_disk(calibrated_folder):
     notebook, sight = taught_with_high_tips(calibrated_folder, "B")
     steered_by = []
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(AtADiskError):
         teach_marks(notebook, sight, lambda news: None, steered_by.append)
     taken = [residual.mark for residual in steered_by[-1].residuals]
     assert len(taken) == 5
