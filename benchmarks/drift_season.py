@@ -6,7 +6,7 @@ python -m benchmarks.drift_season [--moves 100000] [--first-seed N] [--arms 4] [
 Each arm is seeded, has friction and 0.1 degrees of scatter, and is calibrated, taught and recorded
 in a room of its own. It works and rests by the exhibit's default settings. Every zero and sag
 takes a random step after each tower and in each rest, and in some rests a horn slips by a degree.
-`--no-checks` is the control: the same drift, with no record.
+`--no-checks` is the control: drift of the same kind, with no record.
 
 Every frame of every move is simulated in the twin, as planned with the correction in force. Every
 check, and the look before it, is the controller's own, through pixels. `DriftWatch` decides when
@@ -157,7 +157,7 @@ class Season:
         self.tally = Tally()
         self._arm = arm
         self._landings = landings
-        # Events have a generator of their own, so that the control meets the same ones.
+        # Events have a generator of their own, so that reading more landings does not change them.
         self._events, self._random = np.random.default_rng(seed).spawn(2)
         self.wander = Wander(arm.rig.arm.joint_names, self._events)
         self._room = arm.room

@@ -49,7 +49,7 @@ class ScriptedPlay:
         self.play_deg = 0.5
         self.creep_mm = 0.0
         self.bump_mm = np.zeros(2)
-        self.spoil = lambda reading: reading
+        self.spoil = lambda seen, before: seen
         self._random = np.random.default_rng(seed)
         self._level_errors_mm = {
             peg: self._random.normal(0, 0.3, (rig.disks.count, 2)) for peg in rig.pegs.names
@@ -61,9 +61,11 @@ class ScriptedPlay:
     def moves_until_suspicion(self, most):
         """Make up to so many moves. Return after how many drift was suspected, or None."""
         for number, move in enumerate(islice(self._moves, most), start=1):
-            self._disks = self._disks.after(move)
+            before = self._disks
+            self._disks = before.after(move)
             self._shifts_mm[move.disk] = self._landed_mm(move)
-            self.watch.note(move, self.spoil(self._reading()), self.view)
+            seen = self.spoil(Observation(self._disks), before)
+            self.watch.note(move, self._reading(seen), self.view)
             if self.watch.suspects_drift:
                 return number
         return None
@@ -81,12 +83,12 @@ class ScriptedPlay:
         due_px, seen_px = self.view.on_peg(move.target, points_mm)
         return (seen_px - due_px) / self.view.px_per_mm + self._level_errors_mm[move.target][level]
 
-    def _reading(self):
+    def _reading(self, seen):
         fits = {}
         for disk, shift_mm in self._shifts_mm.items():
             seen_mm = shift_mm + self.bump_mm + self._random.normal(0, 0.08, 2)
             fits[disk] = DiskFit(None, 1.0, 0.0, RimMeasurement(seen_mm, 0.0, None, 0.2, 0.2))
-        return PictureReading(Observation(self._disks), None, fits)
+        return PictureReading(seen, None, fits)
 
 
 def seen_from(up_deg):
@@ -141,16 +143,16 @@ def test_the_arm_always_plays_between_two_checks():
 @pytest.mark.parametrize(
     "spoiled",
     [
-        lambda seen: Observation(None, Doubt.HIDDEN),
-        lambda seen: replace(seen, intruder=True),
-        lambda seen: Observation(tower(BRACCIO)),
+        lambda seen, before: Observation(None, Doubt.HIDDEN),
+        lambda seen, before: replace(seen, intruder=True),
+        lambda seen, before: Observation(before),
     ],
     ids=["hidden", "a hand in view", "an old picture"],
 )
 def test_a_reading_that_does_not_show_the_landing_is_skipped(spoiled):
     play = ScriptedPlay()
     assert play.moves_until_suspicion(31) is None
-    play.spoil = lambda reading: replace(reading, observation=spoiled(reading.observation))
+    play.spoil = spoiled
     play.slip_deg = 0.5
     assert play.moves_until_suspicion(12) is None
 

@@ -40,7 +40,7 @@ def test_an_arm_that_checks_itself_plays_on(arm):
     assert "| collisions | 0 |" in table([tally])
 
 
-def test_the_same_drift_stops_an_arm_that_has_no_record(arm, monkeypatch):
+def test_such_drift_stops_an_arm_that_has_no_record(arm, monkeypatch):
     monkeypatch.setattr(drift_season, "MOST_CALLS", 1)
     tally = Season(arm, SEED, landings=0.5).run(31)
     assert tally.counts["moves"] < 31
