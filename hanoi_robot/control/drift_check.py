@@ -81,15 +81,17 @@ class DriftCheck:
         self.shots += yield from self._runner.show(self._first[1:])
         found = yield from self._diagnose(self._before, self.shots)
         self.first_look = found
-        self._require_sound_view(found)
+        self._require_clear_view(found)
         if found.mm <= alarm_mm and not found.loose_joint:
+            self._require_sound_dots(found)
             return report.in_place(found, alarm_mm)
 
         yield from self._try_out(found, SURELY_BEYOND)
         more = range(len(self._first), len(self._record.tour.stops))
         self.shots += yield from self._runner.show(more)
         found = yield from self._diagnose(self._before, self.shots)
-        self._require_sound_view(found)
+        self._require_clear_view(found)
+        self._require_sound_dots(found)
         if found.loose_joint:
             return report.not_confirmed(found, found)
         if found.mm <= alarm_mm:
@@ -99,7 +101,7 @@ class DriftCheck:
 
         yield from self._try_out(found, 1.0)
         second = yield from self._diagnose(found.drift, (yield from self._runner.show(self._first)))
-        self._require_sound_view(second)
+        self._require_clear_view(second)
         if second.mm > CONFIRMED_ALARMS * alarm_mm or second.loose_joint:
             if second.blames_the_puzzle:
                 return report.puzzle_moved(second)
@@ -119,21 +121,23 @@ class DriftCheck:
             return
         found = yield from self._diagnose(self._before, self.shots)
         self.first_look = found
-        if trouble := report.view_trouble(found):
-            raise _CheckEndedError(report.cannot_see(trouble))
+        self._require_clear_view(found)
         bound = self._record.tour.bound
         pegs = AtThePegs(self._rig)
         lowest_mm = forward(self._rig, bound.extremes(self._rig, pegs.poses))[..., -1, 2]
         if found.lowered_mm > (pegs.points_mm[:, 2] - lowest_mm).max():
             raise _CheckEndedError(report.beyond_bound(found, bound))
 
-    def _require_sound_view(self, found: Diagnosis) -> None:
-        """End the check if its pictures cannot be trusted, or if a doubtful dot matters.
+    def _require_clear_view(self, found: Diagnosis) -> None:
+        """End the check if its pictures cannot be trusted."""
+        if trouble := report.view_trouble(found):
+            raise _CheckEndedError(report.cannot_see(trouble))
+
+    def _require_sound_dots(self, found: Diagnosis) -> None:
+        """End the check if a dot is missing or has moved, and that matters.
 
         One sound dot can show that the hand is in place, but is too little to correct it by.
         """
-        if trouble := report.view_trouble(found):
-            raise _CheckEndedError(report.cannot_see(trouble))
         alarm_mm = self._record.alarm_mm
         trouble = report.dot_trouble(found, alarm_mm)
         if trouble and (found.mm > alarm_mm or min(found.dots_mm) > report.KNOCK_ALARMS * alarm_mm):

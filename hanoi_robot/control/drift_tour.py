@@ -21,9 +21,10 @@ from hanoi_robot.drift.record import Shot, Tour
 from hanoi_robot.drift.store import DriftStore, corrected
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.drivers.driver import FRAME_S, Frame
+from hanoi_robot.errors import InputError
 from hanoi_robot.motion import Choreographer, Segment
 from hanoi_robot.motion.segment import blended
-from hanoi_robot.rig import Pose
+from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.drift import Drift
 from hanoi_robot.rig.kinematics import driven_deg
 from hanoi_robot.rig.pose import Floats
@@ -76,16 +77,9 @@ class TourRunner:
 
     def try_out(self, correction: Drift) -> Steps[None]:
         """Ease a correction in, and plan on it from now on. Raise InputError if out of range."""
-        holding = self.sequencer.timeline.last_added
         rig = yield from self.sequencer.plan(corrected, self.store.rig, correction)
-        motion = yield from self.sequencer.plan(self._motion.on_rig, rig)
-        standing = motion.frame(self.sequencer.stance)
+        yield from self._ease_into(rig)
         self._correction = correction
-        self._motion = motion
-        if holding.allowances:  # The feedback loop must go on leaving the joints alone.
-            standing = replace(standing, allowances=holding.allowances)
-        [eased_in] = self._as_played([standing])
-        self.sequencer.add(blended(holding, eased_in, EASING_S))
 
     def adopt(self) -> Steps[None]:
         """Make the trial correction the controller's and the store's."""
@@ -98,16 +92,41 @@ class TourRunner:
 
     def go_home(self, *, carefully: bool = False) -> Steps[None]:
         """Drop any correction that was not adopted, and park by the tour's own high way."""
-        if self._correction != self.store.correction:
-            yield from self.try_out(self.store.correction)
+        if self._motion.rig != self.sequencer.motion.rig:
+            yield from self._ease_into(self.sequencer.motion.rig)
+        self._correction = self.store.correction
+        yield from self._park(CAREFUL_SPEED if carefully else 1.0)
+
+    def lie_down(self, drift: Drift) -> Steps[None]:
+        """Park for good, by a drift that is too large to keep. The servos must then go off.
+
+        By its old zeros the hand would be driven into the table, or left to drop on it.
+        """
+        rig = drift.apply(self.store.rig).but(rest=self.sequencer.motion.rig.rest)
+        try:
+            yield from self._ease_into(rig)
+            yield from self._park(CAREFUL_SPEED)
+        except InputError:  # A servo has no travel left for that.
+            yield from self.go_home(carefully=True)
+
+    def _park(self, most_speed: float) -> Steps[None]:
+        """Go to the rest pose by the tour's own high way, unless the arm is there."""
         if not self.sequencer.ends_at_rest:
-            motion = self.sequencer.motion
-            if carefully and motion.speed > CAREFUL_SPEED:
-                motion = Choreographer(motion.rig, CAREFUL_SPEED)
-            home = Legs(motion, self.tour, self.sequencer.arrangement).home
-            way: Segment = yield from self.sequencer.plan(home, self.sequencer.stance)
-            yield from self.sequencer.travel(way.frames, way.end)
+            motion = Choreographer(self._motion.rig, min(self.sequencer.motion.speed, most_speed))
+            legs = Legs(motion, self.tour, self.sequencer.arrangement)
+            way: Segment = yield from self.sequencer.plan(legs.home, self.sequencer.stance)
+            yield from self.sequencer.travel(self._as_played(way.frames), way.end)
         yield from self.sequencer.note_if_parked()
+
+    def _ease_into(self, rig: Rig) -> Steps[None]:
+        """Plan on another rig from now on, and ease the standing arm into its commands."""
+        holding = self.sequencer.timeline.last_added
+        motion = yield from self.sequencer.plan(self._motion.on_rig, rig)
+        # A feedback loop must go on leaving the joints alone.
+        standing = replace(motion.frame(self.sequencer.stance), allowances=holding.allowances)
+        self._motion = motion
+        [eased_in] = self._as_played([standing])
+        self.sequencer.add(blended(holding, eased_in, EASING_S))
 
     @property
     def _legs(self) -> Legs:

@@ -128,7 +128,10 @@ class DriftWatch:
             outcome = report.cannot_see(str(error))
         except InputError as refusal:
             outcome = report.no_path(refusal)
-        yield from runner.go_home(carefully=not (outcome and outcome.passed))
+        if outcome and outcome.drift and not outcome.passed:
+            yield from runner.lie_down(outcome.drift)
+        else:
+            yield from runner.go_home(carefully=not (outcome and outcome.passed))
         self.activity = None
         if outcome and check.first_look:
             outcome = yield from sequencer.plan(self._with_picture, outcome, record, check)

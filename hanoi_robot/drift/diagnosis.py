@@ -20,7 +20,6 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.drift import Drift
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.vision.landmarks import find_landmarks, never_covered, typical_picture, wobble_px
-from hanoi_robot.vision.masks import grey_of
 
 ROUNDS = 4
 NUDGE = 1e-3
@@ -35,6 +34,9 @@ MISFIT_SIGMAS = 8.0
 RECORD_SCATTER = 1.15
 """The record's own mean has scatter too, which widens that of every comparison by this factor."""
 LOOSE_DEG = 1.0
+"""The scatter of a joint that is loose."""
+PUZZLE_SHARE = 0.5
+"""After a bump to the camera, a pushed puzzle can pass in part for a slip of the base."""
 
 
 class Explanation(NamedTuple):
@@ -77,16 +79,16 @@ class Diagnosis:
 
     @property
     def blames_the_puzzle(self) -> bool:
-        """Whether a peg has moved further than the joints have moved the hand."""
-        return max(self.pegs_mm.values()) > self.joints_mm
+        """Whether a peg has moved so far that it, and not the joints, may be the whole cause."""
+        return max(self.pegs_mm.values()) > PUZZLE_SHARE * self.joints_mm
 
 
 def diagnose(rig: Rig, record: DriftRecord, assumed: Drift, shots: Sequence[Shot]) -> Diagnosis:
     """Return what has moved, for a calibrated `rig` whose drift was `assumed` before."""
-    greys = [grey_of(shot.picture) for shot in shots]
+    pictures = [shot.picture for shot in shots]
     landmarks = record.landmarks
     sure = never_covered(rig, record.viewpoint, landmarks)
-    edges_px = find_landmarks(typical_picture(greys), landmarks, sure, record.viewpoint.focal_px)
+    edges_px = find_landmarks(typical_picture(pictures), landmarks, sure, record.viewpoint.focal_px)
     model = CheckModel(rig, record, assumed, shots, edges_px)
     still = _still(rig, record, len(shots))
     explanations = list(_explanations(rig, still))
@@ -103,7 +105,7 @@ def diagnose(rig: Rig, record: DriftRecord, assumed: Drift, shots: Sequence[Shot
     fitting[fitting] = np.abs(edge_misses) < STRAY_SIGMAS
     found = landmarks._replace(pixels=edges_px)
     lost_pegs = _lost_pegs(rig, landmarks.pegs[sure], landmarks.pegs[fitting])
-    steady = not lost_pegs and wobble_px(greys, found.only(fitting)) < MOST_WOBBLE_PX
+    steady = not lost_pegs and wobble_px(pictures, found.only(fitting)) < MOST_WOBBLE_PX
 
     turns_deg = model.joint_turns_deg(changes)
     puzzle_mm = model.puzzle_shifts_mm(changes)
@@ -142,7 +144,8 @@ def _still(rig: Rig, record: DriftRecord, shots: int) -> Changes:
         barrel=0.05,
         puzzle_mm=0.01,
         puzzle_deg=0.001,
-        pegs_mm=0.1,
+        pegs_mm=0.05,
+        shading_px=0.2,
         dots_mm=0.05,
         zeros_deg=0.1,
         sags_percent=2.0,

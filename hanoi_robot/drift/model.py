@@ -59,6 +59,8 @@ class Changes(NamedTuple):
     """Its turn about its own middle."""
     pegs_mm: Floats
     """A row of x, y and z for each peg, with its plinth."""
+    shading_px: Floats
+    """A row for each peg: how far another lamp makes its edges seem to move in the picture."""
     dots_mm: Floats
     """A row for each dot, on the hand."""
     zeros_deg: Floats
@@ -80,6 +82,7 @@ class Changes(NamedTuple):
             puzzle_mm=np.zeros(2),
             puzzle_deg=np.zeros(1),
             pegs_mm=np.zeros((len(rig.pegs.names), 3)),
+            shading_px=np.zeros((len(rig.pegs.names), 2)),
             dots_mm=np.zeros((2, 3)),
             zeros_deg=np.zeros(joints),
             sags_percent=np.zeros(joints),
@@ -136,6 +139,7 @@ class CheckModel:
         viewpoint = self._bumped(changes)
         points_mm = self._moved_puzzle_mm(changes, self.landmarks.points_mm, self.landmarks.pegs)
         edges_px = self._shifts_px(changes, self._edges_were_px, viewpoint.project(points_mm))
+        edges_px += changes.shading_px[self.landmarks.pegs]
         across_px = np.sum((self._edge_shifts_px - edges_px) * self.landmarks.normals, axis=1)
 
         zeros_deg, sags_percent = self._totals(changes)

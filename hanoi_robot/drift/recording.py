@@ -17,7 +17,6 @@ from hanoi_robot.rig.dots import DOT_COLOURS, dot_diameter_mm, dot_places_mm
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
 from hanoi_robot.vision.landmarks import Landmarks, choose_landmarks, wobble_px
-from hanoi_robot.vision.masks import grey_of
 from hanoi_robot.vision.reader import PictureReader
 from hanoi_robot.vision.viewpoint_fit import marked_mm
 
@@ -156,8 +155,8 @@ def _fitted(
 
 def _steady_landmarks(camera: DotCamera, disks: Arrangement, shots: Sequence[Shot]) -> Landmarks:
     """Return the puzzle's landmarks, or raise MachineError if they are few or the camera shook."""
-    greys = [grey_of(shot.picture) for shot in shots]
-    landmarks = choose_landmarks(camera.rig, camera.viewpoint, disks, greys)
+    pictures = [shot.picture for shot in shots]
+    landmarks = choose_landmarks(camera.rig, camera.viewpoint, disks, pictures)
     for index, peg in enumerate(camera.rig.pegs.names):
         if np.count_nonzero(landmarks.pegs == index) < LEAST_LANDMARKS:
             raise MachineError(
@@ -165,7 +164,7 @@ def _steady_landmarks(camera: DotCamera, disks: Arrangement, shots: Sequence[Sho
                 "camera could not be told from drift. Fix the camera firmly, stand the plinths "
                 f"on a table of another shade, and {AGAIN}."
             )
-    if wobble_px(greys, landmarks) > MOST_WOBBLE_PX:
+    if wobble_px(pictures, landmarks) > MOST_WOBBLE_PX:
         raise MachineError(
             "The camera moved, or something came in front of the puzzle, during the recording. "
             f"Fix the camera firmly, keep the view clear, and {AGAIN}."

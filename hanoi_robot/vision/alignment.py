@@ -11,7 +11,7 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.vision.masks import grey_of, rectangle, size_of
+from hanoi_robot.vision.masks import rectangle, size_of
 from hanoi_robot.vision.puzzle_view import PuzzleView
 
 LARGEST_BUMP_DEG = 5.0
@@ -129,19 +129,15 @@ def gradients(image: Floats) -> list[Floats]:
     return [cv2.Sobel(image, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))]
 
 
-def edge_directions(grey: np.ndarray) -> Floats:
-    """Return a grey picture's edges, each as the cosine and sine of twice its angle.
+def _edges(pixels: np.ndarray) -> Floats:
+    """Return a picture's edges at half scale, each as the cosine and sine of twice its angle.
 
     Doubling the angle makes an edge match itself when a moved lamp reverses its contrast.
     """
+    grey = cv2.pyrDown(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY).astype(np.float32))
     across, down = gradients(log_brightness(grey))
     strength = across**2 + down**2 + np.float32(_FAINT_EDGE**2)
     return np.asarray(cv2.merge([(across**2 - down**2) / strength, 2 * across * down / strength]))
-
-
-def _edges(pixels: np.ndarray) -> Floats:
-    """Return the `edge_directions` of a colour picture, at half scale."""
-    return edge_directions(cv2.pyrDown(grey_of(pixels)))
 
 
 def _peak(scores: np.ndarray, around: cv2.typing.Point) -> tuple[Floats, float]:

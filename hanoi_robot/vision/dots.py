@@ -21,7 +21,6 @@ from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.puzzle import Colour
 from hanoi_robot.rig.viewpoint import Viewpoint
 from hanoi_robot.vision.colours import hue_apart_deg
-from hanoi_robot.vision.masks import grey_of
 
 _MOST_HUE_OFF_DEG = 40.0
 """Printers and lamps shift a hue this far. The two dots are over twice as far apart."""
@@ -39,7 +38,7 @@ _CENTRING_ROUNDS = 4
 _MOST_APART_DIAMETERS = 1.5
 """Two dots are a pair if one is within this of where the other puts it."""
 _LONE_DIAMETERS = 1.5
-"""A dot without its partner counts only this near to its expected place."""
+"""A dot without its partner is in its place if it is this near to it."""
 _GRID = np.mgrid[-1:1:33j, -1:1:33j].T * _RING_RADIUS
 """Points in and round a dot of radius 1, at which the picture is sampled."""
 
@@ -80,7 +79,7 @@ def find_dots(picture: Pixels, expected: Sequence[ExpectedDot]) -> Floats:
     A pair is found anywhere in the picture. Of several, the one nearest to `expected` is taken.
     """
     hsv = cv2.cvtColor(picture, cv2.COLOR_BGR2HSV_FULL)
-    grey = grey_of(picture)
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32)
     candidates = [
         _candidates(hsv, grey, colour, dot)
         for colour, dot in zip(DOT_COLOURS.values(), expected, strict=True)
@@ -95,10 +94,12 @@ def find_dots(picture: Pixels, expected: Sequence[ExpectedDot]) -> Floats:
     pairs = list(filter(is_pair, map(np.array, itertools.product(*candidates))))
     if pairs:
         return min(pairs, key=lambda pair: float(np.linalg.norm(pair - expected_px)))
+    # Without a pair, a dot is trusted if it is in its place, or if nothing else looks like a dot.
+    is_only = sum(map(len, candidates)) == 1
     found_px = np.full((2, 2), np.nan)
     for dot, centres_px in enumerate(candidates):
         for centre_px in centres_px:
-            if math.dist(centre_px, expected_px[dot]) < _LONE_DIAMETERS * diameter_px:
+            if is_only or math.dist(centre_px, expected_px[dot]) < _LONE_DIAMETERS * diameter_px:
                 found_px[dot] = centre_px
     return found_px
 

@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.hulls import SIDES, block_box, column_hull
@@ -20,14 +21,20 @@ from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.shapes import Column, Role
 from hanoi_robot.rig.solids import plinths, standing_solids, stations
 from hanoi_robot.rig.viewpoint import Viewpoint
-from hanoi_robot.vision.alignment import LARGEST_BUMP_DEG, edge_directions
+from hanoi_robot.vision.alignment import LARGEST_BUMP_DEG, gradients, log_brightness
 from hanoi_robot.vision.masks import filled, grown
 
 _LENGTH_PX = 7
 """The length of a landmark along its edge."""
 _STEP_PX = 0.5
 _LEAST_SLOPE = 2.0
-"""An edge changes the brightness, out of 255, by at least this much from pixel to pixel."""
+"""An edge changes the colours, out of 255, by at least this much from pixel to pixel."""
+_FAINT_EDGE = 0.012
+"""A change of log brightness from one pixel to the next that counts as half an edge."""
+_MOST_ON_AN_EDGE = 8
+"""More would add nothing, since a moved lamp shifts them all alike."""
+_LEAST_APART_PX = 6.0
+"""Of two edges that are nearer than this, another lamp may show the other."""
 _FIRST_REACH_PX = 5.0
 """How far a real edge may be from where the rig file and the viewpoint put it."""
 _REACH_PX = 2.5
@@ -58,30 +65,30 @@ class Landmarks(NamedTuple):
 
 
 def choose_landmarks(
-    rig: Rig, viewpoint: Viewpoint, arrangement: Arrangement, greys: Sequence[Floats]
+    rig: Rig, viewpoint: Viewpoint, arrangement: Arrangement, pictures: Sequence[Pixels]
 ) -> Landmarks:
-    """Return the puzzle's edges that show steadily in grey pictures, and that no disk covers."""
+    """Return the puzzle's edges that show steadily in pictures, and that no disk covers."""
     points_mm, normals = map(np.array, zip(*_points_on_edges(rig, viewpoint), strict=True))
     feet_mm = np.array([peg.foot_mm for peg in stations(rig).values()])
     pegs = np.linalg.norm(points_mm[:, None] - feet_mm, axis=2).argmin(axis=1)
     drawn = Landmarks(points_mm, pegs, viewpoint.project(points_mm), normals)
     drawn = drawn.only(_are_in_sight(rig, viewpoint, [arrangement], drawn.pixels))
 
-    found = drawn._replace(pixels=_edges_px(typical_picture(greys), drawn, _FIRST_REACH_PX))
+    found = drawn._replace(pixels=_edges_px(typical_picture(pictures), drawn, _FIRST_REACH_PX))
     found = found.only(np.isfinite(found.pixels[:, 0]))
-    sightings = np.array([_edges_px(grey, found, _REACH_PX) for grey in greys])
+    sightings = np.array([_edges_px(picture, found, _REACH_PX) for picture in pictures])
     in_place = np.linalg.norm(sightings - found.pixels, axis=2) < _STEADY_PX
     return found.only(in_place.mean(axis=0) >= _STEADY_SHARE)
 
 
-def find_landmarks(grey: Floats, landmarks: Landmarks, sure: np.ndarray, focal_px: float) -> Floats:
-    """Return where each landmark's edge is in a grey picture, or NaN where none shows.
+def find_landmarks(picture: Pixels, landmarks: Landmarks, sure: np.ndarray, focal_px: float) -> Floats:
+    """Return where each landmark's edge is in a picture, or NaN where none shows.
 
     The camera may have been bumped since, and each plinth may have been moved a little. The
     search for that uses only the `sure` landmarks, since disks make chance matches.
     """
-    roughly = landmarks._replace(pixels=_rough_px(grey, landmarks, sure, focal_px))
-    return _edges_px(grey, roughly, _REACH_PX)
+    roughly = landmarks._replace(pixels=_rough_px(picture, landmarks, sure, focal_px))
+    return _edges_px(picture, roughly, _REACH_PX)
 
 
 def never_covered(rig: Rig, viewpoint: Viewpoint, landmarks: Landmarks) -> np.ndarray:
@@ -90,19 +97,19 @@ def never_covered(rig: Rig, viewpoint: Viewpoint, landmarks: Landmarks) -> np.nd
     return _are_in_sight(rig, viewpoint, towers, landmarks.pixels)
 
 
-def wobble_px(greys: Sequence[Floats], landmarks: Landmarks) -> float:
+def wobble_px(pictures: Sequence[Pixels], landmarks: Landmarks) -> float:
     """Return the most by which the puzzle has shifted from these landmarks in any of the pictures.
 
     It is judged by the worse third of them, since an edge does not show a shift along itself.
     """
-    sightings = np.array([_edges_px(grey, landmarks, _REACH_PX) for grey in greys])
+    sightings = np.array([_edges_px(picture, landmarks, _REACH_PX) for picture in pictures])
     shifts_px = np.linalg.norm(sightings - landmarks.pixels, axis=2)
     return float(np.quantile(np.nan_to_num(shifts_px, nan=_REACH_PX), 2 / 3, axis=1).max())
 
 
-def typical_picture(greys: Sequence[Floats]) -> Floats:
-    """Return the median of grey pictures, which leaves out the arm and its shadow as they move."""
-    return np.asarray(np.median(greys, axis=0), np.float32)
+def typical_picture(pictures: Sequence[Pixels]) -> Pixels:
+    """Return the median of pictures, which leaves out the arm and its shadow as they move."""
+    return np.asarray(np.median(pictures, axis=0), np.uint8)
 
 
 def _points_on_edges(rig: Rig, viewpoint: Viewpoint) -> Iterator[tuple[Floats, Floats]]:
@@ -110,13 +117,28 @@ def _points_on_edges(rig: Rig, viewpoint: Viewpoint) -> Iterator[tuple[Floats, F
     edges = [edge for block in plinths(rig) for edge in _box_edges(block_box(block), viewpoint)]
     for peg in stations(rig).values():
         edges += [edge for post in rig.guide.solids(peg) for edge in _outline(post, viewpoint)]
-    for start_mm, end_mm in edges:
-        along_px = viewpoint.project(end_mm) - viewpoint.project(start_mm)
+    ends_px = viewpoint.project(edges)
+    for index, (start_mm, end_mm) in enumerate(edges):
+        along_px = ends_px[index, 1] - ends_px[index, 0]
+        others_px = np.delete(ends_px, index, axis=0)
         length_px = float(np.linalg.norm(along_px))
-        count = int(length_px / _LENGTH_PX)
+        count = min(int(length_px / _LENGTH_PX), _MOST_ON_AN_EDGE)
         for step in range(count):
             point_mm = start_mm + (end_mm - start_mm) * (step + 0.5) / count
-            yield point_mm, np.array([along_px[1], -along_px[0]]) / length_px
+            normal = np.array([along_px[1], -along_px[0]]) / length_px
+            if not _has_a_twin(viewpoint.project(point_mm), normal, others_px):
+                yield point_mm, normal
+
+
+def _has_a_twin(pixel: Floats, normal: Floats, ends_px: Floats) -> bool:
+    """Say whether any edge, given by its two ends, runs close alongside a landmark."""
+    across_px = (ends_px - pixel) @ normal
+    along_px = (ends_px - pixel) @ (-normal[1], normal[0])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slopes = np.diff(across_px)[:, 0] / np.diff(along_px)[:, 0]
+        apart_px = across_px[:, 0] - slopes * along_px[:, 0]
+    passes = along_px.prod(axis=1) < 0
+    return bool(np.any(passes & (np.abs(slopes) < 0.5) & (np.abs(apart_px) < _LEAST_APART_PX)))
 
 
 def _box_edges(corners_mm: Floats, viewpoint: Viewpoint) -> Iterator[tuple[Floats, Floats]]:
@@ -158,7 +180,7 @@ def _are_in_sight(
     return np.asarray(inside.all(axis=1) & (covered[rows, columns] == 0))
 
 
-def _edges_px(grey: Floats, landmarks: Landmarks, reach_px: float) -> Floats:
+def _edges_px(picture: Pixels, landmarks: Landmarks, reach_px: float) -> Floats:
     """Return the sharpest edge within `reach_px` across each landmark, or NaN if there is none."""
     if not len(landmarks.pixels):
         return landmarks.pixels
@@ -169,10 +191,10 @@ def _edges_px(grey: Floats, landmarks: Landmarks, reach_px: float) -> Floats:
     grid = normals * across_px[:, None, None] + tangents * along_px[:, None]
     grid = (grid + landmarks.pixels[:, None, None]).astype(np.float32)
     samples = cv2.remap(
-        grey, grid.reshape(len(grid), -1, 2), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        picture.astype(np.float32), grid.reshape(len(grid), -1, 2), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
     )
-    profiles = samples.reshape(grid.shape[:3]).mean(axis=2)
-    slopes = np.abs(np.gradient(profiles, _STEP_PX, axis=1))
+    profiles = samples.reshape(*grid.shape[:3], 3).mean(axis=2)
+    slopes = np.sqrt(np.mean(np.gradient(profiles, _STEP_PX, axis=1) ** 2, axis=2))
 
     steepest = slopes.max(axis=1, keepdims=True)
     peaks_px = across_px[slopes.argmax(axis=1)]
@@ -185,11 +207,22 @@ def _edges_px(grey: Floats, landmarks: Landmarks, reach_px: float) -> Floats:
     return np.where(shows[:, None], edges_px, np.nan)
 
 
-def _rough_px(grey: Floats, landmarks: Landmarks, sure: np.ndarray, focal_px: float) -> Floats:
+def _edge_directions(picture: Pixels) -> Floats:
+    """Return the cosine and sine of twice the angle of the edge at each pixel, faded if faint.
+
+    Each colour counts, since a plinth in shade can be as bright as the table.
+    """
+    across, down = gradients(log_brightness(cv2.GaussianBlur(picture, (0, 0), 0.8)))
+    tensor = [np.mean(each, axis=2) for each in (across**2, down**2, across * down)]
+    strength = tensor[0] + tensor[1] + np.float32(_FAINT_EDGE**2)
+    return np.dstack([(tensor[0] - tensor[1]) / strength, 2 * tensor[2] / strength])
+
+
+def _rough_px(picture: Pixels, landmarks: Landmarks, sure: np.ndarray, focal_px: float) -> Floats:
     """Return each landmark's place to about a pixel, by sliding and rolling them over the edges."""
     reach_px = round(focal_px * math.tan(math.radians(LARGEST_BUMP_DEG)))
     border_px = 2 * reach_px
-    edges = cv2.GaussianBlur(edge_directions(grey), (0, 0), 1.0)
+    edges = cv2.GaussianBlur(_edge_directions(picture), (0, 0), 1.0)
     edges = cv2.copyMakeBorder(edges, *[border_px] * 4, cv2.BORDER_CONSTANT)
     planes = np.ascontiguousarray(np.moveaxis(edges, 2, 0))
     doubled = 2 * np.arctan2(landmarks.normals[:, 1], landmarks.normals[:, 0])

@@ -22,11 +22,6 @@ def size_of(image: np.ndarray) -> np.ndarray:
     return np.flip(image.shape[:2])
 
 
-def grey_of(picture: np.ndarray) -> Floats:
-    """Return a colour picture's brightness, from 0 to 255."""
-    return np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.float32)
-
-
 def grown(mask: Mask, by_px: float) -> Mask:
     """Return a mask that is widened all round by this many pixels."""
     kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(by_px) + 1,) * 2)
