@@ -12,7 +12,6 @@ import random
 import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
 from functools import partial
 from statistics import median
 from typing import NamedTuple
@@ -85,7 +84,9 @@ def cases(arm):
         "0.5 degrees at the base": Case(corrected, slip("base", 0.5)),
         f"0.5 degrees at the {joints[1]}": Case(corrected, slip(joints[1], 0.5)),
         "20 % more sag": Case(corrected, Drift(sags_percent=dict.fromkeys(joints, 20.0))),
-        "6 degrees at one joint": Case(DriftOutcome.BEYOND_BOUND, slip(str(draw.choice(joints)), 6.0)),
+        "6 degrees at one joint": Case(
+            DriftOutcome.BEYOND_BOUND, slip(str(draw.choice(joints)), 6.0)
+        ),
         "the puzzle moved 5 mm": Case(
             DriftOutcome.PUZZLE_MOVED, true_rig=with_pegs_moved(arm.true_rig, *aside(5))
         ),
@@ -110,7 +111,14 @@ def try_case(arm, name, case):
         right = not report.measured_more and bool(report.warning) == np.any(case.dots_off_mm)
     left_mm = error_mm(arm.believed, case.drift, arm.correction)
     note = fault.message if fault else str(report)
-    return Trial(name, right, seconds, touched, left_mm if case.outcome is DriftOutcome.CORRECTED else None, note)
+    return Trial(
+        name,
+        right,
+        seconds,
+        touched,
+        left_mm if case.outcome is DriftOutcome.CORRECTED else None,
+        note,
+    )
 
 
 def large_drift(arm):
@@ -145,7 +153,9 @@ def solve_in_physics(arm):
             answer = controller.post(ask.Solve())
             deadline_s = controller.clock.now() + SOLVE_PATIENCE_S
             scene = controller.run_until(
-                lambda: answer.done() or controller.scene.fault or controller.clock.now() > deadline_s
+                lambda: (
+                    answer.done() or controller.scene.fault or controller.clock.now() > deadline_s
+                )
             )
             fault = scene.fault
             solved = not fault and scene.stacks == tower(arm.rig, peg=-1).to_dict()
@@ -153,7 +163,14 @@ def solve_in_physics(arm):
     note = f"{fault.code}: {fault.message}" if fault else "it did not finish"
     return [
         Trial(f"{LARGE_DRIFT}: solves unchecked", not unchecked.fault),
-        Trial(f"{LARGE_DRIFT}: solves", solved, seconds, bool(touched), left_mm, f"{note} {touched or ''}"),
+        Trial(
+            f"{LARGE_DRIFT}: solves",
+            solved,
+            seconds,
+            bool(touched),
+            left_mm,
+            f"{note} {touched or ''}",
+        ),
     ]
 
 
@@ -167,7 +184,9 @@ def try_arm(options, seed):
 
 
 def trials_of(arm, options):
-    trials = [try_case(arm, NO_DRIFT, Case(DriftOutcome.IN_PLACE)) for _ in range(options.quiet_checks)]
+    trials = [
+        try_case(arm, NO_DRIFT, Case(DriftOutcome.IN_PLACE)) for _ in range(options.quiet_checks)
+    ]
     if not options.solve_only:
         trials += [try_case(arm, name, case) for name, case in cases(arm).items()]
     return trials + solve_in_physics(arm)

@@ -17,8 +17,9 @@ Around them:
     scene          a snapshot of the arm and the puzzle, for other threads
     power          switches the servos on and off; `homing` then brings the arm to rest
     cooling        rests the arm while a servo is hot
-    drift_watch    says when the arm checks itself for drift; `drift_check` is the procedure,
-                   `drift_tour` moves the arm, and `corrected_driver` applies the result
+    drift_watch    says when the arm checks itself for drift; `drift_recording` and
+                   `drift_check` are the procedures, `drift_tour` moves the arm for both, and
+                   `corrected_driver` applies the result
     start_up       what must hold before the arm is energised; `presenter` is how it asks
     recovery       the steps from any trouble back to a running arm
 """

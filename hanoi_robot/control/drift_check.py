@@ -1,4 +1,4 @@
-"""The two procedures: recording an arm as it is, and checking it against that record.
+"""The procedure of a drift check.
 
 A check shows the first stops. Past the alarm it shows more, tries a correction, and shows the first
 stops again. Only a correction that this second look confirms is kept.
@@ -10,7 +10,7 @@ import numpy as np
 
 from hanoi_robot.control.drift_tour import TourRunner
 from hanoi_robot.control.worker import Steps
-from hanoi_robot.drift import recording, report
+from hanoi_robot.drift import report
 from hanoi_robot.drift.diagnosis import Diagnosis, diagnose
 from hanoi_robot.drift.effects import AtThePegs
 from hanoi_robot.drift.record import DriftRecord, Shot
@@ -20,7 +20,6 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.rig.calibration.reach import shortfalls
 from hanoi_robot.rig.drift import Drift
 from hanoi_robot.rig.kinematics import forward
-from hanoi_robot.rig.pose import Floats
 
 CONFIRMED_ALARMS = 1.3
 """A second look may find this many alarms, since it adds the correction's error to its own."""
@@ -35,20 +34,6 @@ class _CheckEndedError(Exception):
 
     def __init__(self, outcome: DriftReport) -> None:
         self.outcome = outcome
-
-
-def record_arm(runner: TourRunner, marks_px: Floats) -> Steps[DriftRecord]:
-    """Go round the tour several times, from rest each time, and return the record.
-
-    Raise MachineError if the camera does not see enough.
-    """
-    shots: list[Shot] = []
-    for _ in range(recording.ROUNDS):
-        shots += yield from runner.show(range(len(runner.tour.stops)))
-        yield from runner.go_home()
-        recording.require_dots_seen(runner.tour, shots)
-    arguments = runner.camera, marks_px, runner.tour, shots, runner.sequencer.arrangement
-    return (yield from runner.sequencer.plan(recording.make_record, *arguments))
 
 
 class DriftCheck:

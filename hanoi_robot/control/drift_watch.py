@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -164,10 +165,8 @@ class DriftWatch:
         self._trust_the_arm()
 
     def _new_record(self, sequencer: Sequencer, ticket: Ticket) -> Steps[DriftRecord]:
-        """Look at the puzzle, plan a tour, and go round it. The arm parks even after an error."""
-        from hanoi_robot.control.drift_check import record_arm
-        from hanoi_robot.drift.recording import first_guess
-        from hanoi_robot.drift.stops import plan_tour
+        """Have the camera find the disks, and then record the arm."""
+        from hanoi_robot.control.drift_recording import record_arm
 
         clock = self._controller.clock
         deadline_s = clock.now() + LOOK_PATIENCE_S
@@ -176,16 +175,8 @@ class DriftWatch:
         if seen.arrangement is None:
             raise CannotSeeError(seen)
         sequencer.store.correct(seen.arrangement, "the camera")
-        guess, marks_px = yield from sequencer.plan(
-            first_guess, self.store.rig, self._observer.reader
-        )
-        tour = yield from sequencer.plan(plan_tour, guess)
-        runner = self._runner(sequencer, ticket, guess, tour)
-        try:
-            return (yield from record_arm(runner, marks_px))
-        except (InputError, MachineError, WithdrawnError):
-            yield from runner.go_home()
-            raise
+        runner_for = partial(self._runner, sequencer, ticket)
+        return (yield from record_arm(sequencer, self.store.rig, self._observer.reader, runner_for))
 
     def _runner(
         self, sequencer: Sequencer, ticket: Ticket, camera: DotCamera, tour: Tour

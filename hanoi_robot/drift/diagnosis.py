@@ -145,7 +145,7 @@ def _still(rig: Rig, record: DriftRecord, shots: int) -> Changes:
         puzzle_mm=0.01,
         puzzle_deg=0.001,
         pegs_mm=0.05,
-        shading_px=0.2,
+        shading_px=0.3,
         dots_mm=0.05,
         zeros_deg=0.1,
         sags_percent=2.0,
@@ -186,6 +186,7 @@ def _explanations(rig: Rig, still: Changes) -> Iterator[Explanation]:
     each_dot = [*np.eye(2), np.ones(2)]
     others = [
         event(0.9),
+        event(0.05, shading_px=0.8),
         event(0.01, puzzle_mm=8.0, puzzle_deg=1.5),
         *(event(0.005, pegs_mm=np.outer(only, (5, 5, 1))) for only in np.eye(len(rig.pegs.names))),
         *(event(0.005, dots_mm=np.outer(only, (1.5, 4, 4))) for only in each_dot),

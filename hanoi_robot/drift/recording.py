@@ -24,6 +24,7 @@ ROUNDS = 4
 """How often a recording visits each stop."""
 WIDEST_PX = 800
 """A wider picture is shrunk to this, which bounds the time of a check."""
+LEAST_FIRST_STOPS = 2
 LEAST_STOPS = 5
 LEAST_LANDMARKS = 6
 """For each peg."""
@@ -54,19 +55,21 @@ def first_guess(rig: Rig, reader: PictureReader) -> tuple[DotCamera, Floats]:
     return _fitted(camera, marks_px, np.empty((0, len(rig.arm.pose_joints) + 1)), []), marks_px
 
 
-def require_dots_seen(tour: Tour, shots: Sequence[Shot]) -> None:
-    """Raise MachineError unless enough stops showed both dots at every visit."""
-    kept = _stops_always_seen(tour, shots)
-    if len(kept) >= LEAST_STOPS and sum(number < len(tour.first) for number in kept) >= 2:
-        return
+def blind_stops(shots: Sequence[Shot]) -> set[int]:
+    """Return the numbers of the stops at which some shot lacks a dot."""
+    return {shot.stop for shot in shots if np.isnan(shot.dots_px).any()}
+
+
+def dots_not_seen(shots: Sequence[Shot]) -> MachineError:
+    """Return the error for shots in too few of which both dots were found."""
     found = np.isfinite([shot.dots_px[:, 0] for shot in shots]).sum(axis=0)
-    counts = (
-        f"the {colour} dot in {count}" for colour, count in zip(DOT_COLOURS, found, strict=True)
+    turquoise, lime = (
+        f"the {colour} dot in {n}" for colour, n in zip(DOT_COLOURS, found, strict=True)
     )
-    raise MachineError(
-        f"In {len(shots)} poses, the camera found {' and '.join(counts)}. Stick both on the "
-        "hand as `hanoi-robot parts` shows, with the turquoise one on a visitor's left. Light "
-        f"them from the front, keep the view clear, and {AGAIN}."
+    return MachineError(
+        f"In {len(shots)} poses, the camera found {turquoise} and {lime}. Stick both on the hand "
+        "as `hanoi-robot parts` shows, with the turquoise one on a visitor's left. Light them "
+        f"from the front, keep the view clear, and {AGAIN}."
     )
 
 
@@ -77,17 +80,18 @@ def make_record(
 
     A stop at which a dot was ever missing is left out.
     """
-    require_dots_seen(tour, shots)
     rig = guess.rig
-    kept = _stops_always_seen(tour, shots)
+    kept = sorted(set(range(len(tour.stops))) - blind_stops(shots))
+    first = tuple(stop for number, stop in enumerate(tour.first) if number in kept)
+    more = tuple(tour.stops[number] for number in kept[len(first) :])
+    if len(first) < LEAST_FIRST_STOPS or len(kept) < LEAST_STOPS:
+        raise dots_not_seen(shots)
     visits = [[shot for shot in shots if shot.stop == number] for number in kept]
     dots_px = np.array([[shot.dots_px for shot in each] for each in visits])
     poses = np.array([tour.stops[number].pose for number in kept])
     camera = _fitted(guess, marks_px, poses, dots_px.mean(axis=1))
     landmarks = _steady_landmarks(camera, disks, shots)
     scatter_deg = _scatter_deg(camera, poses, dots_px)
-    first = tuple(stop for number, stop in enumerate(tour.first) if number in kept)
-    more = tuple(tour.stops[number] for number in kept[len(first) :])
     return DriftRecord(
         layout=layout_digest(rig),
         tour=Tour(bound=tour.bound, over_mm=tour.over_mm, first=first, more=more),
@@ -98,12 +102,6 @@ def make_record(
         scatter_deg=round(scatter_deg, 3),
         alarm_mm=round(_alarm_mm(camera, scatter_deg), 1),
     )
-
-
-def _stops_always_seen(tour: Tour, shots: Sequence[Shot]) -> list[int]:
-    """Return the numbers of the stops at which every visit showed both dots."""
-    missed = {shot.stop for shot in shots if np.isnan(shot.dots_px).any()}
-    return [number for number in range(len(tour.stops)) if number not in missed]
 
 
 def _mean_of(rig: Rig, visits: Sequence[Shot]) -> SeenAtStop:

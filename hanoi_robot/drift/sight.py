@@ -11,8 +11,10 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.dots import CARD_IN_DOTS, dot_diameter_mm, hand_axes, on_the_hand_mm
 from hanoi_robot.rig.pose import Floats
 
-MOST_OBLIQUE_DEG = 62.0
+MOST_OBLIQUE_DEG = 70.0
 """A card that is turned further than this from the camera shows too thin a dot."""
+GOOD_OBLIQUE_DEG = 58.0
+"""This leaves room for a card that is stuck on askew."""
 LEAST_DOT_PX = 6.0
 PICTURE_MARGIN_PX = 12.0
 POINTS_PAST_THE_TOOL = 16
@@ -20,10 +22,19 @@ POINTS_PAST_THE_PUZZLE = 50
 """A line of sight is tested at this many points."""
 
 
-def shows_dots(camera: DotCamera, poses: Floats) -> np.ndarray:
-    """Say for each pose whether the dots are in the picture, large enough, and face the camera.
+def shows_well(camera: DotCamera, poses: Floats) -> np.ndarray:
+    """Say for each of a row of poses whether both dots show well, wherever the disks are."""
+    return np.asarray(
+        dots_shown(camera, poses, GOOD_OBLIQUE_DEG).all(1) & _is_unhidden(camera, poses)
+    )
 
-    The tool must not hide them either. What stands on the table is left to `is_unhidden`.
+
+def dots_shown(
+    camera: DotCamera, poses: Floats, oblique_deg: float = MOST_OBLIQUE_DEG
+) -> np.ndarray:
+    """Say for each pose and dot whether it is in the picture, large enough, and faces the camera.
+
+    The tool must not hide it either. What stands on the table is not considered.
     """
     rig = camera.rig
     viewpoint = camera.viewpoint
@@ -32,15 +43,15 @@ def shows_dots(camera: DotCamera, poses: Floats) -> np.ndarray:
     distances_mm = np.linalg.norm(to_the_camera_mm, axis=-1)
     sights = to_the_camera_mm / distances_mm[..., None]
 
-    square_on = sights[..., 0] > math.cos(math.radians(MOST_OBLIQUE_DEG))
+    square_on = sights[..., 0] > math.cos(math.radians(oblique_deg))
     large = dot_diameter_mm(rig) * viewpoint.focal_px / distances_mm > LEAST_DOT_PX
     from_the_middle_px = np.abs(viewpoint.project(dots_mm) - np.divide(viewpoint.size_px, 2))
     inside = from_the_middle_px < np.divide(viewpoint.size_px, 2) - PICTURE_MARGIN_PX
     behind_the_tool = _meet_the_tool(rig, camera.dot_places_mm, sights)
-    return np.asarray((square_on & large & inside.all(axis=-1) & ~behind_the_tool).all(axis=-1))
+    return np.asarray(square_on & large & inside.all(axis=-1) & ~behind_the_tool)
 
 
-def is_unhidden(camera: DotCamera, poses: Floats) -> np.ndarray:
+def _is_unhidden(camera: DotCamera, poses: Floats) -> np.ndarray:
     """Say for each of a row of poses whether no tower or plinth can stand before the dots."""
     rig = camera.rig
     dots_mm = on_the_hand_mm(rig, poses, camera.dot_places_mm)

@@ -1,5 +1,6 @@
 """Chooses the stops that say most about the hand's aim at the pegs, for one rig and one camera."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,9 @@ from hanoi_robot.drift.bound import Bound, is_clear, puzzle_prisms, room_mm
 from hanoi_robot.drift.effects import AtThePegs, Give, spots_of
 from hanoi_robot.drift.model import DOT_SIGMA_PX, DotCamera
 from hanoi_robot.drift.record import CameraStop, Tour
-from hanoi_robot.drift.sight import is_unhidden, shows_dots
+from hanoi_robot.drift.sight import dots_shown, shows_well
 from hanoi_robot.errors import InputError
-from hanoi_robot.rig import Rig
+from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.dots import on_the_hand_mm
 from hanoi_robot.rig.kinematics import (
     driven_deg,
@@ -38,10 +39,11 @@ LEVELS_IN_A_SPAN = 20
 """Heights are tried in steps of the arm's length divided by this."""
 RUN_UP_DEG = 1.0
 """How far each joint creeps, beyond what takes up its play and its friction."""
-SEEN_SHARE_OF_BOUND = 0.1
-"""The dots stay in the picture at every stop, with this share of the bound uncorrected."""
-GOOD_VIEW_SHARE = 0.85
-"""A first stop stays in view this often at the bound, compared with those that do so best."""
+VIEW_SHARES = (0.92, 0.8, 0.6)
+"""How often each first stop must stay in view at the bound, compared with the best candidates."""
+NEAR_DEG = 7.5
+NEAR_LEVELS = 2.5
+"""A stop within this turn of the base, and this many steps of height, is seen much as another."""
 # What the choice assumes, as standard deviations.
 ZERO_SIGMA_DEG = 2.0
 SAG_SIGMA_PERCENT = 30.0
@@ -67,9 +69,10 @@ class _Candidates(NamedTuple):
         return CameraStop(start=self.starts[index].tolist(), pose=self.poses[index].tolist())
 
 
-def plan_tour(camera: DotCamera) -> Tour:
+def plan_tour(camera: DotCamera, blind_poses: Sequence[Pose] = ()) -> Tour:
     """Return the stops for the camera's rig, within the widest bound at which it stays clear.
 
+    None is near the `blind_poses`, at which the camera turned out not to see the dots.
     Raise InputError if there are too few that are both clear and in view.
     """
     reason = (
@@ -81,7 +84,9 @@ def plan_tour(camera: DotCamera) -> Tour:
         if over_mm is None:
             continue
         # Higher stops add variety, but fewer radii reach that high.
-        pools = (_clear_and_in_view(camera, bound, over_mm, levels) for levels in (0, 2))
+        pools = [_clear_and_in_view(camera, bound, over_mm, levels) for levels in (0, 2)]
+        for pose in blind_poses:
+            pools = [pool.only(~_is_near(camera.rig, pool.poses, pose)) for pool in pools]
         tours = [
             _best_tour(camera, bound, over_mm, candidates)
             for candidates in pools
@@ -95,6 +100,13 @@ def plan_tour(camera: DotCamera) -> Tour:
             "in front of the pegs, where `hanoi-robot parts` shows, and teach it again."
         )
     raise InputError(reason)
+
+
+def _is_near(rig: Rig, poses: Floats, pose: Pose) -> np.ndarray:
+    """Say for each of a row of poses whether the camera sees the hand much as in another pose."""
+    turns_deg, _, rises_mm = np.abs(spots_of(rig, poses) - spots_of(rig, np.array([pose]))).T
+    step_mm = rig.arm.span_mm / LEVELS_IN_A_SPAN
+    return np.asarray((turns_deg < NEAR_DEG) & (rises_mm < NEAR_LEVELS * step_mm))
 
 
 def _poses(rig: Rig, angles_deg: Floats, radii_mm: Floats, heights_mm: Floats) -> Floats:
@@ -161,9 +173,7 @@ def _clear_and_in_view(
         # A correction must find room in each servo's range.
         margins_deg = joint_margins_deg(rig, candidates[ends]).min(axis=1)
         candidates = candidates.only(margins_deg > bound.zero_deg + SPARE_DEG)
-    in_view = _share_in_view(camera, candidates.poses, bound.times(SEEN_SHARE_OF_BOUND))
-    candidates = candidates.only(in_view == 1)
-    candidates = candidates.only(is_unhidden(camera, candidates.poses))
+    candidates = candidates.only(shows_well(camera, candidates.poses))
     for ends in range(2):
         candidates = candidates.only(is_clear(rig, candidates[ends], bound))
     return candidates
@@ -191,11 +201,6 @@ def _run_ups(rig: Rig, poses: Floats) -> tuple[Floats, Floats]:
     return below, above
 
 
-def _share_in_view(camera: DotCamera, poses: Floats, bound: Bound) -> Floats:
-    """Return, for each pose, the share of a bound's extremes at which the dots show."""
-    return np.asarray(shows_dots(camera, bound.extremes(camera.rig, poses)).mean(axis=0))
-
-
 def _best_tour(
     camera: DotCamera, bound: Bound, over_mm: float, candidates: _Candidates
 ) -> tuple[Tour, float]:
@@ -214,13 +219,13 @@ def _best_tour(
     effects = np.pad(effects, ((0, 0), (0, 2)))
     effects = np.vstack([effects, PUZZLE_WEIGHT * np.eye(len(sigmas))[-2:]])
 
-    in_view = _share_in_view(camera, candidates.poses, bound)
+    in_view = dots_shown(camera, bound.extremes(rig, candidates.poses)).mean(axis=(0, 2))
     picked: list[int] = []
     for number in range(FIRST_STOPS + MORE_STOPS):
         covariances = np.linalg.inv(known + information)
         variances = np.trace(effects @ covariances @ effects.T, axis1=1, axis2=2)
         if number < FIRST_STOPS:
-            variances[in_view < GOOD_VIEW_SHARE * np.sort(in_view)[-FIRST_STOPS]] = np.inf
+            variances[in_view < VIEW_SHARES[number] * np.sort(in_view)[-FIRST_STOPS]] = np.inf
             variances[picked] = np.inf
         picked.append(int(variances.argmin()))
         known = known + information[picked[-1]]
@@ -229,7 +234,9 @@ def _best_tour(
         """Rank a candidate by how far the base turns to it from rest, and then by its view."""
         return abs(candidates.poses[index, 0] - rig.rest.angle_deg), -in_view[index]
 
+    # A check that sees no dot at its very first stop must give up, so that one needs a sure view.
     first = sorted(picked[:FIRST_STOPS], key=from_the_rest)
+    first.sort(key=lambda index: in_view[index] < VIEW_SHARES[0] * in_view[picked[0]])
     more = sorted(picked[FIRST_STOPS:], key=from_the_rest, reverse=True)
     tour = Tour(
         bound=bound,

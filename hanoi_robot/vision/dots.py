@@ -22,14 +22,15 @@ from hanoi_robot.rig.puzzle import Colour
 from hanoi_robot.rig.viewpoint import Viewpoint
 from hanoi_robot.vision.colours import hue_apart_deg
 
-_MOST_HUE_OFF_DEG = 40.0
+_MOST_HUE_OFF_DEG = 45.0
 """Printers and lamps shift a hue this far. The two dots are over twice as far apart."""
 _LEAST_SATURATION = 0.2
-_LEAST_CONTRAST = 1.5
+_SPOT_CONTRAST = 1.25
+"""A spot that is this many times as bright as a ring round it gets a closer look."""
+_LEAST_CONTRAST = 1.4
 """A dot is at least this many times as bright as its card."""
-_PATCH_AREAS = (0.3, 3.0)
-_DOT_AREAS = (0.6, 1.7)
-"""The least and the greatest area of a coloured patch, and of a dot, in expected areas."""
+_DOT_AREAS = (0.5, 1.9)
+"""The least and the greatest area of a dot, in expected areas."""
 _RING_RADIUS = 0.7 * CARD_IN_DOTS
 """About half way from a dot's rim to its card's edge, in radii of the dot."""
 _DARK_SHARE = 0.85
@@ -78,10 +79,8 @@ def find_dots(picture: Pixels, expected: Sequence[ExpectedDot]) -> Floats:
 
     A pair is found anywhere in the picture. Of several, the one nearest to `expected` is taken.
     """
-    hsv = cv2.cvtColor(picture, cv2.COLOR_BGR2HSV_FULL)
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32)
     candidates = [
-        _candidates(hsv, grey, colour, dot)
+        _candidates(picture, colour, dot)
         for colour, dot in zip(DOT_COLOURS.values(), expected, strict=True)
     ]
     expected_px = np.array([dot.centre_px for dot in expected])
@@ -104,31 +103,44 @@ def find_dots(picture: Pixels, expected: Sequence[ExpectedDot]) -> Floats:
     return found_px
 
 
-def _candidates(hsv: np.ndarray, grey: Floats, colour: Colour, dot: ExpectedDot) -> list[Floats]:
+def _bright_spots(green: Floats, dot: ExpectedDot) -> Floats:
+    """Return the pixels at which something of a dot's shape is brightest against a ring round it."""
+    reach_px = math.ceil(_RING_RADIUS * dot.diameter_px / 2) + 1
+    offsets_px = np.mgrid[-reach_px : reach_px + 1, -reach_px : reach_px + 1].T
+    radii = np.linalg.norm(offsets_px @ np.linalg.inv(dot.radii_px), axis=2)
+    inside, ring = (
+        cv2.filter2D(green, -1, np.float32(shape / shape.sum()))
+        for shape in (radii < 0.8, np.abs(radii - _RING_RADIUS) < 0.2)
+    )
+    contrast = inside / (ring + 1)
+    is_a_peak = contrast == cv2.dilate(contrast, np.ones((5, 5), np.uint8))
+    return np.argwhere(is_a_peak & (contrast > _SPOT_CONTRAST))[:, ::-1].astype(float)
+
+
+def _candidates(picture: Pixels, colour: Colour, dot: ExpectedDot) -> list[Floats]:
     """Return the centre of everything in a picture that looks like a dot of this colour."""
-    hue_deg = 360 * colorsys.rgb_to_hsv(*colour)[0]
-    right_hues = hue_apart_deg(np.arange(256) * 360 / 256, hue_deg) < _MOST_HUE_OFF_DEG
-    window = np.ones((2 * round(dot.diameter_px / 2) + 3,) * 2, np.uint8)
-    stands_out = grey > _LEAST_CONTRAST * cv2.erode(grey, window)
-    coloured = right_hues[hsv[..., 0]] & (hsv[..., 1] > 255 * _LEAST_SATURATION) & stands_out
-    *_, statistics, centres_px = cv2.connectedComponentsWithStats(coloured.view(np.uint8))
-    areas = statistics[:, cv2.CC_STAT_AREA] / dot.area_px
-    patches_px = centres_px[(areas > _PATCH_AREAS[0]) & (areas < _PATCH_AREAS[1])]
-    centred = (_centre_px(grey, dot._replace(centre_px=patch_px)) for patch_px in patches_px)
-    return [centre_px for centre_px in centred if centre_px is not None]
+    green = picture[..., 1].astype(np.float32)  # Both dots are brightest in it.
+    spots_px = _bright_spots(green, dot)
+    columns, rows = spots_px.astype(int).T
+    hues, saturations, _ = cv2.cvtColor(cv2.blur(picture, (3, 3)), cv2.COLOR_BGR2HSV_FULL)[rows, columns].T
+    off_deg = hue_apart_deg(hues * (360 / 256), 360 * colorsys.rgb_to_hsv(*colour)[0])
+    coloured = (off_deg < _MOST_HUE_OFF_DEG) & (saturations > 255 * _LEAST_SATURATION)
+    centres_px: list[Floats] = []
+    for spot_px in spots_px[coloured]:
+        centre_px = _centre_px(green, dot._replace(centre_px=spot_px))
+        if centre_px is not None and all(math.dist(centre_px, other) > 2 for other in centres_px):
+            centres_px.append(centre_px)
+    return centres_px
 
 
-def _centre_px(grey: Floats, dot: ExpectedDot) -> Floats | None:
-    """Return the exact centre of a dot that is roughly known, or None if it is no dot on a card.
-
-    The centre is found from brightness alone, since cameras give colour at half resolution.
-    """
+def _centre_px(green: Floats, dot: ExpectedDot) -> Floats | None:
+    """Return the exact centre of a dot that is roughly known, or None if it is no dot on a card."""
     centre_px = dot.centre_px
 
     def sample(points: Floats) -> Floats:
         """Return the brightness at points that are given in radii from the centre."""
         pixels = np.float32(centre_px + points @ dot.radii_px)
-        return np.asarray(cv2.remap(grey, pixels, None, cv2.INTER_LINEAR))
+        return np.asarray(cv2.remap(green, pixels, None, cv2.INTER_LINEAR))
 
     circle = RING[None, :, :2]
     within_the_ring = np.linalg.norm(_GRID, axis=2) < _RING_RADIUS

@@ -81,7 +81,9 @@ def choose_landmarks(
     return found.only(in_place.mean(axis=0) >= _STEADY_SHARE)
 
 
-def find_landmarks(picture: Pixels, landmarks: Landmarks, sure: np.ndarray, focal_px: float) -> Floats:
+def find_landmarks(
+    picture: Pixels, landmarks: Landmarks, sure: np.ndarray, focal_px: float
+) -> Floats:
     """Return where each landmark's edge is in a picture, or NaN where none shows.
 
     The camera may have been bumped since, and each plinth may have been moved a little. The
@@ -191,7 +193,12 @@ def _edges_px(picture: Pixels, landmarks: Landmarks, reach_px: float) -> Floats:
     grid = normals * across_px[:, None, None] + tangents * along_px[:, None]
     grid = (grid + landmarks.pixels[:, None, None]).astype(np.float32)
     samples = cv2.remap(
-        picture.astype(np.float32), grid.reshape(len(grid), -1, 2), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        picture.astype(np.float32),
+        grid.reshape(len(grid), -1, 2),
+        None,
+        cv2.INTER_LINEAR,
+        None,
+        cv2.BORDER_REPLICATE,
     )
     profiles = samples.reshape(*grid.shape[:3], 3).mean(axis=2)
     slopes = np.sqrt(np.mean(np.gradient(profiles, _STEP_PX, axis=1) ** 2, axis=2))
