@@ -1,6 +1,6 @@
 """Drift seeded, calibrated arms, and count what the camera's check makes of it.
 
-python -m benchmarks.drift [--rig NAME] [--arms N] [--quiet-checks N] [--first-seed N] [--solve-only]
+python -m benchmarks.drift [--rig NAME] [--arms N] [--quiet-checks N] [--first-seed N] ...
 
 Every arm has friction and 0.1 degrees of scatter, and its own room, lens and teaching. Each check
 has another lamp, other stacks, and a bump to the camera of up to 1.5 degrees and 3 mm. It prints a

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from hanoi_robot.backends.choice import ArmChoice
-from hanoi_robot.control.assembly import _calibrated
+from hanoi_robot.control.assembly import calibrated_rig
 from hanoi_robot.drift.store import FILE_NAME, DriftStore
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.rig.drift import Drift
@@ -40,7 +40,7 @@ def drift_status(arm: ArmChoice) -> DriftStatus:
     if not (arm.folder / FILE_NAME).exists():
         return DriftStatus("none")
     try:
-        measured = _calibrated(arm)
+        measured = calibrated_rig(arm)
         store = DriftStore(measured.rig if measured else arm.rig, arm.folder, writable=False)
     except HanoiError as error:
         return DriftStatus("unusable", problem=" ".join(str(error).split()))

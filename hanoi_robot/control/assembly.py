@@ -176,7 +176,7 @@ def assemble(
     """
     kind = machine_class(arm)
     clock = clock or WallClock()
-    measured = None if believed else _calibrated(arm)
+    measured = None if believed else calibrated_rig(arm)
     rig = believed or (measured.rig if measured else arm.rig)
     source = camera if isinstance(camera, CameraSource) else choose_source(arm, camera)
     require_mishaps_possible(arm, mishaps)
@@ -275,7 +275,7 @@ def _choose_observer(
     return FeedbackMonitor(rig, store, fallback) if rig.reports else fallback
 
 
-class _CalibratedRig(NamedTuple):
+class CalibratedRig(NamedTuple):
     """A rig with its stored calibration applied."""
 
     rig: Rig
@@ -286,7 +286,7 @@ class _CalibratedRig(NamedTuple):
 
 
 @attributed_to(FaultyPart.CALIBRATION)
-def _calibrated(arm: ArmChoice) -> _CalibratedRig | None:
+def calibrated_rig(arm: ArmChoice) -> CalibratedRig | None:
     """Return the rig with its calibration applied, or None if it has none.
 
     A simulator with no hidden errors stands for the real arm, and so shares its calibration.
@@ -300,17 +300,17 @@ def _calibrated(arm: ArmChoice) -> _CalibratedRig | None:
         stored = load_or_refit(folder, stored, earlier, arm.rig)
         notice = REFITTED
     rig = within_reach(stored.apply(arm.rig, arm.backend.pulse_source(arm.rig)))
-    return _CalibratedRig(rig, stored.as_taught(earlier or arm.rig), notice)
+    return CalibratedRig(rig, stored.as_taught(earlier or arm.rig), notice)
 
 
-def _true_rig(arm: ArmChoice, measured: _CalibratedRig | None) -> Rig:
+def _true_rig(arm: ArmChoice, measured: CalibratedRig | None) -> Rig:
     """Return the rig to build a simulator from, with any errors that the controller is not told."""
     if arm.has_hidden_errors:
         # A seeded arm stays the one that was calibrated, as a real one does.
         rig = arm.true_rig or (measured.made_on if measured else arm.rig)
         return rig if arm.seed is None else with_uncalibrated_errors(rig, arm.seed)
     with suppress(InputError):  # A stale calibration matters only to a controller that uses it.
-        measured = measured or _calibrated(arm)
+        measured = measured or calibrated_rig(arm)
     return measured.rig if measured else arm.rig
 
 

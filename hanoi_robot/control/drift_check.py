@@ -4,6 +4,7 @@ A check shows the first stops. Past the alarm it shows more, tries a correction,
 stops again. Only a correction that this second look confirms is kept.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from hanoi_robot.drift import report
 from hanoi_robot.drift.diagnosis import Diagnosis, diagnose
 from hanoi_robot.drift.effects import AtThePegs
 from hanoi_robot.drift.record import DriftRecord, Shot
+from hanoi_robot.drift.recording import blind_stops
 from hanoi_robot.drift.report import DriftReport
 from hanoi_robot.drift.store import corrected
 from hanoi_robot.errors import InputError
@@ -23,6 +25,12 @@ from hanoi_robot.rig.kinematics import forward
 
 CONFIRMED_ALARMS = 1.3
 """A second look may find this many alarms, since it adds the correction's error to its own."""
+SUSPICIOUS_ALARMS = 0.5
+"""The landings are evidence of their own. With them, this share of the alarm is enough."""
+FAR_MOVED_ALARMS = 5.0
+"""A puzzle that has moved by this many alarms may be in the way of the later stops."""
+LEAST_WHOLE_SHOTS = 2
+"""The arm goes to the later stops only once this many shots have shown both dots."""
 NEAR_PX = 5.0
 """A dot this near its recorded place, at the first stop, shows that the hand is high enough."""
 SURELY_BEYOND = 1.4
@@ -39,13 +47,15 @@ class _CheckEndedError(Exception):
 class DriftCheck:
     """One check. It leaves the arm at a stop, and adopts a correction only once confirmed."""
 
-    def __init__(self, runner: TourRunner, record: DriftRecord) -> None:
+    def __init__(self, runner: TourRunner, record: DriftRecord, *, suspicious: bool) -> None:
+        """`suspicious` says that the disks have been landing to one side."""
         self.shots: list[Shot] = []
         """What has been seen so far, from the first stop on."""
         self.first_look: Diagnosis | None = None
         """What the first stops showed, as far as the arm got."""
         self._runner = runner
         self._record = record
+        self._tolerated_mm = record.alarm_mm * (SUSPICIOUS_ALARMS if suspicious else 1.0)
         self._rig = runner.store.rig
         self._before = runner.store.correction
         self._first = range(len(record.tour.first))
@@ -59,40 +69,69 @@ class DriftCheck:
         return replace(outcome, measured_more=len(self.shots) > len(self._first))
 
     def _check(self) -> Steps[DriftReport]:
-        """Return the report of a check that passes, or raise _CheckEndedError."""
+        """Return the check's report, or raise _CheckEndedError with it."""
         alarm_mm = self._record.alarm_mm
         self.shots += yield from self._runner.show(self._first[:1])
         yield from self._require_room_to_cross()
-        self.shots += yield from self._runner.show(self._first[1:])
-        found = yield from self._diagnose(self._before, self.shots)
-        self.first_look = found
-        self._require_clear_view(found)
-        if found.mm <= alarm_mm and not found.loose_joint:
+        found = yield from self._look_at(self._first[1:])
+        if found.mm <= self._tolerated_mm and not found.loose_joint:
             self._require_sound_dots(found)
             return report.in_place(found, alarm_mm)
 
-        yield from self._try_out(found, SURELY_BEYOND)
-        more = range(len(self._first), len(self._record.tour.stops))
-        self.shots += yield from self._runner.show(more)
-        found = yield from self._diagnose(self._before, self.shots)
-        self._require_clear_view(found)
-        self._require_sound_dots(found)
+        found = yield from self._measure_more(found)
         if found.loose_joint:
             return report.not_confirmed(found, found)
-        if found.mm <= alarm_mm:
+        if found.mm <= self._tolerated_mm:
             return report.in_place(found, alarm_mm)
         if found.blames_the_puzzle:
-            return report.puzzle_moved(found)
+            verdict = report.puzzle_moved(found)
+            return verdict if found.mm > alarm_mm else report.in_place(found, alarm_mm)
+        return (yield from self._correct(found))
 
+    def _measure_more(self, first_look: Diagnosis) -> Steps[Diagnosis]:
+        """Correct the arm roughly, show the later stops, and return what all the shots say."""
+        found = first_look
+        if found.blames_the_puzzle and found.mm > FAR_MOVED_ALARMS * self._record.alarm_mm:
+            raise _CheckEndedError(report.puzzle_moved(found))
+        yield from self._try_out(found, SURELY_BEYOND)
+        if blind := blind_stops(self.shots):
+            # The drift may have hidden a dot, and the later stops need a surer correction.
+            found = yield from self._look_at(sorted(blind, reverse=True))
+            self._require_sound_dots(found)
+            if sum(np.isfinite(shot.dots_px).all() for shot in self.shots) < LEAST_WHOLE_SHOTS:
+                raise _CheckEndedError(report.cannot_see(report.DOTS_HIDDEN))
+            yield from self._try_out(found, SURELY_BEYOND)
+        found = yield from self._look_at(range(len(self._first), len(self._record.tour.stops)))
+        self._require_sound_dots(found)
+        return found
+
+    def _correct(self, found: Diagnosis) -> Steps[DriftReport]:
+        """Try a correction at the first stops, and adopt it if the hand is then in place."""
         yield from self._try_out(found, 1.0)
-        second = yield from self._diagnose(found.drift, (yield from self._runner.show(self._first)))
+        shots = yield from self._runner.show(self._first)
+        second = yield from self._diagnose(found.drift, shots)
         self._require_clear_view(second)
-        if second.mm > CONFIRMED_ALARMS * alarm_mm or second.loose_joint:
+        if second.mm > CONFIRMED_ALARMS * self._record.alarm_mm or second.loose_joint:
             if second.blames_the_puzzle:
                 return report.puzzle_moved(second)
             return report.not_confirmed(found, second)
+        # The second look has measured too, and takes a little more error out.
+        self.shots += shots
+        refined = yield from self._diagnose(self._before, self.shots)
+        if refined.steady and self._record.tour.bound.used_by(refined.drift) <= 1:
+            found = refined
+            yield from self._try_out(found, 1.0)
         yield from self._runner.adopt()
         return report.corrected(found, self._before, second.mm)
+
+    def _look_at(self, stops: Iterable[int]) -> Steps[Diagnosis]:
+        """Show more stops, and return what all the shots so far say. They must be clear."""
+        self.shots += yield from self._runner.show(stops)
+        found = yield from self._diagnose(self._before, self.shots)
+        if len(self.shots) <= len(self._first):
+            self.first_look = found
+        self._require_clear_view(found)
+        return found
 
     def _diagnose(self, assumed: Drift, shots: list[Shot]) -> Steps[Diagnosis]:
         """Work out what some shots show, on the planner's thread."""
@@ -125,7 +164,7 @@ class DriftCheck:
         """
         alarm_mm = self._record.alarm_mm
         trouble = report.dot_trouble(found, alarm_mm)
-        if trouble and (found.mm > alarm_mm or min(found.dots_mm) > report.KNOCK_ALARMS * alarm_mm):
+        if trouble and (found.mm > alarm_mm or min(found.dots_mm) > alarm_mm):
             raise _CheckEndedError(report.dot_moved(trouble))
 
     def _try_out(self, found: Diagnosis, most_bounds: float) -> Steps[None]:

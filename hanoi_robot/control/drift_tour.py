@@ -30,12 +30,13 @@ from hanoi_robot.rig.kinematics import driven_deg
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.vision.dots import ExpectedDot, expected_dots, find_dots
 
-PATIENCE_S = 1.0
-"""How long the arm waits at a stop for both dots to show."""
+MOST_PICTURES = 12
+"""The arm waits at a stop for this many pictures, for both dots to show."""
 STILL_PX = 0.4
 """The hand is still once two pictures in a row put its dots this near each other."""
-EASING_S = 0.4
-"""A trial correction is eased in and out over this time."""
+EASING_DEG_S = 15.0
+LEAST_EASING_S = 0.1
+"""How quickly a trial correction is eased in and out."""
 CAREFUL_SPEED = 0.3
 """An arm that may be far off goes home no faster, since it may meet the table early."""
 
@@ -59,19 +60,14 @@ class TourRunner:
         """Begin with the correction that is in force."""
         self._correction = self.store.correction
         self._motion = self.sequencer.motion
+        self._is_low = False
+        """Whether the hand is at a stop that is clear only with the trial correction."""
 
     def show(self, numbers: Iterable[int]) -> Steps[list[Shot]]:
         """Visit some stops in turn, and return what is seen at each."""
         shots = []
         for number in numbers:
-            stop = self.tour.stops[number]
-            way = yield from self.sequencer.plan(self._legs.to_stop, self.sequencer.stance, stop)
-            # A picture shows the arm as it was a moment before.
-            waiting = self.sequencer.settling_frames + math.ceil(LAG_S / FRAME_S)
-            frames = self._as_played(way.frames + way.frames[-1:] * waiting)
-            if not (yield from self.sequencer.travel(frames, way.end, self.ticket)):
-                raise WithdrawnError("The drift check was cancelled.")
-            yield from self.sequencer.wait_until_played()
+            yield from self._go_to(number, self.ticket)
             shots.append((yield from self._look(number)))
         return shots
 
@@ -93,6 +89,8 @@ class TourRunner:
     def go_home(self, *, carefully: bool = False) -> Steps[None]:
         """Drop any correction that was not adopted, and park by the tour's own high way."""
         if self._motion.rig != self.sequencer.motion.rig:
+            if self._is_low:
+                yield from self._go_to(len(self.tour.first) - 1)
             yield from self._ease_into(self.sequencer.motion.rig)
         self._correction = self.store.correction
         yield from self._park(CAREFUL_SPEED if carefully else 1.0)
@@ -108,6 +106,17 @@ class TourRunner:
             yield from self._park(CAREFUL_SPEED)
         except InputError:  # A servo has no travel left for that.
             yield from self.go_home(carefully=True)
+
+    def _go_to(self, number: int, ticket: Ticket | None = None) -> Steps[None]:
+        """Go to a stop, and wait there until any new picture shows the hand at rest."""
+        stop = self.tour.stops[number]
+        way = yield from self.sequencer.plan(self._legs.to_stop, self.sequencer.stance, stop)
+        waiting = self.sequencer.settling_frames + math.ceil(LAG_S / FRAME_S)
+        frames = self._as_played(way.frames + way.frames[-1:] * waiting)
+        if not (yield from self.sequencer.travel(frames, way.end, ticket)):
+            raise WithdrawnError("The drift check was cancelled.")
+        self._is_low = number >= len(self.tour.first)
+        yield from self.sequencer.wait_until_played()
 
     def _park(self, most_speed: float) -> Steps[None]:
         """Go to the rest pose by the tour's own high way, unless the arm is there."""
@@ -126,7 +135,10 @@ class TourRunner:
         standing = replace(motion.frame(self.sequencer.stance), allowances=holding.allowances)
         self._motion = motion
         [eased_in] = self._as_played([standing])
-        self.sequencer.add(blended(holding, eased_in, EASING_S))
+        change_deg = np.abs(np.subtract(eased_in.targets_deg, holding.targets_deg)).max()
+        self.sequencer.add(
+            blended(holding, eased_in, max(change_deg / EASING_DEG_S, LEAST_EASING_S))
+        )
 
     @property
     def _legs(self) -> Legs:
@@ -139,24 +151,23 @@ class TourRunner:
         return [shifted(frame, shifts_deg) for frame in frames]
 
     def _look(self, number: int) -> Steps[Shot]:
-        """Take pictures until two agree on both dots, or patience runs out. Return the last.
+        """Take pictures until two agree on both dots, or too many have not. Return the last.
 
         Raise NoPictureError if the camera gives none.
         """
-        clock = self.controller.clock
         camera = self.camera
         pose = Pose(*self.tour.stops[number].pose)
         expected = expected_dots(camera.rig, camera.viewpoint, pose, camera.dot_places_mm)
         find = partial(_dots_in, size_px=camera.viewpoint.size_px, expected=expected)
-        deadline_s = clock.now() + PATIENCE_S
-        before_px = np.full((2, 2), np.nan)
-        while True:
+        picture, dots_px = yield from self.observer.examine(find)
+        for _ in range(MOST_PICTURES - 1):
+            before_px = dots_px
             picture, dots_px = yield from self.observer.examine(find)
             is_still = np.linalg.norm(dots_px - before_px, axis=1) < STILL_PX
-            if is_still.all() or clock.now() > deadline_s:
-                still_px = np.where(is_still[:, None], (dots_px + before_px) / 2, np.nan)
-                return Shot(number, self._correction, picture, still_px, self._readings_deg(pose))
-            before_px = dots_px
+            if is_still.all():
+                break
+        still_px = np.where(is_still[:, None], (dots_px + before_px) / 2, np.nan)
+        return Shot(number, self._correction, picture, still_px, self._readings_deg(pose))
 
     def _readings_deg(self, pose: Pose) -> Floats:
         """Return how far each joint reads from a pose by its calibrated zero, if it reports."""

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hanoi_robot.control import events
 from hanoi_robot.control.controller import Controller
-from hanoi_robot.control.observers import CameraObserver
+from hanoi_robot.control.observers import SCENERY_S, CameraObserver
 from hanoi_robot.control.request_queue import Ticket
 from hanoi_robot.control.requests import CannotSeeError, RefusedError, Routine, WithdrawnError
 from hanoi_robot.control.scene import Scene
@@ -24,6 +25,7 @@ from hanoi_robot.drift.record import DriftRecord, Tour
 from hanoi_robot.drift.report import DriftOutcome, DriftReport
 from hanoi_robot.drift.store import DriftStore
 from hanoi_robot.drivers.camera import NoPictureError
+from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import SAME_ARM, Fault, FaultCode, FaultError, InputError, MachineError
 from hanoi_robot.planner import Move
 
@@ -34,7 +36,8 @@ if TYPE_CHECKING:
 PICTURE_NAME = "drift.jpg"
 ATTEMPTS = 3
 """A check that cannot see is made this many times, since somebody may only be in the way."""
-LOOK_PATIENCE_S = 3.0
+LOOK_PATIENCE_S = SCENERY_S + 2
+"""Long enough for something that has been left in view to count as background."""
 DOUBTFUL_FAULTS = (FaultCode.COLLISION, FaultCode.MISSED_GRIP, FaultCode.DRIFT)
 NO_RECORD = f"This arm has no drift record. Run `hanoi-robot drift --record` {SAME_ARM}."
 log = logging.getLogger(__name__)
@@ -119,7 +122,7 @@ class DriftWatch:
         assert record is not None
         camera = DotCamera(self.store.rig, record.viewpoint, np.array(record.dot_places_mm))
         runner = self._runner(sequencer, ticket, camera, record.tour)
-        check = DriftCheck(runner, record)
+        check = DriftCheck(runner, record, suspicious=self._landings.suspects_drift)
         self.activity = "Checking the arm for drift."
         try:
             outcome = yield from check.run()
@@ -168,10 +171,11 @@ class DriftWatch:
         """Have the camera find the disks, and then record the arm."""
         from hanoi_robot.control.drift_recording import record_arm
 
-        clock = self._controller.clock
-        deadline_s = clock.now() + LOOK_PATIENCE_S
+        ticks = count()  # A pause must not use up the patience, as it would on the clock.
         disks = sequencer.arrangement.disks
-        seen = yield from self._observer.watch(disks, lambda: clock.now() > deadline_s)
+        seen = yield from self._observer.watch(
+            disks, lambda: next(ticks) * FRAME_S > LOOK_PATIENCE_S
+        )
         if seen.arrangement is None:
             raise CannotSeeError(seen)
         sequencer.store.correct(seen.arrangement, "the camera")

@@ -21,6 +21,7 @@ from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
 DOT_SIGMA_PX = 0.2
 EDGE_SIGMA_PX = 0.4
 """Twice an edge's own noise, since a moved lamp shifts neighbouring landmarks alike."""
+PATCH_SIGMA_PX = 0.6
 READING_SIGMA_DEG = 0.06
 SHIFT_SIGMA = 0.04
 """A dot's shift is known only to this share of itself, since the viewpoint is not exact."""
@@ -57,6 +58,9 @@ class Changes(NamedTuple):
     """The whole puzzle's x and y."""
     puzzle_deg: Floats
     """Its turn about its own middle."""
+    table_mm: Floats
+    table_deg: Floats
+    """The same for the table, under an arm and a puzzle that share a board."""
     pegs_mm: Floats
     """A row of x, y and z for each peg, with its plinth."""
     shading_px: Floats
@@ -81,6 +85,8 @@ class Changes(NamedTuple):
             barrel=np.zeros(1),
             puzzle_mm=np.zeros(2),
             puzzle_deg=np.zeros(1),
+            table_mm=np.zeros(2),
+            table_deg=np.zeros(1),
             pegs_mm=np.zeros((len(rig.pegs.names), 3)),
             shading_px=np.zeros((len(rig.pegs.names), 2)),
             dots_mm=np.zeros((2, 3)),
@@ -101,6 +107,15 @@ class Changes(NamedTuple):
         return Changes(*(part.reshape(old.shape) for part, old in zip(parts, self, strict=True)))
 
 
+class Misses(NamedTuple):
+    """What is left unexplained of each measurement, in standard deviations."""
+
+    edges: Floats
+    patches: Floats
+    hand: Floats
+    """The dots, and any servo readings."""
+
+
 class CheckModel:
     """The measurements of one check, and how far any `Changes` are from explaining them.
 
@@ -108,9 +123,15 @@ class CheckModel:
     """
 
     def __init__(
-        self, rig: Rig, record: DriftRecord, assumed: Drift, shots: Sequence[Shot], edges_px: Floats
+        self,
+        rig: Rig,
+        record: DriftRecord,
+        assumed: Drift,
+        shots: Sequence[Shot],
+        edges_px: Floats,
+        patches_px: Floats,
     ) -> None:
-        """`rig` is as calibrated. `edges_px` has each landmark's pixel now, or NaN."""
+        """`rig` is as calibrated. The arrays have each landmark's and patch's pixel, or NaN."""
         self._rig = rig
         self._camera = DotCamera(rig, record.viewpoint, np.array(record.dot_places_mm))
         self._assumed = by_joint(rig, assumed)
@@ -120,6 +141,10 @@ class CheckModel:
         found = np.isfinite(edges_px[:, 0])
         self.landmarks = record.landmarks.only(found)
         self._edge_shifts_px = edges_px[found] - self.landmarks.pixels
+
+        found = np.isfinite(patches_px[:, 0])
+        self._patches_mm = record.patches.points_mm[found]
+        self._patch_shifts_px = (patches_px - record.patches.pixels)[found]
 
         stops = [record.tour.stops[shot.stop] for shot in shots]
         recorded = [record.seen[shot.stop] for shot in shots]
@@ -134,13 +159,18 @@ class CheckModel:
         self._dots_were_px = self._camera.dots_px(self._poses)
         self._edges_were_px = record.viewpoint.project(self.landmarks.points_mm)
 
-    def misses(self, changes: Changes) -> tuple[Floats, Floats]:
-        """Return the errors of some changes, in standard deviations: the landmarks', the hand's."""
+    def misses(self, changes: Changes) -> Misses:
+        """Return how far some changes are from explaining each measurement."""
         viewpoint = self._bumped(changes)
         points_mm = self._moved_puzzle_mm(changes, self.landmarks.points_mm, self.landmarks.pegs)
         edges_px = self._shifts_px(changes, self._edges_were_px, viewpoint.project(points_mm))
         edges_px += changes.shading_px[self.landmarks.pegs]
         across_px = np.sum((self._edge_shifts_px - edges_px) * self.landmarks.normals, axis=1)
+
+        patches_mm = self._slid_mm(self._patches_mm, changes.table_mm, changes.table_deg)
+        were_px = self._camera.viewpoint.project(self._patches_mm)
+        patches_px = self._shifts_px(changes, were_px, viewpoint.project(patches_mm))
+        patch_misses = (self._patch_shifts_px - patches_px).ravel() / PATCH_SIGMA_PX
 
         zeros_deg, sags_percent = self._totals(changes)
         turns_deg = self._give.turns_deg(zeros_deg, sags_percent) - self._made_up_deg
@@ -155,7 +185,7 @@ class CheckModel:
         readings_deg = (turns_deg - zeros_deg)[:, : self._reading_shifts_deg.shape[1]]
         reading_misses = (self._reading_shifts_deg - readings_deg) / READING_SIGMA_DEG
         hand_misses = np.append(dot_misses[np.isfinite(dot_misses)], reading_misses)
-        return across_px / EDGE_SIGMA_PX, hand_misses
+        return Misses(across_px / EDGE_SIGMA_PX, patch_misses, hand_misses)
 
     def due_px(self, changes: Changes) -> Floats:
         """Return where each shot's dots would be, if only the camera had had these changes."""
@@ -201,11 +231,16 @@ class CheckModel:
 
     def _moved_puzzle_mm(self, changes: Changes, points_mm: Floats, pegs: np.ndarray) -> Floats:
         """Return where points of the puzzle are after some changes. Each moves with its peg."""
+        slid_mm = self._slid_mm(points_mm, changes.puzzle_mm, changes.puzzle_deg)
+        return np.asarray(slid_mm + changes.pegs_mm[pegs])
+
+    def _slid_mm(self, points_mm: Floats, shift_mm: Floats, turn_deg: Floats) -> Floats:
+        """Return points after a level shift, and a turn about the puzzle's middle."""
         from_the_middle_mm = (points_mm - self._middle_mm) @ (1, 1j, 0)
-        turn = np.exp(1j * np.radians(changes.puzzle_deg))
-        level_mm = from_the_middle_mm * (turn - 1) + complex(*changes.puzzle_mm)
-        shifts_mm = np.column_stack([level_mm.real, level_mm.imag, np.zeros(len(points_mm))])
-        return np.asarray(points_mm + shifts_mm + changes.pegs_mm[pegs])
+        level_mm = from_the_middle_mm * (np.exp(1j * np.radians(turn_deg)) - 1) + complex(*shift_mm)
+        return np.asarray(
+            points_mm + np.column_stack([level_mm.real, level_mm.imag, 0 * level_mm.real])
+        )
 
     def _shifts_px(self, changes: Changes, before_px: Floats, after_px: Floats) -> Floats:
         """Return how far points seem to move through the lens, given a pinhole's two pictures."""

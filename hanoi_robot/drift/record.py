@@ -17,10 +17,16 @@ from hanoi_robot.vision.camera_file import require_plausible
 
 if TYPE_CHECKING:
     from hanoi_robot.vision.landmarks import Landmarks
+    from hanoi_robot.vision.table_grain import Patches
 
 Point = tuple[Coordinate, Coordinate, Coordinate]
 Pixel = tuple[Coordinate, Coordinate]
 Unit = Annotated[float, Field(ge=-1, le=1)]
+
+
+GRAIN_SIDE_PX = 24
+Grain = Annotated[str, Field(pattern=f"^[0-9a-f]{{{2 * GRAIN_SIDE_PX**2}}}$")]
+"""A small square picture, with two hexadecimal digits for each pixel."""
 
 
 class Stored(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True):
@@ -42,7 +48,7 @@ class CameraStop(Stored, frozen=True):
 
 
 class Tour(Stored, frozen=True):
-    """The stops of one arm, all of which it reaches safely at any drift within `bound`."""
+    """The stops of one arm. It reaches the first ones safely at any drift within `bound`."""
 
     bound: Bound
     over_mm: Length
@@ -50,7 +56,7 @@ class Tour(Stored, frozen=True):
     first: tuple[CameraStop, ...] = Field(min_length=1)
     """The stops of every check, beginning on the side where the arm rests."""
     more: tuple[CameraStop, ...]
-    """Those that are added once the alarm has been passed."""
+    """Those that are added past the alarm. They are lower, and need a rough correction first."""
 
     @property
     def stops(self) -> tuple[CameraStop, ...]:
@@ -86,6 +92,8 @@ class DriftRecord(Stored, frozen=True):
     """Where the dots were found to be on the hand."""
     edges: tuple[tuple[Point, Annotated[int, Field(ge=0)], Pixel, tuple[Unit, Unit]], ...]
     """The fields of each landmark."""
+    table: tuple[tuple[Point, Pixel, Grain], ...]
+    """The fields of each patch of the table's grain."""
     scatter_deg: Annotated[float, Field(gt=0, le=10)]
     """The standard deviation of a joint's angle, from one visit to a stop to the next."""
     alarm_mm: Length
@@ -99,6 +107,18 @@ class DriftRecord(Stored, frozen=True):
         from hanoi_robot.vision.landmarks import Landmarks
 
         return Landmarks(*map(np.array, zip(*self.edges, strict=True)))
+
+    @property
+    def patches(self) -> "Patches":
+        """The table's grain as it was seen."""
+        from hanoi_robot.vision.table_grain import Patches
+
+        grains = np.frombuffer(bytes.fromhex("".join(each[2] for each in self.table)), np.uint8)
+        return Patches(
+            np.reshape([point_mm for point_mm, _, _ in self.table], (-1, 3)),
+            np.reshape([pixel for _, pixel, _ in self.table], (-1, 2)),
+            grains.reshape(-1, GRAIN_SIDE_PX, GRAIN_SIDE_PX),
+        )
 
     def suits(self, rig: Rig) -> bool:
         """Say whether its arrays have the sizes that this rig's joints and pegs give."""

@@ -18,6 +18,7 @@ from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
 from hanoi_robot.vision.landmarks import Landmarks, choose_landmarks, wobble_px
 from hanoi_robot.vision.reader import PictureReader
+from hanoi_robot.vision.table_grain import choose_patches
 from hanoi_robot.vision.viewpoint_fit import marked_mm
 
 ROUNDS = 4
@@ -25,7 +26,7 @@ ROUNDS = 4
 WIDEST_PX = 800
 """A wider picture is shrunk to this, which bounds the time of a check."""
 LEAST_FIRST_STOPS = 2
-LEAST_STOPS = 5
+LEAST_STOPS = 4
 LEAST_LANDMARKS = 6
 """For each peg."""
 MOST_WOBBLE_PX = 0.6
@@ -33,10 +34,10 @@ MARK_SIGMA_PX = 1.5
 """How far a click, or a calibrated hand, may be from where the camera should see it."""
 SCATTERS_DEG = np.geomspace(0.02, 2.0, 100)
 """The scatters among which the likeliest is chosen."""
-ALARM_SCATTERS = 2.6
-ALARM_PX = 1.2
+ALARM_SCATTERS = 2.5
+ALARM_PX = 1.1
 """The alarm is so many times the hand's scatter, and so many pixels for a bump, in quadrature."""
-AGAIN = "run `hanoi-robot drift --record` again"
+AGAIN = "record again"
 
 
 def first_guess(rig: Rig, reader: PictureReader) -> tuple[DotCamera, Floats]:
@@ -91,6 +92,7 @@ def make_record(
     poses = np.array([tour.stops[number].pose for number in kept])
     camera = _fitted(guess, marks_px, poses, dots_px.mean(axis=1))
     landmarks = _steady_landmarks(camera, disks, shots)
+    patches = choose_patches(rig, camera.viewpoint, [shot.picture for shot in shots])
     scatter_deg = _scatter_deg(camera, poses, dots_px)
     return DriftRecord(
         layout=layout_digest(rig),
@@ -99,6 +101,10 @@ def make_record(
         viewpoint=camera.viewpoint,
         dot_places_mm=camera.dot_places_mm.round(2).tolist(),
         edges=tuple(zip(*(field.round(3).tolist() for field in landmarks), strict=True)),
+        table=tuple(
+            (point_mm.round(2).tolist(), pixel.tolist(), grain.tobytes().hex())
+            for point_mm, pixel, grain in zip(*patches, strict=True)
+        ),
         scatter_deg=round(scatter_deg, 3),
         alarm_mm=round(_alarm_mm(camera, scatter_deg), 1),
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hanoi_robot.drift.bound import Bound
+from hanoi_robot.errors import SAME_ARM
 from hanoi_robot.rig.dots import DOT_COLOURS
 from hanoi_robot.rig.drift import Drift
 
@@ -15,9 +16,12 @@ if TYPE_CHECKING:
 
 WARNING_SHARE = 0.6
 """The owner is warned once a joint has used this share of the bound."""
-KNOCK_ALARMS = 0.5
-"""A dot that has moved on the hand by this share of the alarm has been knocked."""
-RECORD_AGAIN = "run `hanoi-robot drift --record`"
+RECORD_AGAIN = f"run `hanoi-robot drift --record` {SAME_ARM}"
+DOTS_HIDDEN = (
+    "The camera does not find the dots on the hand. Clear the view, and light the hand from the "
+    f"front. If they have come off, stick them on again and {RECORD_AGAIN}. If the arm points far "
+    "from where it should, tighten its horns and calibrate it."
+)
 
 
 class DriftOutcome(StrEnum):
@@ -117,7 +121,7 @@ def puzzle_moved(found: "Diagnosis") -> DriftReport:
     flag = f" --peg {pegs[0]}" if len(pegs) == 1 else ""
     message = (
         f"{what} has moved by {most_mm:.1f} mm. No joint is to blame, so nothing is corrected. Put "
-        f"it back and screw it down, or run `hanoi-robot calibrate{flag}`."
+        f"it back and screw it down, or run `hanoi-robot calibrate{flag}` {SAME_ARM}."
     )
     return DriftReport(DriftOutcome.PUZZLE_MOVED, message, found.mm)
 
@@ -155,15 +159,11 @@ def view_trouble(found: "Diagnosis") -> str | None:
     if found.lost_pegs:
         peg = found.lost_pegs[0]
         return (
-            f"The plinth of peg {peg} is hidden, or has moved far. Clear the view, put it back, "
-            f"or run `hanoi-robot calibrate --peg {peg}`."
+            f"The plinth of peg {peg} is hidden, or has moved far. Clear the view, or put it back "
+            "where it was calibrated."
         )
     if min(found.dots_mm) == math.inf:
-        return (
-            "The camera finds neither dot on the hand. Clear the view, and light the hand from "
-            f"the front. If the dots have come off, stick them on again and {RECORD_AGAIN}. If "
-            "the arm points far from where it should, tighten its horns and calibrate it."
-        )
+        return DOTS_HIDDEN
     if not found.steady:
         return "The pictures do not agree. Fix the camera firmly, and keep the view clear."
     return None
@@ -176,7 +176,7 @@ def dot_trouble(found: "Diagnosis", alarm_mm: float) -> str | None:
         if moved_mm == math.inf
         else f"The {colour} dot has moved {moved_mm:.1f} mm on the hand."
         for colour, moved_mm in zip(DOT_COLOURS, found.dots_mm, strict=True)
-        if moved_mm > KNOCK_ALARMS * alarm_mm
+        if moved_mm > alarm_mm
     ]
     if not troubles:
         return None
@@ -202,7 +202,7 @@ def _how_far(found: "Diagnosis") -> str:
 
 def _calibrate(joint: str) -> str:
     """Return the advice to calibrate one servo, as the end of a sentence."""
-    return f"run `hanoi-robot calibrate --servo {joint}`"
+    return f"run `hanoi-robot calibrate --servo {joint}` {SAME_ARM}"
 
 
 def _slipped(joint: str, zero_deg: float) -> str:
@@ -223,10 +223,15 @@ def _likely_change(found: "Diagnosis", before: Drift) -> str:
     return _sagged(joint, percent) if found.sag_is_likelier else _slipped(joint, zero_deg)
 
 
+def _largest(by_joint: dict[str, float]) -> tuple[str, float]:
+    """Return the joint whose value is furthest from 0, and that value."""
+    return max(by_joint.items(), key=lambda each: abs(each[1]), default=("", 0.0))
+
+
 def _furthest(drift: Drift, bound: Bound) -> tuple[str, str, str]:
     """Return the joint that has used most of a bound, a clause about its drift, and a remedy."""
-    slipped, zero_deg = max(drift.zeros_deg.items(), key=lambda each: abs(each[1]))
-    sagging, percent = max(drift.sags_percent.items(), key=lambda each: abs(each[1]))
+    slipped, zero_deg = _largest(drift.zeros_deg)
+    sagging, percent = _largest(drift.sags_percent)
     if abs(zero_deg) / bound.zero_deg >= abs(percent) / bound.sag_percent:
         return slipped, _slipped(slipped, zero_deg), "Tighten the screw in its horn."
     remedy = "Check the servos' supply voltage, and replace that servo if it is worn."

@@ -7,10 +7,14 @@ import numpy as np
 
 from hanoi_robot.drift.bound import Bound, is_clear, puzzle_prisms, room_mm
 from hanoi_robot.drift.effects import AtThePegs, Give, spots_of
+from hanoi_robot.drift.legs import Legs
 from hanoi_robot.drift.model import DOT_SIGMA_PX, DotCamera
 from hanoi_robot.drift.record import CameraStop, Tour
 from hanoi_robot.drift.sight import dots_shown, shows_well
+from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import InputError
+from hanoi_robot.motion import Choreographer
+from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.dots import on_the_hand_mm
 from hanoi_robot.rig.kinematics import (
@@ -26,10 +30,17 @@ from hanoi_robot.rig.solids import working_heights_mm
 
 FIRST_STOPS = 3
 MORE_STOPS = 4
+LEAST_MORE_STOPS = 2
+MOST_CORRECTING_S = 26.0
+LOOK_S = 0.6
+"""About how long the arm stands at a stop."""
 BOUND_SHARES = (1.0, 0.8, 0.6, 0.4, 0.2)
 """An arm that cannot stay clear at the usual bound gets the first of these shares that it can."""
 HEIGHT_STEP_MM = 4.0
 """The height of the crossing is found to within this."""
+CORRECTED_SHARE = 0.4
+"""The later stops come after a rough correction. So they are clear only within this share of the
+bound, and can be nearly as low as the disks."""
 SPARE_DEG = 2.0
 """The margin that the way to a stop leaves in each joint's range."""
 RADIUS_SHARES = (0.7, 0.8, 0.9, 1.0, 1.06, 1.12)
@@ -39,7 +50,7 @@ LEVELS_IN_A_SPAN = 20
 """Heights are tried in steps of the arm's length divided by this."""
 RUN_UP_DEG = 1.0
 """How far each joint creeps, beyond what takes up its play and its friction."""
-VIEW_SHARES = (0.92, 0.8, 0.6)
+VIEW_SHARES = (0.92, 0.75, 0.4)
 """How often each first stop must stay in view at the bound, compared with the best candidates."""
 NEAR_DEG = 7.5
 NEAR_LEVELS = 2.5
@@ -50,7 +61,8 @@ SAG_SIGMA_PERCENT = 30.0
 PUZZLE_SIGMA_MM = 2.0
 """Only stops on both sides tell a slip of the base from a puzzle that was pushed aside."""
 SCATTER_DEG = 0.07
-PUZZLE_WEIGHT = 2.0
+SLIGHT_SHARE = 0.15
+PUZZLE_WEIGHT = 3.0
 """How much the doubt about the puzzle's place counts, beside that about the hand's."""
 
 
@@ -63,6 +75,10 @@ class _Candidates(NamedTuple):
     def only(self, wanted: np.ndarray) -> "_Candidates":
         """Return the candidates that an array of booleans picks."""
         return _Candidates(self.starts[wanted], self.poses[wanted])
+
+    def are_clear(self, rig: Rig, bound: Bound) -> np.ndarray:
+        """Say for each candidate whether both ends of its creep are clear within a bound."""
+        return np.asarray(is_clear(rig, self.starts, bound) & is_clear(rig, self.poses, bound))
 
     def stop(self, index: int) -> CameraStop:
         """Return one candidate as a stop."""
@@ -84,14 +100,10 @@ def plan_tour(camera: DotCamera, blind_poses: Sequence[Pose] = ()) -> Tour:
         if over_mm is None:
             continue
         # Higher stops add variety, but fewer radii reach that high.
-        pools = [_clear_and_in_view(camera, bound, over_mm, levels) for levels in (0, 2)]
+        pools = [_in_view(camera, bound, over_mm, levels) for levels in (0, 2)]
         for pose in blind_poses:
             pools = [pool.only(~_is_near(camera.rig, pool.poses, pose)) for pool in pools]
-        tours = [
-            _best_tour(camera, bound, over_mm, candidates)
-            for candidates in pools
-            if len(candidates.poses) >= FIRST_STOPS
-        ]
+        tours = list(filter(None, (_best_tour(camera, bound, over_mm, pool) for pool in pools)))
         if tours:
             tour, _ = min(tours, key=lambda each: each[1])
             return tour
@@ -148,10 +160,8 @@ def _crossing_mm(rig: Rig, bound: Bound) -> float | None:
     return None
 
 
-def _clear_and_in_view(
-    camera: DotCamera, bound: Bound, over_mm: float, levels_above: int
-) -> _Candidates:
-    """Return the stops that the camera sees, and that lie on a clear way down from the crossing.
+def _in_view(camera: DotCamera, bound: Bound, over_mm: float, levels_above: int) -> _Candidates:
+    """Return the stops that the camera sees, and that the hand can come down to from the crossing.
 
     They go up to `levels_above` steps of height above the crossing.
     """
@@ -173,10 +183,7 @@ def _clear_and_in_view(
         # A correction must find room in each servo's range.
         margins_deg = joint_margins_deg(rig, candidates[ends]).min(axis=1)
         candidates = candidates.only(margins_deg > bound.zero_deg + SPARE_DEG)
-    candidates = candidates.only(shows_well(camera, candidates.poses))
-    for ends in range(2):
-        candidates = candidates.only(is_clear(rig, candidates[ends], bound))
-    return candidates
+    return candidates.only(shows_well(camera, candidates.poses))
 
 
 def _run_ups(rig: Rig, poses: Floats) -> tuple[Floats, Floats]:
@@ -203,32 +210,41 @@ def _run_ups(rig: Rig, poses: Floats) -> tuple[Floats, Floats]:
 
 def _best_tour(
     camera: DotCamera, bound: Bound, over_mm: float, candidates: _Candidates
-) -> tuple[Tour, float]:
-    """Return a tour, and the variance that it leaves in the hand's error at the pegs.
+) -> tuple[Tour, float] | None:
+    """Return a tour and the variance that it leaves at the pegs, or None if too few are clear.
 
     Stops are picked one by one, each the one that lowers that variance most. The first are seen
     before any correction, so they are those that stay best in view.
     """
     rig = camera.rig
+    candidates = candidates.only(candidates.are_clear(rig, bound.times(CORRECTED_SHARE)))
+    clear_at_the_bound = candidates.are_clear(rig, bound)
+    if np.count_nonzero(clear_at_the_bound) < FIRST_STOPS:
+        return None
     joints = len(rig.arm.joint_names)
     sigmas = [ZERO_SIGMA_DEG] * joints + [SAG_SIGMA_PERCENT] * joints + [PUZZLE_SIGMA_MM] * 2
-    known = np.diag(np.power(sigmas, -2.0))
+    prior = np.diag(np.power(sigmas, -2.0))
     information = _information(camera, candidates)
     pegs = AtThePegs(rig)
-    effects = (pegs.mm_per_deg() @ _turns_by_drift(pegs.give)).reshape(-1, 2 * joints)
+    gives = [Give.of(rig, pegs.poses, direction) for direction in (-1.0, 1.0)]
+    effects = np.vstack([pegs.mm_per_deg() @ _turns_by_drift(give) for give in gives])
+    effects = effects.reshape(-1, 2 * joints)
     effects = np.pad(effects, ((0, 0), (0, 2)))
     effects = np.vstack([effects, PUZZLE_WEIGHT * np.eye(len(sigmas))[-2:]])
 
     in_view = dots_shown(camera, bound.extremes(rig, candidates.poses)).mean(axis=(0, 2))
+    in_view[~clear_at_the_bound] = -1.0
     picked: list[int] = []
     for number in range(FIRST_STOPS + MORE_STOPS):
+        # The first stops are to notice a slight drift, and the others to measure a large one.
+        share = SLIGHT_SHARE if number < FIRST_STOPS else 1.0
+        known = prior / share**2 + information[picked].sum(axis=0)
         covariances = np.linalg.inv(known + information)
         variances = np.trace(effects @ covariances @ effects.T, axis1=1, axis2=2)
         if number < FIRST_STOPS:
             variances[in_view < VIEW_SHARES[number] * np.sort(in_view)[-FIRST_STOPS]] = np.inf
             variances[picked] = np.inf
         picked.append(int(variances.argmin()))
-        known = known + information[picked[-1]]
 
     def from_the_rest(index: int) -> tuple[float, float]:
         """Rank a candidate by how far the base turns to it from rest, and then by its view."""
@@ -237,14 +253,31 @@ def _best_tour(
     # A check that sees no dot at its very first stop must give up, so that one needs a sure view.
     first = sorted(picked[:FIRST_STOPS], key=from_the_rest)
     first.sort(key=lambda index: in_view[index] < VIEW_SHARES[0] * in_view[picked[0]])
-    more = sorted(picked[FIRST_STOPS:], key=from_the_rest, reverse=True)
-    tour = Tour(
-        bound=bound,
-        over_mm=over_mm,
-        first=tuple(map(candidates.stop, first)),
-        more=tuple(map(candidates.stop, more)),
-    )
+    for count in range(MORE_STOPS, LEAST_MORE_STOPS - 1, -1):  # A slow arm gets fewer.
+        more = sorted(picked[FIRST_STOPS:][:count], key=from_the_rest, reverse=True)
+        tour = Tour(
+            bound=bound,
+            over_mm=over_mm,
+            first=tuple(map(candidates.stop, first)),
+            more=tuple(map(candidates.stop, more)),
+        )
+        if _correcting_s(rig, tour) < MOST_CORRECTING_S:
+            break
     return tour, float(variances.min())
+
+
+def _correcting_s(rig: Rig, tour: Tour) -> float:
+    """Return about how long a check takes at full speed, with a correction and its second look."""
+    motion = Choreographer(rig)
+    legs = Legs(motion, tour, Arrangement.tower(1, rig.pegs.names[0], rig.pegs.names))
+    visits = *tour.stops, *tour.first
+    stance = motion.rest
+    frames = 0
+    for stop in visits:
+        way = legs.to_stop(stance, stop)
+        stance = way.end
+        frames += len(way.frames)
+    return (frames + len(legs.home(stance).frames)) * FRAME_S + len(visits) * LOOK_S
 
 
 def _information(camera: DotCamera, candidates: _Candidates) -> Floats:

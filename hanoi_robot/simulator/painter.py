@@ -22,7 +22,7 @@ from hanoi_robot.rig.pose import Floats, Pose
 from hanoi_robot.rig.puzzle import DISK_COLOURS, Colour
 from hanoi_robot.rig.shapes import UP, Role
 from hanoi_robot.rig.solids import palm_box, plinths, rest_block, stations
-from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
+from hanoi_robot.rig.viewpoint import Viewpoint
 from hanoi_robot.simulator.world import World
 
 BOX_FACES = np.array(
@@ -177,7 +177,7 @@ class Painter:
         """Return a picture of the table and the blocks on it, with this share of the lamp."""
         grain = np.random.default_rng(0).standard_normal((GRAIN_CELLS, GRAIN_CELLS))
         square = hulls.CORNERS[1::2]
-        patch_mm = puzzle_centre_mm(self._rig) * (1, 1, 0) + square * (300, 600, 0)
+        patch_mm = np.add((self._rig.rest.radius_mm, 0, 0), square * (300, 600, 0))
         on_to_the_table = cv2.getPerspectiveTransform(
             np.float32((square[:, :2] + 0.5) * (GRAIN_CELLS - 1)),
             np.float32(self._viewpoint.project(patch_mm)),

@@ -10,7 +10,8 @@ puzzle_view     says where each disk may appear in the picture
 alignment       follows a camera that was bumped, and `mirroring` detects a flipped picture
 colours         says which disk a pixel belongs to
 rims            measures a disk's outline, and checks its size against its colour
-dots            finds the two dots on the hand, and `landmarks` the puzzle's edges, to measure drift
+dots            finds the two dots on the hand, to measure drift
+landmarks       finds the puzzle's edges exactly, and `table_grain` the table, to take a bump out
 masks           has small operations on images and masks
 guides          holds all that differs between pegs, nesting cones and bare plinths
 

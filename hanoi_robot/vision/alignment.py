@@ -97,7 +97,9 @@ class Aligner:
         ]
         spread = np.ones((2 * _SPREAD_PX + 1,) * 2, np.uint8)
         *_, best_for_all = cv2.minMaxLoc(np.sum([cv2.dilate(s, spread) for s in scores], axis=0))
-        peaks, shares = zip(*(_peak(each, best_for_all) for each in scores), strict=True)
+        peaks, shares = zip(
+            *(peak_of(each, best_for_all, _SPREAD_PX) for each in scores), strict=True
+        )
         return 2 * (np.array(peaks) - reach), np.array(shares)
 
     def _rotation(self, pixels: Floats, shifts: Floats) -> Floats | None:
@@ -140,13 +142,13 @@ def _edges(pixels: np.ndarray) -> Floats:
     return np.asarray(cv2.merge([(across**2 - down**2) / strength, 2 * across * down / strength]))
 
 
-def _peak(scores: np.ndarray, around: cv2.typing.Point) -> tuple[Floats, float]:
+def peak_of(scores: np.ndarray, around: cv2.typing.Point, reach_px: int) -> tuple[Floats, float]:
     """Return the place of the highest score near a point, to a fraction of a pixel, and its score.
 
     The fraction comes from a parabola through its neighbours, so the border is not searched.
     """
-    corner = np.maximum(np.subtract(around, _SPREAD_PX), 1)
-    _, best, _, place = cv2.minMaxLoc(scores[:-1, :-1][rectangle(corner, [2 * _SPREAD_PX + 1] * 2)])
+    corner = np.maximum(np.subtract(around, reach_px), 1)
+    _, best, _, place = cv2.minMaxLoc(scores[:-1, :-1][rectangle(corner, [2 * reach_px + 1] * 2)])
     x, y = corner + place
     before, _, after = np.transpose([scores[y, x - 1 : x + 2], scores[y - 1 : y + 2, x]])
     bend = np.minimum(before - 2 * best + after, -1e-6)

@@ -33,8 +33,8 @@ _DOT_AREAS = (0.5, 1.9)
 """The least and the greatest area of a dot, in expected areas."""
 _RING_RADIUS = 0.7 * CARD_IN_DOTS
 """About half way from a dot's rim to its card's edge, in radii of the dot."""
-_DARK_SHARE = 0.85
-"""This share of the ring must be dark. Where it is thin, a bright background bleeds into it."""
+_DARK_SHARE = 0.75
+"""This share of the ring must be dark. A jaw, or a bright background, may cover the rest."""
 _CENTRING_ROUNDS = 4
 _MOST_APART_DIAMETERS = 1.5
 """Two dots are a pair if one is within this of where the other puts it."""
@@ -93,18 +93,25 @@ def find_dots(picture: Pixels, expected: Sequence[ExpectedDot]) -> Floats:
     pairs = list(filter(is_pair, map(np.array, itertools.product(*candidates))))
     if pairs:
         return min(pairs, key=lambda pair: float(np.linalg.norm(pair - expected_px)))
-    # Without a pair, a dot is trusted if it is in its place, or if nothing else looks like a dot.
-    is_only = sum(map(len, candidates)) == 1
+    return _unpaired_px(candidates, expected_px, _LONE_DIAMETERS * diameter_px)
+
+
+def _unpaired_px(candidates: list[list[Floats]], expected_px: Floats, near_px: float) -> Floats:
+    """Return the dots that are near their places, or else only the one that is nearest to its."""
     found_px = np.full((2, 2), np.nan)
-    for dot, centres_px in enumerate(candidates):
-        for centre_px in centres_px:
-            if is_only or math.dist(centre_px, expected_px[dot]) < _LONE_DIAMETERS * diameter_px:
-                found_px[dot] = centre_px
+    by_distance = sorted(
+        (math.dist(centre_px, expected_px[dot]), dot, centre_px.tolist())
+        for dot, centres_px in enumerate(candidates)
+        for centre_px in centres_px
+    )
+    near = [each for each in by_distance if each[0] < near_px]
+    for _, dot, centre_px in reversed(near or by_distance[:1]):
+        found_px[dot] = centre_px
     return found_px
 
 
 def _bright_spots(green: Floats, dot: ExpectedDot) -> Floats:
-    """Return the pixels at which something of a dot's shape is brightest against a ring round it."""
+    """Return the pixels at which something of a dot's shape is brightest against its ring."""
     reach_px = math.ceil(_RING_RADIUS * dot.diameter_px / 2) + 1
     offsets_px = np.mgrid[-reach_px : reach_px + 1, -reach_px : reach_px + 1].T
     radii = np.linalg.norm(offsets_px @ np.linalg.inv(dot.radii_px), axis=2)
@@ -119,10 +126,11 @@ def _bright_spots(green: Floats, dot: ExpectedDot) -> Floats:
 
 def _candidates(picture: Pixels, colour: Colour, dot: ExpectedDot) -> list[Floats]:
     """Return the centre of everything in a picture that looks like a dot of this colour."""
-    green = picture[..., 1].astype(np.float32)  # Both dots are brightest in it.
+    green: np.ndarray = picture[..., 1].astype(np.float32)  # Both dots are brightest in it.
     spots_px = _bright_spots(green, dot)
     columns, rows = spots_px.astype(int).T
-    hues, saturations, _ = cv2.cvtColor(cv2.blur(picture, (3, 3)), cv2.COLOR_BGR2HSV_FULL)[rows, columns].T
+    hsv = cv2.cvtColor(cv2.blur(picture, (3, 3)), cv2.COLOR_BGR2HSV_FULL)
+    hues, saturations, _ = hsv[rows, columns].T
     off_deg = hue_apart_deg(hues * (360 / 256), 360 * colorsys.rgb_to_hsv(*colour)[0])
     coloured = (off_deg < _MOST_HUE_OFF_DEG) & (saturations > 255 * _LEAST_SATURATION)
     centres_px: list[Floats] = []

@@ -211,6 +211,8 @@ class PictureReader:
         if any(math.dist(pose, self._rest) > 0.1 for pose in poses):
             # The background has the arm at rest. Once it has left, both places differ from that.
             arm = self.view.arm(poses) | self._arm_at_rest
+        # The dots on the hand have the colours of disks that may be taught, but not in play.
+        labels[(labels > disks) & (arm > 0)] = 0
         stacks = self._likeliest_stacks(labels, cells)
         fits = self._fit_stacks(stacks, balanced, labels, cells, arm)
 

@@ -82,7 +82,7 @@ def _against_the_rig(arm: ArmChoice, setups: servo_limits.Setups) -> Iterator[Fi
             "If you have calibrated in LeRobot since then, run `hanoi-robot calibrate`.",
         )
     problems = servo_limits.stored_limit_problems(arm.rig, setups)
-    if measured := _calibrated(arm):
+    if measured := calibrated_rig(arm):
         if changed := [n for n, setup in setups.items() if setup.shift_ticks(measured.servos[n])]:
             yield Finding(
                 Level.NOTE,
@@ -104,7 +104,7 @@ def _against_the_rig(arm: ArmChoice, setups: servo_limits.Setups) -> Iterator[Fi
         )
 
 
-def _calibrated(arm: ArmChoice) -> Rig | None:
+def calibrated_rig(arm: ArmChoice) -> Rig | None:
     """Return the calibrated rig, or None if there is no usable calibration. `run` says why."""
     with suppress(InputError):
         if calibration := load_calibration(arm.folder):
