@@ -16,6 +16,7 @@ from hanoi_robot.control.scene import believed_world
 from hanoi_robot.drift.effects import AtThePegs, by_joint, worst_mm
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import FaultError, InputError
+from hanoi_robot.rig.dots import dot_diameter_mm
 from hanoi_robot.rig.drift import Drift
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.rig.puzzle import Place
@@ -73,7 +74,7 @@ class Room:
 
     @classmethod
     def advised(cls, rig):
-        return cls(advised_viewpoint(rig), PictureConditions())
+        return cls(advised_viewpoint(rig), PictureConditions(dot_mm=dot_diameter_mm(rig)))
 
     @classmethod
     def drawn(cls, rig, random):
@@ -88,7 +89,7 @@ class Room:
             field_deg=random.uniform(56, 68),
         )
         colours = {"table": tuple(random.choice(TABLES)), "arm": tuple(random.choice(ARMS))}
-        conditions = PictureConditions(**colours).relit(random)
+        conditions = PictureConditions(dot_mm=dot_diameter_mm(rig), **colours).relit(random)
         return cls(viewpoint, conditions, random.uniform(0.01, 0.05), jpeg_quality=85)
 
     def relit(self, random):

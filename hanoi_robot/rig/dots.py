@@ -35,9 +35,12 @@ def dot_diameter_mm(rig: Rig) -> float:
     return max(float(round(DOT_PX * distance_mm / camera.focal_px)), LEAST_DOT_MM)
 
 
-def dot_places_mm(rig: Rig) -> Floats:
-    """Return a row for each dot: how far it is ahead of the wrist, to the arm's left, and up."""
-    card_mm = CARD_IN_DOTS * dot_diameter_mm(rig)
+def dot_places_mm(rig: Rig, diameter_mm: float | None = None) -> Floats:
+    """Return a row for each dot: how far it is ahead of the wrist, to the arm's left, and up.
+
+    `diameter_mm` is for dots that are not of the advised size.
+    """
+    card_mm = CARD_IN_DOTS * (diameter_mm or dot_diameter_mm(rig))
     tool_top_mm = max(box.height_mm - box.below_mm for box in rig.gripper.solids(0.0))
     ahead_mm = rig.arm.hand_mm - rig.gripper.throat_mm
     aside_mm = max(rig.arm.hand_width_mm - card_mm, card_mm + CARD_GAP_MM) / 2

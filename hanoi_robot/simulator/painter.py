@@ -64,6 +64,8 @@ class PictureConditions:
     arm: Colour = (240, 125, 35)
     disks: tuple[Colour, ...] = tuple(DISK_COLOURS.values())
     dots: tuple[Colour, ...] = tuple(DOT_COLOURS.values())
+    dot_mm: float | None = None
+    """The dots' diameter, if they were printed for another rig than the one that is painted."""
     dots_off_mm: tuple[tuple[float, float], ...] = ((0.0, 0.0), (0.0, 0.0))
     """How far each dot is from its advised place on the hand: to the arm's left, and up."""
 
@@ -301,9 +303,10 @@ class Painter:
 
 def _cards_mm(rig: Rig, conditions: PictureConditions) -> list[Floats]:
     """Return, for each dot, its card's four corners and then its rim, as places on the hand."""
+    diameter_mm = conditions.dot_mm or dot_diameter_mm(rig)
     square = CARD_IN_DOTS * np.array([(0, -1, -1), (0, 1, -1), (0, 1, 1), (0, -1, 1)])
-    outlines_mm = np.vstack([square, hulls.RING[:, [2, 0, 1]]]) * dot_diameter_mm(rig) / 2
-    places = zip(dot_places_mm(rig), conditions.dots_off_mm, strict=True)
+    outlines_mm = np.vstack([square, hulls.RING[:, [2, 0, 1]]]) * diameter_mm / 2
+    places = zip(dot_places_mm(rig, diameter_mm), conditions.dots_off_mm, strict=True)
     return [np.add(place_mm, (0, *off_mm)) + outlines_mm for place_mm, off_mm in places]
 
 
