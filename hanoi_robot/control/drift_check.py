@@ -29,6 +29,8 @@ SUSPICIOUS_ALARMS = 0.5
 """The landings are evidence of their own. With them, this share of the alarm is enough."""
 FAR_MOVED_ALARMS = 5.0
 """A puzzle that has moved by this many alarms may be in the way of the later stops."""
+NEW_DOT_MM = 0.4
+"""Nobody sticks two dots on again so exactly that the gap between them changes by less."""
 LEAST_WHOLE_SHOTS = 2
 """The arm goes to the later stops only once this many shots have shown both dots."""
 NEAR_PX = 5.0
@@ -47,15 +49,24 @@ class _CheckEndedError(Exception):
 class DriftCheck:
     """One check. It leaves the arm at a stop, and adopts a correction only once confirmed."""
 
-    def __init__(self, runner: TourRunner, record: DriftRecord, *, suspicious: bool) -> None:
-        """`suspicious` says that the disks have been landing to one side."""
-        self.shots: list[Shot] = []
-        """What has been seen so far, from the first stop on."""
+    def __init__(
+        self, runner: TourRunner, record: DriftRecord, *, suspicious: bool, new_dots: bool
+    ) -> None:
+        """`suspicious` says that disks have been landing to one side.
+
+        `new_dots` says that the dots may have been stuck on afresh. Two that are out of place alike
+        look like a slipped wrist, so the least change between them then rules a correction out.
+        """
+        self.first_shots: list[Shot] = []
         self.first_look: Diagnosis | None = None
-        """What the first stops showed, as far as the arm got."""
+        """What the first stops showed before any correction, as far as the arm got."""
+        self._shots: list[Shot] = []
+        """The shots that count towards the diagnosis."""
+        self._measured_more = False
         self._runner = runner
         self._record = record
         self._tolerated_mm = record.alarm_mm * (SUSPICIOUS_ALARMS if suspicious else 1.0)
+        self._knocked_mm = NEW_DOT_MM if new_dots else record.alarm_mm
         self._rig = runner.store.rig
         self._before = runner.store.correction
         self._first = range(len(record.tour.first))
@@ -66,15 +77,14 @@ class DriftCheck:
             outcome = yield from self._check()
         except _CheckEndedError as ended:
             outcome = ended.outcome
-        return replace(outcome, measured_more=len(self.shots) > len(self._first))
+        return replace(outcome, measured_more=self._measured_more)
 
     def _check(self) -> Steps[DriftReport]:
         """Return the check's report, or raise _CheckEndedError with it."""
         alarm_mm = self._record.alarm_mm
-        self.shots += yield from self._runner.show(self._first[:1])
-        yield from self._require_room_to_cross()
-        found = yield from self._look_at(self._first[1:])
+        found = yield from self._take_first_look()
         if found.mm <= self._tolerated_mm and not found.loose_joint:
+            self._require_explained(found)
             self._require_sound_dots(found)
             return report.in_place(found, alarm_mm)
 
@@ -84,26 +94,44 @@ class DriftCheck:
         if found.mm <= self._tolerated_mm:
             return report.in_place(found, alarm_mm)
         if found.blames_the_puzzle:
-            verdict = report.puzzle_moved(found)
-            return verdict if found.mm > alarm_mm else report.in_place(found, alarm_mm)
+            if found.mm <= alarm_mm:  # Only a suspicious check has come this far.
+                return report.in_place(found, alarm_mm)
+            return report.puzzle_moved(found)
         return (yield from self._correct(found))
 
-    def _measure_more(self, first_look: Diagnosis) -> Steps[Diagnosis]:
+    def _take_first_look(self) -> Steps[Diagnosis]:
+        """Show the first stops, and return what they say.
+
+        Before the hand crosses the pegs, the very first must show that it is high enough.
+        """
+        self.first_shots += yield from self._runner.show(self._first[:1])
+        shifts_px = self.first_shots[0].dots_px - self._record.seen[0].dots_px
+        if not np.any(np.linalg.norm(shifts_px, axis=1) < NEAR_PX):
+            self.first_look = yield from self._diagnose(self._before, self.first_shots)
+            self._require_clear_view(self.first_look)
+            self._require_room_to_cross(self.first_look)
+        self.first_shots += yield from self._runner.show(self._first[1:])
+        self.first_look = yield from self._diagnose(self._before, self.first_shots)
+        self._require_clear_view(self.first_look)
+        self._shots = list(self.first_shots)
+        return self.first_look
+
+    def _measure_more(self, found: Diagnosis) -> Steps[Diagnosis]:
         """Correct the arm roughly, show the later stops, and return what all the shots say."""
-        found = first_look
+        self._measured_more = True
         if found.blames_the_puzzle and found.mm > FAR_MOVED_ALARMS * self._record.alarm_mm:
             raise _CheckEndedError(report.puzzle_moved(found))
         yield from self._try_out(found, SURELY_BEYOND)
-        if blind := blind_stops(self.shots):
-            # The drift may have hidden a dot, and the later stops need a surer correction.
-            found = yield from self._look_at(sorted(blind, reverse=True))
-            self._require_sound_dots(found)
-            if sum(np.isfinite(shot.dots_px).all() for shot in self.shots) < LEAST_WHOLE_SHOTS:
+
+        # A large drift can hide a dot, or strain the model. The later stops need a surer aim.
+        doubtful = blind_stops(self._shots) if found.is_explained else set(self._first)
+        if doubtful:
+            self._shots = [shot for shot in self._shots if shot.stop not in doubtful]
+            found = yield from self._look_at(sorted(doubtful, reverse=True))
+            if len(self._first) - len(blind_stops(self._shots)) < LEAST_WHOLE_SHOTS:
                 raise _CheckEndedError(report.cannot_see(report.DOTS_HIDDEN))
             yield from self._try_out(found, SURELY_BEYOND)
-        found = yield from self._look_at(range(len(self._first), len(self._record.tour.stops)))
-        self._require_sound_dots(found)
-        return found
+        return (yield from self._look_at(range(len(self._first), len(self._record.tour.stops))))
 
     def _correct(self, found: Diagnosis) -> Steps[DriftReport]:
         """Try a correction at the first stops, and adopt it if the hand is then in place."""
@@ -115,37 +143,32 @@ class DriftCheck:
             if second.blames_the_puzzle:
                 return report.puzzle_moved(second)
             return report.not_confirmed(found, second)
+        self._require_explained(second)
+
         # The second look has measured too, and takes a little more error out.
-        self.shots += shots
-        refined = yield from self._diagnose(self._before, self.shots)
-        if refined.steady and self._record.tour.bound.used_by(refined.drift) <= 1:
+        refined = yield from self._diagnose(self._before, self._shots + shots)
+        trusted = refined.is_explained and not report.view_trouble(refined)
+        if trusted and self._record.tour.bound.used_by(refined.drift) <= 1:
             found = refined
             yield from self._try_out(found, 1.0)
         yield from self._runner.adopt()
         return report.corrected(found, self._before, second.mm)
 
     def _look_at(self, stops: Iterable[int]) -> Steps[Diagnosis]:
-        """Show more stops, and return what all the shots so far say. They must be clear."""
-        self.shots += yield from self._runner.show(stops)
-        found = yield from self._diagnose(self._before, self.shots)
-        if len(self.shots) <= len(self._first):
-            self.first_look = found
+        """Show more stops, and return what all the shots say. End the check if that is doubtful."""
+        self._shots += yield from self._runner.show(stops)
+        found = yield from self._diagnose(self._before, self._shots)
         self._require_clear_view(found)
+        self._require_explained(found)
+        self._require_sound_dots(found)
         return found
 
     def _diagnose(self, assumed: Drift, shots: list[Shot]) -> Steps[Diagnosis]:
         """Work out what some shots show, on the planner's thread."""
         return self._runner.sequencer.plan(diagnose, self._rig, self._record, assumed, shots)
 
-    def _require_room_to_cross(self) -> Steps[None]:
-        """End the check if the first stop shows no hand, or one too low to cross the pegs."""
-        [shot] = self.shots
-        shifts_px = np.linalg.norm(shot.dots_px - self._record.seen[0].dots_px, axis=1)
-        if (shifts_px < NEAR_PX).any():
-            return
-        found = yield from self._diagnose(self._before, self.shots)
-        self.first_look = found
-        self._require_clear_view(found)
+    def _require_room_to_cross(self, found: Diagnosis) -> None:
+        """End the check if the hand is lower than any drift within the bound would put it."""
         bound = self._record.tour.bound
         pegs = AtThePegs(self._rig)
         lowest_mm = forward(self._rig, bound.extremes(self._rig, pegs.poses))[..., -1, 2]
@@ -157,13 +180,22 @@ class DriftCheck:
         if trouble := report.view_trouble(found):
             raise _CheckEndedError(report.cannot_see(trouble))
 
+    def _require_explained(self, found: Diagnosis) -> None:
+        """End the check if nothing accounts for its shots, as far beyond the bound nothing does."""
+        if found.is_explained:
+            return
+        bound = self._record.tour.bound
+        if bound.used_by(found.drift) > SURELY_BEYOND:
+            raise _CheckEndedError(report.beyond_bound(found, bound))
+        raise _CheckEndedError(report.cannot_see(report.UNEXPLAINED))
+
     def _require_sound_dots(self, found: Diagnosis) -> None:
         """End the check if a dot is missing or has moved, and that matters.
 
         One sound dot can show that the hand is in place, but is too little to correct it by.
         """
         alarm_mm = self._record.alarm_mm
-        trouble = report.dot_trouble(found, alarm_mm)
+        trouble = report.dot_trouble(found, self._knocked_mm)
         if trouble and (found.mm > alarm_mm or min(found.dots_mm) > alarm_mm):
             raise _CheckEndedError(report.dot_moved(trouble))
 

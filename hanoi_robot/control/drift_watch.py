@@ -114,7 +114,9 @@ class DriftWatch:
                 yield from self._conclude(sequencer, outcome)
                 return
 
-    def _attempt(self, sequencer: Sequencer, ticket: Ticket) -> Steps[DriftReport | None]:
+    def _attempt(
+        self, sequencer: Sequencer, ticket: Ticket, *, new_dots: bool = False
+    ) -> Steps[DriftReport | None]:
         """Make one check, from rest to rest. Return its report, or None if it was cancelled."""
         from hanoi_robot.control.drift_check import DriftCheck
 
@@ -122,7 +124,9 @@ class DriftWatch:
         assert record is not None
         camera = DotCamera(self.store.rig, record.viewpoint, np.array(record.dot_places_mm))
         runner = self._runner(sequencer, ticket, camera, record.tour)
-        check = DriftCheck(runner, record, suspicious=self._landings.suspects_drift)
+        check = DriftCheck(
+            runner, record, suspicious=self._landings.suspects_drift, new_dots=new_dots
+        )
         self.activity = "Checking the arm for drift."
         try:
             outcome = yield from check.run()
@@ -147,7 +151,7 @@ class DriftWatch:
         An earlier record is checked first, so that no drift is recorded as the right aim.
         """
         if self.store.record:
-            outcome = yield from self._attempt(sequencer, ticket)
+            outcome = yield from self._attempt(sequencer, ticket, new_dots=True)
             if outcome is None:
                 return
             if outcome.outcome not in (DriftOutcome.CANNOT_SEE, DriftOutcome.DOT_MOVED):
@@ -155,9 +159,7 @@ class DriftWatch:
         self.activity = "Recording the arm's poses."
         try:
             record = yield from self._new_record(sequencer, ticket)
-            self.store.record = record
-            self.store.stale = None
-            yield from sequencer.plan(self.store.save)
+            yield from sequencer.plan(self.store.take_record, record)
         except WithdrawnError:
             return
         except (InputError, MachineError) as error:
@@ -202,7 +204,7 @@ class DriftWatch:
         if self.store.folder is None or check.first_look is None:
             return outcome
         due_px = check.first_look.due_px
-        picture = draw_check(record, check.shots[: len(due_px)], due_px, outcome.message)
+        picture = draw_check(record, check.first_shots[: len(due_px)], due_px, outcome.message)
         path = self.store.folder / PICTURE_NAME
         try:
             path.write_bytes(encode_jpeg(picture))

@@ -54,8 +54,10 @@ class Diagnosis:
     """A joint that stops in a different place each time, if there is one."""
     lost_pegs: tuple[str, ...]
     """The pegs whose edges were not found."""
-    steady: bool
-    """Whether the camera stood still from picture to picture, and something explains them all."""
+    camera_shook: bool
+    """Whether the camera moved from picture to picture."""
+    is_explained: bool
+    """Whether what has moved accounts for every shot."""
     due_px: Floats
     """For each shot, where the dots would be if only the camera had moved."""
 
@@ -83,7 +85,7 @@ def diagnose(rig: Rig, record: DriftRecord, assumed: Drift, shots: Sequence[Shot
     fitting[shown] = np.abs(edge_misses) < STRAY_SIGMAS
     found = landmarks._replace(pixels=edges_px)
     lost_pegs = _lost_pegs(rig, landmarks.pegs[sure], landmarks.pegs[fitting])
-    steady = not lost_pegs and wobble_px(pictures, found.only(fitting)) < MOST_WOBBLE_PX
+    shook = not lost_pegs and wobble_px(pictures, found.only(fitting)) > MOST_WOBBLE_PX
 
     turns_deg = model.joint_turns_deg(changes)
     puzzle_mm = model.puzzle_shifts_mm(changes)
@@ -106,8 +108,8 @@ def diagnose(rig: Rig, record: DriftRecord, assumed: Drift, shots: Sequence[Shot
         dots_mm=_dots_moved_mm(changes, shots),
         loose_joint=likeliest.loose_joint,
         lost_pegs=lost_pegs,
-        steady=steady
-        and _is_explained(hand_misses, changes.scatter_deg / likeliest.sigmas.scatter_deg),
+        camera_shook=shook,
+        is_explained=_is_explained(hand_misses, changes.scatter_deg / likeliest.sigmas.scatter_deg),
         due_px=model.due_px(changes),
     )
 

@@ -1,5 +1,6 @@
 """The frames that take the arm from stop to stop, and home again."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,7 +17,10 @@ from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import inverse
 
 POSES_ON_THE_WAY = 12
-LEAST_DOUBT_DEG = 0.5
+AT_REST = 1e-3
+"""A pose that is this near to the rest pose, in degrees and millimetres, is that pose."""
+LEAST_DOUBT_DEG = 0.1
+"""Any doubt at all keeps a feedback loop from trimming."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,9 @@ class Legs:
         start = Pose(*stop.start)
         way = self.motion.visit(stance, self.arrangement, start, self._over_mm(stance.pose, start))
         arrival = creep(self.motion.rig, way.end, Pose(*stop.pose))
-        return replace(arrival, frames=self._untrimmed(way.frames + arrival.frames))
+        is_leaving_rest = math.dist(stance.pose, self.motion.rest.pose) < AT_REST
+        frames = self._untrimmed(way.frames, on_the_table=is_leaving_rest)
+        return replace(arrival, frames=frames + self._untrimmed(arrival.frames))
 
     def home(self, stance: Stance) -> Segment:
         """Return the way from a stop to the rest pose."""
@@ -40,7 +46,7 @@ class Legs:
             stance, self.arrangement, self._over_mm(stance.pose, self.motion.rest.pose)
         )
         *travelling, resting = way.frames
-        return replace(way, frames=(*self._untrimmed(travelling), resting))
+        return replace(way, frames=(*self._untrimmed(travelling, on_the_table=True), resting))
 
     def _over_mm(self, start: Pose, end: Pose) -> float:
         """Return the height at which to cross: the higher end's if that is clear, or the tour's."""
@@ -53,17 +59,21 @@ class Legs:
             return float(spots[0, 2])
         return self.tour.over_mm
 
-    def _untrimmed(self, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+    def _untrimmed(
+        self, frames: Sequence[Frame], *, on_the_table: bool = False
+    ) -> tuple[Frame, ...]:
         """Return frames that a feedback loop leaves alone, since its trims would hide any sag.
 
-        It still stops for a collision, but allows for as much sag as the bound does.
+        It still stops for a collision, but allows for as much sag as the bound does. A hand that
+        has slipped downward is also held back for as long as it lies `on_the_table`.
         """
+        held_back_deg = self.tour.bound.zero_deg if on_the_table else LEAST_DOUBT_DEG
 
         def with_doubt(joint: Allowance) -> Allowance:
             """Return a joint's allowance, with the most by which its give may have changed."""
             give_deg = abs(joint.steady_deg) + joint.friction_deg
             doubt_deg = give_deg * self.tour.bound.sag_percent / 100
-            return joint._replace(doubt_deg=max(doubt_deg, LEAST_DOUBT_DEG))
+            return joint._replace(doubt_deg=doubt_deg + held_back_deg)
 
         return tuple(
             replace(frame, allowances=tuple(map(with_doubt, frame.allowances))) for frame in frames

@@ -14,7 +14,7 @@ from hanoi_robot.drift.effects import AtThePegs, Give, by_joint, turned
 from hanoi_robot.drift.record import DriftRecord, Shot
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.dots import on_the_hand_mm
-from hanoi_robot.rig.drift import Drift
+from hanoi_robot.rig.drift import LEAST_SAG_PERCENT, MOST_SAG_PERCENT, MOST_ZERO_DEG, Drift
 from hanoi_robot.rig.pose import Floats
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
 
@@ -23,6 +23,8 @@ EDGE_SIGMA_PX = 0.4
 """Twice an edge's own noise, since a moved lamp shifts neighbouring landmarks alike."""
 PATCH_SIGMA_PX = 0.6
 READING_SIGMA_DEG = 0.06
+GIVE_SIGMA = 0.25
+"""A change of give is known only to this share. A much softer joint may end its creep unseated."""
 SHIFT_SIGMA = 0.04
 """A dot's shift is known only to this share of itself, since the viewpoint is not exact."""
 
@@ -156,6 +158,8 @@ class CheckModel:
         self._dot_shifts_px = np.array([shot.dots_px for shot in shots]) - self._recorded_px
         self._reading_shifts_deg = np.array([shot.readings_deg for shot in shots])
         self._reading_shifts_deg -= [each.readings_deg for each in recorded]
+        uncorrected_deg = self._reading_shifts_deg + corrections[:, 0, : len(rig.measured_joints)]
+        self._reading_sigmas_deg = np.hypot(READING_SIGMA_DEG, GIVE_SIGMA * uncorrected_deg)
         self._dots_were_px = self._camera.dots_px(self._poses)
         self._edges_were_px = record.viewpoint.project(self.landmarks.points_mm)
 
@@ -183,7 +187,7 @@ class CheckModel:
 
         # An encoder sits before the horn, so it sees everything but a slip.
         readings_deg = (turns_deg - zeros_deg)[:, : self._reading_shifts_deg.shape[1]]
-        reading_misses = (self._reading_shifts_deg - readings_deg) / READING_SIGMA_DEG
+        reading_misses = (self._reading_shifts_deg - readings_deg) / self._reading_sigmas_deg
         hand_misses = np.append(dot_misses[np.isfinite(dot_misses)], reading_misses)
         return Misses(across_px / EDGE_SIGMA_PX, patch_misses, hand_misses)
 
@@ -193,10 +197,12 @@ class CheckModel:
         return np.asarray(self._recorded_px + self._shifts_px(changes, self._dots_were_px, dots_px))
 
     def drift(self, changes: Changes) -> Drift:
-        """Return the whole drift since calibration, after some changes."""
+        """Return the whole drift since calibration, after some changes. A wild one is cut short."""
         names = self._rig.arm.joint_names
         zeros_deg, sags_percent = self._totals(changes)
-        return Drift.model_construct(
+        zeros_deg = zeros_deg.clip(-MOST_ZERO_DEG, MOST_ZERO_DEG)
+        sags_percent = sags_percent.clip(LEAST_SAG_PERCENT, MOST_SAG_PERCENT)
+        return Drift(
             zeros_deg=dict(zip(names, zeros_deg.round(3).tolist(), strict=True)),
             sags_percent=dict(zip(names, sags_percent.round(1).tolist(), strict=True)),
         )

@@ -22,6 +22,10 @@ DOTS_HIDDEN = (
     f"front. If they have come off, stick them on again and {RECORD_AGAIN}. If the arm points far "
     "from where it should, tighten its horns and calibrate it."
 )
+UNEXPLAINED = (
+    "No drift explains where the dots are. Keep the view clear. If that does not help, look for a "
+    "loose horn or a loose dot."
+)
 
 
 class DriftOutcome(StrEnum):
@@ -67,7 +71,7 @@ class DriftReport:
 def in_place(found: "Diagnosis", alarm_mm: float) -> DriftReport:
     """Report a hand that is within the alarm. Warn of a dot that has moved or is missing."""
     message = f"{_how_far(found)}, which is within this arm's alarm of {alarm_mm:g} mm."
-    dots = dot_trouble(found, alarm_mm)
+    dots = dot_trouble(found, knocked_mm=alarm_mm)
     warning = dots and f"{dots} Until then, drift cannot be corrected."
     return DriftReport(DriftOutcome.IN_PLACE, message, found.mm, found.drift, warning)
 
@@ -164,19 +168,19 @@ def view_trouble(found: "Diagnosis") -> str | None:
         )
     if min(found.dots_mm) == math.inf:
         return DOTS_HIDDEN
-    if not found.steady:
-        return "The pictures do not agree. Fix the camera firmly, and keep the view clear."
+    if found.camera_shook:
+        return "The camera moved between its pictures. Fix it firmly, and keep the view clear."
     return None
 
 
-def dot_trouble(found: "Diagnosis", alarm_mm: float) -> str | None:
-    """Return which dots are missing or have moved on the hand, with the next step, or None."""
+def dot_trouble(found: "Diagnosis", knocked_mm: float) -> str | None:
+    """Return which dots are missing or have moved by `knocked_mm`, and the next step, or None."""
     troubles = [
         f"The {colour} dot is missing or hidden."
         if moved_mm == math.inf
         else f"The {colour} dot has moved {moved_mm:.1f} mm on the hand."
         for colour, moved_mm in zip(DOT_COLOURS, found.dots_mm, strict=True)
-        if moved_mm > alarm_mm
+        if moved_mm > knocked_mm
     ]
     if not troubles:
         return None
@@ -212,7 +216,7 @@ def _slipped(joint: str, zero_deg: float) -> str:
 
 def _sagged(joint: str, percent: float) -> str:
     """Return a clause that says how much more or less a joint sags."""
-    return f"the {joint} sags {abs(percent):.0f} % {'more' if percent > 0 else 'less'}"
+    return f"the {joint} has come to sag {abs(percent):.0f} % {'more' if percent > 0 else 'less'}"
 
 
 def _likely_change(found: "Diagnosis", before: Drift) -> str:

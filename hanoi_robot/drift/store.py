@@ -75,12 +75,23 @@ class DriftStore:
         others = [each for each in self.days if each.day != day]
         self.days = (*others[1 - KEPT_DAYS :], DriftDay(day=day, drift=drift))
 
+    def take_record(self, record: DriftRecord) -> None:
+        """Store a new record and then use it. The correction and the history stay."""
+        self._save_with(record)
+        self.record = record
+        self.stale = None
+
     def save(self) -> None:
-        """Write the file, if there is a folder and a record. Raise MachineError if that fails."""
-        if self.folder and self.record:
+        """Store the correction and the history, if there is a record for them to go with."""
+        if self.record:
+            self._save_with(self.record)
+
+    def _save_with(self, record: DriftRecord) -> None:
+        """Write the file, if there is a folder. Raise MachineError if that fails."""
+        if self.folder:
             contents = DriftFile(
                 calibration=_calibration_digest(self.rig),
-                record=self.record,
+                record=record,
                 correction=self.correction,
                 days=self.days,
             )

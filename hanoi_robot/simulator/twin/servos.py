@@ -68,6 +68,11 @@ class Joints:
         self._arm = rig.arm
         angles_deg = zip(rig.arm.joint_names, driven_deg(rig, pose).tolist(), strict=True)
         self._shafts = [Shaft(rig, name, angle_deg) for name, angle_deg in angles_deg]
+        weights_nm = rig.arm.gravity_nm(pose.angles_deg, 0.0)
+        for shaft, weight_nm in zip(self._shafts[1:], weights_nm, strict=True):
+            # Weight has taken up the play already, or the link would drop through it at once.
+            shaft.slack_deg = -math.copysign(shaft.servo.play_deg / 2, weight_nm)
+            shaft.angle_deg -= shaft.slack_deg
         self._cached_dynamics = lru_cache(2048)(self._dynamics)
         self._coasting_deg_s = 0.0
 
