@@ -103,6 +103,8 @@ def _check(
     """Check a machine that has a camera, and print the result. Exit with 1 or 130 if it fails."""
     watch = machine.drift
     assert watch is not None
+    if watch.store.stale:  # Taking the arm has said so, with the next step.
+        raise typer.Exit(2)
     job = watch.check_job()
     try:
         summary = "The arm will show a few poses to the camera."

@@ -1,5 +1,6 @@
 """Finds the poses that an arm could show to its camera, and how high it must cross the pegs."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -73,14 +74,21 @@ def crossing_mm(rig: Rig, bound: Bound) -> float | None:
     heights_mm = np.arange(rest.height_mm, top_mm + rig.arm.span_mm / 2, HEIGHT_STEP_MM)
     rising = _poses(rig, np.array([rest.angle_deg]), np.array([rest.radius_mm]), heights_mm)[0, 0]
     angles_deg = np.array([Spot.at(*place.xy_mm, 0.0).angle_deg for place in rig.pegs.at.values()])
-    for height_mm, pose in zip(heights_mm.tolist(), rising, strict=True):
-        if not _in_range(rig, pose, 0.0) or room_mm(rig, pose[None], puzzle_prisms(rig), bound) < 0:
-            return None
-        over_the_pegs = np.tile(pose, (len(angles_deg), 1))
-        columns(over_the_pegs).base_deg[:] = angles_deg
-        if is_clear(rig, np.vstack([pose, over_the_pegs]), bound).all():
-            return float(height_mm)
-    return None
+    rising = rising[np.logical_and.accumulate(_in_range(rig, rising, 0.0))]
+
+    def crosses_clear(level: int) -> bool:
+        """Say whether the hand is clear at one level, over its resting place and over each peg."""
+        poses = np.tile(rising[level], (len(angles_deg) + 1, 1))
+        columns(poses).base_deg[1:] = angles_deg
+        return bool(is_clear(rig, poses, bound).all())
+
+    level = bisect_left(range(len(rising)), True, key=crosses_clear)
+    if (
+        level == len(rising)
+        or room_mm(rig, rising[: level + 1], puzzle_prisms(rig), bound).min() < 0
+    ):
+        return None
+    return float(heights_mm[level])
 
 
 def candidates_in_view(

@@ -27,7 +27,7 @@ _MOST_HUE_OFF_DEG = 45.0
 _LEAST_SATURATION = 0.2
 _SPOT_CONTRAST = 1.25
 """A spot that is this many times as bright as a ring round it gets a closer look."""
-_LEAST_CONTRAST = 1.4
+_LEAST_CONTRAST = 1.6
 """A dot is at least this many times as bright as its card."""
 _DOT_AREAS = (0.5, 1.9)
 """The least and the greatest area of a dot, in expected areas."""
@@ -79,8 +79,10 @@ def find_dots(picture: Pixels, expected: Sequence[ExpectedDot]) -> Floats:
 
     A pair is found anywhere in the picture. Of several, the one nearest to `expected` is taken.
     """
+    green: np.ndarray = picture[..., 1].astype(np.float32)  # Both dots are brightest in it.
+    spots_px = _bright_spots(green, np.mean([dot.radii_px for dot in expected], axis=0))
     candidates = [
-        _candidates(picture, colour, dot)
+        _centres_px(green, spots_px[_have_colour(picture, spots_px, colour)], dot)
         for colour, dot in zip(DOT_COLOURS.values(), expected, strict=True)
     ]
     expected_px = np.array([dot.centre_px for dot in expected])
@@ -110,11 +112,11 @@ def _unpaired_px(candidates: list[list[Floats]], expected_px: Floats, near_px: f
     return found_px
 
 
-def _bright_spots(green: Floats, dot: ExpectedDot) -> Floats:
+def _bright_spots(green: Floats, radii_px: Floats) -> Floats:
     """Return the pixels at which something of a dot's shape is brightest against its ring."""
-    reach_px = math.ceil(_RING_RADIUS * dot.diameter_px / 2) + 1
+    reach_px = math.ceil(_RING_RADIUS * np.linalg.norm(radii_px, axis=1).max()) + 1
     offsets_px = np.mgrid[-reach_px : reach_px + 1, -reach_px : reach_px + 1].T
-    radii = np.linalg.norm(offsets_px @ np.linalg.inv(dot.radii_px), axis=2)
+    radii = np.linalg.norm(offsets_px @ np.linalg.inv(radii_px), axis=2)
     inside, ring = (
         cv2.filter2D(green, -1, np.float32(shape / shape.sum()))
         for shape in (radii < 0.8, np.abs(radii - _RING_RADIUS) < 0.2)
@@ -124,17 +126,19 @@ def _bright_spots(green: Floats, dot: ExpectedDot) -> Floats:
     return np.argwhere(is_a_peak & (contrast > _SPOT_CONTRAST))[:, ::-1].astype(float)
 
 
-def _candidates(picture: Pixels, colour: Colour, dot: ExpectedDot) -> list[Floats]:
-    """Return the centre of everything in a picture that looks like a dot of this colour."""
-    green: np.ndarray = picture[..., 1].astype(np.float32)  # Both dots are brightest in it.
-    spots_px = _bright_spots(green, dot)
+def _have_colour(picture: Pixels, spots_px: Floats, colour: Colour) -> np.ndarray:
+    """Say for each spot whether it has about this colour's hue, and is not grey."""
     columns, rows = spots_px.astype(int).T
     hsv = cv2.cvtColor(cv2.blur(picture, (3, 3)), cv2.COLOR_BGR2HSV_FULL)
     hues, saturations, _ = hsv[rows, columns].T
     off_deg = hue_apart_deg(hues * (360 / 256), 360 * colorsys.rgb_to_hsv(*colour)[0])
-    coloured = (off_deg < _MOST_HUE_OFF_DEG) & (saturations > 255 * _LEAST_SATURATION)
+    return np.asarray((off_deg < _MOST_HUE_OFF_DEG) & (saturations > 255 * _LEAST_SATURATION))
+
+
+def _centres_px(green: Floats, spots_px: Floats, dot: ExpectedDot) -> list[Floats]:
+    """Return the exact centres of those spots that are dots on a card, each only once."""
     centres_px: list[Floats] = []
-    for spot_px in spots_px[coloured]:
+    for spot_px in spots_px:
         centre_px = _centre_px(green, dot._replace(centre_px=spot_px))
         if centre_px is not None and all(math.dist(centre_px, other) > 2 for other in centres_px):
             centres_px.append(centre_px)
