@@ -238,10 +238,10 @@ class DriftingArm:
                 self.record = store.record
                 self.correction = store.correction
 
-    def make_record(self, **options):
+    def make_record(self, trust_aim=False, **options):
         """Record the arm, and return it."""
         with self.session(**options) as machine:
-            machine.controller.call(machine.drift.record_job())
+            machine.controller.call(machine.drift.record_job(trust_aim=trust_aim))
         return self
 
     def check(self, drift=None, **options):

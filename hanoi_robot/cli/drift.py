@@ -22,12 +22,20 @@ from hanoi_robot.control.requests import Routine
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.signals import INTERRUPTED
 from hanoi_robot.control.start_up import start_up_for
+from hanoi_robot.drift.report import DriftOutcome, DriftReport
 from hanoi_robot.drift.store import forget_drift
 from hanoi_robot.errors import FaultCode, InputError
 
 RecordOption = Annotated[
     bool,
     typer.Option("--record", help="Record the arm as it is now. Do this just after calibrating."),
+]
+TrustAimOption = Annotated[
+    bool,
+    typer.Option(
+        "--trust-aim",
+        help="With --record: record an arm even if it cannot be checked against its old record.",
+    ),
 ]
 ForgetOption = Annotated[
     bool,
@@ -44,6 +52,7 @@ def drift(
     true_drift: options.TrueDriftOption = None,
     camera: options.CameraOption = None,
     record: RecordOption = False,
+    trust_aim: TrustAimOption = False,
     forget: ForgetOption = False,
     speed: options.SpeedOption = None,
     fast: options.FastOption = False,
@@ -58,13 +67,17 @@ def drift(
     arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
     if forget and record:
         raise InputError("--forget drops the record, and --record makes one. Give one at a time.")
+    if trust_aim and not record:
+        raise InputError("--trust-aim says how to record. Add --record, or leave it out.")
     if forget:
         _forget(arm, as_json=as_json)
         return
     with take_arm(arm, speed, fast, "always", required_camera(arm, camera)) as machine:
         presenter = TerminalPresenter(yes)
         if record:
-            record_drift(machine, presenter, uncalibrated=uncalibrated, as_json=as_json)
+            record_drift(
+                machine, presenter, trust_aim=trust_aim, uncalibrated=uncalibrated, as_json=as_json
+            )
         else:
             _check(machine, presenter, uncalibrated=uncalibrated, as_json=as_json)
 
@@ -73,6 +86,7 @@ def record_drift(
     machine: Machine,
     presenter: TerminalPresenter,
     *,
+    trust_aim: bool = False,
     uncalibrated: bool = False,
     as_json: bool = False,
 ) -> None:
@@ -80,7 +94,9 @@ def record_drift(
     watch = machine.drift
     assert watch is not None
     summary = "The arm will show a few poses to the camera, several times over."
-    _carry_out(machine, watch, presenter, watch.record_job(), summary, uncalibrated=uncalibrated)
+    job = watch.record_job(trust_aim=trust_aim)
+    with watch.on_report.attached(_say_if_corrected):
+        _carry_out(machine, watch, presenter, job, summary, uncalibrated=uncalibrated)
     record = watch.store.record
     assert record is not None
     bound = record.tour.bound
@@ -92,9 +108,15 @@ def record_drift(
     )
     if as_json:
         say(report)
-        print(json.dumps({"mm": 0.0, "corrected": False}))
+        print(json.dumps(watch.summary or {"mm": 0.0, "corrected": False}))
     else:
         print(report)
+
+
+def _say_if_corrected(outcome: DriftReport) -> None:
+    """Tell of a correction that was made by the old record, before the new one."""
+    if outcome.outcome is DriftOutcome.CORRECTED:
+        say(outcome.message)
 
 
 def _check(
@@ -143,7 +165,9 @@ def _carry_out(
         say(f"The arm is not parked, and may fall: support it. {RUN_RESUME}.")
     if scene.fault.code is FaultCode.STOPPED if scene.fault else supervisor.cut_short:
         raise typer.Exit(INTERRUPTED)
-    if scene.fault:
+    if supervisor.refusal:
+        say(str(supervisor.refusal))
+    if scene.fault or supervisor.refusal:
         raise typer.Exit(1)
 
 

@@ -83,6 +83,8 @@ class DriftCheck:
         """Return the check's report, or raise _CheckEndedError with it."""
         alarm_mm = self._record.alarm_mm
         found = yield from self._take_first_look()
+        if report.dot_trouble(found, self._knocked_mm):  # Measuring more would lead nowhere.
+            self._tolerated_mm = alarm_mm
         if found.mm <= self._tolerated_mm and not found.loose_joint:
             self._require_explained(found)
             self._require_sound_dots(found)
@@ -173,7 +175,7 @@ class DriftCheck:
         pegs = AtThePegs(self._rig)
         lowest_mm = forward(self._rig, bound.extremes(self._rig, pegs.poses))[..., -1, 2]
         if found.lowered_mm > (pegs.points_mm[:, 2] - lowest_mm).max():
-            raise _CheckEndedError(report.beyond_bound(found, bound))
+            raise _CheckEndedError(report.too_low(found))
 
     def _require_clear_view(self, found: Diagnosis) -> None:
         """End the check if its pictures cannot be trusted."""

@@ -37,6 +37,8 @@ STILL_PX = 0.4
 EASING_DEG_S = 15.0
 LEAST_EASING_S = 0.1
 """How quickly a trial correction is eased in and out."""
+MOST_LANDING_BOUNDS = 4.0
+"""A drift of more than this many bounds is too wild a measurement to steer by."""
 CAREFUL_SPEED = 0.3
 """An arm that may be far off goes home no faster, since it may meet the table early."""
 
@@ -100,6 +102,9 @@ class TourRunner:
 
         By its old zeros the hand would be driven into the table, or left to drop on it.
         """
+        if self.tour.bound.used_by(drift) > MOST_LANDING_BOUNDS:
+            yield from self.go_home(carefully=True)
+            return
         rig = drift.apply(self.store.rig).but(rest=self.sequencer.motion.rig.rest)
         try:
             yield from self._ease_into(rig)
@@ -142,8 +147,9 @@ class TourRunner:
 
     @property
     def _legs(self) -> Legs:
-        """The planner of the legs, with the trial correction."""
-        return Legs(self._motion, self.tour, self.sequencer.arrangement)
+        """The planner of the legs, with the trial correction and the present speed."""
+        motion = Choreographer(self._motion.rig, self.sequencer.motion.speed)
+        return Legs(motion, self.tour, self.sequencer.arrangement)
 
     def _as_played(self, frames: Sequence[Frame]) -> list[Frame]:
         """Return frames of the trial correction, by the zeros that the controller has."""

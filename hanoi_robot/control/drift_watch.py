@@ -38,6 +38,8 @@ ATTEMPTS = 3
 """A check that cannot see is made this many times, since somebody may only be in the way."""
 LOOK_PATIENCE_S = SCENERY_S + 2
 """Long enough for something that has been left in view to count as background."""
+UNMEASURED = (DriftOutcome.CANNOT_SEE, DriftOutcome.DOT_MOVED, DriftOutcome.NO_PATH)
+"""The outcomes that leave it open whether the arm is in place."""
 DOUBTFUL_FAULTS = (FaultCode.COLLISION, FaultCode.MISSED_GRIP, FaultCode.DRIFT)
 NO_RECORD = f"This arm has no drift record. Run `hanoi-robot drift --record` {SAME_ARM}."
 log = logging.getLogger(__name__)
@@ -67,6 +69,7 @@ class DriftWatch:
         self._observer = observer
         self._landings = LandingWatch()
         self._worst_mm: float | None = None
+        self._has_checked = False
         self._has_corrected = False
         controller.interludes.append(self)
         controller.on_scene.append(self._note_scene)
@@ -89,7 +92,7 @@ class DriftWatch:
     @property
     def summary(self) -> dict[str, object] | None:
         """The checks so far, for JSON: the furthest that any found the hand off. None if none."""
-        if self.latest is None:
+        if not self._has_checked:
             return None
         mm = None if self._worst_mm is None else round(self._worst_mm, 2)
         return {"mm": mm, "corrected": self._has_corrected}
@@ -100,22 +103,30 @@ class DriftWatch:
             raise RefusedError(self.store.stale or NO_RECORD)
         return Routine(self.run)
 
-    def record_job(self) -> Routine:
-        """Return the job of recording the arm, in place of any earlier record."""
-        return Routine(self._record)
+    def record_job(self, *, trust_aim: bool = False) -> Routine:
+        """Return the job of recording the arm, in place of any earlier record.
+
+        With `trust_aim`, it records even an arm that cannot be checked against that record.
+        """
+        return Routine(partial(self._record, trust_aim=trust_aim))
 
     def run(self, sequencer: Sequencer, ticket: Ticket) -> Steps[None]:
         """Check the parked arm, and park it again. Raise FaultError if it must not move disks."""
-        for attempt in range(1, ATTEMPTS + 1):
-            outcome = yield from self._attempt(sequencer, ticket)
-            if outcome is None:
-                return
-            if outcome.outcome is not DriftOutcome.CANNOT_SEE or attempt == ATTEMPTS:
-                yield from self._conclude(sequencer, outcome)
-                return
+        if outcome := (yield from self._check(sequencer, ticket, new_dots=False)):
+            yield from self._conclude(sequencer, outcome)
+
+    def _check(
+        self, sequencer: Sequencer, ticket: Ticket, *, new_dots: bool
+    ) -> Steps[DriftReport | None]:
+        """Make a check, and again if it cannot see. Return its report, or None if cancelled."""
+        for _ in range(ATTEMPTS):
+            outcome = yield from self._attempt(sequencer, ticket, new_dots=new_dots)
+            if outcome is None or outcome.outcome is not DriftOutcome.CANNOT_SEE:
+                break
+        return outcome
 
     def _attempt(
-        self, sequencer: Sequencer, ticket: Ticket, *, new_dots: bool = False
+        self, sequencer: Sequencer, ticket: Ticket, *, new_dots: bool
     ) -> Steps[DriftReport | None]:
         """Make one check, from rest to rest. Return its report, or None if it was cancelled."""
         from hanoi_robot.control.drift_check import DriftCheck
@@ -145,17 +156,19 @@ class DriftWatch:
             outcome = yield from sequencer.plan(self._with_picture, outcome, record, check)
         return outcome
 
-    def _record(self, sequencer: Sequencer, ticket: Ticket) -> Steps[None]:
+    def _record(self, sequencer: Sequencer, ticket: Ticket, *, trust_aim: bool) -> Steps[None]:
         """Record the parked arm, and park it again. Raise FaultError if that cannot be done.
 
         An earlier record is checked first, so that no drift is recorded as the right aim.
         """
         if self.store.record:
-            outcome = yield from self._attempt(sequencer, ticket, new_dots=True)
+            outcome = yield from self._check(sequencer, ticket, new_dots=True)
             if outcome is None:
                 return
-            if outcome.outcome not in (DriftOutcome.CANNOT_SEE, DriftOutcome.DOT_MOVED):
+            if outcome.outcome not in UNMEASURED:
                 yield from self._conclude(sequencer, outcome)
+            elif not trust_aim:
+                raise FaultError(Fault(FaultCode.DRIFT, report.not_recorded(outcome)))
         self.activity = "Recording the arm's poses."
         try:
             record = yield from self._new_record(sequencer, ticket)
@@ -217,13 +230,14 @@ class DriftWatch:
         """Note a check's outcome, store it and report it. Raise FaultError if it failed."""
         log.info("drift check: %s", outcome)
         self.latest = outcome
+        self._has_checked = True
         if outcome.mm is not None:
             self._worst_mm = max(outcome.mm, self._worst_mm or 0.0)
         if outcome.outcome is DriftOutcome.CORRECTED:
             self._has_corrected = True
         if outcome.passed:
             self._trust_the_arm()
-        if outcome.drift:
+        if outcome.drift and not outcome.is_rough:
             self.store.note_day(self.today(), outcome.drift)
             try:
                 yield from sequencer.plan(self.store.save)

@@ -52,6 +52,8 @@ class DriftReport:
     """How far the hand was off at the pegs before any correction, if that could be measured."""
     drift: Drift | None = None
     """The joints' drift since calibration, if that could be measured."""
+    is_rough: bool = False
+    """Whether `drift` says only where the hand is, and little about each joint."""
     warning: str | None = None
     """Something to mend, which does not stop the arm."""
     measured_more: bool = False
@@ -94,7 +96,18 @@ def beyond_bound(found: "Diagnosis", bound: Bound) -> DriftReport:
         f"{bound.zero_deg:g} degrees or {bound.sag_percent:g} % of sag. {remedy} Then "
         f"{_calibrate(joint)}."
     )
-    return DriftReport(DriftOutcome.BEYOND_BOUND, message, found.mm, found.drift)
+    is_rough = not found.is_explained
+    return DriftReport(DriftOutcome.BEYOND_BOUND, message, found.mm, found.drift, is_rough)
+
+
+def too_low(found: "Diagnosis") -> DriftReport:
+    """Report a hand that the first stop showed to be too low to cross the pegs."""
+    message = (
+        f"The hand is about {found.lowered_mm:.0f} mm too low, which is beyond the bound, so the "
+        f"check went no further and nothing is corrected. Most likely the {found.likely_joint} has "
+        f"slipped. Tighten the screw in each horn. Then run `hanoi-robot calibrate` {SAME_ARM}."
+    )
+    return DriftReport(DriftOutcome.BEYOND_BOUND, message, found.mm, found.drift, is_rough=True)
 
 
 def out_of_travel(found: "Diagnosis", joint: str) -> DriftReport:
@@ -133,8 +146,8 @@ def puzzle_moved(found: "Diagnosis") -> DriftReport:
 def dot_moved(trouble: str) -> DriftReport:
     """Report a dot in trouble, while the other does not show the hand to be in place."""
     message = (
-        f"{trouble} The hand may be off as well, which one dot cannot tell. Unless the arm solves "
-        "cleanly with `--camera none`, calibrate it first."
+        f"{trouble} The hand may be off as well, which one dot cannot tell. If the arm has been "
+        "missing disks, calibrate it first."
     )
     return DriftReport(DriftOutcome.DOT_MOVED, message)
 
@@ -151,6 +164,15 @@ def no_path(refusal: Exception) -> DriftReport:
         f"{RECORD_AGAIN}."
     )
     return DriftReport(DriftOutcome.NO_PATH, message)
+
+
+def not_recorded(unmeasured: DriftReport) -> str:
+    """Return why an arm is not recorded again, given the check that could not measure it."""
+    return (
+        "Nothing was recorded, because the arm could not be checked against its old record, and a "
+        "new one would take any drift for the right aim. If the arm has been solving cleanly, add "
+        f"--trust-aim. Otherwise calibrate it. The check said: {unmeasured.message}"
+    )
 
 
 def view_trouble(found: "Diagnosis") -> str | None:

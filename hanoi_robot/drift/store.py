@@ -11,6 +11,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from hanoi_robot.drift.bound import Bound
 from hanoi_robot.drift.record import DriftRecord, Stored
 from hanoi_robot.errors import SAME_ARM, InputError, MachineError
 from hanoi_robot.files import write_atomically
@@ -76,7 +77,16 @@ class DriftStore:
         self.days = (*others[1 - KEPT_DAYS :], DriftDay(day=day, drift=drift))
 
     def take_record(self, record: DriftRecord) -> None:
-        """Store a new record and then use it. The correction and the history stay."""
+        """Store a new record and then use it. The correction and the history stay.
+
+        Raise InputError if the correction is beyond the new record's bound.
+        """
+        bound = record.tour.bound
+        if bound.used_by(self.correction) > 1:
+            raise InputError(
+                f"The arm now has room for only {bound.zero_deg:g} degrees of drift, and has "
+                f"drifted further. Run `hanoi-robot calibrate` {SAME_ARM}."
+            )
         self._save_with(record)
         self.record = record
         self.stale = None
@@ -105,10 +115,7 @@ class DriftStore:
             return
         correction = stored.correction
         named = {*correction.zeros_deg, *correction.sags_percent}
-        if (
-            named - set(self.rig.arm.joint_names)
-            or stored.record.tour.bound.used_by(correction) > 1
-        ):
+        if named - set(self.rig.arm.joint_names) or Bound().used_by(correction) > 1:
             raise InputError(f"{path} is damaged, at correction. {_REMEDY}")
         self.correction = correction
         self.days = stored.days

@@ -149,11 +149,13 @@ class StaffControls:
         )
 
     def record_drift(self) -> ask.Answer:
-        """Clear any fault, and send the arm to make a new drift record, as for `check_drift`."""
+        """Clear any fault, and send the arm to make a new drift record, as for `check_drift`.
+
+        The page has staff confirm that the arm aims well, in case that cannot be checked.
+        """
         self._require(StaffAction.RECORD_DRIFT)
-        return self._begin_errand(
-            StaffAction.RECORD_DRIFT, self._arm.require_camera().drift.record_job()
-        )
+        job = self._arm.require_camera().drift.record_job(trust_aim=True)
+        return self._begin_errand(StaffAction.RECORD_DRIFT, job)
 
     def _is_free_for_errand(self, needs: list[StaffAction]) -> bool:
         """Return whether the arm is as ready to move as for `start`, and nobody else has it."""

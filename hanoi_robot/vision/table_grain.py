@@ -82,9 +82,11 @@ def find_patches(picture: Pixels, patches: Patches, puzzle_px: Floats, moved_px:
     found = np.isfinite(found_px[:, 0])
     if found.sum() < _LEAST_PATCHES:
         return nowhere
-    _, agreeing = cv2.estimateAffinePartial2D(
+    together, agreeing = cv2.estimateAffinePartial2D(
         patches.pixels[found], found_px[found], ransacReprojThreshold=_AGREEING_PX
     )
+    if together is None:
+        return nowhere
     found[found] = agreeing[:, 0] > 0
     return np.where(found[:, None], found_px, np.nan) if found.sum() >= _LEAST_PATCHES else nowhere
 

@@ -88,6 +88,7 @@ def test_a_stale_record_is_named_once_and_a_run_goes_on_unchecked(crane, stored)
         (("--camera", "none"), "Drift is measured with a camera"),
         (("--backend", "serial", "--port", "no-board"), "camera teach"),
         (("--record", "--forget"), "one at a time"),
+        (("--trust-aim",), "Add --record"),
         (("--true-drift", "shoulder=1"), "like base=1.5,lift=-1,sag=30"),
     ],
 )

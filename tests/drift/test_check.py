@@ -123,7 +123,8 @@ def test_a_hand_that_is_too_low_does_not_cross_the_pegs(recorded):
         stops = visits(machine)
         report, _, fault = checked(machine)
     assert (report.outcome, fault.code) == (DriftOutcome.BEYOND_BOUND, FaultCode.DRIFT)
-    assert len(stops) == 1
+    assert "mm too low" in fault.message
+    assert (len(stops), machine.drift.store.days) == (1, ())
 
 
 def test_a_correction_that_the_second_look_does_not_confirm_is_dropped(recorded):
@@ -176,6 +177,28 @@ def test_one_sound_dot_lets_the_arm_play_but_never_corrects_it(recorded, conditi
     report, _, fault = arm.check(drift_of(arm, "base=2"), room=room)
     assert (report.outcome, fault.code) == (DriftOutcome.DOT_MOVED, FaultCode.DRIFT)
     assert arm.correction == Drift()
+
+
+def test_suspicious_landings_lower_the_alarm_unless_a_dot_is_gone(recorded):
+    arm = recorded()
+    outcomes = []
+    for room in (arm.room.with_conditions(dots=(BLACK, LIME)), arm.room):
+        with arm.session(drift_of(arm, "base=0.23"), room=room) as machine:
+            machine.drift._landings.suspects_drift = True
+            outcomes.append(checked(machine).report.outcome)
+    assert outcomes == [DriftOutcome.IN_PLACE, DriftOutcome.CORRECTED]
+
+
+def test_a_lower_speed_takes_effect_in_mid_check(recorded):
+    arm = recorded("crane")
+    with arm.session() as machine:
+        stops = visits(machine)
+        machine.controller.on_scene.append(
+            lambda scene: stops and scene.speed == 1 and machine.controller.post(ask.SetSpeed(0.1))
+        )
+        machine.controller.post(machine.drift.check_job())
+        machine.controller.run_until(lambda: len(stops) == 3)
+        assert machine.controller.clock.now() > 10
 
 
 def test_a_camera_that_fails_for_a_moment_costs_one_more_attempt(recorded):
@@ -266,7 +289,10 @@ def test_recording_again_first_corrects_the_drift_since_the_last_record(recorded
 def test_dots_that_were_stuck_on_afresh_are_recorded_and_not_taken_for_drift(recorded):
     arm = recorded()
     room = arm.room.with_conditions(dots_off_mm=((0, 3.0), (0.8, 3.6)))
-    arm.make_record(room=room)
+    with pytest.raises(FaultError, match="add --trust-aim"):
+        arm.make_record(room=room)
+    assert arm.correction == Drift()
+    arm.make_record(room=room, trust_aim=True)
     assert arm.correction == Drift()
     assert arm.check(room=room).report.warning is None
 
@@ -276,7 +302,7 @@ def test_a_recording_without_dots_says_so_and_keeps_the_old_record(recorded):
     before = arm.record
     with arm.session(room=arm.room.with_conditions(dots=(BLACK, BLACK))) as machine:
         with suppress(FaultError):
-            machine.controller.call(machine.drift.record_job())
+            machine.controller.call(machine.drift.record_job(trust_aim=True))
         scene = machine.controller.scene
     assert "Nothing was recorded" in scene.fault.message
     assert "the turquoise dot in 0 and the lime dot in 0" in scene.fault.message

@@ -71,6 +71,15 @@ def test_a_record_that_cannot_be_stored_is_not_used(folder):
     assert store.record is None
 
 
+def test_a_record_whose_bound_is_less_than_the_correction_is_refused(folder):
+    store = DriftStore(CRANE, folder)
+    tour = store.record.tour
+    narrow = tour.model_copy(update={"bound": tour.bound.times(0.2)})
+    with pytest.raises(InputError, match="room for only 1 degrees"):
+        store.take_record(store.record.model_copy(update={"tour": narrow}))
+    assert (folder / FILE_NAME).read_bytes() == VERSION_1.read_bytes()
+
+
 def test_a_store_that_may_not_write_leaves_the_file_alone(folder):
     store = DriftStore(CRANE, folder, writable=False)
     store.correction = Drift()
