@@ -75,7 +75,7 @@ def in_place(found: "Diagnosis", alarm_mm: float) -> DriftReport:
     message = f"{_how_far(found)}, which is within this arm's alarm of {alarm_mm:g} mm."
     dots = dot_trouble(found, knocked_mm=alarm_mm)
     warning = dots and f"{dots} Until then, drift cannot be corrected."
-    return DriftReport(DriftOutcome.IN_PLACE, message, found.mm, found.drift, warning)
+    return DriftReport(DriftOutcome.IN_PLACE, message, found.mm, found.drift, warning=warning)
 
 
 def corrected(found: "Diagnosis", before: Drift, left_mm: float) -> DriftReport:
