@@ -21,7 +21,9 @@ from tests.exhibit.test_alerts import WatchedHall
 
 IN_PLACE = DriftReport(DriftOutcome.IN_PLACE, "It is in place.", 0.4, Drift())
 TOO_FAR = DriftReport(DriftOutcome.BEYOND_BOUND, "It is too far off.", 60.0)
-LOOSE_DOT = DriftReport(DriftOutcome.IN_PLACE, "It is in place.", 0.4, Drift(), "A dot is loose.")
+LOOSE_DOT = DriftReport(
+    DriftOutcome.IN_PLACE, "It is in place.", 0.4, Drift(), warning="A dot is loose."
+)
 
 
 def recorded(kind=Hall, **options):
@@ -51,7 +53,7 @@ class ScriptedChecks:
 def checks(monkeypatch):
     drift_record()
     checks = ScriptedChecks()
-    monkeypatch.setattr(DriftWatch, "_attempt", lambda *arguments: checks.attempt(*arguments))
+    monkeypatch.setattr(DriftWatch, "_attempt", lambda *given, **_: checks.attempt(*given))
     return checks
 
 

@@ -48,7 +48,7 @@ def test_a_failed_check_is_a_fault_and_a_look_wakes_the_mended_arm(monkeypatch):
     with crane() as robot:
         with monkeypatch.context() as patch:
             patch.setattr("hanoi_robot.simulator.painter.Painter._dots", lambda *_: [])
-            with pytest.raises(FaultError, match="neither dot") as raised:
+            with pytest.raises(FaultError, match="does not find the dots") as raised:
                 robot.move("A", "B")
         assert raised.value.fault.code is FaultCode.DRIFT
         assert robot.history == []
