@@ -25,7 +25,7 @@ def test_a_puzzle_without_pegs_gets_nothing_that_is_meant_for_pegs(rig):
     assert guide.with_printed_aids() == guide.with_easier_landing() == rig
     assert guide.with_creep_correction() == rig
     assert guide.with_first_release().motion.let_go_below_tip_mm is None
-    assert [*guide.parts(), *guide.assembly_steps(), *guide.reshapes_for_speed()] == []
+    assert [*guide.parts(), *guide.assembly_steps()] == []
 
 
 @pytest.mark.parametrize(("hole_mm", "capped_mm", "then_mm"), [(10, 8, 10), (9, None, 16)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 
 from hanoi_robot.errors import Fault
 from hanoi_robot.rig import Rig
@@ -14,6 +14,7 @@ from hanoi_robot.workshop.design import adjustments
 from hanoi_robot.workshop.design.placement import least_spacing_mm, place_puzzle, quickest_sites
 from hanoi_robot.workshop.design.search import FEW_FAILURES, PACES, Search
 from hanoi_robot.workshop.guides import workshop_guide
+from hanoi_robot.workshop.guides.kinds import PuzzleKind
 from hanoi_robot.workshop.tools import workshop_tool
 
 ROOMS = (1.0, 0.6, 0.3)
@@ -32,6 +33,8 @@ class Designer:
     effort: int
     """The number of simulated runs that the search may use, for each number of disks."""
     on_step: Callable[[str], None]
+    puzzle: PuzzleKind | None = None
+    """The kind of new puzzle, if not the tool's default."""
     fault: Fault | None = None
     """The fault of the last rig that fitted, but was not reliable."""
 
@@ -39,7 +42,11 @@ class Designer:
         """Return the rig with each puzzle of this many disks that its tool can take, unplaced."""
         if self.keep_puzzle:
             return _kept_puzzle(rig, disks)
-        return list(map(with_first_settings, workshop_tool(rig).new_puzzles(disks)))
+        tool = workshop_tool(rig)
+        puzzles = map(
+            with_first_settings, tool.new_puzzles(disks, self.puzzle or tool.puzzle_kinds[0])
+        )
+        return [puzzle for puzzle, _ in groupby(puzzles)]  # Each only once.
 
     def layouts(self, rig: Rig, disks: int) -> tuple[float, list[Rig]]:
         """Return the largest share of the safety margins at which a puzzle fits, and its layouts.

@@ -7,6 +7,7 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.guides import ConeGuide, FlatGuide, Guide, PegGuide
 from hanoi_robot.workshop.guides.cones import WorkshopCones
 from hanoi_robot.workshop.guides.guide import WorkshopGuide
+from hanoi_robot.workshop.guides.kinds import PuzzleKind
 from hanoi_robot.workshop.guides.pegs import WorkshopPegs
 
 WORKSHOP_GUIDES: dict[type[Guide], type[WorkshopGuide]] = {
@@ -14,6 +15,11 @@ WORKSHOP_GUIDES: dict[type[Guide], type[WorkshopGuide]] = {
     ConeGuide: WorkshopCones,
     FlatGuide: WorkshopGuide,
 }
+NEW_PUZZLES: dict[PuzzleKind, type[WorkshopPegs | WorkshopCones]] = {
+    PuzzleKind.PEGS: WorkshopPegs,
+    PuzzleKind.NESTING: WorkshopCones,
+}
+"""The class that makes each kind of new puzzle."""
 
 
 def workshop_guide(rig: Rig) -> WorkshopGuide:

@@ -1,16 +1,37 @@
 """Nesting cones in the workshop."""
 
+import math
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
 from typing import cast
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.guides.cones import NEST_PLAY_MM
 from hanoi_robot.rig.puzzle import Disks, Nest
 from hanoi_robot.rig.tools import Lifter
-from hanoi_robot.workshop.guides.guide import GLUE_GAP_MM, Centring, Profile, WorkshopGuide
+from hanoi_robot.workshop.guides.guide import (
+    GLUE_GAP_MM,
+    Adjustment,
+    Centring,
+    Profile,
+    WorkshopGuide,
+)
 
-CAPTURE_MM = 5.0
-"""The horizontal run of a new cone's slope. It is 4 mm high: steep enough for any plastic."""
+LIFTER_CAPTURE_MM = 5.0
+"""The horizontal run of the slope of a new cone for a magnet or a cup."""
+JAW_CAPTURES_MM = (7.0, 6.0, 5.0)
+"""The same for jaws, whose long arms swing wider. The first that the jaws have room for is used."""
+LEAST_CAPTURE_MM = 5.0
+MOST_CAPTURE_MM = 10.0
+SLOPE = 0.75
+"""A cone's rise over its run, at the least: steep enough for any plastic to slide on."""
+JAW_TOP_MM = 6.0
+"""Jaws need no flat top. This much is left for an owner to aim at, and for a camera's marks."""
+THINNEST_DISK_MM = 8.0
+THICKEST_DISK_MM = 18.0
+ROOF_MM = 3.0
+"""A disk is at least this much thicker than its cone is high, for a roof over its hollow."""
 RIM_MM = 2.0
 """The flat ring round the cone of the smallest disk."""
 SCREW_ROOM_MM = 16
@@ -27,24 +48,34 @@ class WorkshopCones(WorkshopGuide):
 
     def puzzles_for_lifter(self, count: int, lifter: Lifter) -> Iterator[Rig]:
         """Yield puzzles whose cones have the flat top that the lifter needs, the heavier first."""
-        top_mm, washer_mm = lifter.wanted_top_mm(CAPTURE_MM)
-        base_mm = top_mm + 2 * CAPTURE_MM
+        top_mm, washer_mm = lifter.wanted_top_mm(LIFTER_CAPTURE_MM)
+        nest = _cone(top_mm, LIFTER_CAPTURE_MM).but(washer_mm=washer_mm)
         for step_mm in (4.0, 2.0):
-            disks = Disks(
-                diameters_mm=tuple(base_mm + 2 * RIM_MM + step_mm * n for n in range(count)),
-                thickness_mm=8.0,
-                hole_mm=0.0,
-                density_g_cm3=self.rig.disks.density_g_cm3,
-                nest=Nest(top_mm=top_mm, base_mm=base_mm, height_mm=4.0, washer_mm=washer_mm),
-            )
-            pegs = self.rig.pegs.but(
-                diameter_mm=0.0,
-                height_mm=0.0,
-                cone_mm=0.0,
-                capped_mm=None,
-                plinth_width_mm=max(disks.diameters_mm[-1] - 2 * RIM_MM, base_mm + SCREW_ROOM_MM),
-            )
-            yield self.rig.but(disks=disks, pegs=pegs)
+            yield _with_nesting_disks(self.rig, count, nest, step_mm, thickness_mm=8.0)
+
+    def puzzles_for_jaws(
+        self, count: int, widest_disk_mm: float, side_gap_mm: float, widest_plinth_mm: float
+    ) -> Iterator[Rig]:
+        """Yield the rig with a new puzzle of `count` disks, whose cones forgive as much as can be.
+
+        The disks are no wider than their cones need, since narrow stacks can stand close together.
+        Yield nothing if even the least cone needs a wider disk or plinth than is allowed.
+        """
+        for capture_mm, step_mm in product(JAW_CAPTURES_MM, (4.0, 3.0, 2.0)):
+            nest = _cone(JAW_TOP_MM, capture_mm)
+            rig = _with_nesting_disks(self.rig, count, nest, step_mm, thickness_mm=12.0)
+            disks_fit = rig.disks.diameters_mm[-1] <= widest_disk_mm
+            if disks_fit and rig.pegs.plinth_width_mm <= widest_plinth_mm:
+                yield rig
+                return
+
+    def reshapes_for_reliability(self) -> list[Adjustment]:
+        """Return adjustments that give larger targets: wider cones, and thicker disks."""
+        return [partial(_reshaped, wider_mm=1), partial(_reshaped, thicker_mm=2)]
+
+    def reshapes_for_speed(self) -> list[Adjustment]:
+        """Return adjustments that lower the stacks: thinner disks, and smaller cones."""
+        return [partial(_reshaped, thicker_mm=-1), partial(_reshaped, wider_mm=-1)]
 
     @property
     def disk_centring(self) -> Centring:
@@ -90,3 +121,55 @@ class WorkshopCones(WorkshopGuide):
     def describe_disk_centre(self) -> str:
         """Return what the disks have in their middles, as words to follow "with"."""
         return "cones that centre them"
+
+
+def _cone(top_mm: float, capture_mm: float) -> Nest:
+    """Return a cone with this flat top, whose slope runs `capture_mm` outward all round."""
+    height_mm = math.ceil(2 * SLOPE * capture_mm) / 2
+    return Nest(top_mm=top_mm, base_mm=top_mm + 2 * capture_mm, height_mm=height_mm)
+
+
+def _with_nesting_disks(
+    rig: Rig, count: int, nest: Nest, step_mm: float, thickness_mm: float
+) -> Rig:
+    """Return the rig with the smallest disks and plinths that have room for this cone.
+
+    Each disk is `step_mm` wider than the one before.
+    """
+    disks = Disks(
+        diameters_mm=tuple(nest.base_mm + 2 * RIM_MM + step_mm * n for n in range(count)),
+        thickness_mm=thickness_mm,
+        hole_mm=0.0,
+        density_g_cm3=rig.disks.density_g_cm3,
+        nest=nest,
+    )
+    pegs = rig.pegs.but(
+        diameter_mm=0.0,
+        height_mm=0.0,
+        cone_mm=0.0,
+        capped_mm=None,
+        plinth_width_mm=max(disks.diameters_mm[-1] - 2 * RIM_MM, nest.base_mm + SCREW_ROOM_MM),
+    )
+    return rig.but(disks=disks, pegs=pegs)
+
+
+def _reshaped(rig: Rig, wider_mm: float = 0.0, thicker_mm: float = 0.0) -> Rig | None:
+    """Return a new puzzle's rig with cones that capture `wider_mm` more, or with thicker disks.
+
+    Return None if a size would leave its useful range, or the hollow would break through its disk.
+    """
+    old = cast(Nest, rig.disks.nest)
+    nest = _cone(old.top_mm, old.capture_mm + wider_mm).but(washer_mm=old.washer_mm)
+    thickness_mm = rig.disks.thickness_mm + thicker_mm
+    if not LEAST_CAPTURE_MM <= nest.capture_mm <= MOST_CAPTURE_MM:
+        return None
+    if not max(THINNEST_DISK_MM, nest.height_mm + ROOF_MM) <= thickness_mm <= THICKEST_DISK_MM:
+        return None
+    sizes_mm = rig.disks.diameters_mm
+    step_mm = (sizes_mm[-1] - sizes_mm[0]) / max(len(sizes_mm) - 1, 1)
+    reshaped = _with_nesting_disks(rig, len(sizes_mm), nest, step_mm, thickness_mm)
+    if not rig.motion.grip_height_mm:  # The tool takes a disk by its top.
+        return reshaped
+    return reshaped.but(
+        motion=rig.motion.but(grip_height_mm=rig.motion.grip_height_mm + thicker_mm / 2)
+    )

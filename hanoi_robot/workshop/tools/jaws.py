@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.tools.jaws import PRINTED_PAD_MM, Jaws
-from hanoi_robot.workshop.guides import workshop_guide
-from hanoi_robot.workshop.guides.pegs import WorkshopPegs
+from hanoi_robot.workshop.guides import NEW_PUZZLES, workshop_guide
+from hanoi_robot.workshop.guides.kinds import PuzzleKind
 from hanoi_robot.workshop.tools.tool import Strip, WorkshopTool
 
 WIDEST_DISK_MM = 60.0
@@ -18,19 +18,20 @@ LEAST_SIDE_GAP_MM = 2.5
 class WorkshopJaws(WorkshopTool[Jaws]):
     """Designs for, and describes, a tool that pinches a disk's rim."""
 
-    def new_puzzles(self, count: int) -> Iterator[Rig]:
-        """Yield a peg puzzle for each of several gaps between the open jaws and the widest disk.
+    puzzle_kinds = (PuzzleKind.PEGS, PuzzleKind.NESTING)  # Pegs are the puzzle that people know.
+
+    def new_puzzles(self, count: int, kind: PuzzleKind) -> Iterator[Rig]:
+        """Yield a puzzle for each of several gaps between the open jaws and the widest disk.
 
         The palm stays 6 mm clear of a held disk, and 7 mm clear of its plinth.
         """
+        guide = NEW_PUZZLES[kind](self.rig)
         for side_gap_mm in (7.0, 9.0, 5.0, 14.0, 20.0):
             disk_mm = math.floor(min(self.tool.opening_mm - 2 * side_gap_mm, WIDEST_DISK_MM))
             while disk_mm > 0 and self._palm_to_disk_centre_mm(disk_mm) < disk_mm / 2 + 6:
                 disk_mm -= 1
             plinth_mm = 2 * (self._palm_to_disk_centre_mm(disk_mm) - 7)
-            yield from WorkshopPegs(self.rig).puzzles_for_jaws(
-                count, disk_mm, side_gap_mm, plinth_mm
-            )
+            yield from guide.puzzles_for_jaws(count, disk_mm, side_gap_mm, plinth_mm)
 
     def _palm_to_disk_centre_mm(self, diameter_mm: float) -> float:
         """Return how far the palm is from the middle of a held disk of this diameter."""

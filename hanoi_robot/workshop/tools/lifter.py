@@ -6,13 +6,16 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.tools import Lifter
 from hanoi_robot.workshop.guides.cones import WorkshopCones
+from hanoi_robot.workshop.guides.kinds import PuzzleKind
 from hanoi_robot.workshop.tools.tool import WorkshopTool
 
 
 class WorkshopLifter(WorkshopTool[Lifter]):
     """Designs for, and describes, a tool that takes a disk by its top."""
 
-    def new_puzzles(self, count: int) -> Iterator[Rig]:
+    puzzle_kinds = (PuzzleKind.NESTING,)  # It takes a disk by its middle, where a peg would be.
+
+    def new_puzzles(self, count: int, kind: PuzzleKind) -> Iterator[Rig]:
         """Yield the rig with each new puzzle of `count` nesting disks that the tool can lift."""
         puzzles = WorkshopCones(self.rig).puzzles_for_lifter(count, self.tool)
         return (rig for rig in puzzles if not any(self.tool.misfits(rig.guide, None)))

@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.measurements import Mark
+from hanoi_robot.workshop.guides.kinds import PuzzleKind
 
 ToolT = TypeVar("ToolT")
 
@@ -29,12 +30,15 @@ class WorkshopTool(ABC, Generic[ToolT]):
     rig: Rig
     tool: ToolT
     """The rig's `gripper`."""
+    puzzle_kinds: ClassVar[tuple[PuzzleKind, ...]]
+    """The kinds of new puzzle that the tool can take. The first is its default."""
 
     @abstractmethod
-    def new_puzzles(self, count: int) -> Iterable[Rig]:
+    def new_puzzles(self, count: int, kind: PuzzleKind) -> Iterable[Rig]:
         """Yield the rig with each new puzzle of `count` disks that the tool can take.
 
-        The most promising comes first. None is placed yet, or has its motion settings.
+        `kind` is one of `puzzle_kinds`. The most promising puzzle comes first. None is placed yet,
+        or has its motion settings.
         """
 
     def adapted_to_disks(self) -> Rig | None:
