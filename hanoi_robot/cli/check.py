@@ -1,6 +1,7 @@
 """`hanoi-robot check`: can this arm solve this puzzle?"""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 from hanoi_robot.backends import TWIN, RealBackend
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.cli import rig_options as options
-from hanoi_robot.cli.check_display import progress, report_rows, show_rows
+from hanoi_robot.cli.check_display import progress, show_rows
 from hanoi_robot.cli.dialogue import TerminalPresenter, say
 from hanoi_robot.cli.next_step import say_next
 from hanoi_robot.cli.puzzle_options import JsonOption
@@ -25,6 +26,7 @@ from hanoi_robot.rig.loading import load_rig_strictly
 from hanoi_robot.workshop.check import rehearsal
 from hanoi_robot.workshop.check.reliability import Trials
 from hanoi_robot.workshop.check.report import CheckReport, check_rig
+from hanoi_robot.workshop.check.summary import report_rows
 from hanoi_robot.workshop.design.advice import with_advice
 
 
@@ -56,6 +58,7 @@ def check(
     arm = choose_arm(load_rig_strictly(rig), backend, port, arm_seed, true_rig)
     with assemble(replace(arm, backend=TWIN, port=None), journal="never") as model:
         trials = Trials(arms, arm.backend, model.true_rig if arm.has_hidden_errors else None)
+    same_arm = {"rig": rig, "backend": backend, "arm_seed": arm_seed, "true_rig": true_rig}
 
     def require_pass() -> None:
         """Judge the rig on simulated arms and print the report. Exit with status 1 if it fails."""
@@ -65,7 +68,9 @@ def check(
         if as_json:
             print(json.dumps(report.as_json()), flush=True)
         else:
-            _print_report(report, rig)
+            show_rows(report_rows(report))
+            print(f"\n{_verdict(report, calibrated=model.calibrated)}", flush=True)
+            _say_remedy(report, same_arm, calibrated=model.calibrated)
         if not report.passed:
             raise typer.Exit(1)
 
@@ -74,28 +79,42 @@ def check(
         require_pass()
         with take_arm(arm, rehearsal.SPEED, fast=False, journal="always") as machine:
             _rehearse(machine, yes=yes)
-        say_next("solve", "run", rig=rig, backend=backend, port=port)
+        say_next("solve", "run", **same_arm, port=port)
     else:
         if model.notice:
             say(model.notice)
         require_pass()
-        if not as_json:
+        if as_json:
+            return
+        if arm.has_hidden_errors or model.calibrated:
+            say_next("solve in the simulator", "run", **same_arm)
+        else:
             say_next("if the puzzle is not built yet", "parts", "my-parts", rig=rig)
 
 
-def _print_report(report: CheckReport, rig: str) -> None:
-    """Print the report's rows and its verdict, and for an unreliable rig the next command."""
-    show_rows(report_rows(report))
-    if report.passed:
-        verdict = "can solve this puzzle, once it is calibrated to the rig's tolerances"
-    else:
-        verdict = f"cannot {'reliably ' if report.solves else ''}solve this puzzle"
-    print(f"\nThis arm {verdict}.", flush=True)
+def _verdict(report: CheckReport, *, calibrated: bool) -> str:
+    """Return the sentence that says whether the arm can solve its puzzle."""
+    if not report.reliable:
+        return f"This arm cannot {'reliably ' if report.solves else ''}solve this puzzle."
+    if report.own_fault:
+        how = "as it is calibrated now" if calibrated else "until it is calibrated"
+        return f"This arm cannot solve this puzzle {how}."
+    if calibrated:
+        return "This arm can solve this puzzle, as it is calibrated now."
+    if report.own_arm_tried:
+        return "This arm can solve this puzzle, even without a calibration."
+    return "This arm can solve this puzzle, once it is calibrated to the rig's tolerances."
+
+
+def _say_remedy(report: CheckReport, same_arm: Mapping[str, object], *, calibrated: bool) -> None:
+    """Name the next command after a check that failed. `same_arm` has the options that chose it."""
     if not report.reliable:
         purpose = "have a puzzle designed (add --keep-puzzle to keep your own)"
         if report.advice:
             purpose = f"make that change and check again, or {purpose}"
-        say_next(purpose, "design", "new.toml", rig=rig)
+        say_next(purpose, "design", "new.toml", rig=same_arm["rig"])
+    elif report.own_fault:
+        say_next("calibrate it again" if calibrated else "calibrate it", "calibrate", **same_arm)
 
 
 def _rehearse(machine: Machine, *, yes: bool) -> None:

@@ -1,25 +1,24 @@
 """`hanoi-robot design`: from an arm to a whole rig file that works."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hanoi_robot.cli.check_display import progress, report_rows, show_rows
+from hanoi_robot.cli.check_display import progress, show_rows
 from hanoi_robot.cli.dialogue import say
-from hanoi_robot.cli.new_files import require_new, write_rig
-from hanoi_robot.cli.next_step import say_next
+from hanoi_robot.cli.next_step import command_line, say_next
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.cli.rig_options import DEFAULT_RIG
-from hanoi_robot.rig import Rig
+from hanoi_robot.errors import InputError
 from hanoi_robot.rig.loading import read_rig_text, rig_path
 from hanoi_robot.workshop.check.reliability import Trials
-from hanoi_robot.workshop.design import MOST_DISKS, design_for
+from hanoi_robot.workshop.check.summary import report_rows
+from hanoi_robot.workshop.design import MOST_DISKS, Design, design_for
 from hanoi_robot.workshop.design.advice import with_advice
-from hanoi_robot.workshop.design.placement import site_of
-from hanoi_robot.workshop.guides import workshop_guide
+from hanoi_robot.workshop.design.summary import design_rows
+from hanoi_robot.workshop.new_files import require_new, unused_name, write_rig
 
 
 def design(
@@ -53,75 +52,42 @@ def design(
     as_json: JsonOption = False,
 ) -> None:
     """Choose a puzzle, its place and the motion settings for an arm, and write them to a file."""
-    write_design(
-        file,
-        read_rig_text(rig_path(rig)),
-        rig,
-        disks=disks,
-        keep_puzzle=keep_puzzle,
-        as_json=as_json,
-    )
-
-
-def write_design(
-    file: Path,
-    text: str,
-    source: str,
-    *,
-    disks: int | None = None,
-    keep_puzzle: bool = False,
-    as_json: bool = False,
-) -> None:
-    """Design for the arm in a rig file's text, write the result to `file`, and print a summary.
-
-    Raise MachineError, and write nothing, if no design works.
-    """
-    require_new(file)
+    _require_new_design(file, keep_puzzle=keep_puzzle)
+    text = read_rig_text(rig_path(rig))
     with progress() as on_step:
-        found = design_for(text, source, disks=disks, keep_puzzle=keep_puzzle, on_step=on_step)
+        found = design_for(text, rig, disks=disks, keep_puzzle=keep_puzzle, on_step=on_step)
         report = with_advice(found.rig, 1.0, Trials(), found.report, on_step) if as_json else None
     write_rig(file, found.text)
     if report:
         print(json.dumps(report.as_json()))
     else:
-        show_rows([*_design_rows(found.rig, found.kept), *report_rows(found.report)])
-    say(f"Wrote {file}. It passes `hanoi-robot check`.")
+        show_design(found)
+    say_written(file)
+
+
+def show_design(found: Design) -> None:
+    """Print what a design chose, and what its check found."""
+    show_rows([*design_rows(found.rig, found.kept), *report_rows(found.report)])
+
+
+def say_written(file: Path) -> None:
+    """Say that a designed rig file has been written, and what to do with it next."""
+    say(f"Wrote {file}. It passes `hanoi-robot check`. Give it as --rig from now on.")
     say_next("make the parts", "parts", "my-parts", rig=file)
 
 
-def _design_rows(rig: Rig, kept: Rig | None) -> Iterator[tuple[str, str]]:
-    """Yield (label, text) rows on what was designed. `kept` is the rig whose puzzle was kept."""
-    guide = workshop_guide(rig)
-    site = site_of(rig)
-    sizes = f"{rig.disks.count}, of {_comma_separated(rig.disks.diameters_mm)} mm"
-    yield "Disks", f"{sizes}; {rig.disks.thickness_mm:g} thick, with {guide.describe_disk_centre()}"
-    if kept and kept.disks.count > rig.disks.count:
-        spare_mm = kept.disks.diameters_mm[rig.disks.count :]
-        yield "Leave out", f"those of {_comma_separated(spare_mm)} mm"
-    yield from guide.summary_rows(site.spacing_mm)
-    if board := rig.pegs.board:
-        size = f"{board.length_mm:g} x {rig.pegs.plinth_width_mm:g} x {board.thickness_mm:g} mm"
-        where = f"its middle {site.radius_mm:g} mm from the base axis"
-        yield "Board", f"{size}; {where}, and its top {site.floor_mm:g} above the table"
-    else:
-        size = f"{rig.pegs.plinth_width_mm:g} mm square and {site.floor_mm:g} high"
-        yield "Plinths", f"{size}, {site.radius_mm:g} from the base axis"
-    rest = rig.rest
-    lies_on = f"a block of {rest.support_height_mm:g} mm" if rest.support_height_mm else "the table"
-    yield "Rest", f"{rest.radius_mm:g} mm out at {rest.angle_deg:g} degrees, on {lies_on}"
-    if kept:
-        needed = {
-            "cone caps for the pegs": rig.pegs.capped_mm,
-            "a riser with a cradle" if board else "plinths": True,
-            "thin pads for the jaws": rig.gripper != kept.gripper,
-            "the rest block": rest.support_height_mm,
-        }
-        yield "To print", ", ".join(part for part in needed if needed[part])
-    if rig.motion.pace < 1:
-        share = "half" if rig.motion.pace == 0.5 else f"{rig.motion.pace:.0%} of full"
-        yield "Pace", f"only {share} speed is reliable, so the file keeps to that (motion.pace)"
+def design_command(file: Path, source: Path, *, keep_puzzle: bool) -> str:
+    """Return the command line that designs `file` from the rig file `source`."""
+    flags = ["--keep-puzzle"] if keep_puzzle else []
+    return command_line("design", file, "--rig", source, *flags)
 
 
-def _comma_separated(figures: tuple[float, ...]) -> str:
-    """Format numbers as a list such as "32, 38.5, 44"."""
-    return ", ".join(f"{figure:g}" for figure in figures)
+def _require_new_design(file: Path, *, keep_puzzle: bool) -> None:
+    """Raise InputError unless `file` can be written. If it exists, say how to design from it."""
+    if file.is_file():
+        command = design_command(unused_name(file, "designed"), file, keep_puzzle=keep_puzzle)
+        raise InputError(
+            f"{file} already exists, and is left alone. Give another name. To design for the arm "
+            f"in it, run:\n    {command}"
+        )
+    require_new(file)

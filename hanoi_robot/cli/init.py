@@ -1,19 +1,24 @@
 """`hanoi-robot init`: start a rig file of your own, from a few measurements or as a copy."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from hanoi_robot.cli.check_display import progress
+from hanoi_robot.cli.design import design_command, say_written, show_design
 from hanoi_robot.cli.dialogue import DeclinedError, say
-from hanoi_robot.cli.init_questions import ask_kit, ask_lengths
+from hanoi_robot.cli.init_questions import ask_kit, ask_lengths, ask_puzzle, ask_yes
 from hanoi_robot.cli.keyboard import person_present
-from hanoi_robot.cli.new_files import require_new, write_rig
 from hanoi_robot.cli.next_step import command_line
 from hanoi_robot.cli.rig_options import DEFAULT_RIG
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.rig.loading import parse_rig, read_rig_text, rig_path, shipped_rigs
+from hanoi_robot.workshop.design import Design, NoDesignError, design_for
+from hanoi_robot.workshop.measuring.bought_puzzle import with_puzzle
+from hanoi_robot.workshop.new_files import require_new, unused_name, write_rig
 
 
 def init(
@@ -29,7 +34,7 @@ def init(
         ),
     ] = None,
 ) -> None:
-    """Describe your arm in a rig file: give a few lengths, and a puzzle is designed for it."""
+    """Describe your arm in a rig file: give a few lengths, and those of any puzzle you own."""
     require_new(file)
     # The questions go to standard error, and a script that hides it must not wait for answers.
     if rig is None and person_present() and sys.stderr.isatty():
@@ -43,37 +48,64 @@ def _copy(file: Path, rig: str) -> None:
     text = read_rig_text(rig_path(rig))
     parse_rig(text, rig)
     write_rig(file, text)
+    design = command_line("design", unused_name(file, "designed"), rig=file)
     print(
         f"Wrote {file}. Edit it, then run `{command_line('check', rig=file)}`.\n"
-        f"To fit a puzzle to other lengths, run `{_design_command(file)}`.",
+        f"To fit a puzzle to other lengths, run `{design}`.",
         file=sys.stderr,
     )
 
 
 def _measure_and_design(file: Path) -> None:
-    """Ask for the arm's kit and lengths, and write a design for it to `file`.
+    """Ask for the arm's kit and lengths, and for any puzzle's, and write a design to `file`.
 
-    If no design works, the measurements are written there instead, so that they are not lost.
+    If none is written, the measurements go to a file beside it, from which `design` can write it.
     """
-    from hanoi_robot.cli.design import write_design
-
     try:
-        text = ask_lengths(read_rig_text(rig_path(ask_kit())))
+        kit = ask_kit()
+        text = ask_lengths(kit)
+        puzzle = ask_puzzle(kit)
     except DeclinedError:
         raise HanoiError(
             "The input ended before the last question, so nothing was written. Run `init` again."
         ) from None
+    if puzzle:
+        text = with_puzzle(text, puzzle)
     say("")
+
+    def keep_measurements() -> str:
+        """Write the measurements to a file of their own, and return how to go on from it."""
+        draft = unused_name(file, "measured")
+        write_rig(draft, text)
+        command = design_command(file, draft, keep_puzzle=bool(puzzle))
+        return f"Your measurements are kept in {draft}. To design from it, run:\n    {command}"
+
     try:
-        write_design(file, text, str(file))
+        found = _design(text, str(file), keep_puzzle=bool(puzzle))
     except HanoiError as error:
-        write_rig(file, text)
-        raise HanoiError(
-            f"{error}\nYour measurements are kept in {file}, with the kit's puzzle. "
-            f"Correct that file, then run:\n    {_design_command(file)}"
-        ) from error
+        raise HanoiError(f"{error}\n{keep_measurements()}") from error
+    except KeyboardInterrupt:
+        say(keep_measurements())
+        raise
+    write_rig(file, found.text)
+    show_design(found)
+    say_written(file)
 
 
-def _design_command(file: Path) -> str:
-    """Return the `design` command line that designs a new rig file from this one."""
-    return command_line("design", file.with_name(f"{file.stem}-designed.toml"), rig=file)
+def _design(text: str, source: str, *, keep_puzzle: bool) -> Design:
+    """Return a design for a rig text. If it takes a change, ask whether the owner will make it.
+
+    Raise HanoiError if there is no design, or if the owner will not.
+    """
+    try:
+        with progress() as on_step:
+            return design_for(text, source, keep_puzzle=keep_puzzle, on_step=on_step)
+    except NoDesignError as error:
+        if error.offer is None:
+            raise
+        say(error.finding)
+        with suppress(DeclinedError):
+            if ask_yes(f"Will you {error.offer.action}?"):
+                return error.offer.design
+        edits = ", ".join(error.offer.edits)
+        raise HanoiError(f"If you do so later, set {edits} before you design again.") from error

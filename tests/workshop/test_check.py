@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from itertools import permutations, product
 
 import pytest
@@ -78,6 +79,20 @@ def test_an_uncalibrated_seeded_arm_fails(check):
     result = check([], "--arm-seed", 1)
     assert result.status == 1
     assert "This very arm" in result.out
+    assert "cannot solve this puzzle until it is calibrated" in result.out
+    assert re.search(r"hanoi-robot calibrate --rig \S+ --arm-seed 1\n", result.err)
+
+
+def test_a_mismeasured_arm_is_spoken_of_once_it_is_calibrated(check, cli, tmp_path):
+    (true := tmp_path / "true.toml").write_text(
+        edited_text(TWO_DISKS, ("forearm_mm = 125", "forearm_mm = 123"))
+    )
+    (rig := tmp_path / "rig.toml").write_text(edited_text(TWO_DISKS))
+    assert cli("calibrate", "--auto", "--fast", "--rig", rig, "--true-rig", true).status == 0
+    result = check([], "--true-rig", true, "--arms", 1)
+    assert "This very arm  solves the tower cleanly" in result.out
+    assert "can solve this puzzle, as it is calibrated now" in result.out
+    assert result.err.endswith(f"hanoi-robot run --rig {rig} --true-rig {true}\n")
 
 
 def test_a_real_arm_is_not_rehearsed_without_a_person(check):

@@ -45,6 +45,8 @@ class CheckReport(NamedTuple):
     survey: MoveSurvey
     seconds_per_move: float | None = None
     solves: SolveRate | None = None
+    own_arm_tried: bool = False
+    """Whether the tower was also solved on `Trials.own_arm`."""
     own_fault: Fault | None = None
     """The first fault of `Trials.own_arm`."""
     advice: Advice | None = None
@@ -113,7 +115,7 @@ def check_rig(
         return report._replace(seconds_per_move=None, solves=None)
     if trials.own_arm:
         (fault,) = first_faults(motion, *tower_solution(rig), [trials.own_arm], trials.backend)
-        return report._replace(own_fault=fault)
+        return report._replace(own_arm_tried=True, own_fault=fault)
     return report
 
 

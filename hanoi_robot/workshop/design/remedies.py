@@ -1,17 +1,25 @@
-"""Why an arm gets no design, and the smallest change to the arm that gets it one."""
+"""Why an arm gets no design, and the smallest change to it or its puzzle that gets it one."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.rig.model import Rig, Tolerances
+from hanoi_robot.workshop.check.report import CheckReport
 from hanoi_robot.workshop.design.designer import Designer
-from hanoi_robot.workshop.design.rig_toml import key_edits
+from hanoi_robot.workshop.guides import workshop_guide
 from hanoi_robot.workshop.tools import workshop_tool
 
 MOST_SEARCHES = 3
+SHORT_EFFORT = 200
+"""Several changes to the arm are tried, so each search is short."""
+LEAST_RIM_MM = 4.0
+"""A drill would split a wooden disk that is left with a narrower ring than this."""
+SECOND_DRILL_MM = 3.0
+"""If the first drill is not enough, one this much wider is tried."""
 SAME_LIMIT_DEG = 2.0
 """A joint's limit this near the end of its servo's travel is taken to be that end."""
 
@@ -25,26 +33,80 @@ class ArmChange(NamedTuple):
     rig: Rig
 
 
-def explain_failure(rig: Rig, counts: Sequence[int], failed: Designer) -> str:
-    """Return a message on why the designer found nothing for any of these numbers of disks.
+class Remedy(NamedTuple):
+    """A change with which a design passed, and that design."""
 
-    It names the least troublesome change to the arm with which a design then passed, if any.
+    cause: str
+    """Why nothing works without it, as words to follow "because"."""
+    action: str
+    """What the owner must do, as an order: "drill the holes to 9 mm"."""
+    changed: Rig
+    """The rig that the design began with, with the change made."""
+    designed: Rig
+    report: CheckReport
+
+
+def find_remedy(rig: Rig, counts: Sequence[int], failed: Designer) -> Remedy | None:
+    """Return the least troublesome change with which a design passes, or None if none was found.
+
+    `failed` is the designer that found nothing for any of these numbers of disks.
     """
+    if failed.keep_puzzle and failed.fault:
+        for hole_mm in _wider_holes_mm(rig):
+            action = f"drill the holes to {hole_mm:g} mm"
+            # With the same effort, this is the very design that following the advice gives.
+            drilled = _with_holes(rig, hole_mm)
+            if design := _trying(action, failed, failed.effort).design(drilled, counts):
+                cause = f"holes of {rig.disks.hole_mm:g} mm leave too little room round the pegs"
+                return Remedy(cause, action, drilled, *design)
+
     cause, changes = _diagnose(rig, min(counts), failed)
     changes.sort(key=lambda change: change.trouble)
-    designer = replace(failed, effort=200)  # Several changes are tried, so each search is short.
-    promising = (change for change in changes if designer.layouts(change.rig, min(counts))[1])
+    promising = (change for change in changes if failed.layouts(change.rig, min(counts))[1])
     for change in islice(promising, MOST_SEARCHES):
-        if design := designer.design(change.rig, counts):
-            return (
-                f"No design works, because {cause}. With {change.description}, the arm can move "
-                f"{counted(design[0].disks.count, 'disk')}. If its frame allows that change, set "
-                f"{', '.join(key_edits(rig, change.rig))}, and design again."
-            )
-    return (
-        f"No design works, because {cause}, and no one change to a joint, a servo, a length or the "
-        "tool fixes that. Check the file's figures against the arm, and design again."
+        action = f"rebuild the arm with {change.description}"
+        if design := _trying(action, failed, SHORT_EFFORT).design(change.rig, counts):
+            return Remedy(cause, action, change.rig, *design)
+    return None
+
+
+def failure_cause(rig: Rig, counts: Sequence[int], failed: Designer) -> str:
+    """Return why a designer found nothing for these numbers of disks, to follow "because"."""
+    return _diagnose(rig, min(counts), failed)[0]
+
+
+def _trying(action: str, designer: Designer, effort: int) -> Designer:
+    """Return a designer like this one, whose progress says which remedy it is trying."""
+    return replace(
+        designer,
+        effort=effort,
+        on_step=lambda step: designer.on_step(f"{step}, if you {action}"),
     )
+
+
+def _wider_holes_mm(rig: Rig) -> list[float]:
+    """Return at most two drill sizes to try on a puzzle's holes, the smaller first.
+
+    The first is the least that makes room for printed aids, such as cone caps on the pegs.
+    """
+    if not rig.disks.hole_mm:
+        return []
+    widest_mm = math.floor(rig.disks.diameters_mm[0] - 2 * LEAST_RIM_MM)
+    drills_mm = [float(mm) for mm in range(math.floor(rig.disks.hole_mm) + 1, widest_mm + 1)]
+    if not drills_mm:
+        return []
+    first_mm = next((mm for mm in drills_mm if _takes_aids(_with_holes(rig, mm))), drills_mm[0])
+    return sorted({first_mm, min(first_mm + SECOND_DRILL_MM, drills_mm[-1])})
+
+
+def _takes_aids(rig: Rig) -> bool:
+    """Say whether there are printed parts that would help to centre the rig's disks."""
+    return workshop_guide(rig).with_printed_aids() != rig
+
+
+def _with_holes(rig: Rig, hole_mm: float) -> Rig:
+    """Return the rig with holes of this diameter in its disks."""
+    return rig.but(disks=rig.disks.but(hole_mm=hole_mm))
 
 
 def _diagnose(rig: Rig, count: int, failed: Designer) -> tuple[str, list[ArmChange]]:
@@ -54,8 +116,11 @@ def _diagnose(rig: Rig, count: int, failed: Designer) -> tuple[str, list[ArmChan
         ArmChange(3.5 + rank / 2, description, changed)
         for rank, (description, changed) in enumerate(workshop_tool(rig).upgrades())
     ]
-    if not failed.puzzles(rig, count):
+    puzzles = failed.puzzles(rig, count)
+    if not puzzles:
         return f"the tool cannot take {disks}", better_tools
+    if failed.keep_puzzle and (misfit := _first_misfit(puzzles[0])):
+        return f"the puzzle does not suit the arm ({misfit.rstrip('.')})", better_tools
     if failed.fault:
         return (
             f"the arm is not accurate enough for {disks} ({failed.fault.message.rstrip('.')})",
@@ -65,6 +130,11 @@ def _diagnose(rig: Rig, count: int, failed: Designer) -> tuple[str, list[ArmChan
         f"there is no place where the arm can reach {disks} and rest beside them",
         [*_other_joint_ranges(rig), *_stronger_servos(rig), *_other_lengths(rig), *better_tools],
     )
+
+
+def _first_misfit(puzzle: Rig) -> str | None:
+    """Return the first reason why a puzzle cannot work wherever it stands, or None."""
+    return next(chain(puzzle.guide.misfits(), puzzle.gripper.misfits(puzzle.guide, None)), None)
 
 
 def _other_joint_ranges(rig: Rig) -> Iterator[ArmChange]:

@@ -1,7 +1,7 @@
 """Writes a design as the text of a rig file, and a change to a rig as the keys to edit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import tomlkit
@@ -42,15 +42,35 @@ def designed_text(source_text: str, source: Rig, design: Rig) -> str:
 
     `source` is the rig that the text describes. Every other line and comment is kept.
     """
-    document: Any = tomlkit.parse(without_puzzle_in_title(source_text))
-    for name in ("rest", "disks", "pegs", "motion"):
-        lines = _table_lines(name, getattr(design, name))
-        document[name] = tomlkit.parse("\n".join(lines) + "\n")[name]
+    chosen = {name: getattr(design, name) for name in ("rest", "disks", "pegs", "motion")}
+    document: Any = tomlkit.parse(with_tables(without_puzzle_in_title(source_text), chosen))
     for key, value in design.gripper:
         if value != getattr(source.gripper, key):
             line = _key_line("gripper", key, value)
             document["gripper"][key] = tomlkit.parse(line + "\n").item(key)
     return _TITLE + tomlkit.dumps(document).removeprefix(_TITLE)
+
+
+def with_tables(text: str, tables: Mapping[str, BaseModel]) -> str:
+    """Return a rig file's text with these tables, by name, in place of its own."""
+    document: Any = tomlkit.parse(text)
+    for name, table in tables.items():
+        document[name] = tomlkit.parse("\n".join(_table_lines(name, table)) + "\n")[name]
+    return tomlkit.dumps(document)
+
+
+def with_changes(text: str, before: Rig, after: Rig) -> str:
+    """Return the text of the rig `before`, with each value that differs in `after` written in."""
+    document = tomlkit.parse(text)
+    old = dict(_flatten(before))
+    for dotted_key, value in _flatten(after):
+        if old.get(dotted_key) != value:
+            *path, key = dotted_key.split(".")
+            table: Any = document
+            for name in path:
+                table = table.setdefault(name, {})
+            table[key] = tomlkit.value(_toml_value(value))
+    return tomlkit.dumps(document)
 
 
 def without_puzzle_in_title(text: str) -> str:

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import tomlkit
 
+from hanoi_robot.workshop.measuring.bought_puzzle import BoughtPuzzle
+
 RIGS = Path(__file__).parents[3] / "testbed/rig_files"
 SHOP = RIGS / "shop-puzzle-as-bought.toml"
+SHOP_PUZZLE = BoughtPuzzle((25.0, 30.0, 35.0, 40.0), 8.0, 10.0, 7.0, 70.0, 70.0, 220.0, 75.0, 12.0)
 
 
 def with_edits(text, advice):

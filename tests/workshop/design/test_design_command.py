@@ -45,6 +45,7 @@ def test_bad_input_is_refused_before_the_search(cli, tmp_path):
     new = tmp_path / "new.toml"
     for arguments, words in (
         ([taken], "already exists"),
+        ([taken, "--keep-puzzle"], f"taken-designed.toml --rig {taken} --keep-puzzle"),
         ([tmp_path / "no" / "new.toml"], "folder is missing"),
         ([new, "--rig", bare, "--keep-puzzle"], "disks is missing"),
         ([new, "--rig", SHOP, "--keep-puzzle", "--disks", 8], "has 7 disks"),

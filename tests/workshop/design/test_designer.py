@@ -6,9 +6,11 @@ import pytest
 
 from hanoi_robot.errors import MachineError
 from hanoi_robot.rig import load_rig
-from hanoi_robot.workshop.design import design_for
+from hanoi_robot.rig.loading import parse_rig
+from hanoi_robot.workshop.design import NoDesignError, design_for
+from hanoi_robot.workshop.measuring.bought_puzzle import with_puzzle
 from testbed.rigs import edited_text
-from tests.workshop.design.rig_files import SHOP, with_edits
+from tests.workshop.design.rig_files import SHOP, SHOP_PUZZLE, with_edits
 
 BRACCIO = edited_text()
 
@@ -80,8 +82,47 @@ def test_an_inaccurate_arm_is_told_a_change_that_was_seen_to_work(judge):
     judge.trial_failures = lambda rig: 20 if rig.servos["elbow"].stall_nm == weak_nm else 0
     message = refusal(BRACCIO, disks=1)
     assert "not accurate enough for 1 disk (The jaws missed)" in message
-    assert "With a servo 1.5 times as strong at the elbow" in message
+    assert "with a servo 1.5 times as strong at the elbow" in message
     assert design_for(with_edits(BRACCIO, message), "rig", disks=1).report.passed
+
+
+def offer(text, **options):
+    with pytest.raises(NoDesignError) as raised:
+        design_for(text, "rig", **options)
+    return raised.value.offer
+
+
+def test_the_file_of_an_offered_design_has_the_change_to_the_arm(judge):
+    weak_nm = load_rig("braccio").servos["elbow"].stall_nm
+    judge.trial_failures = lambda rig: 20 if rig.servos["elbow"].stall_nm == weak_nm else 0
+    design = offer(BRACCIO, disks=1).design
+    assert parse_rig(design.text, "offered").servos == design.rig.servos
+    assert design.rig.servos["elbow"].stall_nm == pytest.approx(1.5 * weak_nm)
+
+
+TIGHT_SHOP = with_edits(SHOP.read_text(), "disks.hole_mm = 8, pegs.diameter_mm = 7")
+
+
+def test_tight_holes_are_to_be_drilled_and_that_gives_the_design_that_was_offered(judge):
+    judge.trial_failures = lambda rig: 0 if rig.pegs.cone_mm else 20
+    options = {"keep_puzzle": True, "disks": 2}
+    message = refusal(TIGHT_SHOP, **options)
+    assert "drill the holes to 9 mm" in message
+    assert "accurate" not in message
+    followed = design_for(with_edits(TIGHT_SHOP, message), "rig", **options)
+    assert followed.text == offer(TIGHT_SHOP, **options).design.text
+
+
+def test_a_drill_is_named_only_if_it_was_seen_to_work(judge):
+    judge.trial_failures = lambda rig: 0 if rig.disks.hole_mm > 11 else 20
+    assert offer(TIGHT_SHOP, keep_puzzle=True, disks=1).action == "drill the holes to 12 mm"
+    tiny_disk = TIGHT_SHOP.replace("[25, ", "[19, ")  # Such a drill would split it.
+    assert "drill" not in refusal(tiny_disk, keep_puzzle=True, disks=1)
+
+
+def test_a_magnet_is_told_that_pegs_are_in_its_way(judge):
+    text = with_puzzle(edited_text(name="crane"), SHOP_PUZZLE)
+    assert "where a peg would be" in refusal(text, keep_puzzle=True, disks=1)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +132,7 @@ def test_an_inaccurate_arm_is_told_a_change_that_was_seen_to_work(judge):
             edited_text(("opening_mm = 70", "opening_mm = 19")),
             "cannot take 1 disk.*a claw that opens",
         ),
-        (re.sub(r"(arm_mm =) \d+", r"\1 1", edited_text(name="mearm")), "no one change"),
+        (re.sub(r"(arm_mm =) \d+", r"\1 1", edited_text(name="mearm")), "No one change"),
     ],
     ids=["a narrow claw", "no links"],
 )
