@@ -83,13 +83,13 @@ def test_an_uncalibrated_seeded_arm_fails(check):
     assert re.search(r"hanoi-robot calibrate --rig \S+ --arm-seed 1\n", result.err)
 
 
-def test_a_mismeasured_arm_is_spoken_of_once_it_is_calibrated(check, cli, tmp_path):
-    (true := tmp_path / "true.toml").write_text(
-        edited_text(TWO_DISKS, ("forearm_mm = 125", "forearm_mm = 123"))
-    )
-    (rig := tmp_path / "rig.toml").write_text(edited_text(TWO_DISKS))
-    assert cli("calibrate", "--auto", "--fast", "--rig", rig, "--true-rig", true).status == 0
-    result = check([], "--true-rig", true, "--arms", 1)
+def test_a_mismeasured_arm_is_spoken_of_once_it_is_calibrated(cli, tmp_path):
+    text = edited_text(("[32, 36, 40, 44, 48]", "[32, 36]"), name="crane")
+    (rig := tmp_path / "rig.toml").write_text(text)
+    (true := tmp_path / "true.toml").write_text(text.replace("= -25 }", "= -28.5 }"))
+    arm = ("--rig", rig, "--true-rig", true)
+    assert cli("calibrate", "--auto", "--fast", *arm).status == 0
+    result = cli("check", "--arms", 1, *arm)
     assert "This very arm  solves the tower cleanly" in result.out
     assert "can solve this puzzle, as it is calibrated now" in result.out
     assert result.err.endswith(f"hanoi-robot run --rig {rig} --true-rig {true}\n")
