@@ -27,7 +27,7 @@ from hanoi_robot.drivers.operating_system import is_locked
 from hanoi_robot.drivers.tool_watchdog import record
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit import statistics
-from hanoi_robot.exhibit.json_store import StoredFile
+from hanoi_robot.json_store import StoredFile
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.planner.formats import move_as_dict
 

@@ -16,7 +16,7 @@ from pydantic import (
     field_validator,
 )
 
-from hanoi_robot.exhibit.json_store import StoredFile, StrictModel, first_problem
+from hanoi_robot.json_store import StoredFile, StrictModel, first_problem
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
 
 SLOWEST_SPEED = 0.2

@@ -11,7 +11,7 @@ from typing import Annotated, ClassVar
 from pydantic import PlainSerializer
 
 from hanoi_robot.errors import Fault
-from hanoi_robot.exhibit.json_store import StoredFile, StrictModel
+from hanoi_robot.json_store import StoredFile, StrictModel
 from hanoi_robot.exhibit.opening_hours import Calendar
 
 DAYS_KEPT = 800

@@ -12,6 +12,7 @@ from starlette.middleware import Middleware
 from hanoi_robot.web.error_responses import ERROR_HANDLERS, ErrorBody
 from hanoi_robot.web.security import SecurityMiddleware, SitePolicy
 
+_SHARED_FILES = Path(__file__).with_name("static")
 _MEDIA_TYPES = {  # Spelt out, since Windows may call a script text/plain, which browsers refuse.
     ".html": "text/html",
     ".css": "text/css",
@@ -45,10 +46,11 @@ def create_app(title: str, policy: SitePolicy, openapi_url: str | None = None) -
 def add_static_files(app: FastAPI, index: Path, folders: Mapping[str, Path]) -> None:
     """Serve `index` at `/`, and the files of each folder under its URL prefix, such as `/page/`.
 
+    The style and the scripts that all pages share are served under `/web/`.
     Each file that exists now gets a route of its own, so no URL can lead to any other file.
     """
     app.add_route("/", partial(_send_file, index))
-    for prefix, folder in folders.items():
+    for prefix, folder in {"/web/": _SHARED_FILES, **folders}.items():
         for path in folder.rglob("*"):
             if path.suffix in _MEDIA_TYPES:
                 url = prefix + path.relative_to(folder).as_posix()

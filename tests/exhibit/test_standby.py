@@ -18,7 +18,7 @@ from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit.api.app import serving_exhibit
-from hanoi_robot.exhibit.json_store import StoredFile
+from hanoi_robot.json_store import StoredFile
 from hanoi_robot.exhibit.launcher import ShowLauncher
 from hanoi_robot.exhibit.pin import set_pin
 from hanoi_robot.exhibit.schemas import Obstacle

@@ -8,7 +8,7 @@ import pytest
 
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import InputError
-from hanoi_robot.exhibit.json_store import StoredFile
+from hanoi_robot.json_store import StoredFile
 from hanoi_robot.exhibit.pin import StaffLogin
 from hanoi_robot.exhibit.settings import Settings, SettingsStore
 from hanoi_robot.exhibit.statistics import Statistics
@@ -71,7 +71,7 @@ def test_without_its_settings_the_show_waits_for_staff():
 
 def test_what_cannot_be_saved_is_reported_and_settings_then_stay_as_they_were(mocker):
     with Hall() as hall:
-        mocker.patch("hanoi_robot.exhibit.json_store.write_atomically", side_effect=OSError("full"))
+        mocker.patch("hanoi_robot.json_store.write_atomically", side_effect=OSError("full"))
         with pytest.raises(ApiError, match="cannot be saved"):
             hall.show.settings_store.change({"speed": 0.3})
         hall.visitors.pause()

@@ -18,7 +18,7 @@ from hanoi_robot.exhibit.api.dependencies import (
     parse_stacks,
     run_command,
 )
-from hanoi_robot.exhibit.json_store import StrictModel
+from hanoi_robot.json_store import StrictModel
 from hanoi_robot.exhibit.notifier import AlertTestResult, try_addresses
 from hanoi_robot.exhibit.schemas import (
     CameraReport,

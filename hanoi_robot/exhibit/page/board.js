@@ -1,9 +1,9 @@
 // The puzzle seen from the front: a picture, a game board, or an editor of arrangements.
 // `stacks` maps each peg's name to its disks, bottom to top. Disk 1 is the smallest.
 
-import { h } from "./dom.js";
 import { formatList, t } from "./i18n.js";
 import { REPEATABLE, button, colourOf, icon, range } from "./widgets.js";
+import { h } from "/web/dom.js";
 
 /** JSON objects put keys that look like numbers in order, so the pegs' order comes from the rig. */
 let pegOrder = [];

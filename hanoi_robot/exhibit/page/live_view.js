@@ -3,10 +3,10 @@
 import { request } from "./api.js";
 import { describeActivity } from "./arm_sentences.js";
 import { setPegOrder } from "./board.js";
-import { h } from "./dom.js";
 import { t } from "./i18n.js";
 import { colourOf } from "./widgets.js";
 import { Stage } from "/view/stage.js";
+import { h } from "/web/dom.js";
 
 /** Draws the stream's scenes on a canvas. */
 export class LiveView {

@@ -2,7 +2,6 @@
 
 import { followStream } from "./api.js";
 import { describeStacks } from "./board.js";
-import { h, patch } from "./dom.js";
 import { trackControls } from "./double_taps.js";
 import { setLanguage, t } from "./i18n.js";
 import { LiveView, caption } from "./live_view.js";
@@ -17,6 +16,7 @@ import { refreshStaffData, signOutAndGoHome } from "./staff/session.js";
 import { onUpdate, page, update } from "./store.js";
 import { topBar } from "./top_bar.js";
 import { followTurn, leaveTurn, myTurn } from "./turns.js";
+import { h, patch } from "/web/dom.js";
 
 // A screen's name is also its section's class, and the body's `data-screen`.
 const SCREENS = {

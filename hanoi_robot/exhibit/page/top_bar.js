@@ -1,10 +1,10 @@
 // The bar across the top. It is on every screen, and so is its pause button.
 
 import { isPaused } from "./arm_sentences.js";
-import { h } from "./dom.js";
 import { LANGUAGES, languageName, localeOf, t } from "./i18n.js";
 import { goTo, page, send, update } from "./store.js";
 import { MOVES_ARM, URGENT, button } from "./widgets.js";
+import { h } from "/web/dom.js";
 
 /** Return the bar's contents: the title, and the staff, language and pause buttons. */
 export function topBar(language) {

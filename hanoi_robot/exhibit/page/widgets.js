@@ -1,9 +1,9 @@
 // Small pieces that several screens use.
 
-import { h } from "./dom.js";
 import { hasText, t } from "./i18n.js";
 import { goTo, page } from "./store.js";
 import { css, diskColour } from "/view/palette.js";
+import { h } from "/web/dom.js";
 
 // Strokes on a grid of 24.
 const ICONS = {

@@ -1,7 +1,6 @@
 // The screens that lead to a turn: the home menu, the choice of a tower, and the challenge editor.
 
 import { arrange, arrangementEditor, board, countDisks, pegsOf } from "../board.js";
-import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { goTo, page, updateLocal } from "../store.js";
 import { beginTurn } from "../turns.js";
@@ -15,6 +14,7 @@ import {
   messageLine,
   range,
 } from "../widgets.js";
+import { h } from "/web/dom.js";
 
 const EASY_DISKS = 3;
 

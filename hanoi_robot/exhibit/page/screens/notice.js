@@ -1,10 +1,10 @@
 // What visitors see while they cannot have the arm.
 
 import { describeReturn } from "../arm_sentences.js";
-import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { heading, icon } from "../widgets.js";
 import { stackingTile, storyTile } from "./menus.js";
+import { h } from "/web/dom.js";
 
 const SYMBOLS = { resting: "race", closed: "closed", waiting: "mend", out_of_order: "mend" };
 

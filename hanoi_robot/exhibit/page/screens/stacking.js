@@ -1,12 +1,12 @@
 // The supervised mode. Hands are invited only when the state says that the servos are off.
 
 import { board } from "../board.js";
-import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { endsSoon } from "../messages.js";
 import { page } from "../store.js";
 import { leaveTurn, myTurn, sendTurnCommand } from "../turns.js";
 import { MOVES_ARM, button, heading, messageLine } from "../widgets.js";
+import { h } from "/web/dom.js";
 
 /** Return the screen of a turn at stacking the real disks. Other screens get only a warning. */
 export function stackingScreen({ turn, arrangement, paused_s, checking }) {

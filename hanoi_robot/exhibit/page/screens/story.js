@@ -1,10 +1,10 @@
 // Lucas's puzzle: its legend, why the moves double, and how long this arm would need.
 
 import { arrange, board, pegsOf } from "../board.js";
-import { h } from "../dom.js";
 import { YEAR_S, formatDuration, formatNumber, t } from "../i18n.js";
 import { page, updateLocal } from "../store.js";
 import { REPEATABLE, button, chooser, heading, range, statistic } from "../widgets.js";
+import { h } from "/web/dom.js";
 
 const LEGEND_DISKS = 64;
 const GOLDEN_DISKS_DRAWN = 12;

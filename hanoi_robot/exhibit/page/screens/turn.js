@@ -2,7 +2,6 @@
 
 import { describeCameraWait, describeTimeLeft } from "../arm_sentences.js";
 import { board, countDisks, pegsOf } from "../board.js";
-import { h } from "../dom.js";
 import { formatMinutes, t } from "../i18n.js";
 import { endsSoon } from "../messages.js";
 import { page, updateLocal } from "../store.js";
@@ -10,6 +9,7 @@ import { beginTurn, leaveTurn, myTurn, sendTurnCommand, tapPeg, wasCutShort } fr
 import { MOVES_ARM, button, heading, messageLine, statistic } from "../widgets.js";
 import { storyTile } from "./menus.js";
 import { stackingScreen } from "./stacking.js";
+import { h } from "/web/dom.js";
 
 /** Return the screen for the present turn, whether it is this screen's or another's. */
 export function turnScreen(state) {

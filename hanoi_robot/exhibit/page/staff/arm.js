@@ -1,13 +1,13 @@
 // The staff's Arm tab: the arm's condition, and the steps back to a running show.
 
 import { describePower } from "../arm_sentences.js";
-import { h } from "../dom.js";
 import { t, textOr } from "../i18n.js";
 import { page, updateLocal } from "../store.js";
 import { MOVES_ARM, button } from "../widgets.js";
 import { disksTab } from "./disks.js";
 import { isUnsaved } from "./drafts.js";
 import { performAction } from "./session.js";
+import { h } from "/web/dom.js";
 
 // Stop is always at the top, and the others appear only as a step or on a tab of their own.
 const NOT_OFFERED_HERE = ["stop", "rest", "disks", "look", "check_drift", "record_drift"];

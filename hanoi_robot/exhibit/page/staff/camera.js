@@ -2,11 +2,11 @@
 // token, so they are fetched, and are forgotten with the session.
 
 import { request } from "../api.js";
-import { h } from "../dom.js";
 import { formatDate, t } from "../i18n.js";
 import { page, updateLocal } from "../store.js";
 import { chooser, statistic } from "../widgets.js";
 import { fetchPicture, keepStaffData } from "./session.js";
+import { h } from "/web/dom.js";
 
 const POLL_MS = 350;
 const TIME_FORMAT = {

@@ -1,13 +1,13 @@
 // The staff's Disks tab: saying where the disks are, by hand or through the camera.
 
 import { arrange, arrangementEditor, countDisks, pegOf, pegsOf } from "../board.js";
-import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { page, update, updateLocal } from "../store.js";
 import { MOVES_ARM, REPEATABLE, button } from "../widgets.js";
 import { cameraView } from "./camera.js";
 import { discardDraft, draftOf, dropSavedEdits, editDraft, isUnsaved } from "./drafts.js";
 import { performAction } from "./session.js";
+import { h } from "/web/dom.js";
 
 const MAIN_BUTTON = { kind: "main", ...MOVES_ARM };
 

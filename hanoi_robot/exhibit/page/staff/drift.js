@@ -1,11 +1,11 @@
 // The staff's Drift tab: the last check, the buttons that check or record, and the history.
 
-import { h } from "../dom.js";
 import { formatDate, formatNumber, t, textOr } from "../i18n.js";
 import { page, updateLocal } from "../store.js";
 import { MOVES_ARM, button, statistic } from "../widgets.js";
 import { driftHistory } from "./drift_chart.js";
 import { fetchPicture, performAction } from "./session.js";
+import { h } from "/web/dom.js";
 
 const TIME_FORMAT = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
 const TENTHS = { minimumFractionDigits: 1, maximumFractionDigits: 1 };

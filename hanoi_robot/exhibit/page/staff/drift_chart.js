@@ -1,8 +1,8 @@
 // Each joint's drift over the days: a chart of the zeros, one of the sags, and the same as a table.
 // Only the lines are SVG, and they stretch to fit. The labels are text, and so keep their size.
 
-import { h } from "../dom.js";
 import { formatDate, formatNumber, t, textOr } from "../i18n.js";
+import { h } from "/web/dom.js";
 
 const DAY_FORMAT = { month: "short", day: "numeric" };
 const DATE_FORMAT = { year: "numeric", ...DAY_FORMAT };

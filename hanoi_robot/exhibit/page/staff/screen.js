@@ -1,6 +1,5 @@
 // The staff's screen: a PIN pad, and behind it the tabs.
 
-import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { page, update, updateLocal } from "../store.js";
 import { REPEATABLE, URGENT, button, chooser, heading, messageLine } from "../widgets.js";
@@ -18,6 +17,7 @@ import {
 } from "./session.js";
 import { settingsTab } from "./settings.js";
 import { statisticsTab } from "./statistics.js";
+import { h } from "/web/dom.js";
 
 const TABS = {
   arm: armTab,

@@ -1,11 +1,11 @@
 // The staff's Settings tab. Numbers are chosen from lists, since the exhibit may have no keyboard.
 
-import { h } from "../dom.js";
 import { LANGUAGES, formatDate, formatNumber, languageName, t, twoDigits } from "../i18n.js";
 import { page, update, updateLocal } from "../store.js";
 import { button, range } from "../widgets.js";
 import { discardDraft, draftOf, dropSavedEdits, editDraft, isUnsaved } from "./drafts.js";
 import { keepStaffData, refreshStaffData, sendAsStaff } from "./session.js";
+import { h } from "/web/dom.js";
 
 const QUARTER_HOURS = range(0, 23).flatMap((hour) =>
   ["00", "15", "30", "45"].map((minutes) => `${twoDigits(hour)}:${minutes}`),

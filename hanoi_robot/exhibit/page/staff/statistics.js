@@ -1,9 +1,9 @@
 // The staff's Figures tab: today's counts, the days before, their export, and recent faults.
 
-import { h } from "../dom.js";
 import { formatDate, formatNumber, t, textOr } from "../i18n.js";
 import { button, statistic } from "../widgets.js";
 import { sendAsStaff } from "./session.js";
+import { h } from "/web/dom.js";
 
 const COUNTS = [
   "plays",

@@ -1,4 +1,4 @@
-"""The exhibit's small JSON files. Each carries a version, and a damaged one is kept as a copy."""
+"""Small JSON files. Each carries a version, and a damaged one is kept as a copy."""
 
 import json
 import shutil

@@ -1,0 +1,50 @@
+"""What every step of `setup` works with."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from hanoi_robot.backends import RealBackend
+from hanoi_robot.backends.choice import ArmChoice, choose_arm
+from hanoi_robot.drivers.clock import Clock
+from hanoi_robot.workshop.page.page import Page
+from hanoi_robot.workshop.setup.progress import ProgressStore
+
+REHEARSAL_SEED = 1
+"""A rehearsal needs an arm that differs from its rig file, or there would be nothing to teach."""
+
+
+class SetupFlags(NamedTuple):
+    """The command line's options. The last three are for a rehearsal."""
+
+    port: str | None = None
+    camera: str | None = None
+    arm_seed: int | None = None
+    true_rig: str | None = None
+    fast: bool = False
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The page, the rig file that is being set up, and what is known so far."""
+
+    page: Page
+    file: Path
+    """It exists once the wiring step has written it, or if the owner brought it."""
+    progress: ProgressStore
+    flags: SetupFlags
+
+    def arm(self) -> ArmChoice:
+        """Return the arm that the rig file and the chosen backend describe, or raise InputError."""
+        chosen = self.progress.current
+        arm = choose_arm(self.file, chosen.backend)
+        if isinstance(arm.backend, RealBackend):
+            return replace(arm, port=self.flags.port or chosen.port)
+        seed = self.flags.arm_seed
+        if seed is None and self.flags.true_rig is None:
+            seed = REHEARSAL_SEED
+        return choose_arm(arm.rig, chosen.backend, arm_seed=seed, true_rig=self.flags.true_rig)
+
+    def clock(self, arm: ArmChoice) -> Clock:
+        """Return a new clock for the arm. Raise InputError if a real arm is to be `--fast`."""
+        return arm.backend.make_clock(fast=self.flags.fast)
