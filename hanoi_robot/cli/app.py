@@ -20,6 +20,7 @@ from hanoi_robot.errors import HanoiError, InputError, UnusedKeyWarning
 COMMANDS = (
     "plan",
     "verify",
+    "setup",
     "init",
     "design",
     "run",

@@ -12,8 +12,8 @@ from pydantic import Field
 
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.errors import FaultyPart, InputError, attributed_to
-from hanoi_robot.json_store import StoredFile, StrictModel
 from hanoi_robot.files import state_dir
+from hanoi_robot.json_store import StoredFile, StrictModel
 from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 FREE_GUESSES = 2

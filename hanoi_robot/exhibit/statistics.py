@@ -11,8 +11,8 @@ from typing import Annotated, ClassVar
 from pydantic import PlainSerializer
 
 from hanoi_robot.errors import Fault
-from hanoi_robot.json_store import StoredFile, StrictModel
 from hanoi_robot.exhibit.opening_hours import Calendar
+from hanoi_robot.json_store import StoredFile, StrictModel
 
 DAYS_KEPT = 800
 FAULTS_KEPT = 50

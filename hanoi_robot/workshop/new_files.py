@@ -30,13 +30,18 @@ def unused_name(file: Path, word: str) -> Path:
     return next(path for path in paths if not os.path.lexists(path))
 
 
+def rig_name_for(file: Path) -> str:
+    """Return the name that a rig gets from its file's."""
+    return re.sub(r"\W+", "-", file.stem).strip("-")[:64].rstrip("-") or "my-arm"
+
+
 def named_after(file: Path, text: str) -> str:
     """Return a rig file's text with its `name` set from the file's.
 
     The rig then gets its own calibration and journal.
     """
     document: Any = tomlkit.parse(text)
-    name = re.sub(r"\W+", "-", file.stem).strip("-")[:64].rstrip("-") or "my-arm"
+    name = rig_name_for(file)
     document["name"] = name
     # Keep the line's comment in its column.
     document.item("name").trivia.comment_ws = " " * max(19 - len(name), 1)

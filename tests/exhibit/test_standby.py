@@ -18,13 +18,13 @@ from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit.api.app import serving_exhibit
-from hanoi_robot.json_store import StoredFile
 from hanoi_robot.exhibit.launcher import ShowLauncher
 from hanoi_robot.exhibit.pin import set_pin
 from hanoi_robot.exhibit.schemas import Obstacle
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.exhibit.show_runner import ShowRunner
 from hanoi_robot.exhibit.standby import Standby
+from hanoi_robot.json_store import StoredFile
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.calibration.calibration_file import Calibration, Notes, save_calibration
 from hanoi_robot.simulator.camera import SimulatedCamera

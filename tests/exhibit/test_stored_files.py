@@ -8,10 +8,10 @@ import pytest
 
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.errors import InputError
-from hanoi_robot.json_store import StoredFile
 from hanoi_robot.exhibit.pin import StaffLogin
 from hanoi_robot.exhibit.settings import Settings, SettingsStore
 from hanoi_robot.exhibit.statistics import Statistics
+from hanoi_robot.json_store import StoredFile
 from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
 from testbed.exhibit.rigging import ClockCalendar

@@ -18,7 +18,6 @@ from hanoi_robot.exhibit.api.dependencies import (
     parse_stacks,
     run_command,
 )
-from hanoi_robot.json_store import StrictModel
 from hanoi_robot.exhibit.notifier import AlertTestResult, try_addresses
 from hanoi_robot.exhibit.schemas import (
     CameraReport,
@@ -30,6 +29,7 @@ from hanoi_robot.exhibit.schemas import (
 )
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.exhibit.statistics import DayCounts, PastFault
+from hanoi_robot.json_store import StrictModel
 from hanoi_robot.vision.observation import Doubt
 from hanoi_robot.web.app import responding_with
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field

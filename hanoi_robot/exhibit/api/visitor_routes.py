@@ -17,9 +17,9 @@ from hanoi_robot.exhibit.api.dependencies import (
     parse_stacks,
     run_command,
 )
-from hanoi_robot.json_store import StrictModel
 from hanoi_robot.exhibit.schemas import DiskMove, Health, ResponseModel, ShowState, Stacks
 from hanoi_robot.exhibit.turn import Turn, TurnMode
+from hanoi_robot.json_store import StrictModel
 from hanoi_robot.planner import IllegalMoveError, IllegalReason
 from hanoi_robot.web.app import responding_with
 from hanoi_robot.web.connections import claim_stream

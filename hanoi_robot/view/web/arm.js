@@ -21,7 +21,9 @@ const TOOLS = { jaws: twoJaws, "swinging finger": swingingFinger, magnet, suctio
 /** Return all the solids of the arm and its tool in one scene. */
 export function armSolids(geometry, scene) {
   const [wrist, grip] = scene.joints_mm.slice(-2);
-  const outward = horizontal(Math.atan2(grip[1], grip[0]));
+  const hasBase = scene.base_deg !== undefined; // The joints of an upright arm do not show it.
+  const bearing = hasBase ? (scene.base_deg * Math.PI) / 180 : Math.atan2(grip[1], grip[0]);
+  const outward = horizontal(bearing);
   const joints = scene.joints_mm.map((joint) => [dot(joint, outward), joint[2]]);
   // The hand's plane: from the wrist, `u` points ahead and `v` to the left.
   const hand = {

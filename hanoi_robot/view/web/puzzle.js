@@ -95,7 +95,7 @@ function withPegNames(solid, { x_mm, y_mm, length_mm, width_mm, top_mm }, pegs) 
 }
 
 /** Return a disk with its number on its side. `inHole` is the piece of a peg within it, if any. */
-function disk({ diameters_mm, thickness_mm, hole_mm }, number, place, inHole) {
+export function disk({ diameters_mm, thickness_mm, hole_mm }, number, place, inHole) {
   const radius = diameters_mm[number - 1] / 2;
   const options = { holeRadius: hole_mm / 2, inHole };
   const solid = cylinder(diskColour(number), place, radius, thickness_mm, options);

@@ -4,7 +4,7 @@
 import { armSolids } from "./arm.js";
 import { Camera } from "./camera.js";
 import { backToFront } from "./order.js";
-import { ALARM, FONT, INK } from "./palette.js";
+import { ALARM, FOCUS, FONT, INK } from "./palette.js";
 import { blocks, towers } from "./puzzle.js";
 import { Ground, shadeDeck } from "./shadows.js";
 
@@ -49,6 +49,7 @@ export class Stage {
       solid.paint(pen, camera);
       if (solid.deck) shadeDeck(pen, camera, solid.deck, moving);
     }
+    if (scene.focus) this.#ringFocus(pen, scene.focus);
     if (scene.fault_mm) this.#markFault(pen, scene.fault_mm);
   }
 
@@ -69,6 +70,16 @@ export class Stage {
     this.camera.frame(canvas.width, canvas.height);
     this.#ground.resize(canvas.width, canvas.height, this.camera, this.#footprint);
     if (this.#scene) this.draw(this.#scene);
+  }
+
+  /** Draw a ring round the part of the scene that a person is to look at. */
+  #ringFocus(pen, { centre_mm, radius_mm }) {
+    const [x, y] = this.camera.project(centre_mm);
+    pen.strokeStyle = FOCUS;
+    pen.lineWidth = this.canvas.height / 120;
+    pen.beginPath();
+    pen.arc(x, y, radius_mm * this.camera.pixelsPerMm(centre_mm), 0, 2 * Math.PI);
+    pen.stroke();
   }
 
   /** Draw a red ring round the place of a fault, with an exclamation mark at its upper right. */

@@ -7,6 +7,10 @@ from typing import NamedTuple
 from hanoi_robot.backends import RealBackend
 from hanoi_robot.backends.choice import ArmChoice, choose_arm
 from hanoi_robot.drivers.clock import Clock
+from hanoi_robot.errors import InputError
+from hanoi_robot.files import real_arm_dir
+from hanoi_robot.rig import load_rig
+from hanoi_robot.workshop.new_files import require_new, rig_name_for
 from hanoi_robot.workshop.page.page import Page
 from hanoi_robot.workshop.setup.progress import ProgressStore
 
@@ -48,3 +52,18 @@ class Bench:
     def clock(self, arm: ArmChoice) -> Clock:
         """Return a new clock for the arm. Raise InputError if a real arm is to be `--fast`."""
         return arm.backend.make_clock(fast=self.flags.fast)
+
+
+def open_bench(page: Page, file: Path, flags: SetupFlags) -> Bench:
+    """Return the bench for a rig file, with what is stored of its set-up.
+
+    Raise InputError if the file exists and is no rig, or else cannot be written.
+    """
+    if file.exists():
+        load_rig(file)
+    elif file.suffix != ".toml":
+        raise InputError(f"There is no file {file}. Give a new one a name such as my-arm.toml.")
+    else:
+        require_new(file)
+    folder = real_arm_dir(rig_name_for(file)).parent
+    return Bench(page, file, ProgressStore(folder), flags)
