@@ -35,11 +35,13 @@ from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.twin import Twin
 from hanoi_robot.workshop.calibration.notebook import Notebook
+from hanoi_robot.workshop.calibration.questions import Key
 from hanoi_robot.workshop.calibration.simulated_operator import (
     HAND_MM,
     SimulatedOperator,
     SimulatedView,
 )
+from hanoi_robot.workshop.calibration.speed_rounds import RoundsOffered
 from hanoi_robot.workshop.calibration.wizard import run_wizard
 from testbed.dry_run import dry_run, tower
 
@@ -101,6 +103,13 @@ class Board:
         return getattr(self._simulator, name)
 
 
+class Unhurried(SimulatedOperator):
+    """The simulated operator, except that it declines the speed rounds."""
+
+    def ask(self, question):
+        return Key.NO if isinstance(question.goal, RoundsOffered) else super().ask(question)
+
+
 @contextmanager
 def on_the_bench(rig, simulator):
     """Yield a machine that touches no state folder, and runs as fast as it can."""
@@ -116,7 +125,7 @@ def calibrated(rig, true_rig, seed=0, eye_mm=1.0, backend="sim"):
     """
     world = Twin(true_rig, tower(rig))
     board = Board(world, BACKENDS[backend].command_step(rig))
-    operator = SimulatedOperator(SimulatedView(true_rig, world, seed), seed, eye_mm)
+    operator = Unhurried(SimulatedView(true_rig, world, seed), seed, eye_mm)
     touches = []
     with tempfile.TemporaryDirectory() as folder, on_the_bench(rig, board) as machine:
         machine.controller.on_scene.append(

@@ -3,6 +3,7 @@
 A new one is a `Backend` in a file here and an entry in `BACKENDS`. It also needs its name in
 `rig.model.BackendName`, a table in `rig.wiring.Wiring` and a row in `workshop.doctor`.
 `choice` reads the options that choose an arm, and `lock` keeps a second process away from it.
+`usual_speed` says how fast it moves when no speed is given.
 """
 
 from hanoi_robot.backends.arduino import SERIAL

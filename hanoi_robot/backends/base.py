@@ -60,7 +60,7 @@ class Backend:
         """Raise InputError unless this backend can drive the rig as its file describes it."""
 
     def default_speed(self, rig: Rig) -> float:
-        """Return the share of full speed to move at when no speed is given."""
+        """Return the share of full speed for an arm whose own speed has not been found."""
         return 1.0
 
     def make_simulator(self, rig: Rig, arrangement: Arrangement) -> Simulator:

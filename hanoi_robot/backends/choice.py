@@ -44,6 +44,11 @@ class ArmChoice:
         return self.seed is not None or self.true_rig is not None
 
     @property
+    def has_own_calibration(self) -> bool:
+        """Whether the arm runs on the calibration in its own folder, once there is one."""
+        return self.has_hidden_errors or self.folder == real_arm_folder(self.rig)
+
+    @property
     def folder(self) -> Path:
         """The folder of this arm's journal and calibration. No two arms share a folder."""
         parts = []

@@ -67,8 +67,8 @@ SpeedOption = Annotated[
     typer.Option(
         "--speed",
         metavar="FRACTION",
-        help="The share of full speed, from 0.05 to 1. The default is 1 in a simulator, and the"
-        " rig's hardware_speed on a real arm.",
+        help="The share of full speed, from 0.05 to 1. The default is what calibration found."
+        " Without that it is 1 in a simulator, and the rig's hardware_speed on a real arm.",
     ),
 ]
 FastOption = Annotated[

@@ -10,6 +10,7 @@ from typing import ClassVar, Literal, NamedTuple
 from hanoi_robot.backends import RealBackend
 from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.backends.lock import LOCK_NAME, locked
+from hanoi_robot.backends.usual_speed import usual_speed
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.cameras import NONE, CameraSource, Simulation, choose_source
@@ -76,7 +77,7 @@ class Machine:
     is_corrected: bool
     """Whether `rig` has a stored correction for drift."""
     notice: str | None
-    """What the owner should be told about the calibration or the drift record, if anything."""
+    """What the owner should be told about the calibration, the speed or drift, if anything."""
     remembered: bool
     """Whether the belief came from the journal. If not, it is the full tower on the first peg."""
 
@@ -180,7 +181,9 @@ def assemble(
     rig = believed or (measured.rig if measured else arm.rig)
     source = camera if isinstance(camera, CameraSource) else choose_source(arm, camera)
     require_mishaps_possible(arm, mishaps)
-    speed = arm.backend.default_speed(rig) if speed is None else speed
+    usual = usual_speed(arm)
+    speed_notice = usual.notice if speed is None else None
+    speed = usual.share if speed is None else speed
     require_speed(speed)
     with ExitStack() as stack:
         if driver is None:
@@ -220,7 +223,11 @@ def assemble(
         log.info(
             "took %s on %s, believing %s", rig.name, arm.backend.name, store.belief.arrangement
         )
-        notices = [measured.notice if measured else None, drift.stale if camera_observer else None]
+        notices = [
+            measured.notice if measured else None,
+            speed_notice,
+            drift.stale if camera_observer else None,
+        ]
         yield kind(
             controller,
             arm,

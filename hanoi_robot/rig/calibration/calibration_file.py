@@ -15,6 +15,7 @@ from hanoi_robot.rig.calibration.fit import fit
 from hanoi_robot.rig.calibration.homing_offsets import note_offsets, noted_offsets
 from hanoi_robot.rig.calibration.measurements import Notes, ServoReading, Sighting
 from hanoi_robot.rig.calibration.models import model_for
+from hanoi_robot.rig.calibration.tried_speed import TriedSpeed
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.puzzle import Place
 from hanoi_robot.rig.servos import Servo
@@ -79,6 +80,8 @@ class Calibration(Table):
     pegs: dict[str, Place]
     notes: Notes = Field(default_factory=Notes)
     """The raw measurements, kept so that one peg or one servo can be taught again."""
+    speed: TriedSpeed | None = None
+    """What the speed rounds found, if any were made."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -252,7 +255,7 @@ def load_or_refit(folder: Path, stored: Calibration, earlier: Rig, rig: Rig) -> 
     calibration and rig that it came from. So no lock is needed, and a saved fit that is damaged,
     stale, of another version or cannot be written costs only the time to fit again.
     """
-    inputs = stored.model_dump_json() + rig.model_dump_json()
+    inputs = stored.model_dump_json(exclude={"speed"}) + rig.model_dump_json()
     digest = hashlib.sha256(inputs.encode()).hexdigest()
     with suppress(OSError, ValueError):
         saved = _SavedRefit.model_validate_json((folder / SAVED_REFIT).read_bytes())
@@ -282,6 +285,17 @@ def save_calibration(folder: Path, calibration: Calibration) -> Path:
     _write(path, _as_json(calibration))
     (folder / UNFINISHED).unlink(missing_ok=True)
     return path
+
+
+def save_speed(folder: Path, speed: TriedSpeed) -> None:
+    """Put a speed into the finished calibration. The one before that stays as it is.
+
+    Raise InputError if there is no calibration to put it in.
+    """
+    calibration = load_calibration(folder)
+    if calibration is None:
+        raise InputError(f"{folder / FINISHED} has gone. Run `hanoi-robot calibrate` {SAME_ARM}.")
+    _write(folder / FINISHED, _as_json(calibration.but(speed=speed)))
 
 
 def load_unfinished(folder: Path) -> Calibration | None:

@@ -11,5 +11,7 @@ phrases, report     the wording that stages share, and the table of results
 notebook            what has been taught so far, saved after every answer
 stored_drift        the drift correction that kept marks need, and the record that a new fit ends
 mover, run_up       slow motion on an arm that is still little known
+speed_rounds        finds how fast the arm can go, with `speed_moves`, `speed_camera`, `speed_note`
+hand_over           has a person take an arm that cannot lay itself down
 direct_drive        sends the wizard's raw commands to the controller
 """

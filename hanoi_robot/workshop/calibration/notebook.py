@@ -20,6 +20,7 @@ from hanoi_robot.rig.drift import Drift
 from hanoi_robot.rig.kinematics import driven_deg
 from hanoi_robot.rig.servo_setup import ServoSetup
 from hanoi_robot.workshop.calibration.marks import servo_targets
+from hanoi_robot.workshop.calibration.speed_note import SpeedNote
 from hanoi_robot.workshop.calibration.stored_drift import correction_in_force, retire_records
 
 LEAST_ZEROS_FOR_CLOCK = 3
@@ -39,6 +40,7 @@ class Notebook:
         """A sentence on where this session starts from."""
         self.marks = model_for(rig).marks(rig)
         """Every mark of a whole calibration, in teaching order."""
+        self.speed_note = SpeedNote(rig, backend, folder)
         self._folder = folder
         self._wanted_readings = {name: len(servo_targets(rig, name)) for name in rig.servos}
 
@@ -162,8 +164,10 @@ class Notebook:
 
     def finish(self, measured: Rig) -> None:
         """Save the measured rig as the arm's calibration, and retire the drift record."""
+        speed = self.speed_note.carried_over(self.notes.redoing)
         self.notes = self.notes.but(redoing=(), carried_drift=None)
-        calibration_file.save_calibration(self._folder, self._calibration(measured))
+        calibration = self._calibration(measured).but(speed=speed)
+        calibration_file.save_calibration(self._folder, calibration)
         # The other order would let a crash leave the old calibration without its correction. In
         # this one, a record that is left behind counts only if the figures have not changed.
         retire_records(self.rig, self._folder)

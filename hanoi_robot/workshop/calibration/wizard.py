@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from hanoi_robot.control.assembly import Machine
-from hanoi_robot.control.recovery import RecoveryStep
 from hanoi_robot.errors import SAME_ARM, FaultError, InputError, MachineError
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.sequence import plan_sequence
@@ -15,10 +14,12 @@ from hanoi_robot.rig.calibration.fit import Fit
 from hanoi_robot.rig.calibration.reach import overloads_nm, shortfalls
 from hanoi_robot.workshop.calibration import goals, phrases
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
+from hanoi_robot.workshop.calibration.hand_over import hand_over
 from hanoi_robot.workshop.calibration.methods import method_for
 from hanoi_robot.workshop.calibration.mover import Mover
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from hanoi_robot.workshop.calibration.questions import YES_OR_NO, Key, Operator, Question
+from hanoi_robot.workshop.calibration.speed_rounds import offer_speed_rounds
 
 PLANNED_MOVES = 31
 """This many moves of the whole tower must have a path before the trial begins."""
@@ -48,8 +49,9 @@ class _OperatorWithProgress:
 def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Fit:
     """Teach what the notebook lacks, try the result on the disks, and only then save it for use.
 
-    Return the fit. Raise InputError if the rig file rules the work out, MachineError if the arm or
-    the trial fails, and KeyboardInterrupt if the operator quits. The arm is first put away.
+    Then offer the speed rounds, and return the fit. Raise InputError if the rig file rules the work
+    out, MachineError if the arm or the trial fails, and KeyboardInterrupt if the operator quits.
+    The arm is first put away.
     """
     rig = notebook.rig
     _require_strong_servos(rig)
@@ -71,7 +73,7 @@ def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Fit:
     try:
         method.energise(mover)
     except (MachineError, KeyboardInterrupt) as error:  # It has not left its resting place.
-        _hand_over(drive, operator, error)
+        hand_over(drive, operator, error)
         raise
 
     tower = Arrangement.tower(rig.disks.count, rig.pegs.names[0], rig.pegs.names)
@@ -88,7 +90,7 @@ def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Fit:
         _run_trial(drive, operator, mover)
         notebook.finish(fit.rig)
     except FaultError as error:
-        _hand_over(drive, operator, error)
+        hand_over(drive, operator, error)
         raise
     except InputError as refusal:  # The arm has moved, so this is no longer a matter of input.
         _put_away(drive, operator, mover)
@@ -101,6 +103,7 @@ def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Fit:
         _put_away(drive, operator, mover)
         raise
     _put_away(drive, operator, mover)
+    offer_speed_rounds(machine, drive, operator, mover.rig, notebook.speed_note)
     operator.ask(
         Question(f"The calibration is saved. Stack all {tower.disks} disks on {tower.pegs[0]}.")
     )
@@ -159,18 +162,4 @@ def _put_away(drive: DirectDrive, operator: Operator, mover: Mover) -> None:
             drive.put_away(lambda step: None)  # It lies at rest, so nobody need support it.
     except (FaultError, InputError) as error:
         operator.tell(phrases.without_advice(error))
-    _hand_over(drive, operator)
-
-
-def _hand_over(drive: DirectDrive, operator: Operator, why: BaseException | None = None) -> None:
-    """If the arm is still on, have a person support it, switch it off, and have it laid at rest.
-
-    If nobody answers, the arm is left holding its pose.
-    """
-    stopped = f"Stopped. {why.fault.message} " if isinstance(why, FaultError) else ""
-    texts = {
-        RecoveryStep.POWER_OFF: f"{stopped}Support the arm, which is about to go limp.",
-        RecoveryStep.LAY_AT_REST: "The servos are off. Lay the hand in its resting place.",
-    }
-    if drive.energised:
-        drive.put_away(lambda step: operator.ask(Question(texts[step])) if step in texts else None)
+    hand_over(drive, operator)

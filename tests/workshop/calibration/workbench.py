@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks.calibration import Board, aiming_errors_mm, on_the_bench
+from benchmarks.calibration import Board, Unhurried, aiming_errors_mm, on_the_bench
 from hanoi_robot.backends import BACKENDS
 from hanoi_robot.motion import Choreographer, Stance
 from hanoi_robot.rig.calibration.measurements import Sighting
@@ -17,13 +17,13 @@ from hanoi_robot.workshop.calibration.methods.jogging import HandOnMark, jaw_gap
 from hanoi_robot.workshop.calibration.methods.jogging_servos import ServoStage
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from hanoi_robot.workshop.calibration.questions import Key
-from hanoi_robot.workshop.calibration.simulated_operator import SimulatedOperator, SimulatedView
+from hanoi_robot.workshop.calibration.simulated_operator import SimulatedView
 from hanoi_robot.workshop.calibration.wizard import run_wizard
 from testbed.dry_run import dry_run, tower
 from testbed.rigs import shipped
 
 
-class Witness(SimulatedOperator):
+class Witness(Unhurried):
     """An operator who lists what was asked, told and taught. `meddle` may answer in its place."""
 
     def __init__(self, view, meddle=None, seed=0):
