@@ -1,3 +1,6 @@
+// The Arduino tools compile every file of a sketch, whichever board it is for.
+#ifndef ARDUINO_ARCH_RP2040
+
 #include "avr_hardware.h"
 
 #include <Arduino.h>
@@ -5,7 +8,7 @@
 #include <util/atomic.h>
 
 #if F_CPU != 16000000L || !(defined(__AVR_ATmega328P__) || defined(__AVR_ATmega2560__))
-#error "This sketch is for the Arduino Uno (R3 or older), the classic Nano and the Mega 2560."
+#error "This sketch is for the Uno (R3 or older), the classic Nano, the Mega 2560 and the Pico."
 #endif
 
 namespace hanoi {
@@ -157,3 +160,5 @@ void AvrHardware::send(const uint8_t* bytes, uint8_t size) {
 }
 
 }  // namespace hanoi
+
+#endif

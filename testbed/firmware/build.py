@@ -14,18 +14,24 @@ from hanoi_robot.workshop import flash
 SKETCH = flash.SKETCH.parent
 CORE = sorted((SKETCH / "src").glob("*.cpp"))
 HERE = Path(__file__).parent / "cpp"
+RP2040 = Path(__file__).parent / "rp2040"
 BUILT = Path(__file__).parents[2] / "build" / "firmware-tests"
 RECIPES = [Path(__file__), Path(flash.__file__)]
 SIMAVR_HEADERS = Path("/usr/include/simavr")
 COMPILER = os.environ.get("CXX", "c++")
 STRICT = ["-std=c++11", "-Wall", "-Wextra", "-Werror"]
 SHARED = ["-O2", "-shared", "-fPIC"]
+ARM_COMPILER = "arm-none-eabi-g++"
+BARE_METAL = [
+    *("-mcpu=cortex-m0plus", "-mthumb", "-ffreestanding", "-nostdlib"),
+    *("-fno-exceptions", "-fno-rtti", "-Wl,--no-warn-rwx-segments"),
+]
 
 
 def built_once(name, make):
     """Return the file or folder that `make(path)` writes. Processes may race to build it."""
     digest = hashlib.sha256()
-    for source in sorted([*SKETCH.rglob("*.*"), *HERE.iterdir(), *RECIPES]):
+    for source in sorted([*SKETCH.rglob("*.*"), *HERE.iterdir(), *RP2040.rglob("*.*"), *RECIPES]):
         digest.update(source.read_bytes())
     product = BUILT / digest.hexdigest()[:16] / name
     if not product.exists():
@@ -77,6 +83,24 @@ def image(name):
     folder = built_once(name, make)
     hex_file = folder / f"{flash.SKETCH.name}.hex"
     return flash.FirmwareImage(board, hex_file, (folder / "log.txt").read_text(encoding="utf-8"))
+
+
+@cache
+def pico_image(clock_hz):
+    """Return the whole sketch for an RP2040, on a stand-in for the arduino-pico core."""
+    command = [
+        *(ARM_COMPILER, *BARE_METAL, "-T", RP2040 / "image.ld"),
+        *("-std=gnu++17", "-Os", "-Wall", "-Wextra", "-Werror"),  # As that core compiles.
+        *("-DARDUINO_ARCH_RP2040", f"-DF_CPU={clock_hz}L", "-I", RP2040, "-I", SKETCH),
+        *("-include", "Arduino.h", "-x", "c++", flash.SKETCH, "-x", "none"),
+        *(*sorted(SKETCH.glob("*.cpp")), *CORE, RP2040 / "runtime.cpp", "-lgcc"),
+    ]
+
+    def make(path):
+        subprocess.run([*command, "-o", path], check=True)
+        subprocess.run(["arm-none-eabi-objcopy", "-O", "binary", path], check=True)
+
+    return built_once(f"pico-{clock_hz}.bin", make)
 
 
 def require_avr_tools(need):

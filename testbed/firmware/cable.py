@@ -20,7 +20,7 @@ class Cable:
         """The share of bytes that are damaged: half are dropped, and half have a bit flipped."""
         self.cut = False
         """Nothing gets through, though the port is still there."""
-        self.resets_on_open = True
+        self.resets_on_open = board.resets_on_open
         self.opened = 0
         self._board = board
         self._random = random.Random(seed)

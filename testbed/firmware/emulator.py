@@ -42,6 +42,8 @@ def _nanoseconds(seconds):
 class Emulator:
     """A board whose time moves only in `run_until`. Bytes reach it at 115200 baud."""
 
+    resets_on_open = True
+
     def __init__(self, library, make, *arguments):
         self._library = build.load(library)
         constructor = getattr(self._library, make)
