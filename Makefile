@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lowest bench clean
+.PHONY: demo test rp2040js lint lowest bench clean
 
 demo: .venv/core
 	$(BIN)/hanoi-robot run --disks 4 --replay build/replay.html
@@ -12,6 +12,10 @@ demo: .venv/core
 test: .venv/dev
 	$(BIN)/python -m compileall -q hanoi_robot
 	OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 $(BIN)/pytest -q -rs -n 3 --dist worksteal
+
+# The Pico's emulator, from npm into the user's cache. Without it, the Pico's tests are skipped.
+rp2040js: .venv/dev
+	$(BIN)/python -m testbed.firmware.pico
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -4,7 +4,8 @@
     hanoi-robot run --backend serial --port /tmp/arm --disks 3 --uncalibrated
 
 Opening the port resets the board, as it does an Arduino. SIGUSR1 opens or closes the stop switch
-and SIGUSR2 presses the reset button.
+and SIGUSR2 presses the reset button. With `--pico` the board is a Raspberry Pi Pico in rp2040js,
+which opening the port does not reset.
 
 A rig with bus servos, such as `--rig so101`, gets a servo bus instead, for `--backend feetech`.
 There SIGUSR1 blocks or frees the base, and SIGUSR2 silences the elbow's servo or revives it.
@@ -30,6 +31,7 @@ from hanoi_robot.planner import Arrangement, read_puzzle
 from hanoi_robot.rig import load_rig
 from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.twin import Twin
+from testbed.firmware import pico
 from testbed.firmware.cable import Cable
 from testbed.firmware.emulator import AvrBoard, NativeBoard
 from testbed.firmware.servo_leads import ServoLeads
@@ -109,8 +111,16 @@ class VirtualBoard:
                 os.write(self._master, answer)
 
 
+def _emulator(options):
+    if not options.pico:
+        return AvrBoard(options.avr) if options.avr else NativeBoard()
+    if missing := pico.missing_tool():
+        raise InputError(missing)
+    return pico.PicoBoard()
+
+
 def _board(rig, table, options):
-    board = AvrBoard(options.avr) if options.avr else NativeBoard()
+    board = _emulator(options)
     virtual = VirtualBoard(rig, table, board, options.noise)
     signal.signal(signal.SIGUSR1, lambda *_: virtual.flip_stop_switch())
     signal.signal(signal.SIGUSR2, lambda *_: board.reset())
@@ -136,6 +146,8 @@ def serve(options):
         raise InputError(f"The rig has {rig.disks.count} disks, not {start.disks}.")
     if options.pose and not rig.reports:
         raise InputError(f"--pose is for bus servos. Leave it out for {rig.name}.")
+    if rig.reports and (options.pico or options.avr):
+        raise InputError(f"{rig.name} has bus servos and no board. Leave out --pico and --avr.")
     if unknown := set(options.pose or ()) - set(rig.servos):
         raise InputError(f"--pose names {min(unknown)}. The servos are {', '.join(rig.servos)}.")
     table = Table(
@@ -207,7 +219,9 @@ def main():
     add("--pose", type=_angles, help="bus servos' degrees, such as base=5,gripper=-8")
     add("--noise", type=float, default=0.0, help="the share of bytes to damage, such as 0.01")
     add("--loss", type=float, default=0.0, help="the share of a servo bus's packets to lose")
-    add("--avr", choices=["uno", "nano", "mega"], help="run this board's image in simavr")
+    add_chip = parser.add_mutually_exclusive_group().add_argument
+    add_chip("--avr", choices=["uno", "nano", "mega"], help="run this board's image in simavr")
+    add_chip("--pico", action="store_true", help="run a Raspberry Pi Pico in rp2040js")
     try:
         serve(parser.parse_args())
     except (HanoiError, OSError) as error:

@@ -1,4 +1,4 @@
-// What a Pico adds to the protocol: it tells its name, and refuses pins that share a PWM output.
+// What a Pico adds to the protocol: it describes itself, and refuses pins that share a PWM output.
 #pragma once
 
 #include "rp2040_hardware.h"
@@ -17,19 +17,21 @@ class Rp2040Board : public Board {
   }
 
  private:
-  static constexpr Kind kName = static_cast<Kind>('N');
+  static constexpr Kind kDescribe = static_cast<Kind>('D');
 
   void on_message(Reader message) {
     const Kind kind = static_cast<Kind>(message.byte());
-    if (kind == kName && message.ended()) say_name();
+    if (kind == kDescribe && message.ended()) describe();
     if (kind == Kind::kEnergise) check_outputs(message);
   }
 
-  void say_name() {
-    Packer name(kName);
-    for (const char* letter = "pico"; *letter; ++letter) name.byte(*letter);
-    const uint8_t size = name.finish();
-    chip_.send(name.bytes(), size);
+  // A Pico outlasts its host, so the next host must be able to learn where it holds the arm.
+  void describe() {
+    Packer answer(kDescribe);
+    for (uint8_t servo = 0; servo < kMaxServos; ++servo) answer.word(chip_.pulse_us(servo));
+    for (const char* letter = "pico"; *letter; ++letter) answer.byte(*letter);
+    const uint8_t size = answer.finish();
+    chip_.send(answer.bytes(), size);
   }
 
   void check_outputs(Reader& energise) {

@@ -9,14 +9,14 @@
 #include "rp2040_registers.h"
 
 // The arduino-pico core defines ARDUINO_ARCH_RP2040 for the RP2350 too, whose registers differ.
-#if defined(PICO_RP2350) || defined(ARDUINO_ARCH_MBED)
+#if PICO_RP2350 || defined(ARDUINO_ARCH_MBED)
 #error "Build this sketch for the original Pico or Pico W, with the arduino-pico core."
 #endif
 
 namespace hanoi {
 namespace {
 
-using namespace rp2040;
+using namespace registers;
 
 constexpr uint32_t kCyclesPerUs = F_CPU / 1000000;
 static_assert(F_CPU % 1000000 == 0 && kCyclesPerUs < 256, "Choose a CPU speed of at most 250 MHz");
@@ -162,6 +162,10 @@ bool Rp2040Hardware::take_tick() {
 void Rp2040Hardware::sleep_if_idle() {
   // An interrupt between the test and the sleep counts as an event, so it is not slept through.
   if (!tick_due && !Serial.available()) __asm__ volatile("wfe");
+}
+
+uint16_t Rp2040Hardware::pulse_us(uint8_t servo) const {
+  return pulses[servo].width_us;
 }
 
 void Rp2040Hardware::refuse_shared_output(const Setup& setup) {

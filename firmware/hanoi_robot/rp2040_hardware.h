@@ -15,6 +15,8 @@ class Rp2040Hardware : public Hardware {
   bool take_tick();
   // Sleeps until the next interrupt, unless a tick or a byte is waiting.
   void sleep_if_idle();
+  // The width that this servo is being given, or 0.
+  uint16_t pulse_us(uint8_t servo) const;
   // Makes `can_use` refuse a pin of this setup that would share its PWM output with another.
   void refuse_shared_output(const Setup& setup);
 

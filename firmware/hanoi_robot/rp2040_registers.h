@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 namespace hanoi {
-namespace rp2040 {
+namespace registers {
 
 using Register = volatile uint32_t;
 
@@ -73,5 +73,5 @@ inline Register& watchdog_ctrl() { return at(0x40058000); }
 inline Register& watchdog_load() { return at(0x40058004); }
 inline Register& psm_wdsel() { return at(0x40010008); }
 
-}  // namespace rp2040
+}  // namespace registers
 }  // namespace hanoi

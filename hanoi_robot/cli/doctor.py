@@ -31,8 +31,8 @@ def doctor(
         typer.Option(
             "--yes",
             "-y",
-            help="Open the Arduino's port even if the arm was not parked. Support the arm first: "
-            "the board resets and lets go of it.",
+            help="Open an Arduino's port even if the arm was not parked. Support the arm first: "
+            "the board resets and lets go of it. A Pico does not, and needs no --yes.",
         ),
     ] = False,
     as_json: JsonOption = False,
@@ -71,5 +71,7 @@ def _for_rig(remedy: str, rig: str) -> str:
     if rig == DEFAULT_RIG:
         return remedy
     return re.sub(
-        r"hanoi-robot (doctor|flash)\b", lambda found: command_line(found[1], rig=rig), remedy
+        r"hanoi-robot (doctor|flash|resume)\b",
+        lambda found: command_line(found[1], rig=rig),
+        remedy,
     )

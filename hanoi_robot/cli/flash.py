@@ -1,8 +1,6 @@
-"""`hanoi-robot flash`: put the firmware on an Arduino."""
+"""`hanoi-robot flash`: put the firmware on an Arduino or a Raspberry Pi Pico."""
 
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -20,8 +18,8 @@ def flash(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="The Arduino's model: uno, nano, nano-old (the old bootloader) or mega. A Nano or "
-            "a clone needs it; a genuine Uno or Mega is recognised by its USB id.",
+            help="The board's model: uno, nano, nano-old (the old bootloader), mega or pico. A "
+            "Nano or a clone needs it; the others are recognised by their USB ids.",
         ),
     ] = None,
     yes: Annotated[
@@ -34,42 +32,28 @@ def flash(
         ),
     ] = False,
 ) -> None:
-    """Build the firmware and upload it to an Arduino, in place of the sketch that is there."""
+    """Build the firmware and upload it to an Arduino or a Pico, in place of what is there."""
     from hanoi_robot.backends import SERIAL
     from hanoi_robot.backends.choice import ArmChoice
     from hanoi_robot.cli.dialogue import choose_port
     from hanoi_robot.drivers.serial.messages import PROTOCOL_VERSION
-    from hanoi_robot.drivers.serial.ports import WHAT_WORKS, SerialPort, unfit_board
-    from hanoi_robot.drivers.serial.probe import probe
+    from hanoi_robot.drivers.serial.ports import SeveralPortsError
     from hanoi_robot.rig import load_rig
-    from hanoi_robot.workshop import flash as flashing
-    from hanoi_robot.workshop.doctor.held_arm import reset_hazard
+    from hanoi_robot.workshop.flash import plan
 
     if backend is not None and backend.lower() != SERIAL.name:
         raise InputError(f"Only the serial backend has firmware. Leave out --backend {backend}.")
     loaded = load_rig(rig)
-    named = flashing.board_named(board) if board else None
-    tools = flashing.find_tools(named)
-    port = SERIAL.find_port(loaded, choose_port(ArmChoice(loaded, SERIAL, port)).port)
-    hazard = None if yes else reset_hazard(loaded, port)
-    if hazard:
-        raise MachineError(f"{hazard} Support the arm, then add --yes.")
-    SerialPort(port).close()  # An uploader would ignore our lock, and explains failures poorly.
-    target = named or flashing.board_on(port)
-    warning = None if yes else flashing.overwrite_warning(port)
-    if warning:
-        _confirm_overwriting(warning, port)
-    with TemporaryDirectory() as folder:
-        print(f"Building for the {target.title} with {tools.name}...", file=sys.stderr)
-        image = tools.build(target, Path(folder))
-        print(f"Uploading to {port}...", file=sys.stderr)
-        try:
-            tools.upload(image, port)
-        except MachineError as error:
-            if unfit := unfit_board(port):
-                raise MachineError(f"{unfit} {WHAT_WORKS}") from error
-            raise
-    probe(port)
+    try:
+        job = plan(loaded, port, board)
+    except SeveralPortsError:
+        job = plan(loaded, choose_port(ArmChoice(loaded, SERIAL, port)).port, board)
+    if not yes:
+        if hazard := job.hazard():
+            raise MachineError(f"{hazard} Support the arm, then add --yes.")
+        if warning := job.overwrite_warning():
+            _confirm_overwriting(warning, job.place)
+    port = job.run(lambda news: print(news, file=sys.stderr))
     print(f"The firmware is on {port}, and speaks protocol {PROTOCOL_VERSION}.")
     say_next("test the connection", "doctor", rig=rig, backend=SERIAL.name, port=port)
 

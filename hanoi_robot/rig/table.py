@@ -19,7 +19,9 @@ class Table(BaseModel):
         frozen=True, extra="forbid", strict=True, allow_inf_nan=False, defer_build=True
     )
 
-    @field_validator("kind", "backend", "lift", "output", mode="before", check_fields=False)
+    @field_validator(
+        "kind", "backend", "board", "lift", "output", mode="before", check_fields=False
+    )
     @classmethod
     def _choice_in_any_case(cls, value: object) -> object:
         """Lower the case of a key that picks one of several words, so that `Jaws` is `jaws`."""

@@ -152,11 +152,15 @@ def rest_problems(rig: Rig) -> Iterator[str]:
 
 
 def wiring_problems(rig: Rig) -> Iterator[str]:
-    """Yield a problem wherever a wiring table does not name exactly the rig's servos."""
+    """Yield a problem wherever a wiring table does not fit the rig's servos, or its board."""
     for backend, table in rig.wiring:
         if table is not None:
             key = f"wiring.{backend}.{table.servos_key}"
             yield from _names(key, table.wired_servos, [*rig.servos])
+    serial = rig.wiring.serial
+    if serial and serial.family:
+        for problem in serial.problems_on(serial.family, rig.servos):
+            yield f"wiring.serial: {problem}"
 
 
 def _names(table: str, given: list[str], wanted: list[str], why: str = "") -> Iterator[str]:

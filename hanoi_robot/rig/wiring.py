@@ -1,12 +1,15 @@
 """The tables that say, for each real backend, what is connected to which pin."""
 
-from typing import Annotated, ClassVar, Self
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from hanoi_robot.rig.boards import FAMILIES, BoardFamily
+from hanoi_robot.rig.servos import Servo, Switch
 from hanoi_robot.rig.table import Table
 
-ArduinoPin = Annotated[int, Field(ge=2, le=69)]  # Pins 0 and 1 carry the serial link.
+BoardPin = Annotated[int, Field(ge=0, le=69)]
 PiPin = Annotated[int, Field(ge=0, le=27)]  # Broadcom numbers.
 Channel = Annotated[int, Field(ge=0, le=15)]
 
@@ -40,20 +43,44 @@ class ServoWiring(Table):
 
 
 class SerialWiring(ServoWiring):
-    """An Arduino with our firmware."""
+    """An Arduino or a Raspberry Pi Pico with our firmware."""
 
-    pins: dict[str, ArduinoPin]
-    power_pin: ArduinoPin | None = None
+    board: Literal["arduino", "pico"] | None = None
+    pins: dict[str, BoardPin]
+    power_pin: BoardPin | None = None
     soft_start: bool = False
-    stop_pin: ArduinoPin | None = None
+    stop_pin: BoardPin | None = None
     port: str | None = None
+
+    @property
+    def family(self) -> BoardFamily | None:
+        """The family of board that the file names. With none, any board may be plugged in."""
+        return FAMILIES[self.board] if self.board else None
+
+    @property
+    def all_pins(self) -> dict[str, int]:
+        """Every pin that is wired, by its servo's name or its key."""
+        pins = {**self.pins, "power_pin": self.power_pin, "stop_pin": self.stop_pin}
+        return {use: pin for use, pin in pins.items() if pin is not None}
+
+    def problems_on(self, family: BoardFamily, servos: Mapping[str, Servo]) -> list[str]:
+        """Return a sentence for each reason why these pins do not work on such a board."""
+        pulsed = [
+            name
+            for name, servo in servos.items()
+            if not (isinstance(servo, Switch) and servo.output == "pin")
+        ]
+        return list(family.pin_problems(self.all_pins, pulsed))
 
     @model_validator(mode="after")
     def _pins_are_sound(self) -> Self:
-        """Refuse a pin that is used twice, and a soft start without a power pin."""
-        _refuse_sharing(
-            "pin", {**self.pins, "power_pin": self.power_pin, "stop_pin": self.stop_pin}
-        )
+        """Refuse a pin that is used twice or is the link's, and a soft start with no power pin."""
+        _refuse_sharing("pin", {**self.all_pins})
+        if self.board is None and {0, 1} & set(self.all_pins.values()):
+            raise ValueError(
+                "pins 0 and 1 carry an Arduino's serial link; use others, or on a Pico add "
+                'board = "pico"'
+            )
         if self.soft_start and self.power_pin is None:
             raise ValueError("soft_start pulses the power pin; set power_pin too")
         return self

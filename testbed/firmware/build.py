@@ -16,7 +16,7 @@ CORE = sorted((SKETCH / "src").glob("*.cpp"))
 HERE = Path(__file__).parent / "cpp"
 RP2040 = Path(__file__).parent / "rp2040"
 BUILT = Path(__file__).parents[2] / "build" / "firmware-tests"
-RECIPES = [Path(__file__), Path(flash.__file__)]
+RECIPES = [Path(__file__), Path(flash.tools.__file__), Path(flash.models.__file__)]
 SIMAVR_HEADERS = Path("/usr/include/simavr")
 COMPILER = os.environ.get("CXX", "c++")
 STRICT = ["-std=c++11", "-Wall", "-Wextra", "-Werror"]

@@ -7,7 +7,7 @@ import weakref
 from enum import IntEnum
 from typing import NamedTuple
 
-from hanoi_robot.workshop.flash import DEBIAN_HARDWARE
+from hanoi_robot.workshop.flash.tools import DEBIAN_HARDWARE
 from testbed.firmware import build
 
 BOOTLOADER_S = 1.4
@@ -99,7 +99,7 @@ class AvrBoard(Emulator):
     def __init__(self, name="uno"):
         image = build.image(name)
         chip = image.board.chip.encode()
-        elf = os.fsencode(image.hex_file.with_suffix(".elf"))
+        elf = os.fsencode(image.file.with_suffix(".elf"))
         super().__init__(build.simavr_library(), "simavr_new", chip, elf)
 
     @property

@@ -46,7 +46,7 @@ def debian_tools(need, monkeypatch):
 
 def test_debians_tools_put_the_compiled_image_on_an_uno(cli, board, debian_tools, mocker, tmp_path):
     def upload(tools, image, port, upload=flash.DebianTools.upload):
-        elf_file = image.hex_file.with_suffix(".elf")
+        elf_file = image.file.with_suffix(".elf")
         copy = ["avr-objcopy", "-O", "binary", "-R", ".eeprom", elf_file, tmp_path / "image"]
         subprocess.run(copy, check=True)
         upload(tools, image, port)
@@ -60,11 +60,11 @@ def test_debians_tools_put_the_compiled_image_on_an_uno(cli, board, debian_tools
     assert board.flash.startswith(image)
 
 
-@pytest.mark.parametrize("name", flash.BOARDS)
+@pytest.mark.parametrize("name", ["uno", "nano", "nano-old", "mega"])
 def test_each_board_is_described_as_the_arduino_core_does(debian_tools, name):
     board = flash.BOARDS[name]
     _, _, model, *option = board.fqbn.split(":")
-    text = (flash.DEBIAN_HARDWARE / "arduino" / "avr" / "boards.txt").read_text()
+    text = (flash.tools.DEBIAN_HARDWARE / "arduino" / "avr" / "boards.txt").read_text()
     for choice in option:
         text = text.replace(f".menu.{choice.replace('=', '.')}.", ".")
     facts = {
@@ -124,7 +124,7 @@ def test_an_arm_that_was_not_parked_must_be_supported_first(cli, board, arduino_
 
 
 def test_with_yes_no_journal_can_stand_in_the_way(cli, board, arduino_cli, mocker):
-    mocker.patch("hanoi_robot.workshop.doctor.held_arm.reset_hazard", side_effect=PermissionError)
+    mocker.patch("hanoi_robot.workshop.flash.jobs.reset_hazard", side_effect=PermissionError)
     assert cli("flash", "--yes").status == 0
 
 
@@ -149,7 +149,7 @@ def runs_until_flashed(monkeypatch, calls, banner):
         if "upload" in calls.read_text():
             return None
         wire = SimpleNamespace(device=port, read=lambda: banner, write=lambda _: None)
-        return probe.greet(wire, ManualClock(), just_opened=True)
+        return probe.greet(wire, ManualClock(), after_reset=True)
 
     monkeypatch.setattr(probe, "probe", answer)
 

@@ -1,4 +1,4 @@
-"""The `serial` backend: an Arduino plays the frames, and this end keeps its queue full."""
+"""The `serial` backend: a board plays the frames, and this end keeps its queue full."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +11,7 @@ from hanoi_robot.drivers.playback import Point
 from hanoi_robot.drivers.pulses import PulseMap
 from hanoi_robot.drivers.serial import messages, power_marker
 from hanoi_robot.drivers.serial.faults import explain
+from hanoi_robot.drivers.serial.identity import WrongBoardError, family_on, opening_resets
 from hanoi_robot.drivers.serial.link import SerialLink, StopSwitchWatch, switch_off
 from hanoi_robot.drivers.serial.messages import (
     MAX_SERVOS,
@@ -21,10 +22,16 @@ from hanoi_robot.drivers.serial.messages import (
     PulseMode,
 )
 from hanoi_robot.drivers.serial.ports import Port, SerialPort, UnpluggedError, find_port, named_port
-from hanoi_robot.drivers.serial.probe import NoFirmwareError, greet, require_current_firmware
+from hanoi_robot.drivers.serial.probe import (
+    NoFirmwareError,
+    describe,
+    greet,
+    require_current_firmware,
+)
 from hanoi_robot.drivers.switching import OFF_PULSES
 from hanoi_robot.errors import Fault, FaultCode, FaultError, HanoiError, InputError, MachineError
 from hanoi_robot.rig import Rig
+from hanoi_robot.rig.boards import ARDUINO, BoardFamily
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +41,11 @@ _OFF_PULSES_S = 2 * OFF_PULSES * FRAME_S
 """The wait after a release. A new session any sooner would cut off a switch's off pulses."""
 _REOPEN_S = 30.0
 """The wait between tries to watch a silent board's stop switch, since each try blocks."""
+_LEFT_ON = "Another program left the servos on, and a new session would drop the arm."
 
 
 class SerialDriver:
-    """A `Driver` for an Arduino. Its status is the board's last answer, plus any later orders."""
+    """A `Driver` for our firmware. Its status is the board's last answer, plus any later orders."""
 
     def __init__(
         self,
@@ -51,6 +59,9 @@ class SerialDriver:
         self._map = PulseMap(rig)
         self._setup = board_setup(rig)
         self._device = named_port(rig, device)
+        self._named_family = require_wiring(rig.wiring.serial, "serial").family
+        self._family: BoardFamily = ARDUINO
+        """That of the board which answered last."""
         self._clock = clock
         self._open_port = open_port
         self._port: Port | None = None
@@ -140,7 +151,7 @@ class SerialDriver:
             return was_watching
 
     def close(self) -> None:
-        """Close the port. The board goes on holding the arm until the port is next opened."""
+        """Close the port. The board goes on holding the arm: an Arduino until the next opening."""
         for _ in range(_CLOSING_TICKS):  # A last stop must not be lost to noise.
             if self._link is None or self._lost or not self._link.commands:
                 break
@@ -153,21 +164,30 @@ class SerialDriver:
         self._watch = None
 
     def _connect(self) -> tuple[Port, Hello]:
-        """Greet the board on the open port, or else open it afresh, which resets the board."""
+        """Greet the board on the open port, or else open it afresh, which resets an Arduino."""
         if self._port:
             with suppress(NoFirmwareError):  # Asking keeps a reset Mega in its bootloader.
-                return self._port, greet(self._port, self._clock, just_opened=False)
+                return self._port, greet(self._port, self._clock, after_reset=False)
             self.close()
-        self._port = self._open_port(self._device or find_port())
-        return self._port, greet(self._port, self._clock, just_opened=True)
+        device = self._device or find_port()
+        self._require_named_family(device, family_on(device))
+        resets = opening_resets(device)
+        self._port = self._open_port(device)
+        return self._port, greet(self._port, self._clock, after_reset=resets)
+
+    def _require_named_family(self, device: str, found: BoardFamily | None) -> None:
+        """Raise WrongBoardError if the board is known not to be what the rig file says."""
+        if found and self._named_family and found is not self._named_family:
+            raise WrongBoardError(device, found, self._named_family)
 
     def _begin_watch(self) -> StopSwitchWatch:
-        """Start watching the stop switch, unless opening the port could drop a held arm."""
+        """Start watching the stop switch, unless that could drop a held arm."""
         if self._port is None and power_marker.is_marked(self._device or find_port()):
-            raise MachineError(
-                "Another program left the servos on, and opening the port would drop the arm."
-            )
+            raise MachineError(_LEFT_ON)
         port, hello = self._connect()
+        # A marker ends when the computer restarts, and a Pico with power of its own does not.
+        if not opening_resets(port.device) and describe(port, self._clock).holding:
+            raise MachineError(_LEFT_ON)
         return StopSwitchWatch(port, self._clock, self._setup, hello.session)
 
     def _switch_off(self, numbers: Sequence[int]) -> Port:
@@ -192,6 +212,8 @@ class SerialDriver:
         self._lost = None
         port, hello = self._connect()
         require_current_firmware(port, self._clock)
+        self._family = describe(port, self._clock, self._named_family).family
+        self._require_named_family(port.device, self._family)
         power_marker.mark(port.device)
         # A hello may be older than the watch's session, which the board would take for a repeat.
         session = messages.next_session(self._watch.session if self._watch else hello.session)
@@ -206,7 +228,7 @@ class SerialDriver:
             link.exchange()
         if link.board.mode == PulseMode.OFF:
             power_marker.unmark(port.device)
-            raise FaultError(explain(link.board, self._setup) or STOPPED)
+            raise FaultError(explain(link.board, self._setup, self._family) or STOPPED)
         self._link = link
         self._queue_frames = hello.queue_frames
         log.info("%s: energised", port.device)
@@ -223,7 +245,7 @@ class SerialDriver:
     def _status_of(self, link: SerialLink) -> DriverStatus:
         """Return the board's last status, as it will be once the unconfirmed commands arrive."""
         assert link.board is not None
-        fault = explain(link.board, self._setup)
+        fault = explain(link.board, self._setup, self._family)
         for command in link.commands:
             if command == Command.STOP:
                 fault = fault or STOPPED

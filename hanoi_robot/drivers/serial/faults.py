@@ -9,9 +9,10 @@ from hanoi_robot.drivers.serial.messages import (
     BoardStatus,
 )
 from hanoi_robot.errors import Fault, FaultCode
+from hanoi_robot.rig.boards import BoardFamily
 
 
-def explain(status: BoardStatus, setup: BoardSetup) -> Fault | None:
+def explain(status: BoardStatus, setup: BoardSetup, family: BoardFamily) -> Fault | None:
     """Return the fault that the board's status reports, with its message, or None."""
     match status.fault:
         case BoardFault.NONE:
@@ -32,16 +33,17 @@ def explain(status: BoardStatus, setup: BoardSetup) -> Fault | None:
             )
         case BoardFault.ON_TOO_LONG:
             return next((each.timeout for each in setup.switches if each.holds_disk), STOPPED)
+        case BoardFault.BAD_PIN:
+            return Fault(
+                FaultCode.PULSE_REFUSED,
+                f"The board refused pin {status.culprit}. {family.pin_rule} Change "
+                "[wiring.serial] in the rig file.",
+            )
     return Fault(FaultCode.PULSE_REFUSED, f"The board refused {_refused(status, setup)}.")
 
 
 def _refused(status: BoardStatus, setup: BoardSetup) -> str:
-    """Describe the pin, range or frame that the board refused, to follow "The board refused"."""
-    if status.fault == BoardFault.BAD_PIN:
-        return (
-            f"pin {status.culprit}. An Uno or Nano has pins 2 to 19 and a Mega 2 to 69, except pin "
-            "13, which blinks at every start. Change [wiring.serial] in the rig file"
-        )
+    """Describe the range or frame that the board refused, to follow "The board refused"."""
     servo = setup.channels[min(status.culprit, len(setup.channels) - 1)]
     limits = f"{servo.min_us} to {servo.max_us} us"
     if status.fault == BoardFault.BAD_LIMITS:

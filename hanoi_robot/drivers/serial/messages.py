@@ -19,6 +19,7 @@ LONGEST_PULSE_US = 2750
 
 ASK_HELLO = b"H"
 ASK_VERSION = b"V"
+ASK_DESCRIPTION = b"D"
 GREETING = b"Hhanoi-robot"
 """In every version of the protocol a board's hello is these bytes, its version, then the rest."""
 FRESH_HELLO = GREETING + bytes([HELLO_VERSION, 0])
@@ -26,6 +27,7 @@ FRESH_HELLO = GREETING + bytes([HELLO_VERSION, 0])
 
 _NO_PIN = 255
 _STATUS = struct.Struct("<c3B2HB?2B")
+_DESCRIPTION = struct.Struct(f"<c{MAX_SERVOS}H")
 
 
 class Command(IntEnum):
@@ -89,6 +91,22 @@ class Hello(NamedTuple):
     version: int
     session: int
     queue_frames: int
+
+
+class Description(NamedTuple):
+    """What a Pico says of itself. An Arduino does not answer the question."""
+
+    family: str
+    pulses_us: tuple[int, ...]
+    """The width that each servo is being given, or 0."""
+
+    @classmethod
+    def read(cls, message: bytes) -> Self | None:
+        """Return the description in a message, or None if it is some other message."""
+        if len(message) <= _DESCRIPTION.size or not message.startswith(ASK_DESCRIPTION):
+            return None
+        family = message[_DESCRIPTION.size :].decode(errors="replace")
+        return cls(family, _DESCRIPTION.unpack_from(message)[1:])
 
 
 class BoardStatus(NamedTuple):

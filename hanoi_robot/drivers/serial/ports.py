@@ -5,11 +5,13 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from hanoi_robot.drivers.serial.messages import BAUD
 from hanoi_robot.errors import InputError, MachineError, NotReachedError
 from hanoi_robot.rig import Rig
+from hanoi_robot.rig.boards import ARDUINO, PICO, BoardFamily
 
 try:
     import termios
@@ -19,16 +21,28 @@ try:
 except ImportError:
     _PORT_ERRORS = (OSError,)
 
-WHAT_WORKS = "Use an Uno R3 or older, a classic Nano or a Mega 2560, or a clone of one."
+WHAT_WORKS = (
+    "Use an Uno R3 or older, a classic Nano, a Mega 2560 or a clone of one, or an original "
+    "Raspberry Pi Pico or Pico W."
+)
 
-# The ids are from the boards.txt of Arduino's avr, megaavr, renesas and sam cores.
+# The ids are from the boards.txt of Arduino's avr, megaavr, renesas and sam cores and of
+# arduino-pico, and from Raspberry Pi's list of its product ids.
 _LLC = 0x2341  # The USB vendor id of Arduino LLC.
 _SRL = 0x2A03  # That of Arduino SRL.
 _ATMEL = 0x03EB
+_RASPBERRY_PI = 0x2E8A
 _BOARDS = {
     "uno": {_LLC: (0x0001, 0x0043, 0x0062, 0x006A, 0x0243), _SRL: (0x0043,)},
     "mega": {_LLC: (0x0010, 0x0042, 0x0210, 0x0242), _SRL: (0x0010, 0x0042)},
 }
+_PICOS = {
+    (_RASPBERRY_PI, 0x000A): PICO.title,
+    (_RASPBERRY_PI, 0xF00A): f"{PICO.title} W",
+    (_RASPBERRY_PI, 0x0005): f"{PICO.title} with MicroPython",
+    (_RASPBERRY_PI, 0x000B): f"{PICO.title} with CircuitPython",
+}
+_PICO_2 = (_RASPBERRY_PI, 0x000F)
 _UNFIT_BOARDS: dict[str, Mapping[int, Sequence[int]]] = {
     "Uno R4 Minima": {_LLC: (0x0069, 0x0369)},
     "Uno R4 WiFi": {_LLC: (0x1002, 0x006D)},
@@ -51,12 +65,13 @@ _READ_BYTES = 4096
 
 @dataclass(frozen=True)
 class Candidate:
-    """A port whose USB id is that of an Arduino, or of a chip that its clones use."""
+    """A port whose USB id is that of an Arduino, of a chip that its clones use, or of a Pico."""
 
     device: str
     description: str
     board: str | None
-    """`uno` or `mega`. None for a bridge chip, which does not say what is behind it."""
+    """`uno`, `mega` or `pico`. None for a bridge chip, which does not say what is behind it."""
+    family: BoardFamily = ARDUINO
 
     def __str__(self) -> str:
         return f"{self.device} ({self.description})"
@@ -103,9 +118,11 @@ class Port(Protocol):
 
 
 def identify(device: str, vendor: int | None, product: int | None) -> Candidate | None:
-    """Return the port as a candidate if its USB id is a usable Arduino's or a clone's chip."""
+    """Return the port as a candidate if its USB id is a usable board's or a clone's chip."""
     if board := _look_up(_BOARDS, vendor, product):
         return Candidate(device, f"Arduino {board.title()}", board)
+    if title := _PICOS.get((vendor or 0, product or 0)):
+        return Candidate(device, title, "pico", PICO)
     if chip := _BRIDGES.get((vendor or 0, product or 0)):
         return Candidate(device, f"{chip} USB serial chip", None)
     return None
@@ -119,22 +136,24 @@ def all_ports() -> list[Any]:
 
 
 def candidates() -> list[Candidate]:
-    """Return the ports that could be an arm's Arduino. None of them is opened."""
+    """Return the ports that could be an arm's board. None of them is opened."""
     return list(filter(None, (identify(port.device, port.vid, port.pid) for port in all_ports())))
 
 
 def candidate_at(port: str) -> Candidate | None:
-    """Return the description of this port, if its USB id is that of an Arduino or a clone."""
+    """Return the description of this port, if its USB id is one that `identify` knows."""
     return next((each for each in candidates() if same_port(each.device, port)), None)
 
 
 def unfit_board(port: str | None = None) -> str | None:
-    """Return a sentence naming an unsupported Arduino on this port, or on any. Else None."""
+    """Return a sentence naming an unsupported board on this port, or on any. Else None."""
     for each in all_ports():
         if port and not same_port(each.device, port):
             continue
         if name := _look_up(_UNFIT_BOARDS, each.vid, each.pid):
             return f"{each.device} is an Arduino {name}, which the firmware does not run on."
+        if (each.vid, each.pid) == _PICO_2:
+            return f"{each.device} is a {PICO.title} 2, which the firmware does not run on."
         if each.vid in (_LLC, _SRL) and not identify(each.device, each.vid, each.pid):
             return (
                 f"{each.device} is an Arduino that the firmware is not made for "
@@ -154,8 +173,13 @@ def same_port(one: str, other: str) -> bool:
 
 
 def named_port(rig: Rig, port: str | None) -> str | None:
-    """Return the Arduino's port as the command line names it, or else as the rig file does."""
+    """Return the board's port as the command line names it, or else as the rig file does."""
     return port or (rig.wiring.serial.port if rig.wiring.serial else None)
+
+
+def is_present(port: str) -> bool:
+    """Return whether there is such a port, without opening it."""
+    return Path(port).exists() or any(same_port(each.device, port) for each in all_ports())
 
 
 def find_port() -> str:
@@ -168,8 +192,8 @@ def find_port() -> str:
     if unfit := unfit_board():
         raise NoPortError(f"{unfit} {WHAT_WORKS}")
     raise NoPortError(
-        "No Arduino Uno, Nano or Mega is plugged in. Check the USB cable, name the port with "
-        "--port, or run `hanoi-robot doctor`."
+        "No Arduino Uno, Nano or Mega is plugged in, and no Pico with a port. Check the USB cable, "
+        "name the port with --port, or run `hanoi-robot doctor`."
     )
 
 
@@ -220,6 +244,14 @@ class SerialPort:
         )
 
 
+def no_such_port(device: str) -> NoPortError:
+    """Return the error for a port that was named, and is not there."""
+    return NoPortError(
+        f"There is no port {device}. Plug the board in, or run `hanoi-robot doctor` to see which "
+        "ports there are."
+    )
+
+
 def _look_up(
     boards: Mapping[str, Mapping[int, Sequence[int]]], vendor: int | None, product: int | None
 ) -> str | None:
@@ -236,10 +268,7 @@ def _why_not_open(device: str, error: Exception) -> MachineError:
     number = getattr(error, "errno", None)
     text = str(error)
     if number == errno.ENOENT or "FileNotFoundError" in text:
-        return NoPortError(
-            f"There is no port {device}. Plug the board in, or run `hanoi-robot doctor` to see "
-            "which ports there are."
-        )
+        return no_such_port(device)
     if number in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in text:
         return PortBusyError(
             f"Another program is using {device}. Close it (it is often the Arduino IDE's serial "

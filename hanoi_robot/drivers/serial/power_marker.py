@@ -2,6 +2,7 @@
 
 A marker is an empty file in a shared folder. Its name says it all, so no file that another user
 could have planted is ever opened. It is only a precaution: failing to leave one stops nothing.
+A note of the board's family is kept in the same way.
 """
 
 import hashlib
@@ -19,16 +20,14 @@ log = logging.getLogger(__name__)
 
 _HELD = ".held"
 _VOID = ".void"
+_FAMILY = ".family"
 _DIGEST_LENGTH = 16
 
 
 def mark(device: str) -> None:
     """Leave a marker file which warns that the board on this port may be holding an arm."""
     if prefix := connection_id(device):
-        for old in _folder().glob(f"{prefix.rsplit('-', 2)[0]}-*"):
-            if not old.name.startswith(prefix):  # From an earlier board on the same port.
-                with suppress(OSError):
-                    old.unlink()
+        _sweep(prefix)
         try:
             os.close(tempfile.mkstemp(_HELD, prefix, _folder())[0])
         except OSError as error:
@@ -48,6 +47,30 @@ def unmark(device: str) -> None:
 def is_marked(device: str) -> bool:
     """Return whether this port's board was energised, and not since switched off or replugged."""
     return bool(_markers(device))
+
+
+def note_family(device: str, name: str) -> None:
+    """Note which family of board has answered on this port. It holds until a replugging."""
+    if prefix := connection_id(device):
+        _sweep(prefix)
+        with suppress(OSError):
+            (_folder() / f"{prefix}{name}{_FAMILY}").touch(exist_ok=False)
+
+
+def noted_family(device: str) -> str | None:
+    """Return the name of the family that was noted for the board now on this port, or None."""
+    if prefix := connection_id(device):
+        for note in _folder().glob(f"{prefix}*{_FAMILY}"):
+            return note.stem.removeprefix(prefix)
+    return None
+
+
+def _sweep(prefix: str) -> None:
+    """Remove the files that were left for earlier boards on the port with this connection id."""
+    for old in _folder().glob(f"{prefix.rsplit('-', 2)[0]}-*"):
+        if not old.name.startswith(prefix):
+            with suppress(OSError):
+                old.unlink()
 
 
 def _markers(device: str) -> list[Path]:

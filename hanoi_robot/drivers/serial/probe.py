@@ -2,25 +2,32 @@
 
 import re
 from contextlib import closing
+from typing import NamedTuple
 
 from hanoi_robot.drivers.clock import Clock, WallClock
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.drivers.operating_system import SetupError
 from hanoi_robot.drivers.serial import power_marker
+from hanoi_robot.drivers.serial.identity import family_on, opening_resets
 from hanoi_robot.drivers.serial.messages import (
+    ASK_DESCRIPTION,
     ASK_HELLO,
     ASK_VERSION,
     GREETING,
     HELLO_VERSION,
     PROTOCOL_VERSION,
+    Description,
     Hello,
 )
 from hanoi_robot.drivers.serial.packets import Unpacker, pack
 from hanoi_robot.drivers.serial.ports import Port, SerialPort
+from hanoi_robot.rig.boards import ARDUINO, FAMILIES, BoardFamily
 
 BOOT_S = 3.0
 """The longest that a bootloader runs. An Uno's takes 1.4 s."""
 _ASKING_S = 1.0
+_DESCRIBING_S = 0.1
+"""How long a board that may be an Arduino, which never answers, is asked to describe itself."""
 _STALE_S = 0.5
 """A USB bridge can deliver bytes from before the reset. No bootloader ends as soon as this."""
 _KEPT_BYTES = 4096
@@ -74,16 +81,49 @@ class OtherVersionError(SetupError):
         )
 
 
-def probe(device: str) -> None:
-    """Open a port, and raise the error that says why, unless the right firmware answers.
+class BoardReport(NamedTuple):
+    """What was learnt of a board that runs our firmware."""
 
-    Opening it resets the board. No servo is driven.
+    family: BoardFamily
+    pulses_us: tuple[int, ...] = ()
+    """The width that each servo is being given. An Arduino, which has just reset, has none."""
+
+    @property
+    def holding(self) -> bool:
+        """Whether the board is making pulses, and so may be holding an arm up."""
+        return any(self.pulses_us)
+
+
+def probe(device: str) -> BoardReport:
+    """Open a port and report on its board. Unless the right firmware answers, raise to say why.
+
+    Opening it resets an Arduino. No servo is driven, and a Pico goes on holding its arm.
     """
+    resets = opening_resets(device)
     with closing(SerialPort(device)) as port:
-        hello = greet(port, WallClock(), just_opened=True)
+        hello = greet(port, WallClock(), after_reset=resets)
         if not hello.session:  # It has reset, so its pulses have ended.
             power_marker.unmark(device)
         require_current_firmware(port, WallClock())
+        return describe(port, WallClock())
+
+
+def describe(port: Port, clock: Clock, expected: BoardFamily | None = None) -> BoardReport:
+    """Ask a board that has said hello to describe itself. One that does not is an Arduino.
+
+    On a noisy line silence proves little, so a board that is `expected` to answer, or whose port
+    suggests that it will, is asked for longer.
+    """
+    likely = {expected, family_on(port.device)} - {None, ARDUINO}
+    unpacker = Unpacker()
+    for _ in range(round((_ASKING_S if likely else _DESCRIBING_S) / FRAME_S)):
+        port.write(pack(ASK_DESCRIPTION))
+        clock.sleep(FRAME_S)
+        for answer in filter(None, map(Description.read, unpacker.take(port.read()))):
+            if family := FAMILIES.get(answer.family):
+                power_marker.note_family(port.device, family.name)
+                return BoardReport(family, answer.pulses_us)
+    return BoardReport(ARDUINO)
 
 
 def require_current_firmware(port: Port, clock: Clock) -> None:
@@ -101,13 +141,13 @@ def require_current_firmware(port: Port, clock: Clock) -> None:
     raise OtherVersionError(port.device, HELLO_VERSION)
 
 
-def greet(port: Port, clock: Clock, *, just_opened: bool) -> Hello:
+def greet(port: Port, clock: Clock, *, after_reset: bool) -> Hello:
     """Return the board's hello, or raise the error that says what is there instead.
 
     A bootloader may take stray bytes for an upload, so a board that has just been reset is left
     to speak first. One that did not reset is asked afterwards.
     """
-    quiet_s = BOOT_S if just_opened else 0.0
+    quiet_s = BOOT_S if after_reset else 0.0
     unpacker = Unpacker()
     heard = b""
     for tick in range(round((BOOT_S + _ASKING_S) / FRAME_S)):
@@ -115,7 +155,7 @@ def greet(port: Port, clock: Clock, *, just_opened: bool) -> Hello:
             port.write(pack(ASK_HELLO))
         clock.sleep(FRAME_S)
         data = port.read()
-        if just_opened and tick * FRAME_S < _STALE_S:
+        if after_reset and tick * FRAME_S < _STALE_S:
             continue
         heard = (heard + data)[:_KEPT_BYTES]
         if hellos := [message for message in unpacker.take(data) if message.startswith(GREETING)]:

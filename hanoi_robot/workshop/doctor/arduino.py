@@ -7,10 +7,14 @@ from pathlib import Path
 from hanoi_robot.backends import SERIAL
 from hanoi_robot.backends.choice import ArmChoice
 from hanoi_robot.drivers import operating_system
+from hanoi_robot.drivers.driver import require_wiring
 from hanoi_robot.drivers.serial import ports, probe
 from hanoi_robot.drivers.serial.driver import board_setup
+from hanoi_robot.drivers.serial.identity import WrongBoardError
 from hanoi_robot.drivers.serial.messages import PROTOCOL_VERSION
 from hanoi_robot.errors import MachineError
+from hanoi_robot.rig import Rig
+from hanoi_robot.workshop import boot_drive
 from hanoi_robot.workshop.doctor import linux
 from hanoi_robot.workshop.doctor.finding import Finding, Level, problem, problem_from
 from hanoi_robot.workshop.doctor.held_arm import reset_hazard
@@ -38,9 +42,9 @@ _BRLTTY_RULES = "85-brltty.rules"
 
 
 def examine(arm: ArmChoice, supported: bool) -> Iterator[Finding]:
-    """Yield the findings on an Arduino's port and firmware.
+    """Yield the findings on a board's port, firmware and pins.
 
-    Opening the port resets the board, so it stays shut if that could drop an arm that is not
+    Opening the port resets an Arduino, so it stays shut if that could drop an arm that is not
     `supported` by a person.
     """
     board_setup(arm.rig)  # It refuses a rig that the firmware cannot drive.
@@ -51,10 +55,11 @@ def examine(arm: ArmChoice, supported: bool) -> Iterator[Finding]:
     except ports.NoPortError:
         yield _no_port(None)
     else:
-        yield from _examine_port(port, None if supported else reset_hazard(arm.rig, port))
+        hazard = None if supported else reset_hazard(arm.rig, port)
+        yield from _examine_port(arm.rig, port, hazard)
 
 
-def _examine_port(port: str, hazard: str | None) -> Iterator[Finding]:
+def _examine_port(rig: Rig, port: str, hazard: str | None) -> Iterator[Finding]:
     """Yield the findings on one port and its firmware.
 
     `hazard` says why opening the port could drop an arm. If it is given, the port stays shut.
@@ -70,9 +75,9 @@ def _examine_port(port: str, hazard: str | None) -> Iterator[Finding]:
             "Support the arm, then add --yes, so that the firmware can be examined.",
         )
     else:
-        verdict = _firmware(port)
-        yield verdict
-        if known and verdict.code != "modem_manager" and _modem_manager_meddles():
+        findings = _firmware(rig, port)
+        yield from findings
+        if known and findings[0].code != "modem_manager" and _modem_manager_meddles():
             yield Finding(
                 Level.WARNING,
                 "modem_manager",
@@ -93,7 +98,11 @@ def several_ports(error: ports.SeveralPortsError) -> Finding:
 
 def _no_port(wanted: str | None) -> Finding:
     """Return the finding that explains a missing port. `wanted` is the one named, if any."""
-    message = f"There is no serial port {wanted}." if wanted else "No Arduino is plugged in."
+    message = (
+        f"There is no serial port {wanted}." if wanted else "No Arduino or Pico is plugged in."
+    )
+    if drives := boot_drive.waiting():
+        return _in_bootloader(drives[0])
     if listed := ", ".join(map(str, ports.candidates())):
         return problem(
             "no_port", message, f"Give --port, or `port` in the rig file, one of these: {listed}."
@@ -106,12 +115,25 @@ def _no_port(wanted: str | None) -> Finding:
     return problem("no_port", message, "\n".join(filter(None, advice)))
 
 
+def _in_bootloader(drive: boot_drive.BootDrive) -> Finding:
+    """Return the finding for a Pico that shows a drive, and so has no serial port."""
+    if drive.unfit:
+        return _unfit(drive.unfit)
+    return problem(
+        "in_bootloader",
+        f"A Raspberry Pi Pico is waiting in its bootloader, as {drive}. It is new, or was plugged "
+        "in with BOOTSEL held.",
+        "If it has the firmware already, plug it in again. If not, upload it:\n"
+        "    hanoi-robot flash --board pico",
+    )
+
+
 def _unfit(message: str) -> Finding:
-    """Return the finding for an Arduino model that the firmware does not run on."""
+    """Return the finding for a model of board that the firmware does not run on."""
     return problem(
         "board_unfit",
         message,
-        f"{ports.WHAT_WORKS}\nA Raspberry Pi needs no Arduino: try --backend pca9685 or pwm.",
+        f"{ports.WHAT_WORKS}\nA full Raspberry Pi needs none: try --backend pca9685 or pwm.",
     )
 
 
@@ -145,21 +167,45 @@ def _other_usb_ports() -> str | None:
     )
 
 
-def _firmware(port: str) -> Finding:
-    """Open the port, which resets its board, and return the finding on what answers."""
+def _firmware(rig: Rig, port: str) -> list[Finding]:
+    """Open the port, which resets an Arduino, and return the findings on what answers."""
     try:
-        probe.probe(port)
+        board = probe.probe(port)
     except ports.NoPortError:
-        return _no_port(port)
+        return [_no_port(port)]
     except ports.PortDeniedError:
-        return problem_from(operating_system.no_permission(Path(port)))
+        return [problem_from(operating_system.no_permission(Path(port)))]
     except ports.PortBusyError:
-        return port_taken(port, linux.holders(port))
+        return [port_taken(port, linux.holders(port))]
     except MachineError as error:
-        return _why_no_answer(port, error)
-    return Finding(
-        Level.OK, "firmware", f"The firmware on {port} speaks protocol {PROTOCOL_VERSION}."
-    )
+        return [_why_no_answer(port, error)]
+    speaks = f"The firmware on {port} speaks protocol {PROTOCOL_VERSION}."
+    return [Finding(Level.OK, "firmware", speaks), *_examine_board(rig, port, board)]
+
+
+def _examine_board(rig: Rig, port: str, board: probe.BoardReport) -> Iterator[Finding]:
+    """Yield whether the board that answered suits the rig, and whether it is holding an arm."""
+    wiring = require_wiring(rig.wiring.serial, SERIAL.name)
+    family = board.family
+    if wiring.family and wiring.family is not family:
+        yield problem_from(WrongBoardError(port, family, wiring.family))
+    elif unfit := wiring.problems_on(family, rig.servos):
+        yield problem(
+            "pins_unfit",
+            f"The rig's pins do not suit {family.with_article}: {' '.join(unfit)}",
+            "Change the wiring, and [wiring.serial] in the rig file.",
+        )
+    else:
+        yield Finding(Level.OK, "board", f"The board is {family.with_article}.")
+    if board.holding:
+        yield Finding(
+            Level.WARNING,
+            "arm_held",
+            "The board is still holding the arm for a program that has ended. Opening its port has "
+            "not disturbed it.",
+            "Leave it plugged in, and bring the arm to rest:\n"
+            f"    hanoi-robot resume --backend serial --port {port}",
+        )
 
 
 def _other_users(port: str) -> list[linux.Process]:

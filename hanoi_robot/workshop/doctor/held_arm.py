@@ -1,4 +1,4 @@
-"""Whether an arm is in use, or was left on. Opening its board's port would then drop it."""
+"""Whether an arm is in use, or was left on. Resetting its board would then drop it."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +8,7 @@ from hanoi_robot.backends.lock import LOCK_NAME
 from hanoi_robot.control.journal import JournalError, has_run, read_journal
 from hanoi_robot.drivers.operating_system import is_locked
 from hanoi_robot.drivers.serial import power_marker
+from hanoi_robot.drivers.serial.identity import opening_resets
 from hanoi_robot.drivers.tool_watchdog import record
 from hanoi_robot.files import state_dir
 from hanoi_robot.rig import Rig
@@ -31,6 +32,8 @@ def reset_hazard(rig: Rig, port: str) -> str | None:
 
     The journals of all rigs are checked, since --rig is easily forgotten.
     """
+    if not opening_resets(port):
+        return None
     for folder in sorted(state_dir().glob(f"*/{real_arm_folder(rig).name}")):
         # A running process holds its own port, which then cannot be opened at all.
         if not is_locked(folder / LOCK_NAME) and not _known_parked(folder):

@@ -6,7 +6,7 @@
 
 #include "rp2040_registers.h"
 
-using hanoi::rp2040::at;
+using hanoi::registers::at;
 using Handler = void (*)();
 
 // From image.ld. The emulator loads the whole image into RAM, which it has cleared.

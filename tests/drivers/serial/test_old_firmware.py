@@ -52,7 +52,7 @@ def board(mocker):
     board = ScriptedBoard()
     mocker.patch("serial.Serial", return_value=board)
     mocker.patch("hanoi_robot.drivers.serial.probe.WallClock", ManualClock)
-    mocker.patch.object(flash, "find_tools").return_value.upload = board.take_upload
+    mocker.patch.object(flash.jobs, "find_tools").return_value.upload = board.take_upload
     with as_the_wall_clock(ManualClock()):
         yield board
 

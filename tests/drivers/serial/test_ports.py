@@ -9,7 +9,7 @@ import pytest
 import serial
 
 from hanoi_robot.drivers.serial import ports
-from hanoi_robot.workshop.flash import DEBIAN_HARDWARE
+from hanoi_robot.workshop.flash.tools import DEBIAN_HARDWARE
 
 termios = pytest.importorskip("termios")
 

@@ -61,8 +61,7 @@ def test_another_users_marker_is_made_void_without_removing_it(port, mocker):
 @pytest.mark.parametrize("session", [0, 1])
 def test_a_probe_removes_it_only_if_the_board_did_reset(port, mocker, session):
     hello = mocker.Mock(return_value=Hello(1, session, 48))
-    mocker.patch.multiple(
-        probe, SerialPort=mocker.Mock(), greet=hello, require_current_firmware=mocker.Mock()
-    )
+    unasked = {name: mocker.Mock() for name in ("require_current_firmware", "describe")}
+    mocker.patch.multiple(probe, SerialPort=mocker.Mock(), greet=hello, **unasked)
     probe.probe(str(port))
     assert power_marker.is_marked(str(port)) == bool(session)

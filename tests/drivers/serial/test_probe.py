@@ -42,14 +42,14 @@ class Stranger:
 )
 def test_strangers_are_told_apart(says, error, words):
     with pytest.raises(error, match=words) as raised:
-        greet(Stranger(says), ManualClock(), just_opened=True)
+        greet(Stranger(says), ManualClock(), after_reset=True)
     assert "hanoi-robot flash" in str(raised.value)
 
 
 def test_nothing_is_sent_to_the_bootloader(mocker):
     bench = Bench(wired())
     write = mocker.spy(bench.cable, "write")
-    hello = greet(bench.cable.open("port"), bench.clock, just_opened=True)
+    hello = greet(bench.cable.open("port"), bench.clock, after_reset=True)
     assert (hello.version, hello.queue_frames) == (1, 48)
     assert BOOTLOADER_S < bench.clock.now() < BOOTLOADER_S + 0.1
     write.assert_not_called()
@@ -59,4 +59,4 @@ def test_a_board_that_did_not_reset_is_asked():
     bench = Bench(wired())
     bench.energise(Job(bench.rig).first)
     bench.cable.resets_on_open = False
-    assert greet(bench.cable.open("port"), bench.clock, just_opened=True).session == 1
+    assert greet(bench.cable.open("port"), bench.clock, after_reset=True).session == 1

@@ -9,12 +9,14 @@ from hanoi_robot.backends.choice import choose_arm, real_arm_folder
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.drivers.serial import ports, power_marker, probe
+from hanoi_robot.rig.boards import ARDUINO
 from testbed.firmware.bench import Bench
 from testbed.firmware.jobs import Job, wired
 from tests.virtual_board import plugged_in
 from tests.workshop.computer import CH340, UNO, UNO_R4, leave_unparked, plug_in, troubles
 
 SERIAL = ("--backend", "serial")
+AN_ARDUINO = probe.BoardReport(ARDUINO)
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +62,10 @@ def test_the_real_firmware_passes_and_the_arm_stays_still(cli, tmp_path):
         result = cli("doctor", "--port", port)
         assert world.read_text() == before
     assert result.status == 0
-    assert result.out.splitlines()[-1] == f"ok       The firmware on {port} speaks protocol 2."
+    assert result.out.splitlines()[-2:] == [
+        f"ok       The firmware on {port} speaks protocol 2.",
+        "ok       The board is an Arduino.",
+    ]
     assert result.err.endswith(f"calibrate --rig braccio --backend serial --port {port}\n")
 
 
@@ -165,6 +170,7 @@ def test_modem_manager_is_suspected_until_the_rules_are_installed(cli, write, mo
     plug_in(monkeypatch, {write("dev/ttyACM0", ""): UNO})
     write("proc/90/comm", "ModemManager\n")
     asked = mocker.patch.object(probe, "probe", side_effect=ports.PortBusyError())
+    asked.return_value = AN_ARDUINO
     finding = troubles(cli, *SERIAL)["modem_manager"]
     assert finding.level == "problem"
     assert "99-hanoi-robot.rules /etc/udev/rules.d/" in finding.remedy
@@ -177,7 +183,7 @@ def test_modem_manager_is_suspected_until_the_rules_are_installed(cli, write, mo
 def test_no_board_is_reset_under_an_arm_that_was_not_parked(cli, write, mocker):
     leave_unparked("mearm")
     port = write("dev/ttyACM0", "")
-    asked = mocker.patch.object(probe, "probe")
+    asked = mocker.patch.object(probe, "probe", return_value=AN_ARDUINO)
     assert "mearm" in troubles(cli, "--port", port)["arm_not_parked"].message
     assert not asked.called
     assert not troubles(cli, "--port", port, "--yes")
@@ -208,7 +214,7 @@ def test_a_board_that_cannot_be_flashed_is_named(cli, monkeypatch, silent_port, 
 
 def test_a_board_left_on_from_another_state_folder_is_not_reset(cli, write, silent_port, mocker):
     write("tmp/other", "")
-    asked = mocker.patch.object(probe, "probe")
+    asked = mocker.patch.object(probe, "probe", return_value=AN_ARDUINO)
     bench = Bench(wired())
     bench.cable.device = silent_port
     bench.energise(Job(bench.rig).first)
