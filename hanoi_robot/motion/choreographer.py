@@ -8,9 +8,11 @@ import numpy as np
 
 from hanoi_robot.drivers.driver import FRAME_S, Frame
 from hanoi_robot.errors import InputError
-from hanoi_robot.motion.clearance import Clearance, Sweep, clear_height_mm
+from hanoi_robot.motion.clearance import Clearance, Sweep
 from hanoi_robot.motion.commands import Grip, LetGo, Travel, overshoot_mm, pick_and_place
+from hanoi_robot.motion.corners import Hurdle
 from hanoi_robot.motion.frames import Stance, refusal
+from hanoi_robot.motion.hurdles import Crossing
 from hanoi_robot.motion.paths import Route, direct, line, on_one_axis, route
 from hanoi_robot.motion.sampler import RAMP_S, Sampler
 from hanoi_robot.motion.segment import MovePlan, Segment, blended, gated, joined
@@ -137,18 +139,19 @@ class Choreographer:
             # Open jaws may leave a peg's axis at its very tip, if the arch lifts them well clear.
             heights_over_tips_mm.insert(0, 0.0)
         start = self._neutral_spot(stance)
+        wide_mm = _widest_gap_mm(stance, command)
+        crossing = Crossing(self.rig, arrangement, command, start, end, wide_mm)
         for over_mm in heights_over_tips_mm:
-            clear_mm = clear_height_mm(self.rig, arrangement, start, end, command.disk, over_mm)
-            segment, sweep = self._arch(stance, command, end, max(clear_mm, command.over_mm))
+            segment, sweep = self._arch(stance, command, end, crossing.hurdles(over_mm))
             nearest = sweep.least_clearance(arrangement)
             if nearest.distance_mm >= room_mm:
                 break
         return replace(segment, clearance=_require_clear(nearest, str(command)))
 
     def _plan_arch(
-        self, stance: Stance, command: Travel, end: Spot, clear_mm: float
+        self, stance: Stance, command: Travel, end: Spot, hurdles: tuple[Hurdle, ...]
     ) -> tuple[Segment, Sweep]:
-        """Return a travel that crosses above `clear_mm`, and the space that it sweeps.
+        """Return a travel that clears some hurdles, and the space that it sweeps.
 
         It does not look at the stacks, so many arrangements can share the result.
         """
@@ -156,13 +159,14 @@ class Choreographer:
 
         def leg(start: Stance, to: Spot, tool: ToolState) -> tuple[Segment, Floats]:
             """Return one motion from rest to rest, and its poses."""
-            way = route(self.limits, self._neutral_spot(start), to, clear_mm, str(command))
+            way = route(self.limits, self._neutral_spot(start), to, hurdles, str(command))
             segment, poses = self._sampler.follow(start, way, tool, load_g, str(command))
             return replace(segment, route=way), poses
 
         if command.gate and not on_one_axis(self._neutral_spot(stance), end):
-            overhead = end._replace(height_mm=clear_mm - GATE_BELOW_ARCH_MM)
-            wide_mm = max(stance.pose.grip_mm, stance.open_to_mm, command.tool.gap_mm)
+            arrives_mm = max(hurdle.height_mm for hurdle in hurdles if hurdle.to_share == 1)
+            overhead = end._replace(height_mm=arrives_mm - GATE_BELOW_ARCH_MM)
+            wide_mm = _widest_gap_mm(stance, command)
             across, poses_across = leg(stance, overhead, command.tool._replace(gap_mm=wide_mm))
             down, poses_down = leg(across.end, end, command.tool)
             segment = joined(across, gated(down, command.gate))
@@ -271,6 +275,11 @@ def require_speed(speed: float) -> None:
         raise InputError(
             f"The speed {speed:g} will not do. Give a fraction of full speed, {SLOWEST} to 1."
         )
+
+
+def _widest_gap_mm(stance: Stance, command: Travel) -> float:
+    """Return how far the tool is open at the most, during a travel."""
+    return max(stance.pose.grip_mm, stance.open_to_mm, command.tool.gap_mm)
 
 
 def _require_clear(nearest: Clearance, what: str) -> Clearance:

@@ -1,4 +1,4 @@
-"""How high the hand must lift, and how near its path comes to the pegs, stacks and table."""
+"""How near the hand's path comes to the pegs, stacks and table."""
 
 import math
 from typing import NamedTuple
@@ -10,9 +10,9 @@ from hanoi_robot.motion.prisms import FAR_MM, Prism, combined_mm, plan_distance_
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.kinematics import forward, held_disk_mm, rest_pose
-from hanoi_robot.rig.pose import Floats, Spot, columns
+from hanoi_robot.rig.pose import Floats, columns
 from hanoi_robot.rig.shapes import Block, Role
-from hanoi_robot.rig.solids import arm_solids, rest_block, stack_top_mm, standing_solids, stations
+from hanoi_robot.rig.solids import arm_solids, standing_solids
 
 STEP_MM = 4.0
 """The path is sampled at least this closely, which is less than a jaw and a peg are thick."""
@@ -29,45 +29,6 @@ class Clearance(NamedTuple):
     distance_mm: float
     part: str
     obstacle: str
-
-
-def clear_height_mm(
-    rig: Rig,
-    arrangement: Arrangement,
-    start: Spot,
-    end: Spot,
-    disk: int | None,
-    over_tips_mm: float,
-) -> float:
-    """Return the least height of the grip centre that clears what stands between two spots.
-
-    `disk` is the one that is carried. The hand passes `over_tips_mm` above each peg, and the rig's
-    lift clearance above anything else.
-    """
-    tool = rig.gripper
-    over_mm = rig.motion.lift_clearance_mm
-    block = rest_block(rig)
-    tops = [(Spot.at(block.x_mm, block.y_mm, block.top_mm + over_mm), block.width_mm / 2)]
-    for peg in stations(rig).values():
-        stack_mm = stack_top_mm(rig, arrangement, peg.name)
-        if disk and arrangement.peg_of(disk) == peg.name:
-            stack_mm -= rig.disks.thickness_mm
-        top_mm = max(peg.tip_mm + over_tips_mm, stack_mm + rig.disks.cone_height_mm + over_mm)
-        tops.append((Spot.at(peg.x_mm, peg.y_mm, top_mm), rig.disks.diameters_mm[-1] / 2))
-
-    tool_hangs_mm = max(tool.below_mm, rig.grip_height_mm if disk else 0.0)
-    half_span_mm = max(tool.aside_mm(tool.opening_mm), rig.arm.hand_width_mm / 2)
-    low_deg, high_deg = sorted((start.angle_deg, end.angle_deg))
-    furthest_mm = max(start.radius_mm, end.radius_mm)
-    needed_mm = max(start.height_mm, end.height_mm) + 1
-    for top, radius_mm in tops:
-        aside_deg = max(low_deg - top.angle_deg, top.angle_deg - high_deg, 0.0)
-        aside_mm = math.radians(aside_deg) * top.radius_mm
-        if max(aside_mm, top.radius_mm - furthest_mm) < half_span_mm + radius_mm:
-            under_palm = top.radius_mm - radius_mm < furthest_mm - tool.throat_mm
-            hang_mm = max(tool_hangs_mm, rig.arm.hand_height_mm / 2 if under_palm else 0.0)
-            needed_mm = max(needed_mm, top.height_mm + hang_mm)
-    return needed_mm
 
 
 class Sweep:
@@ -158,7 +119,7 @@ def _moving(rig: Rig, poses: Floats, disk: int | None) -> list[tuple[str, Prism]
 def obstacles(rig: Rig, arrangement: Arrangement, held: int | None) -> list[tuple[str, Prism]]:
     """Return the table and all that stands on it, each with its name as a message gives it.
 
-    Cones are left out: the tool and the disks are meant to meet them, and `clear_height_mm` lifts
+    Cones are left out: the tool and the disks are meant to meet them, and an arch's hurdles lift
     the hand over them.
     """
     things = [(TABLE, Prism(0.0, 0.0, -FAR_MM, 0.0, FAR_MM))]

@@ -44,6 +44,8 @@ class Travel:
     """If given, the hand stops overhead, and comes down once it is measured to be there."""
     over_mm: float = 0.0
     """The least height at which the hand crosses. It goes higher if something is in its way."""
+    stacks_unknown: bool = False
+    """Whether a person may have made any stack taller than it is believed to be."""
 
     def __str__(self) -> str:
         """Describe it in words that complete "The arm cannot ..."."""
@@ -102,7 +104,7 @@ def pick_and_place(
     """Return the commands for a legal move.
 
     Both descents stop `overshoot_mm` short, so that the hand dips to where it is wanted. With
-    `stack_unconfirmed`, the reach keeps clear of any disk that a person could have put on its peg.
+    `stack_unconfirmed`, the reach keeps clear of any disk that a person could have put on any peg.
     """
     settings = rig.motion
     source = stations(rig)[move.source]
@@ -133,7 +135,14 @@ def pick_and_place(
     grip_gate = _gate(rig, capture_mm, rig.disks.thickness_mm / 3)
     carry_gate = _gate(rig, capture_mm, settings.lift_clearance_mm)
     return PickAndPlace(
-        Travel(f"peg {source.name}", pick, reaching, None, grasp.holding_mm, reach_gate),
+        Travel(
+            f"peg {source.name}",
+            pick,
+            reaching,
+            centred_at_mm=grasp.holding_mm,
+            gate=reach_gate,
+            stacks_unknown=stack_unconfirmed,
+        ),
         Grip(move.disk, grasp.closed, above_mm + rig.gripper.press_mm, grip_gate),
         Travel(f"peg {target.name}", place, grasp.closed, move.disk, grasp.holding_mm, carry_gate),
         LetGo(move.disk, grasp.loose, let_go_mm - lands_mm),

@@ -1,4 +1,4 @@
-"""The shapes that the hand follows: a straight line, and an arch with upright legs.
+"""The shapes that the hand follows: a straight line, and arches with upright legs.
 
 Spots here are those of the neutral grip centre, so a path does not depend on the tool's opening.
 """
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hanoi_robot.motion.corners import Hurdle, Leap, Stroke, quickest_leap
 from hanoi_robot.motion.frames import joint_margin
 from hanoi_robot.motion.timing import Limits, Path, Timing, quickest
 from hanoi_robot.rig import Rig
@@ -20,6 +21,10 @@ STEPS = 24
 THROWS = (1.0, 0.7, 0.4, 0.15, 0.02)
 """The shares of the highest arch that are tried, until one is within the joints' ranges."""
 ARCH_MARGIN_DEG = 2.0
+LEAST_LEG_MM_S = 1.0
+"""A leg that begins at the very apex of a cut arch is given this slope."""
+SHORTEST_PIECE_S = 1e-4
+"""Two jumps in a cut arch's bend that are nearer together than this count as one."""
 
 
 class Route(NamedTuple):
@@ -30,13 +35,19 @@ class Route(NamedTuple):
     """When the hand enters the axis on which it ends, and the tool may close."""
 
 
-def route(limits: Limits, start: Spot, end: Spot, clear_mm: float, what: str) -> Route:
-    """Return the quickest way between two spots that leaves an upright axis only above `clear_mm`.
+def route(limits: Limits, start: Spot, end: Spot, hurdles: tuple[Hurdle, ...], what: str) -> Route:
+    """Return the quickest way between two spots that clears every hurdle.
 
-    `what` names it in the InputError for a path that leaves a joint's range.
+    Some hurdle must be above both spots, and one must stand at each end. `what` names the way in
+    the InputError for a path that leaves a joint's range.
     """
     upright = on_one_axis(start, end)
-    path = line(limits.rig, start, end) if upright else arch(limits, start, end, clear_mm)
+    if upright:
+        path = line(limits.rig, start, end)
+    elif len(hurdles) == 1:
+        path = arch(limits, start, end, hurdles[0].height_mm)
+    else:
+        path = cut_arch(limits, start, end, hurdles)
     joint_margin(limits.rig, path.poses(path.grid), what)
     timing = quickest(path, limits)
     return Route(timing, 0.0 if upright else float(timing.times_s[-1 - STEPS]))
@@ -77,12 +88,60 @@ def arch(limits: Limits, start: Spot, end: Spot, clear_mm: float) -> Path:
         up_mm = throw * passing_mm_s(start) * swing_s
         down_mm = throw * passing_mm_s(end) * swing_s
         path = _arch(limits.rig, start, end, clear_mm, up_mm, down_mm, ramp)
-        if (
-            joint_margins_deg(limits.rig, path.poses(path.grid[STEPS:-STEPS])).min()
-            > ARCH_MARGIN_DEG
-        ):
+        if _swings_within_range(limits.rig, path):
             break
     return path
+
+
+def cut_arch(limits: Limits, start: Spot, end: Spot, hurdles: tuple[Hurdle, ...]) -> Path:
+    """Return an arch whose upright legs are only as long as the hurdles beside them require."""
+    top = start._replace(height_mm=max(hurdles).height_mm)
+    swing = Stroke(1.0, *_limits_along(limits, top, end._replace(height_mm=top.height_mm)))
+    upright = _limits_along(limits, top, top.moved(up_mm=1))
+    for throw in THROWS:
+        leap = quickest_leap(start.height_mm, end.height_mm, hurdles, swing, upright, throw)
+        path = _cut_arch(limits.rig, start, end, leap, swing)
+        if _swings_within_range(limits.rig, path):
+            break
+    return path
+
+
+def _swings_within_range(rig: Rig, arch: Path) -> bool:
+    """Say whether every joint keeps a margin between an arch's two legs."""
+    return bool(joint_margins_deg(rig, arch.poses(arch.grid[STEPS:-STEPS])).min() > ARCH_MARGIN_DEG)
+
+
+def _cut_arch(rig: Rig, start: Spot, end: Spot, leap: Leap, swing: Stroke) -> Path:
+    """Return a leap as a path. During the swing, its parameter is the leap's own time."""
+    leaves_s = leap.leaves_s
+    arrives_s = leaves_s + float(swing.duration_s)
+
+    # On the legs the height is linear in the parameter, since timing needs a slope at both ends.
+    ends_s = np.array([leaves_s, arrives_s])
+    leaves_mm, arrives_mm = leap.height_mm(ends_s)
+    slopes = (leap.height_mm(ends_s + 1e-6) - leap.height_mm(ends_s - 1e-6)) / 2e-6
+    up_mm_s, down_mm_s = np.maximum(np.abs(slopes), LEAST_LEG_MM_S)
+
+    def poses(u: Floats) -> Floats:
+        """Return the poses at some values of the parameter."""
+        spots = _between(start, end, swing.distance(u - leaves_s))
+        spots[:, 2] = leap.height_mm(np.clip(u, leaves_s, arrives_s))
+        spots[:, 2] -= up_mm_s * np.maximum(leaves_s - u, 0)
+        spots[:, 2] -= down_mm_s * np.maximum(u - arrives_s, 0)
+        return _poses(rig, spots)
+
+    knots = [leaves_s]
+    for knot in sorted([leaves_s + swing.ramp_s, arrives_s - swing.ramp_s, *leap.knots_s]):
+        if knots[-1] + SHORTEST_PIECE_S < knot < arrives_s - SHORTEST_PIECE_S:
+            knots.append(float(knot))
+    step_s = float(swing.duration_s) / (2 * STEPS)
+    pieces = [
+        np.linspace(low, high, math.ceil((high - low) / step_s), endpoint=False)
+        for low, high in pairwise([*knots, arrives_s])
+    ]
+    rise = _grid(leaves_s - (leaves_mm - start.height_mm) / up_mm_s, leaves_s)
+    descent = _grid(arrives_s, arrives_s + (arrives_mm - end.height_mm) / down_mm_s)
+    return Path(np.concatenate([rise[:-1], *pieces, descent]), poses)
 
 
 def _arch(

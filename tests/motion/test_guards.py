@@ -9,6 +9,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.motion.choreographer import Choreographer
 from hanoi_robot.motion.clearance import Clearance, Sweep
 from hanoi_robot.motion.commands import Grip, Travel, overshoot_mm, pick_and_place
+from hanoi_robot.motion.corners import Hurdle
 from hanoi_robot.motion.frames import Stance
 from hanoi_robot.motion.paths import route
 from hanoi_robot.motion.sequence import forecast_s
@@ -91,7 +92,7 @@ def test_a_grip_past_either_end_of_its_servo_is_refused(end, grip_mm):
 
 def test_a_route_out_of_range_is_refused_before_it_is_timed():
     with pytest.raises(InputError, match="past its limit"):
-        route(Limits.of(RIG), Spot(0, 360, 150), Spot(100, 360, 150), 160, "go")
+        route(Limits.of(RIG), Spot(0, 360, 150), Spot(100, 360, 150), (Hurdle(160),), "go")
 
 
 def test_an_empty_hand_lifts_higher_if_the_low_way_has_too_little_room(mocker):

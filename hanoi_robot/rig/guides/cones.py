@@ -15,6 +15,8 @@ NEST_PLAY_MM = 0.15
 class ConeGuide(Guide):
     """Nesting cones, as `[disks.nest]` describes them."""
 
+    cuts_corners = True
+
     nest: Nest
 
     @property

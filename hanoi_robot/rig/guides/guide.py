@@ -27,6 +27,8 @@ class Guide(ABC):
 
     Nothing steadies the disk, so the hand must first rise from its dip. Found in the simulators.
     """
+    cuts_corners: ClassVar[bool] = False
+    """Whether the hand may leave a stack, and come to one, lower than the tallest on its way."""
     hover_landmark: ClassVar[str] = "full stack"
     """The highest thing at a peg's place, as a message names it."""
     unused_keys: ClassVar[dict[str, tuple[str, ...]]] = {
