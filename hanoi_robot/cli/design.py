@@ -15,7 +15,14 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.rig.loading import read_rig_text, rig_path
 from hanoi_robot.workshop.check.reliability import Trials
 from hanoi_robot.workshop.check.summary import report_rows
-from hanoi_robot.workshop.design import MOST_DISKS, Design, design_for
+from hanoi_robot.workshop.design import (
+    MOST_DISKS,
+    Design,
+    OtherPuzzle,
+    PuzzleKind,
+    design_for,
+    other_puzzle,
+)
 from hanoi_robot.workshop.design.advice import with_advice
 from hanoi_robot.workshop.design.summary import design_rows
 from hanoi_robot.workshop.new_files import require_new, unused_name, write_rig
@@ -49,25 +56,39 @@ def design(
             help="Keep the rig's own disks and pegs, and only find a place for them.",
         ),
     ] = False,
+    puzzle: Annotated[
+        PuzzleKind | None,
+        typer.Option(
+            help="The kind of new puzzle. Disks that nest need no pegs, and are much quicker to "
+            "move. By default a claw gets pegs, and a magnet or a suction cup gets nesting disks.",
+            show_default=False,
+        ),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Choose a puzzle, its place and the motion settings for an arm, and write them to a file."""
     _require_new_design(file, keep_puzzle=keep_puzzle)
     text = read_rig_text(rig_path(rig))
     with progress() as on_step:
-        found = design_for(text, rig, disks=disks, keep_puzzle=keep_puzzle, on_step=on_step)
+        found = design_for(
+            text, rig, disks=disks, keep_puzzle=keep_puzzle, puzzle=puzzle, on_step=on_step
+        )
+        other = None if as_json else other_puzzle(found, on_step)
         report = with_advice(found.rig, 1.0, Trials(), found.report, on_step) if as_json else None
     write_rig(file, found.text)
     if report:
         print(json.dumps(report.as_json()))
     else:
-        show_design(found)
+        show_design(found, other)
     say_written(file)
 
 
-def show_design(found: Design) -> None:
-    """Print what a design chose, and what its check found."""
-    show_rows([*design_rows(found.rig, found.kept), *report_rows(found.report)])
+def show_design(found: Design, other: OtherPuzzle | None = None) -> None:
+    """Print what a design chose, what its check found, and what any `other` puzzle would give."""
+    rows = [*design_rows(found.rig, found.kept), *report_rows(found.report)]
+    if other:
+        rows.append(("Other puzzle", f"{other} For that, design with --puzzle {other.puzzle}."))
+    show_rows(rows)
 
 
 def say_written(file: Path) -> None:

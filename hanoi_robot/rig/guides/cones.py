@@ -15,6 +15,7 @@ NEST_PLAY_MM = 0.15
 class ConeGuide(Guide):
     """Nesting cones, as `[disks.nest]` describes them."""
 
+    release_wait_lags = 1.2  # The cone makes up for what is left of the base's overshoot.
     cuts_corners = True
 
     nest: Nest

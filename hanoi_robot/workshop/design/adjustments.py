@@ -32,15 +32,26 @@ def for_reliability(room: float, reshapes: list[Adjustment]) -> list[Adjustment]
 
 
 def for_speed(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
-    """Return the adjustments that may make a move quicker.
+    """Return the adjustments that may make a move quicker: tighter margins, and other places.
+
+    `reshapes` change the puzzle itself. `room` is the share of the margins that a layout keeps.
+    """
+    return [
+        *tightenings(room, reshapes),
+        partial(_move_puzzle, room, out_mm=-5),
+        partial(_move_puzzle, room, out_mm=10),
+        partial(_move_puzzle, room, up_mm=10),
+    ]
+
+
+def tightenings(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
+    """Return the adjustments that give up some margin, and so can only shorten a move.
 
     `reshapes` change the puzzle itself. `room` is the share of the margins that a layout keeps.
     """
     return [
         partial(_change_setting, "lift_clearance_mm", by_mm=-2),
         partial(_move_puzzle, room, apart_mm=-3),
-        partial(_move_puzzle, room, out_mm=-5),
-        partial(_move_puzzle, room, up_mm=10),
         partial(_change_setting, "jaw_clearance_mm", by_mm=-1),
         *(partial(_reshape_puzzle, reshape, room) for reshape in reshapes),
     ]
@@ -50,7 +61,7 @@ def _change_setting(key: str, rig: Rig, *, by_mm: float) -> Rig | None:
     """Return the rig with one motion setting changed, or None if that leaves its useful range."""
     least_mm, most_mm = {
         "grip_height_mm": (2, 100),
-        "lift_clearance_mm": (10, 30),  # With less, a swinging disk clips a tip in physics.
+        "lift_clearance_mm": (workshop_guide(rig).least_lift_mm, 30),
         "jaw_clearance_mm": (max(4, rig.guide.play_mm + 3), 20),  # A disk wanders by its play.
         "squeeze_mm": (4, 10),
         "set_down_mm": (2, 8),
@@ -81,7 +92,15 @@ def _move_puzzle(
 def _reshape_puzzle(reshape: Adjustment, room: float, rig: Rig) -> Rig | None:
     """Change the puzzle's shape, and place it again where it stood. Return None on failure.
 
+    The gap between two stacks stays as it was.
     `room`, from 0 to 1, is the share of the full safety margins that must be left.
     """
     reshaped = reshape(rig)
-    return place_puzzle(reshaped, site_of(rig), room) if reshaped else None
+    if reshaped is None:
+        return None
+    site = site_of(rig)
+    wider_mm = reshaped.disks.diameters_mm[-1] - rig.disks.diameters_mm[-1]
+    site = site._replace(spacing_mm=site.spacing_mm + wider_mm)
+    # A thinner disk is gripped lower, which a higher plinth can make up for.
+    raised = site._replace(floor_mm=site.floor_mm + 1)
+    return place_puzzle(reshaped, site, room) or place_puzzle(reshaped, raised, room)

@@ -12,7 +12,7 @@ from hanoi_robot.workshop.check.reliability import Trials
 from hanoi_robot.workshop.check.report import CheckReport, check_rig
 from hanoi_robot.workshop.design import adjustments
 from hanoi_robot.workshop.design.placement import least_spacing_mm, place_puzzle, quickest_sites
-from hanoi_robot.workshop.design.search import FEW_FAILURES, PACES, Search
+from hanoi_robot.workshop.design.search import FEW_FAILURES, PACES, Search, Tried
 from hanoi_robot.workshop.guides import workshop_guide
 from hanoi_robot.workshop.guides.kinds import PuzzleKind
 from hanoi_robot.workshop.tools import workshop_tool
@@ -43,10 +43,8 @@ class Designer:
         if self.keep_puzzle:
             return _kept_puzzle(rig, disks)
         tool = workshop_tool(rig)
-        puzzles = map(
-            with_first_settings, tool.new_puzzles(disks, self.puzzle or tool.puzzle_kinds[0])
-        )
-        return [puzzle for puzzle, _ in groupby(puzzles)]  # Each only once.
+        puzzles = tool.new_puzzles(disks, self.puzzle or tool.puzzle_kinds[0])
+        return [with_first_settings(puzzle) for puzzle, _ in groupby(puzzles)]  # Each only once.
 
     def layouts(self, rig: Rig, disks: int) -> tuple[float, list[Rig]]:
         """Return the largest share of the safety margins at which a puzzle fits, and its layouts.
@@ -76,20 +74,23 @@ class Designer:
                     self.fault = report.solves.usual_fault
         return None
 
+    def sketch(self, rig: Rig, counts: Sequence[int]) -> Rig | None:
+        """Return a rig that is near what `design` would find, or None if it would find none.
+
+        This takes a fraction of the time. The rig has passed the search's trials, but no check.
+        """
+        for disks in counts:
+            search = Search(self.effort, lambda: self.on_step("Trying the other puzzle"))
+            room, best = self._reliable(search, rig, disks)
+            if best and best.failures <= MOST_TRIAL_FAILURES:
+                return self._tightened(search, best, room).rig
+        return None
+
     def _candidates(self, rig: Rig, disks: int) -> list[Rig]:
         """Search for rigs that deserve a full check. Return them from quickest to most cautious."""
         search = Search(self.effort, lambda: self.on_step(f"Making {disks} disks reliable"))
-        room, layouts = self.layouts(rig, disks)
-        best = search.best_of(layouts, good_enough=MOST_TRIAL_FAILURES)
-        if best is None:
-            return []
-        guide = workshop_guide(best.rig)
-        steadier = adjustments.for_reliability(
-            room, reshapes=[] if self.keep_puzzle else guide.reshapes_for_reliability()
-        )
-        best = search.slow_down(search.reduce_failures(best, steadier, good_enough=0), steadier)
-        self.fault = best.fault
-        if best.failures > MOST_TRIAL_FAILURES:
+        room, best = self._reliable(search, rig, disks)
+        if best is None or best.failures > MOST_TRIAL_FAILURES:
             return []
         slower = [
             best.rig.but(motion=best.rig.motion.but(pace=pace))
@@ -99,11 +100,29 @@ class Designer:
         if best.failures > FEW_FAILURES:
             return [best.rig, *slower]
         search.on_try = lambda: self.on_step(f"Making {disks} disks quick")
-        quicker = adjustments.for_speed(
-            room, reshapes=[] if self.keep_puzzle else guide.reshapes_for_speed()
-        )
-        quick = search.speed_up(best, quicker)
-        return [best.rig, *slower] if quick == best else [quick.rig, best.rig, *slower]
+        tight = self._tightened(search, best, room)
+        reshapes = [] if self.keep_puzzle else workshop_guide(best.rig).reshapes_for_speed()
+        quick = search.speed_up(tight, adjustments.for_speed(room, reshapes))
+        return [rig for rig, _ in groupby([quick.rig, tight.rig, best.rig, *slower])]
+
+    def _reliable(self, search: Search, rig: Rig, disks: int) -> tuple[float, Tried | None]:
+        """Return the share of the margins that fits, and the most reliable rig found, if any."""
+        room, layouts = self.layouts(rig, disks)
+        best = search.best_of(layouts, good_enough=MOST_TRIAL_FAILURES)
+        if best is None:
+            return room, None
+        reshapes = [] if self.keep_puzzle else workshop_guide(best.rig).reshapes_for_reliability()
+        steadier = adjustments.for_reliability(room, reshapes)
+        best = search.slow_down(search.reduce_failures(best, steadier, good_enough=0), steadier)
+        self.fault = best.fault
+        return room, best
+
+    def _tightened(self, search: Search, best: Tried, room: float) -> Tried:
+        """Return a reliable new puzzle with all its margins cut at once. Others are left alone."""
+        if self.keep_puzzle or best.failures > FEW_FAILURES:
+            return best
+        reshapes = workshop_guide(best.rig).reshapes_for_speed()
+        return search.tighten(best, adjustments.tightenings(room, reshapes))
 
 
 def with_first_settings(rig: Rig) -> Rig:

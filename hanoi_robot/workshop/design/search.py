@@ -14,6 +14,7 @@ from hanoi_robot.rig.footprints import unbuildable
 from hanoi_robot.simulator.arm_errors import with_random_errors
 from hanoi_robot.workshop.check.reliability import first_faults
 from hanoi_robot.workshop.check.report import seconds_per_move
+from hanoi_robot.workshop.design.placement import SECONDS_PER_MM_OF_BLOCK
 from hanoi_robot.workshop.guides.guide import Adjustment
 
 TRIAL_ARMS = tuple(enumerate([1.5] * 16 + [1.0, 1.0, 0.6, 0.3], start=1_000_000))
@@ -79,12 +80,13 @@ class Search:
         return Tried(rig, len(faults), faults[0] if faults else None)
 
     def _time_rig(self, rig: Rig) -> float:
-        """Return the mean seconds of the tower's first moves, or infinity if one has no path."""
+        """Return the mean seconds of the tower's first moves, or infinity if one has no path.
+
+        A tall plinth is charged for, so that it is raised only for a gain that is worth having.
+        """
         self.effort_left -= 2 * PLANNING_EFFORT
-        try:
-            return seconds_per_move(Choreographer(rig), most_moves=16)
-        except InputError:
-            return math.inf
+        plinth_s = SECONDS_PER_MM_OF_BLOCK * rig.pegs.plinth_height_mm
+        return timed_tower_s(rig, most_moves=16) + plinth_s
 
     def best_of(self, rigs: Iterable[Rig | None], good_enough: int) -> Tried | None:
         """Return the first rig with at most `good_enough` failures, or else the one with fewest.
@@ -123,6 +125,21 @@ class Search:
                 best = self.reduce_failures(better, adjustments, FEW_FAILURES)
         return best
 
+    def tighten(self, best: Tried, adjustments: Sequence[Adjustment]) -> Tried:
+        """Make all these adjustments at once, again and again, until that adds a failure.
+
+        This gets near the quickest rig in a few trials, and gives up each margin evenly.
+        """
+        while self.effort_left > 0:
+            rig = best.rig
+            for adjust in adjustments:
+                rig = adjust(rig) or rig
+            tighter = self.try_rig(rig, best.failures) if rig != best.rig else None
+            if tighter is None:
+                break
+            best = tighter
+        return best
+
     def speed_up(self, best: Tried, adjustments: Sequence[Adjustment]) -> Tried:
         """Keep each adjustment that saves time and adds no failure, until the effort is used up."""
         best_s = self._time_rig(best.rig)
@@ -137,6 +154,14 @@ class Search:
                 best_s = seconds
                 waiting.append(adjust)
         return best
+
+
+def timed_tower_s(rig: Rig, most_moves: int | None = None) -> float:
+    """Return the mean seconds of a move in the rig's tower, or infinity if one has no path."""
+    try:
+        return seconds_per_move(Choreographer(rig), most_moves=most_moves)
+    except InputError:
+        return math.inf
 
 
 def _hardest_moves(rig: Rig) -> tuple[Arrangement, list[Move]]:

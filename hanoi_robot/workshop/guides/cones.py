@@ -22,7 +22,6 @@ LIFTER_CAPTURE_MM = 5.0
 """The horizontal run of the slope of a new cone for a magnet or a cup."""
 JAW_CAPTURES_MM = (7.0, 6.0, 5.0)
 """The same for jaws, whose long arms swing wider. The first that the jaws have room for is used."""
-LEAST_CAPTURE_MM = 5.0
 MOST_CAPTURE_MM = 10.0
 SLOPE = 0.75
 """A cone's rise over its run, at the least: steep enough for any plastic to slide on."""
@@ -32,6 +31,9 @@ THINNEST_DISK_MM = 8.0
 THICKEST_DISK_MM = 18.0
 ROOF_MM = 3.0
 """A disk is at least this much thicker than its cone is high, for a roof over its hollow."""
+HIGHEST_RELEASE_MM = 6
+"""A disk that falls from much higher than this may bounce off its cone."""
+FIRST_LIFT_MM = 8.0
 RIM_MM = 2.0
 """The flat ring round the cone of the smallest disk."""
 SCREW_ROOM_MM = 16
@@ -40,6 +42,8 @@ SCREW_ROOM_MM = 16
 
 class WorkshopCones(WorkshopGuide):
     """Designs and describes disks and plinths that each carry a blunt cone."""
+
+    least_lift_mm = 4.0
 
     @property
     def _nest(self) -> Nest:
@@ -74,8 +78,25 @@ class WorkshopCones(WorkshopGuide):
         return [partial(_reshaped, wider_mm=1), partial(_reshaped, thicker_mm=2)]
 
     def reshapes_for_speed(self) -> list[Adjustment]:
-        """Return adjustments that lower the stacks: thinner disks, and smaller cones."""
-        return [partial(_reshaped, thicker_mm=-1), partial(_reshaped, wider_mm=-1)]
+        """Return the adjustment that lowers the stacks: thinner disks.
+
+        Narrower cones would save a hundredth of a second, and cost most of a landing's margin.
+        """
+        return [partial(_reshaped, thicker_mm=-1)]
+
+    def with_first_release(self) -> Rig:
+        """Return the rig set to let a disk go before it could be pressed on the cone's slope.
+
+        A sprung tool gives way instead, so it may go lower. A cone needs less lift than a peg.
+        """
+        motion = super().with_first_release().motion
+        unpressed_mm = math.ceil(self._nest.height_mm - 2 * self.rig.gripper.press_mm)
+        return self.rig.but(
+            motion=motion.but(
+                set_down_mm=float(max(motion.set_down_mm, min(unpressed_mm, HIGHEST_RELEASE_MM))),
+                lift_clearance_mm=min(motion.lift_clearance_mm, FIRST_LIFT_MM),
+            )
+        )
 
     @property
     def disk_centring(self) -> Centring:
@@ -122,6 +143,12 @@ class WorkshopCones(WorkshopGuide):
         """Return what the disks have in their middles, as words to follow "with"."""
         return "cones that centre them"
 
+    def summary_rows(self, spacing_mm: float) -> list[tuple[str, str]]:
+        """Return the row on the cones' size and spacing, for the summary that `design` prints."""
+        nest = self._nest
+        size = f"{nest.base_mm:g} mm across and {nest.top_mm:g} on top, {nest.height_mm:g} high"
+        return [("Cones", f"{size}, {spacing_mm:.0f} apart")]
+
 
 def _cone(top_mm: float, capture_mm: float) -> Nest:
     """Return a cone with this flat top, whose slope runs `capture_mm` outward all round."""
@@ -161,14 +188,14 @@ def _reshaped(rig: Rig, wider_mm: float = 0.0, thicker_mm: float = 0.0) -> Rig |
     old = cast(Nest, rig.disks.nest)
     nest = _cone(old.top_mm, old.capture_mm + wider_mm).but(washer_mm=old.washer_mm)
     thickness_mm = rig.disks.thickness_mm + thicker_mm
-    if not LEAST_CAPTURE_MM <= nest.capture_mm <= MOST_CAPTURE_MM:
+    if nest.capture_mm > MOST_CAPTURE_MM:
         return None
     if not max(THINNEST_DISK_MM, nest.height_mm + ROOF_MM) <= thickness_mm <= THICKEST_DISK_MM:
         return None
     sizes_mm = rig.disks.diameters_mm
     step_mm = (sizes_mm[-1] - sizes_mm[0]) / max(len(sizes_mm) - 1, 1)
     reshaped = _with_nesting_disks(rig, len(sizes_mm), nest, step_mm, thickness_mm)
-    if not rig.motion.grip_height_mm:  # The tool takes a disk by its top.
+    if "grip_height_mm" in rig.gripper.unused_settings:
         return reshaped
     return reshaped.but(
         motion=rig.motion.but(grip_height_mm=rig.motion.grip_height_mm + thicker_mm / 2)

@@ -59,6 +59,8 @@ class WorkshopGuide:
     """What calibration calls a stack's axis."""
     axis_symbols: ClassVar[tuple[str, str]] = ("+", " ")
     """The characters that draw a stack's axis: from above, and from the side."""
+    least_lift_mm: ClassVar[float] = 10.0
+    """The least lift clearance to try. With less, a swinging disk clips a peg's tip in physics."""
 
     # Adjusting a new puzzle.
 
@@ -67,7 +69,7 @@ class WorkshopGuide:
         return []
 
     def reshapes_for_speed(self) -> list[Adjustment]:
-        """Return changes to a new puzzle's shape that may make a move quicker."""
+        """Return changes to a new puzzle's shape that make a move quicker, if less forgiving."""
         return []
 
     # Adjusting any puzzle.

@@ -9,7 +9,8 @@ class PuzzleKind(StrEnum):
     PEGS = "pegs"
     NESTING = "nesting"
 
-    @property
-    def description(self) -> str:
-        """The puzzle in a few words, which can begin a sentence."""
-        return "Disks on pegs" if self is PuzzleKind.PEGS else "Disks that nest, without pegs,"
+    def describe(self, disks: str) -> str:
+        """Return words that can begin a sentence, for a puzzle of so many `disks`: "5 disks"."""
+        if self is PuzzleKind.PEGS:
+            return f"A puzzle of {disks} on pegs"
+        return f"A nesting puzzle of {disks}, without pegs,"

@@ -75,11 +75,12 @@ class WorkshopPegs(WorkshopGuide):
         return [partial(_with_thicker_disks, by_mm=2, grip_higher_mm=1)]
 
     def reshapes_for_speed(self) -> list[Adjustment]:
-        """Return adjustments that shorten the climb over a peg: thinner disks, shorter pegs."""
+        """Return adjustments that shorten the way: thinner or narrower disks, shorter pegs."""
         return [
             partial(_with_thicker_disks, by_mm=-1, grip_higher_mm=-0.5),
             partial(_with_thicker_disks, by_mm=-1, grip_higher_mm=-1),
             partial(_with_shorter_pegs, by_mm=2, least_over_stack_mm=6),
+            partial(_with_closer_sizes, by_mm=1, least_step_mm=4),
         ]
 
     def with_printed_aids(self) -> Rig:
@@ -271,3 +272,18 @@ def _with_shorter_pegs(rig: Rig, by_mm: float, least_over_stack_mm: float) -> Ri
     if height_mm < rig.disks.count * rig.disks.thickness_mm + least_over_stack_mm:
         return None
     return rig.but(pegs=rig.pegs.but(height_mm=height_mm))
+
+
+def _with_closer_sizes(rig: Rig, by_mm: float, least_step_mm: float) -> Rig | None:
+    """Return the rig with each disk `by_mm` nearer in size to the one before, on narrower plinths.
+
+    Return None if the disks would be too alike to tell apart at a glance.
+    """
+    sizes_mm = tuple(size_mm - by_mm * n for n, size_mm in enumerate(rig.disks.diameters_mm))
+    if len(sizes_mm) < 2 or sizes_mm[1] - sizes_mm[0] < least_step_mm:
+        return None
+    plinth_mm = min(rig.pegs.plinth_width_mm, math.ceil(sizes_mm[-1] + 2 * rig.guide.play_mm))
+    return rig.but(
+        disks=rig.disks.but(diameters_mm=sizes_mm),
+        pegs=rig.pegs.but(plinth_width_mm=float(plinth_mm)),
+    )
