@@ -22,7 +22,7 @@ class Hurdle(NamedTuple):
     to_share: float = 1.0
 
 
-class Stroke(NamedTuple):
+class Sprint(NamedTuple):
     """A flat-out motion along one axis, from rest to rest. `length` may be an array of several."""
 
     length: Floats | float
@@ -36,7 +36,7 @@ class Stroke(NamedTuple):
 
     @property
     def duration_s(self) -> Floats:
-        """How long the whole stroke takes."""
+        """How long the whole sprint takes."""
         return np.asarray(self.length / (self.accel * self.ramp_s) + self.ramp_s)
 
     def distance(self, time_s: Floats) -> Floats:
@@ -63,8 +63,8 @@ class Leap(NamedTuple):
     """A rise, a swing and a descent that overlap, as if each were free of the others."""
 
     apex_mm: float
-    rise: Stroke
-    descent: Stroke
+    rise: Sprint
+    descent: Sprint
     leaves_s: float
     """When the swing begins."""
     duration_s: float
@@ -79,9 +79,9 @@ class Leap(NamedTuple):
     def knots_s(self) -> list[float]:
         """The times at which the upright acceleration jumps."""
 
-        def jumps_s(stroke: Stroke) -> Floats:
-            """Return when one stroke stops speeding up, begins to slow, and ends."""
-            return np.array([stroke.ramp_s, stroke.duration_s - stroke.ramp_s, stroke.duration_s])
+        def jumps_s(sprint: Sprint) -> Floats:
+            """Return when one sprint stops speeding up, begins to slow, and ends."""
+            return np.array([sprint.ramp_s, sprint.duration_s - sprint.ramp_s, sprint.duration_s])
 
         return [*jumps_s(self.rise), *(self.duration_s - jumps_s(self.descent))]
 
@@ -90,7 +90,7 @@ def quickest_leap(
     start_mm: float,
     end_mm: float,
     hurdles: tuple[Hurdle, ...],
-    swing: Stroke,
+    swing: Sprint,
     upright: tuple[float, float],
     throw: float = 1.0,
 ) -> Leap:
@@ -102,8 +102,8 @@ def quickest_leap(
     heights_mm, from_shares, to_shares = np.array(hurdles).T
     most_throw_mm = throw * upright[1] * float(swing.duration_s) ** 2 / 8
     apexes_mm = heights_mm.max() + np.linspace(0.0, most_throw_mm, APEXES)[:, None]
-    rise = Stroke(apexes_mm - start_mm, *upright)
-    descent = Stroke(apexes_mm - end_mm, *upright)
+    rise = Sprint(apexes_mm - start_mm, *upright)
+    descent = Sprint(apexes_mm - end_mm, *upright)
 
     # The swing waits for the hurdle that the rise is latest for. The descent mirrors that.
     before_s = (rise.time_s(heights_mm - start_mm) - swing.time_s(from_shares)).max(axis=1)
@@ -115,8 +115,8 @@ def quickest_leap(
     apex_mm = float(apexes_mm[best, 0])
     return Leap(
         apex_mm,
-        Stroke(apex_mm - start_mm, *upright),
-        Stroke(apex_mm - end_mm, *upright),
+        Sprint(apex_mm - start_mm, *upright),
+        Sprint(apex_mm - end_mm, *upright),
         leaves_s=float(before_s[best]),  # Any time to spare lets the base settle, at the end.
         duration_s=float(durations_s[best]),
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanoi_robot.motion.corners import Hurdle, Leap, Stroke, quickest_leap
+from hanoi_robot.motion.corners import Hurdle, Leap, Sprint, quickest_leap
 from hanoi_robot.motion.frames import joint_margin
 from hanoi_robot.motion.timing import Limits, Path, Timing, quickest
 from hanoi_robot.rig import Rig
@@ -96,7 +96,7 @@ def arch(limits: Limits, start: Spot, end: Spot, clear_mm: float) -> Path:
 def cut_arch(limits: Limits, start: Spot, end: Spot, hurdles: tuple[Hurdle, ...]) -> Path:
     """Return an arch whose upright legs are only as long as the hurdles beside them require."""
     top = start._replace(height_mm=max(hurdles).height_mm)
-    swing = Stroke(1.0, *_limits_along(limits, top, end._replace(height_mm=top.height_mm)))
+    swing = Sprint(1.0, *_limits_along(limits, top, end._replace(height_mm=top.height_mm)))
     upright = _limits_along(limits, top, top.moved(up_mm=1))
     for throw in THROWS:
         leap = quickest_leap(start.height_mm, end.height_mm, hurdles, swing, upright, throw)
@@ -111,7 +111,7 @@ def _swings_within_range(rig: Rig, arch: Path) -> bool:
     return bool(joint_margins_deg(rig, arch.poses(arch.grid[STEPS:-STEPS])).min() > ARCH_MARGIN_DEG)
 
 
-def _cut_arch(rig: Rig, start: Spot, end: Spot, leap: Leap, swing: Stroke) -> Path:
+def _cut_arch(rig: Rig, start: Spot, end: Spot, leap: Leap, swing: Sprint) -> Path:
     """Return a leap as a path. During the swing, its parameter is the leap's own time."""
     leaves_s = leap.leaves_s
     arrives_s = leaves_s + float(swing.duration_s)

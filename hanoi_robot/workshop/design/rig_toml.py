@@ -31,7 +31,7 @@ _COMMENTS = {
     "motion.let_go_below_tip_mm": "From there it slides down its peg: quick, but it clacks.",
     "motion.let_go_out_mm": "Makes up for how far a disk creeps inward with each move.",
     "motion.pace": "The share of the joints' top speed that is reliable.",
-    "motion.hardware_speed": "Raise it towards 1 once your arm solves cleanly.",
+    "motion.hardware_speed": "Until `hanoi-robot calibrate` finds your arm's own.",
     "gripper.printed_pads": "Strips that `parts` makes. The figures above include them.",
 }
 _TITLE = "# `hanoi-robot design` chose [rest], [disks], [pegs] and [motion] for this arm.\n"
