@@ -45,7 +45,8 @@ class Sprint(NamedTuple):
         speeding_s = np.minimum(time_s, self.ramp_s)
         slowing_s = np.maximum(time_s - self.duration_s + self.ramp_s, 0.0)
         cruising_s = time_s - speeding_s
-        return self.accel * ((speeding_s**2 - slowing_s**2) / 2 + self.ramp_s * cruising_s)
+        square_s2 = (speeding_s**2 - slowing_s**2) / 2 + self.ramp_s * cruising_s
+        return np.asarray(self.accel * square_s2)
 
     def time_s(self, distance: Floats) -> Floats:
         """Return when it has gone some distances. This undoes `distance`."""

@@ -131,7 +131,8 @@ def _cut_arch(rig: Rig, start: Spot, end: Spot, leap: Leap, swing: Sprint) -> Pa
         return _poses(rig, spots)
 
     knots = [leaves_s]
-    for knot in sorted([leaves_s + swing.ramp_s, arrives_s - swing.ramp_s, *leap.knots_s]):
+    ramp_s = float(swing.ramp_s)
+    for knot in sorted([leaves_s + ramp_s, arrives_s - ramp_s, *leap.knots_s]):
         if knots[-1] + SHORTEST_PIECE_S < knot < arrives_s - SHORTEST_PIECE_S:
             knots.append(float(knot))
     step_s = float(swing.duration_s) / (2 * STEPS)

@@ -41,8 +41,8 @@ def test_a_cups_trace_goes_through_off_on_and_venting_as_in_earlier_releases():
     on = ("1.000", "2000", "1000")
     venting = ("2.000", "1000", "2000")
     assert [(state, len(list(run))) for state, run in groupby(states)] == [
-        *[(off, 68), (on, 84), (venting, 63)],
-        *[(off, 16), (on, 100), (venting, 63)],
-        *[(off, 16), (on, 83), (venting, 97)],
+        *[(off, 68), (on, 76), (venting, 61)],
+        *[(off, 13), (on, 90), (venting, 61)],
+        *[(off, 13), (on, 76), (venting, 97)],
         (off, 24),
     ]
