@@ -1,0 +1,26 @@
+// The wiring diagram, with the supply that the arm needs and what to beware of.
+
+import { h } from "../../web/dom.js";
+import { wiringDiagram } from "../wiring_diagram.js";
+
+const LEGEND = {
+  signal: "Signal: a servo's orange, yellow or white wire",
+  plus: "Supply +: its red wire",
+  ground: "Ground: its brown or black wire",
+};
+
+export const wiringView = {
+  main: (data) => h("div.diagram", wiringDiagram(data)),
+  side: ({ cautions, look }) => [
+    look !== "bus" &&
+      h(
+        "ul.legend",
+        Object.entries(LEGEND).map(([wire, text]) => h("li", { "data-wire": wire }, text)),
+        h("li", "Wires join only at a dot."),
+      ),
+    h(
+      "ul.cautions",
+      cautions.map((caution) => h("li", caution)),
+    ),
+  ],
+};

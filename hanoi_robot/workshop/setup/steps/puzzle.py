@@ -1,0 +1,237 @@
+"""Step 2: a puzzle that the owner has, or a new one, and its design for this arm."""
+
+from functools import partial
+
+from hanoi_robot.errors import InputError
+from hanoi_robot.workshop.design import (
+    Design,
+    NoDesignError,
+    PuzzleKind,
+    design_for,
+    other_puzzle,
+    puzzle_kinds,
+)
+from hanoi_robot.workshop.design.summary import design_rows
+from hanoi_robot.workshop.measuring.bought_puzzle import (
+    DIAMETERS,
+    PUZZLE_DIMENSIONS,
+    BoughtPuzzle,
+    measurement_doubt,
+    read_measurement,
+    takes_bought_puzzles,
+    with_puzzle,
+)
+from hanoi_robot.workshop.measuring.kits import arm_kits, with_corrected_lengths
+from hanoi_robot.workshop.page.advice import in_page_words
+from hanoi_robot.workshop.page.screen import Button, Screen
+from hanoi_robot.workshop.setup.answers import MeasuredArm, PuzzleWish, StoredDesign
+from hanoi_robot.workshop.setup.bench import Bench
+from hanoi_robot.workshop.setup.forms import NEXT, FormReading, LengthForm, Typed
+from hanoi_robot.workshop.setup.layout_screen import OTHER_KIND, show_layout
+from hanoi_robot.workshop.setup.long_work import Tell, work_or_cancel
+from hanoi_robot.workshop.setup.rig_file import is_brought
+
+OWNED = "owned"
+_CHOICES = {
+    OWNED: ("I own one", "Three pegs in a row on a board. You measure it with a ruler."),
+    PuzzleKind.PEGS: (
+        "Design one with pegs",
+        "The classic puzzle, sized for your arm. You can print it, or saw it from wood.",
+    ),
+    PuzzleKind.NESTING: (
+        "Design one that nests",
+        "No pegs: a cone on each disk centres the next. It needs a 3D printer.",
+    ),
+}
+"""The label and the text of each way to a puzzle."""
+_EXAMPLE = {each.key: each.usual_mm for each in PUZZLE_DIMENSIONS} | {
+    DIAMETERS.key: (25, 35, 45, 55, 65)
+}
+"""What is drawn for a measurement that is not there yet."""
+
+
+def is_done(bench: Bench) -> bool:
+    """Say whether there is a design for the arm as it is measured, and the owner has built it."""
+    design = bench.progress.current.answers.current_design
+    return is_brought(bench) or (design is not None and design.is_built)
+
+
+def run(bench: Bench) -> None:
+    """Lead from the choice of a puzzle to its parts. An owner who has a design begins at those."""
+    if is_brought(bench):
+        show_layout(bench, None)
+        return
+    arm = bench.progress.current.answers.arm
+    assert arm is not None
+    _offer_to_keep_built_puzzle(bench, arm)
+    answers = bench.progress.current.answers
+    design = None if answers.is_measuring_puzzle else answers.current_design
+    while True:
+        while design is None:
+            design = _design(bench, arm, _ask_wish(bench, arm))
+        bench.progress.answer(design=design, is_measuring_puzzle=False)
+        pressed = show_layout(bench, design)
+        if pressed == NEXT:
+            bench.progress.answer(design=design.model_copy(update={"is_built": True}))
+            return
+        if pressed == OTHER_KIND:
+            design = _design(bench, arm, PuzzleWish(kind=design.other_kind)) or design
+        else:
+            design = None
+
+
+def _offer_to_keep_built_puzzle(bench: Bench, arm: MeasuredArm) -> None:
+    """After a length was corrected, ask whether a puzzle that is screwed down is to stay."""
+    built = bench.progress.current.answers.design
+    if not built or not built.is_built or built.arm == arm or built.arm.kit != arm.kit:
+        return
+    buttons = {"anew": Button("Design it again")}
+    problem = ""
+    try:
+        text = with_corrected_lengths(arm_kits()[arm.kit], built.text, built.arm.text, arm.text)
+        buttons["keep"] = Button("Keep it where it stands", "main", "Enter")
+    except InputError:
+        problem = "With the new lengths, the arm cannot work the puzzle where it stands."
+    pressed = bench.page.ask(
+        Screen(
+            "You have changed a length",
+            "Your puzzle was laid out for the earlier lengths. After a small correction it can "
+            "stay, and the last step checks that it still works. A new design may need new parts.",
+            buttons,
+            problem=problem,
+        )
+    )
+    if pressed == "keep":
+        bench.progress.answer(design=built.model_copy(update={"arm": arm, "text": text}))
+
+
+def _ask_wish(bench: Bench, arm: MeasuredArm) -> PuzzleWish:
+    """Ask which puzzle the owner wants, and for the measurements of one that they own."""
+    while True:
+        if not bench.progress.current.answers.is_measuring_puzzle or not _may_own(arm):
+            choice = _ask_choice(bench, arm)
+            bench.progress.answer(is_measuring_puzzle=choice == OWNED)
+            if choice != OWNED:
+                return PuzzleWish(kind=choice)
+        if wish := _ask_measurements(bench):
+            return wish
+        bench.progress.answer(is_measuring_puzzle=False)
+
+
+def _may_own(arm: MeasuredArm) -> bool:
+    """Say whether the arm's tool can take a bought puzzle's disks."""
+    return takes_bought_puzzles(arm_kits()[arm.kit].rig)
+
+
+def _ask_choice(bench: Bench, arm: MeasuredArm) -> str:
+    """Show the ways to a puzzle that this arm's tool allows, and return the one chosen."""
+    names: list[str] = list(puzzle_kinds(arm_kits()[arm.kit].rig))
+    text = "The program finds a place for it where your arm is both reliable and quick."
+    if _may_own(arm):
+        names.insert(0, OWNED)
+    else:
+        text += "\nThis arm's tool takes a disk by its top, so it cannot use a puzzle with pegs."
+    return bench.page.ask(
+        Screen(
+            "Which puzzle?",
+            text,
+            {name: Button(_CHOICES[name][0], "in view") for name in names},
+            view="cards",
+            data={"cards": [{"button": n, "text": _CHOICES[n][1], "icon": n} for n in names]},
+        )
+    )
+
+
+def _ask_measurements(bench: Bench) -> PuzzleWish | None:
+    """Ask for a bought puzzle's measurements. Return None if the owner goes back."""
+    form = LengthForm(
+        bench.page,
+        PUZZLE_DIMENSIONS,
+        bench.progress.current.answers.typed_puzzle,
+        _read,
+        lambda typed: bench.progress.answer(typed_puzzle=typed),
+    )
+    measurements = form.ask(
+        Screen(
+            "Measure your puzzle",
+            "Take the hole and the peg to half a millimetre. The rest may be rougher.",
+            {"back": Button("Back"), NEXT: Button("Find a place for it", "main", "Enter")},
+            view="puzzle_lengths",
+        )
+    )
+    return None if measurements is None else PuzzleWish(measurements=measurements)
+
+
+def _read(typed: Typed) -> FormReading:
+    """Read a puzzle's fields, all of which are needed. The drawing is its likely measurements."""
+    reading = FormReading()
+    for dimension in PUZZLE_DIMENSIONS:
+        key = dimension.key
+        try:
+            if not typed.get(key, "").strip():
+                raise InputError("Measure this too.")
+            reading.lengths_mm[key] = read_measurement(dimension, typed[key], reading.lengths_mm)
+        except InputError as error:
+            reading.problems[key] = str(error)
+            continue
+        if doubt := measurement_doubt(dimension, reading.lengths_mm[key]):
+            reading.doubts[key] = doubt
+    likely = {key: mm for key, mm in reading.lengths_mm.items() if key not in reading.doubts}
+    reading.drawing = {"sizes_mm": _EXAMPLE | likely, "measured": list(likely)}
+    return reading
+
+
+def _design(bench: Bench, arm: MeasuredArm, wish: PuzzleWish) -> StoredDesign | None:
+    """Return a design for a wish, or None if the owner cancels or will make no change for one."""
+    earlier = bench.progress.current.answers.current_design
+    if earlier and earlier.wish == wish:
+        return earlier
+    screen = Screen(
+        "Designing" if wish.kind else "Finding a place for your puzzle",
+        "Layouts are being tried on simulated arms, each with errors of its own. That takes a "
+        "minute or two, and several times as long on a Raspberry Pi.",
+    )
+    try:
+        return work_or_cancel(bench.page, screen, partial(_search, arm, wish))
+    except NoDesignError as error:
+        return _offer_remedy(bench, arm, wish, error)
+
+
+def _search(arm: MeasuredArm, wish: PuzzleWish, tell: Tell) -> StoredDesign:
+    """Design for a wish, and see what the other kind of puzzle would give. Raise NoDesignError."""
+    if wish.kind is None:
+        text = with_puzzle(arm.text, BoughtPuzzle(**wish.measurements))  # type: ignore[arg-type]
+        return _stored(arm, wish, design_for(text, "Your arm", keep_puzzle=True, on_step=tell))
+    design = design_for(arm.text, "Your arm", puzzle=PuzzleKind(wish.kind), on_step=tell)
+    stored = _stored(arm, wish, design)
+    if other := other_puzzle(design, on_step=tell):
+        return stored.model_copy(update={"other_kind": other.puzzle, "other_result": str(other)})
+    return stored
+
+
+def _offer_remedy(
+    bench: Bench, arm: MeasuredArm, wish: PuzzleWish, error: NoDesignError
+) -> StoredDesign | None:
+    """Say why nothing works. Return the design that follows a change, if the owner will make it."""
+    offer = error.offer
+    buttons = {"back": Button("Back")}
+    text = "Check your measurements, here and in step 1, or choose another puzzle."
+    if offer:
+        buttons["accept"] = Button(f"I will {offer.action}", "main")
+        text = f"That change was tried on simulated arms, and works.\nOr go back. {text}"
+    title = "One change is needed" if offer else "This puzzle does not work with this arm"
+    pressed = bench.page.ask(Screen(title, text, buttons, problem=in_page_words(error.finding)))
+    if offer and pressed == "accept":
+        return _stored(arm, wish, offer.design).model_copy(update={"change": offer.action})
+    return None
+
+
+def _stored(arm: MeasuredArm, wish: PuzzleWish, design: Design) -> StoredDesign:
+    """Return what is kept of a design: its text, and what it chose and found in words."""
+    rows = list(design_rows(design.rig, design.kept))
+    report = design.report
+    if report.solves:
+        trial = f"{report.solves.clean} of {report.solves.arms} simulated arms solved it"
+        rows.append(("Trial", f"{trial}, at {report.seconds_per_move:.1f} s a move"))
+    rows = [(label, text.replace(" (motion.pace)", "")) for label, text in rows]
+    return StoredDesign(arm=arm, wish=wish, text=design.text, rows=tuple(rows))
