@@ -25,7 +25,7 @@ from hanoi_robot.rig.footprints import unbuildable
 from hanoi_robot.rig.loading import load_rig_strictly
 from hanoi_robot.workshop.check import rehearsal
 from hanoi_robot.workshop.check.reliability import Trials
-from hanoi_robot.workshop.check.report import CheckReport, check_rig
+from hanoi_robot.workshop.check.report import CheckReport, check_rig, checked_speed
 from hanoi_robot.workshop.check.summary import report_rows
 from hanoi_robot.workshop.design.advice import with_advice
 
@@ -37,8 +37,13 @@ def check(
     arm_seed: options.ArmSeedOption = None,
     true_rig: options.TrueRigOption = None,
     speed: Annotated[
-        float, typer.Option(metavar="FRACTION", help="Judge the arm at this share of full speed.")
-    ] = 1.0,
+        float | None,
+        typer.Option(
+            metavar="FRACTION",
+            help="Judge the arm at this share of full speed. The default is what calibration "
+            "found, or else 1.",
+        ),
+    ] = None,
     arms: Annotated[
         int,
         typer.Option(
@@ -58,13 +63,14 @@ def check(
     arm = choose_arm(load_rig_strictly(rig), backend, port, arm_seed, true_rig)
     with assemble(replace(arm, backend=TWIN, port=None), journal="never") as model:
         trials = Trials(arms, arm.backend, model.true_rig if arm.has_hidden_errors else None)
+    share = checked_speed(arm) if speed is None else speed
     same_arm = {"rig": rig, "backend": backend, "arm_seed": arm_seed, "true_rig": true_rig}
 
     def require_pass() -> None:
         """Judge the rig on simulated arms and print the report. Exit with status 1 if it fails."""
         with progress() as on_step:
-            report = check_rig(model.rig, speed, trials, on_step, unbuildable(arm.rig))
-            report = with_advice(model.rig, speed, trials, report, on_step)
+            report = check_rig(model.rig, share, trials, on_step, unbuildable(arm.rig))
+            report = with_advice(model.rig, share, trials, report, on_step)
         if as_json:
             print(json.dumps(report.as_json()), flush=True)
         else:

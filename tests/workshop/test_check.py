@@ -6,6 +6,7 @@ from itertools import permutations, product
 import pytest
 
 from hanoi_robot.backends.choice import choose_arm
+from hanoi_robot.backends.usual_speed import UsualSpeed
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.requests import Energise, Park
 from hanoi_robot.drivers.clock import ManualClock
@@ -93,6 +94,12 @@ def test_a_mismeasured_arm_is_spoken_of_once_it_is_calibrated(cli, tmp_path):
     assert "This very arm  solves the tower cleanly" in result.out
     assert "can solve this puzzle, as it is calibrated now" in result.out
     assert result.err.endswith(f"hanoi-robot run --rig {rig} --true-rig {true}\n")
+
+
+def test_an_arm_is_judged_at_the_speed_that_its_calibration_found(check, mocker):
+    found = UsualSpeed(0.54, "rounds")
+    mocker.patch("hanoi_robot.workshop.check.report.usual_speed", return_value=found)
+    assert "a move, at 54% of full speed" in check([], "--arms", 1).out
 
 
 def test_a_real_arm_is_not_rehearsed_without_a_person(check):

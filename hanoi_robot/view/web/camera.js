@@ -24,14 +24,13 @@ const MARGIN = 0.04; // On each side, as a share of the canvas.
 
 /** A perspective projection from the rig's millimetres to the canvas's pixels. */
 export class Camera {
-  /** Look at a rig from where all these `points` are in the picture. */
-  constructor(geometry, points) {
-    const bearing = bearingFor(geometry);
+  /** Look at a rig from where all these `points` are in the picture. Angles are in radians. */
+  constructor(geometry, points, bearing = bearingFor(geometry), elevation = ELEVATION) {
     const centre = mean(points);
     const radius = points.reduce((most, p) => Math.max(most, length(subtract(p, centre))), 0);
     this.facing = horizontal(bearing);
     this.right = horizontal(bearing + Math.PI / 2);
-    this.back = add(scale(this.facing, Math.cos(ELEVATION)), scale(UP, Math.sin(ELEVATION)));
+    this.back = add(scale(this.facing, Math.cos(elevation)), scale(UP, Math.sin(elevation)));
     this.up = cross(this.back, this.right);
     this.eye = add(centre, scale(this.back, radius * DISTANCE_IN_RADII));
     this.zoom = 1;

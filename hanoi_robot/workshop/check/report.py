@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from hanoi_robot.backends.choice import ArmChoice
+from hanoi_robot.backends.usual_speed import usual_speed
 from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.sequence import mean_seconds, plan_sequence
@@ -50,6 +52,8 @@ class CheckReport(NamedTuple):
     own_fault: Fault | None = None
     """The first fault of `Trials.own_arm`."""
     advice: Advice | None = None
+    speed: float = 1.0
+    """The share of full speed at which it was judged."""
 
     @property
     def reliable(self) -> bool:
@@ -99,7 +103,7 @@ def check_rig(
     `on_step` is called with a description of each stage.
     """
     motion = Choreographer(rig, speed)
-    report = _static_report(rig, refusal)
+    report = _static_report(rig, refusal)._replace(speed=speed)
     if refusal:
         return report
     on_step("Solving on arms within the tolerances")
@@ -117,6 +121,12 @@ def check_rig(
         (fault,) = first_faults(motion, *tower_solution(rig), [trials.own_arm], trials.backend)
         return report._replace(own_arm_tried=True, own_fault=fault)
     return report
+
+
+def checked_speed(arm: ArmChoice) -> float:
+    """Return the share of full speed to judge an arm at: what its calibration found, or else 1."""
+    usual = usual_speed(arm)
+    return 1.0 if usual.source == "default" else usual.share
 
 
 def seconds_per_move(motion: Choreographer, most_moves: int | None = None) -> float:

@@ -24,7 +24,8 @@ def report_rows(report: CheckReport) -> Iterator[tuple[str, str]]:
         yield "Clearance", "{:.1f} mm, between {} and {}".format(*report.survey.clearance)
         yield "", f"both are the smallest found in {report.survey.moves} kinds of move"
     if report.solves:
-        yield "Speed", f"{report.seconds_per_move:.2f} simulated seconds a move"
+        slowed = f", at {report.speed:.0%} of full speed" if report.speed < 1 else ""
+        yield "Speed", f"{report.seconds_per_move:.2f} simulated seconds a move{slowed}"
         yield "Clean solves", _format_rate(report.solves)
         if fault := report.solves.usual_fault:
             yield "Usual fault", f"{fault.code}: {fault.message}"

@@ -129,8 +129,7 @@ def with_length(text: str, dimension: Dimension, length_mm: float) -> str:
 def with_corrected_lengths(kit: ArmKit, designed: str, earlier: str, corrected: str) -> str:
     """Return the text of a rig that was `designed` for `earlier` lengths, with `corrected` ones.
 
-    All three are rig texts. The puzzle stays where it is. Raise InputError if the arm then cannot
-    work it.
+    All three are rig texts. The puzzle stays where it is.
     """
     rigs = [parse_rig(text, kit.name, feasible=False) for text in (designed, earlier, corrected)]
     for dimension in kit.dimensions:
@@ -139,5 +138,4 @@ def with_corrected_lengths(kit: ArmKit, designed: str, earlier: str, corrected: 
             # Printed pads narrow a claw, so a design's figure need not be the measured one.
             length_mm = round(designed_mm + corrected_mm - earlier_mm, 1)
             designed = with_length(designed, dimension, length_mm)
-    parse_rig(designed, kit.name)
     return designed

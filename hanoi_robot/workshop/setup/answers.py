@@ -30,6 +30,8 @@ class StoredDesign(StrictModel):
     text: str
     rows: tuple[tuple[str, str], ...]
     """What it chose, as labels and texts."""
+    trial: str
+    """How it did in its check."""
     change: str | None = None
     """What the owner has agreed to do first, such as "drill the holes to 9 mm"."""
     other_kind: str | None = None

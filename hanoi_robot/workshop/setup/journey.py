@@ -9,6 +9,7 @@ from hanoi_robot.workshop.page.advice import in_page_words
 from hanoi_robot.workshop.page.page import StepChosen
 from hanoi_robot.workshop.page.screen import Button, OutlineEntry, Screen
 from hanoi_robot.workshop.setup.bench import Bench
+from hanoi_robot.workshop.setup.steps import kit, puzzle, wiring
 
 
 class SetupStep(NamedTuple):
@@ -22,7 +23,11 @@ class SetupStep(NamedTuple):
     """Leads the owner through the step, and returns when they are to go on to the next."""
 
 
-STEPS: tuple[SetupStep, ...] = ()
+STEPS: tuple[SetupStep, ...] = (
+    SetupStep("kit", "Kit", kit.is_done, kit.run),
+    SetupStep("puzzle", "Puzzle", puzzle.is_done, puzzle.run),
+    SetupStep("wiring", "Wiring", wiring.is_done, wiring.run),
+)
 
 
 def lead(bench: Bench, steps: Sequence[SetupStep] = STEPS) -> None:

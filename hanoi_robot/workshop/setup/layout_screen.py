@@ -1,5 +1,6 @@
 """The screen that shows a design in 3D, with its parts to download and how to make them."""
 
+import re
 from functools import partial
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -20,6 +21,8 @@ OTHER_KIND = "other"
 """The button that asks for the other kind of new puzzle."""
 ALL_PARTS = "parts.zip"
 
+_RIG_KEY = re.compile(r" \(\w+\.\w+\)")
+"""A key in brackets, which is of no use to somebody who edits no file."""
 _BY_HAND = {
     "disk": "Saw it from wood, and drill its hole.",
     "peg": "Sharpen a dowel.",
@@ -36,7 +39,11 @@ def show_layout(bench: Bench, design: StoredDesign | None) -> str:
     bench.page.show(Screen("Drawing the parts…"))
     rig = planned_rig(bench)
     buttons = {NEXT: Button("Go on to the wiring", "main", "Enter")}
-    data = {"picture": whole_rig(rig), "rows": design.rows if design else [*design_rows(rig, None)]}
+    rows = [*design.rows, ("Trial", design.trial)] if design else design_rows(rig, None)
+    data: dict[str, object] = {
+        "picture": whole_rig(rig),
+        "rows": [(label, _RIG_KEY.sub("", text)) for label, text in rows],
+    }
     problems = []
     if design:
         buttons = {"back": Button("Another puzzle"), **buttons}
@@ -55,9 +62,9 @@ def show_layout(bench: Bench, design: StoredDesign | None) -> str:
     return bench.page.ask(
         Screen(
             "Make the parts",
-            "Print the template on paper: its first page says how to screw the arm and the parts "
-            "to one board. Take your time, since this page goes on from here, even after a "
-            "restart. To rehearse on a simulator, you need make nothing.",
+            "Print the template on paper. It says how to screw the arm and the parts to one board, "
+            "and has the angle card for calibration. Take your time: this page goes on from here, "
+            "even after a restart. For a rehearsal you need make nothing.",
             buttons,
             problem="\n".join(problems),
             view="layout",

@@ -6,6 +6,7 @@ from typing import Any
 
 from hanoi_robot.errors import MachineError
 from hanoi_robot.json_store import StoredFile, StrictModel
+from hanoi_robot.workshop.setup.answers import SetupAnswers
 
 FILE_NAME = "setup.json"
 
@@ -13,6 +14,7 @@ FILE_NAME = "setup.json"
 class SetupProgress(StrictModel):
     """All that `setup` must remember, apart from the rig file, the calibration and the camera."""
 
+    answers: SetupAnswers = SetupAnswers()
     backend: str | None = None
     """What drives the arm, once that is chosen. A simulator's name means a rehearsal."""
     port: str | None = None
@@ -28,10 +30,15 @@ class ProgressStore:
     def __init__(self, folder: Path) -> None:
         """Load what is in `folder`. Raise InputError if a newer release wrote it."""
         self._file = StoredFile(folder / FILE_NAME, SetupProgress)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self.current = self._file.load() or SetupProgress()
         self.damage = self._file.damage
         """Why the stored progress could not be used, if it could not."""
+
+    def answer(self, **changes: Any) -> None:
+        """Change some of the first steps' answers, as `note` does."""
+        with self._lock:
+            self.note(answers=dict(self.current.answers) | changes)
 
     def note(self, **changes: Any) -> None:
         """Change some fields, and return once that is on the disk. Raise MachineError if not."""

@@ -1,6 +1,7 @@
 """The rig file that `setup` writes once the board is known. No file that exists is ever edited."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import tomlkit
@@ -33,17 +34,18 @@ def is_up_to_date(bench: Bench, board: BoardChoice) -> bool:
     return is_brought(bench) or _holds(bench, _planned_text(bench, board))
 
 
-def write_planned_rig(bench: Bench, board: BoardChoice) -> None:
+def write_planned_rig(bench: Bench, board: BoardChoice) -> Path | None:
     """Write the rig file unless it is up to date, or raise InputError.
 
-    One that `setup` wrote from earlier answers is kept as it is, under another name.
+    One that `setup` wrote from earlier answers is kept as it is, under the name that is returned.
     """
     if is_up_to_date(bench, board):
-        return
+        return None
     text = _planned_text(bench, board)
-    if bench.file.exists():
+    aside = unused_name(bench.file, "earlier") if bench.file.exists() else None
+    if aside:
         try:
-            bench.file.rename(unused_name(bench.file, "earlier"))
+            bench.file.rename(aside)
         except OSError as error:
             raise InputError(
                 f"{bench.file} cannot be set aside: {error.strerror}. Make its folder writable."
@@ -51,6 +53,7 @@ def write_planned_rig(bench: Bench, board: BoardChoice) -> None:
     # Noted first, so that a crash cannot leave a file that looks like a person's own.
     bench.progress.answer(written=text)
     write_rig(bench.file, text)
+    return aside
 
 
 def _holds(bench: Bench, text: str | None) -> bool:

@@ -1,8 +1,12 @@
 """Step 2: a puzzle that the owner has, or a new one, and its design for this arm."""
 
+from dataclasses import replace
 from functools import partial
 
 from hanoi_robot.errors import InputError
+from hanoi_robot.rig.loading import parse_rig
+from hanoi_robot.workshop.check.reliability import Trials
+from hanoi_robot.workshop.check.report import CheckReport, check_rig
 from hanoi_robot.workshop.design import (
     Design,
     NoDesignError,
@@ -81,28 +85,45 @@ def run(bench: Bench) -> None:
 
 
 def _offer_to_keep_built_puzzle(bench: Bench, arm: MeasuredArm) -> None:
-    """After a length was corrected, ask whether a puzzle that is screwed down is to stay."""
+    """After a length was corrected, keep a puzzle that is screwed down, if it still works."""
     built = bench.progress.current.answers.design
     if not built or not built.is_built or built.arm == arm or built.arm.kit != arm.kit:
         return
-    buttons = {"anew": Button("Design it again")}
-    problem = ""
-    try:
-        text = with_corrected_lengths(arm_kits()[arm.kit], built.text, built.arm.text, arm.text)
-        buttons["keep"] = Button("Keep it where it stands", "main", "Enter")
-    except InputError:
-        problem = "With the new lengths, the arm cannot work the puzzle where it stands."
-    pressed = bench.page.ask(
-        Screen(
-            "You have changed a length",
-            "Your puzzle was laid out for the earlier lengths. After a small correction it can "
-            "stay, and the last step checks that it still works. A new design may need new parts.",
-            buttons,
-            problem=problem,
-        )
+    question = Screen(
+        "You have changed a length",
+        "Your puzzle was laid out for the earlier lengths. After a small correction it can usually "
+        "stay. A new design may need new parts.",
+        {"anew": Button("Design it again"), "keep": Button("Keep it where it stands", "main")},
     )
-    if pressed == "keep":
-        bench.progress.answer(design=built.model_copy(update={"arm": arm, "text": text}))
+    checking = Screen("Checking your puzzle", "It is being solved with the new lengths.")
+    while bench.page.ask(question) == "keep":
+        try:
+            kept = work_or_cancel(bench.page, checking, partial(_kept_for, arm, built))
+        except InputError as error:
+            question = replace(
+                question,
+                text="Measure again in step 1, or have the puzzle laid out again.",
+                buttons={"anew": Button("Design it again", "main")},
+                problem=str(error),
+            )
+            continue
+        if kept:
+            bench.progress.answer(design=kept)
+            return
+
+
+def _kept_for(arm: MeasuredArm, built: StoredDesign, tell: Tell) -> StoredDesign:
+    """Return a design with an arm's corrected lengths. Raise InputError if it fails `check` so."""
+    text = with_corrected_lengths(arm_kits()[arm.kit], built.text, built.arm.text, arm.text)
+    try:
+        rig = parse_rig(text, "Your arm")
+    except InputError:
+        raise InputError("With these lengths, the arm cannot reach the puzzle.") from None
+    report = check_rig(rig, 1.0, Trials(), tell)
+    if not report.passed:
+        why = report.survey.refusal or "Too many simulated arms fail."
+        raise InputError(f"With these lengths, the puzzle does not work where it stands. {why}")
+    return built.model_copy(update={"arm": arm, "text": text, "trial": _trial(report)})
 
 
 def _ask_wish(bench: Bench, arm: MeasuredArm) -> PuzzleWish:
@@ -228,10 +249,13 @@ def _offer_remedy(
 
 def _stored(arm: MeasuredArm, wish: PuzzleWish, design: Design) -> StoredDesign:
     """Return what is kept of a design: its text, and what it chose and found in words."""
-    rows = list(design_rows(design.rig, design.kept))
-    report = design.report
-    if report.solves:
-        trial = f"{report.solves.clean} of {report.solves.arms} simulated arms solved it"
-        rows.append(("Trial", f"{trial}, at {report.seconds_per_move:.1f} s a move"))
-    rows = [(label, text.replace(" (motion.pace)", "")) for label, text in rows]
-    return StoredDesign(arm=arm, wish=wish, text=design.text, rows=tuple(rows))
+    rows = tuple(design_rows(design.rig, design.kept))
+    trial = _trial(design.report)
+    return StoredDesign(arm=arm, wish=wish, text=design.text, rows=rows, trial=trial)
+
+
+def _trial(report: CheckReport) -> str:
+    """Return how a rig that has passed its check did in it."""
+    assert report.solves is not None
+    solved = f"{report.solves.clean} of {report.solves.arms} simulated arms solved it"
+    return f"{solved}, at {report.seconds_per_move:.1f} s a move"

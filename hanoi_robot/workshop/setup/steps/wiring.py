@@ -38,8 +38,16 @@ def run(bench: Bench) -> None:
             board = _ask_board(bench, boards)
         elif ConnectionCheck(bench, planned_rig(bench, board), board).lead():
             break
-    write_planned_rig(bench, board)
+    aside = write_planned_rig(bench, board)
     bench.progress.note(backend=board.backend.name)
+    if aside:
+        bench.page.ask(
+            Screen(
+                "There is a new rig file",
+                f"{bench.file} now has your changes. The earlier one is kept as {aside}.",
+                {NEXT: Button("Go on", "main", "Enter")},
+            )
+        )
 
 
 def _ask_board(bench: Bench, boards: dict[str, BoardChoice]) -> BoardChoice:
@@ -49,8 +57,6 @@ def _ask_board(bench: Bench, boards: dict[str, BoardChoice]) -> BoardChoice:
     text = "These can drive your arm's servos."
     if not is_brought(bench):
         text += f"\nAt the end of this step, all that you have chosen is written to {bench.file}."
-        if bench.file.exists():
-            text += " If that differs from the file, the file is kept under another name."
     name = bench.page.ask(
         Screen(
             "What drives the servos?",

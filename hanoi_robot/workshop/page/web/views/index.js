@@ -10,7 +10,19 @@
 //   isBlocked  takes a button's name and the data, and says whether the button must wait
 
 import { armView } from "./arm.js";
+import { cardsView } from "./cards.js";
+import { findingsView, stagesView } from "./findings.js";
+import { layoutView } from "./layout.js";
+import { armLengthsView, puzzleLengthsView } from "./length_form.js";
+import { wiringView } from "./wiring.js";
 
 export const VIEWS = {
+  cards: cardsView,
+  arm_lengths: armLengthsView,
+  puzzle_lengths: puzzleLengthsView,
+  stages: stagesView,
+  layout: layoutView,
+  wiring: wiringView,
+  findings: findingsView,
   arm: armView,
 };
