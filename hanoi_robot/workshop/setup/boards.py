@@ -110,7 +110,8 @@ class FirmwareBoard(RealBoard):
         stop_pin = None if wiring.stop_pin is None else self._label(wiring.stop_pin)
         if wiring.soft_start:
             sockets = {
-                name: _SHIELD_SOCKETS.get(pin, self._label(pin)) for name, pin in wiring.pins.items()
+                name: _SHIELD_SOCKETS.get(pin, self._label(pin))
+                for name, pin in wiring.pins.items()
             }
             title = "Braccio shield, V4 or later, on an Uno"
             cautions = self.family.cautions

@@ -123,7 +123,9 @@ class ConnectionCheck:
         pressed = "again"
         while pressed == "again":
             ports = _usb_ports()
-            cards = [{"button": device, "text": what, "icon": "port"} for device, what in ports.items()]
+            cards = [
+                {"button": device, "text": what, "icon": "port"} for device, what in ports.items()
+            ]
             buttons = {device: Button(device, "in view") for device in ports}
             pressed = self.bench.page.ask(
                 Screen(

@@ -53,7 +53,9 @@ def run(bench: Bench) -> None:
 def _ask_board(bench: Bench, boards: dict[str, BoardChoice]) -> BoardChoice:
     """Show the boards that can drive the arm, and note and return the one that is chosen."""
     earlier = bench.progress.current.answers.board
-    cards = [{"button": name, "text": each.text, "icon": each.icon} for name, each in boards.items()]
+    cards = [
+        {"button": name, "text": each.text, "icon": each.icon} for name, each in boards.items()
+    ]
     text = "These can drive your arm's servos."
     if not is_brought(bench):
         text += f"\nAt the end of this step, all that you have chosen is written to {bench.file}."
