@@ -16,10 +16,7 @@ _PI_HEADER = (
     *(8, 10, 36, 11, 12, 35, 38, 40, 15, 16, 18, 22, 37, 13),
 )
 """The place on a Raspberry Pi's header of each GPIO, from 0 up."""
-_PI_CAUTIONS = (
-    "Never feed servos from the Pi's 5 V pin. The dip when they start resets it.",
-    "A number in brackets is the pin's place on the header. Pin 1 has the square pad.",
-)
+_PI_CAUTIONS = ("Never feed servos from the Pi's 5 V pin. The dip when they start resets it.",)
 _SHIELD_SOCKETS = {11: "M1", 10: "M2", 9: "M3", 6: "M4", 5: "M5", 3: "M6"}
 """The Braccio shield's servo sockets, by the Arduino's pin."""
 
@@ -191,6 +188,7 @@ class ServoBus(RealBoard):
         cautions = (
             "Use the supply that your servos are made for: 12 V damages the 7.4 V kind.",
             "Give the servos their ids and limits first, as LeRobot's own set-up does.",
+            "Switch the supply on before you check, or the servos cannot answer. They stay limp.",
         )
         ids = {name: f"id {number}" for name, number in wiring.ids.items()}
         return Connections("Bus adapter", "bus", "USB", ids, cautions)

@@ -1,5 +1,6 @@
 """`doctor` and `flash` on the page: findings as they are made, and a button for each remedy."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -25,8 +26,16 @@ _PAGE_REMEDIES = {
     "in_bootloader": _FLASH,
     "arm_not_parked": "Hold the arm up, tick the box, and check again.",
     "wrong_board": "Choose another port, or go back and choose the board that you have.",
+    "not_a_pi": "Run this program on the Pi, or go back and choose another board.",
 }
 """By a finding's code: the remedies that are buttons here, and commands in a terminal."""
+_FLAGS_AS_BUTTONS = {
+    r"Give --port, or `port` in the rig file,": "Under “Another port”, choose",
+    r"(with|another) --port": "under “Another port”",
+    r"try --backend [\w ]+": "go back and choose its pins",
+    r"[Rr]un `hanoi-robot (doctor|flash)[^`]*`": "check again",
+}
+"""Patterns in the doctor's and the uploader's messages, each with the page's words for it."""
 
 
 @dataclass
@@ -58,7 +67,7 @@ class ConnectionCheck:
                 try:
                     self._flash()
                 except HanoiError as error:
-                    problem = in_page_words(str(error))
+                    problem = _reworded(str(error))
 
     @property
     def _port(self) -> str | None:
@@ -75,8 +84,8 @@ class ConnectionCheck:
         arm = ArmChoice(self.rig, self.board.backend, self._port)
         findings = []
         for finding in EXAMINATIONS[arm.backend.name].findings(arm, supported, iter(())):
-            remedy = _PAGE_REMEDIES.get(finding.code) or in_page_words(finding.remedy)
-            findings.append(replace(finding, remedy=remedy))
+            remedy = _PAGE_REMEDIES.get(finding.code) or _reworded(finding.remedy)
+            findings.append(replace(finding, message=_reworded(finding.message), remedy=remedy))
             page.live = {"findings": [asdict(each) for each in findings]}
         return findings
 
@@ -91,7 +100,10 @@ class ConnectionCheck:
         text = "Put right what is marked, and check again. Nothing moves."
         if is_well:
             title = "The connection works"
-            text = "Switch the servos' supply on. Nothing moves until you say so in the next step."
+            text = (
+                "Lay the arm at rest, and switch the servos' supply on. Nothing moves until you "
+                "say so, in the next step."
+            )
             buttons[NEXT] = Button("Go on to calibration", "main", "Enter")
         elif is_hazard:
             buttons["supported"] = Button("Check, and let the arm go", "danger", only_if=HOLDING)
@@ -186,6 +198,13 @@ class ConnectionCheck:
         buttons = {"back": Button("Leave it"), "agree": button}
         screen = Screen("Before the firmware goes on", "", buttons, problem=warning, held_back=True)
         return self.bench.page.ask(screen) == "agree"
+
+
+def _reworded(message: str) -> str:
+    """Return a message with its flags and commands as this step's buttons."""
+    for pattern, words in _FLAGS_AS_BUTTONS.items():
+        message = re.sub(pattern, words, message)
+    return in_page_words(message)
 
 
 def _has(findings: Sequence[Finding], code: str) -> bool:

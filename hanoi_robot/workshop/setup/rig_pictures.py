@@ -32,20 +32,30 @@ def whole_rig(rig: Rig) -> Json:
     return {"geometry": geometry_json(rig), "scene": scene}
 
 
+def arm_alone(rig: Rig) -> Json:
+    """Return an arm as `arm_to_measure` does, in one view that has no lines."""
+    scene = scene_json(rig, _measuring_pose(rig, rig.gripper.opening_mm), ())
+    return {"geometry": geometry_json(rig), "views": {"": {"scene": scene, "lines": {}}}}
+
+
 def arm_to_measure(rig: Rig, dimensions: Sequence[Dimension]) -> Json:
     """Return an arm's geometry, and by each dimension's key a view in which it is measured.
 
     A view has a scene, and the line of every dimension in that scene. The claw is wide open while
     it is being measured itself, and otherwise the hand is at its full length.
     """
-    angles_deg = [MEASURING_POSE_DEG.get(joint, 0.0) for joint in rig.arm.pose_joints]
     views = {}
     for dimension in dimensions:
         is_tool = dimension.key.startswith("gripper.")
-        pose = Pose(*angles_deg, rig.gripper.opening_mm if is_tool else rig.gripper.neutral_mm)
+        pose = _measuring_pose(rig, rig.gripper.opening_mm if is_tool else rig.gripper.neutral_mm)
         lines = {each.key: _line(rig, pose, each.key) for each in dimensions}
         views[dimension.key] = {"scene": scene_json(rig, pose, ()), "lines": lines}
     return {"geometry": geometry_json(rig), "views": views}
+
+
+def _measuring_pose(rig: Rig, grip_mm: float) -> Pose:
+    """Return the pose in which an arm is drawn for measuring, with this gap between its jaws."""
+    return Pose(*(MEASURING_POSE_DEG.get(joint, 0.0) for joint in rig.arm.pose_joints), grip_mm)
 
 
 def _line(rig: Rig, pose: Pose, key: str) -> Json:
@@ -66,11 +76,11 @@ def _line(rig: Rig, pose: Pose, key: str) -> Json:
             aside = 1.3 * aside_mm * _above(ends[1] - ends[0])
         case "radius_mm":
             ends = root, grip
-            aside = 2.5 * aside_mm * _UP
+            aside = -(0.6 * root[2]) * _UP
         case "lift_radius_mm":
             teeth = root + 1.4 * rig.arm.link_width_mm * _LEFT
             ends = teeth, teeth + length_mm * _LEFT
-            aside = 0.6 * aside_mm * _OUT
+            aside = (length_mm + 1.6 * aside_mm) * _UP
         case "opening_mm":
             middle = grip + rig.gripper.side_mm(pose.grip_mm) * _LEFT
             ends = middle - pose.grip_mm / 2 * _LEFT, middle + pose.grip_mm / 2 * _LEFT

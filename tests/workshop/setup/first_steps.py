@@ -21,7 +21,9 @@ BOUGHT = {
     "board_thickness_mm": "12",
 }
 """A shop's puzzle, as its owner types it."""
-PASSED = CheckReport((0, 0), None, (0, "lift"), (), MoveSurvey(moves=1), 1.5, SolveRate(40, 40, None))
+PASSED = CheckReport(
+    (0, 0), None, (0, "lift"), (), MoveSurvey(moves=1), 1.5, SolveRate(40, 40, None)
+)
 DESIGN_MS = 600_000
 PUZZLE_STEP = "hanoi_robot.workshop.setup.steps.puzzle"
 

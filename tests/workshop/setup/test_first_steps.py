@@ -33,7 +33,9 @@ def design(mocker):
 @pytest.fixture(autouse=True)
 def parts(mocker):
     """Spare the second that the parts take to draw."""
-    return mocker.patch("hanoi_robot.workshop.setup.layout_screen._parts", return_value=({}, {}, ()))
+    return mocker.patch(
+        "hanoi_robot.workshop.setup.layout_screen._parts", return_value=({}, {}, ())
+    )
 
 
 @pytest.mark.parametrize("kit", arm_kits())

@@ -75,7 +75,9 @@ def test_only_boards_that_can_drive_the_kit_are_offered(kit, real):
 
 
 def test_the_diagram_has_the_rigs_own_pins(file):
-    file.write_text(edited_text(("base = 11", "base = 4"), ("# stop_pin = 2\n", "stop_pin = 2\n"), name="crane"))
+    file.write_text(
+        edited_text(("base = 11", "base = 4"), ("# stop_pin = 2\n", "stop_pin = 2\n"), name="crane")
+    )
     data = sitting(file, "pico").screen.data
     assert [tuple(output.values()) for output in data["outputs"]] == [
         ("base", "GP4 (6)", None),

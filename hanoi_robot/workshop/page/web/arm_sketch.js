@@ -14,11 +14,12 @@ const BEARING = -60 * DEGREE;
 const ELEVATION = 20 * DEGREE;
 const LINE = "#b6c0d3";
 const IN_FOCUS = "#ffd64a";
-const LABEL_ROOM = 1.7; // The picture reaches this many times as far aside as a line does.
+const SHORT_LINE = 56;
+const LABEL_ROOM = 1.9; // The picture reaches this many times as far aside as a line does.
 
 /** Return the sketch of an arm. `focus` is the key of the length that is being typed, if any. */
 export function armSketch(drawing, fields, focus) {
-  const props = { role: "img", "aria-label": "Where to measure the arm" };
+  const props = { role: "img", "aria-label": "The arm, seen from its side" };
   return h("arm-sketch", { ...props, ".sketch": { drawing, fields, focus } });
 }
 
@@ -54,7 +55,7 @@ class ArmSketch extends HTMLElement {
     this.#drawnKey = JSON.stringify(this.#sketch);
     const { drawing, fields, focus } = this.#sketch;
     const { geometry, views } = drawing;
-    const { scene, lines } = views[focus ?? fields.at(-1).key];
+    const { scene, lines } = views[focus] ?? Object.values(views).at(-1);
     const solids = armSolids(geometry, scene);
     // Framed for every view at once, so that the arm stays put as the claw opens and shuts.
     const points = Object.values(views).flatMap((view) => pointsOf(geometry, view));
@@ -108,9 +109,13 @@ function drawLength(pen, camera, { ends_mm, aside_mm, length_mm }, number, { col
     pen.lineWidth = unit;
     pen.stroke();
   }
-  const x = (from[0] + to[0]) / 2;
-  const y = (from[1] + to[1]) / 2;
-  drawLabel(pen, [x, y], number, length_mm, { colour, unit });
+  const middle = [0, 1].map((axis) => (from[axis] + to[axis]) / 2);
+  const outward = [0, 1].map((axis) => from[axis] - ends[0][axis]);
+  // A label would hide a short line, and so stands beyond it.
+  const isShort = Math.hypot(to[0] - from[0], to[1] - from[1]) < SHORT_LINE * unit;
+  const beyond = isShort ? (22 * unit) / Math.hypot(...outward) : 0;
+  const place = middle.map((value, axis) => value + beyond * outward[axis]);
+  drawLabel(pen, place, number, length_mm, { colour, unit });
 }
 
 /** Draw a straight line between two pixels. */

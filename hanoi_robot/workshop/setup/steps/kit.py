@@ -5,13 +5,12 @@ from functools import partial
 from hanoi_robot.errors import InputError
 from hanoi_robot.workshop.measuring.kits import ArmKit, arm_kits, with_length
 from hanoi_robot.workshop.measuring.lengths import millimetres
-from hanoi_robot.workshop.page.advice import in_page_words
 from hanoi_robot.workshop.page.screen import Button, Screen
 from hanoi_robot.workshop.setup.answers import MeasuredArm
 from hanoi_robot.workshop.setup.bench import Bench
 from hanoi_robot.workshop.setup.forms import NEXT, FormReading, LengthForm, Typed
 from hanoi_robot.workshop.setup.rig_file import is_brought, planned_rig
-from hanoi_robot.workshop.setup.rig_pictures import arm_to_measure, whole_rig
+from hanoi_robot.workshop.setup.rig_pictures import arm_alone, arm_to_measure, whole_rig
 
 
 def is_done(bench: Bench) -> bool:
@@ -33,7 +32,7 @@ def _ask_kit(bench: Bench) -> ArmKit:
     """Show a picture of each kit, and note and return the one that is chosen."""
     kits = arm_kits()
     cards = [
-        {"button": name, "text": kit.description, "picture": whole_rig(kit.rig)}
+        {"button": name, "text": kit.description, "picture": arm_alone(kit.rig)}
         for name, kit in kits.items()
     ]
     name = bench.page.ask(
@@ -88,9 +87,17 @@ def _read(kit: ArmKit, typed: Typed) -> FormReading:
             continue
         try:
             length_mm = millimetres(typed[key])
-            measured = kit.measured({**reading.lengths_mm, key: length_mm})
         except InputError as error:
-            reading.problems[key] = in_page_words(str(error))
+            reading.problems[key] = str(error)
+            continue
+        try:
+            measured = kit.measured({**reading.lengths_mm, key: length_mm})
+        except InputError:
+            # The rig's own message names keys that the owner cannot change here.
+            way = "long" if length_mm > dimension.usual_mm else "short"
+            reading.problems[key] = (
+                f"That is too {way} for the rest of this kit. Measure again, or choose another kit."
+            )
             continue
         reading.lengths_mm[key] = length_mm
         if doubt := dimension.doubt(length_mm):

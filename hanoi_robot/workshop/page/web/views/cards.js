@@ -1,7 +1,7 @@
 // A choice among large cards, each with a picture and a line of text.
 
 import { h } from "../../web/dom.js";
-import { armPicture } from "../arm_picture.js";
+import { armSketch } from "../arm_sketch.js";
 import { button } from "../buttons.js";
 import { icon } from "../icons.js";
 import { page } from "../link.js";
@@ -9,7 +9,7 @@ import { page } from "../link.js";
 /** Return one card, which is the screen's button of that name. */
 function card({ button: name, text, picture, icon: iconName }, chosen) {
   const { label } = page.screen.buttons[name];
-  const art = picture ? armPicture(picture.geometry, picture.scene, label) : icon(iconName);
+  const art = picture ? armSketch(picture, []) : icon(iconName);
   return button(
     name,
     { class: "card", "aria-current": name === chosen && "true" },

@@ -11,12 +11,14 @@ const LEGEND = {
 
 export const wiringView = {
   main: (data) => h("div.diagram", wiringDiagram(data)),
-  side: ({ cautions, look }) => [
+  side: ({ cautions, look, outputs, host_wires }) => [
     look !== "bus" &&
       h(
         "ul.legend",
         Object.entries(LEGEND).map(([wire, text]) => h("li", { "data-wire": wire }, text)),
         h("li", "Wires join only at a dot."),
+        (outputs[0].pin.includes("(") || host_wires.length > 0) &&
+          h("li", "A number in brackets is the pin's place on the header, counted from pin 1."),
       ),
     h(
       "ul.cautions",
