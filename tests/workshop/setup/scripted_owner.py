@@ -5,12 +5,17 @@ import time
 from contextlib import suppress
 
 from hanoi_robot.workshop.page.page import GO_TO, Page, StepChosen
-from hanoi_robot.workshop.page.screen import Screen
+from hanoi_robot.workshop.page.screen import Button, Screen
 from hanoi_robot.workshop.setup.bench import SetupFlags, open_bench
 from hanoi_robot.workshop.setup.journey import STEPS, SetupStep, lead
 
 TICK = "tick"
 """In a script: the box is ticked for the next press."""
+FIRST_STEPS = [
+    *STEPS[:3],
+    SetupStep("later", "Later", lambda _: False, lambda bench: bench.page.ask(_STEP_4)),
+]
+_STEP_4 = Screen("Step 4", buttons={"next": Button("Go on")})
 
 
 class ScriptEndedError(Exception):
@@ -58,13 +63,8 @@ def sitting(file, *script, port=None):
     """Start `setup`, follow a script to its end, and return the page as it then is."""
     page = ScriptedPage(script)
     bench = open_bench(page, file, SetupFlags(port=port))
-    later = SetupStep("later", "Later", lambda _: False, _wait_at_step_4)
     with suppress(ScriptEndedError):
-        lead(bench, [*STEPS[:3], later])
+        lead(bench, FIRST_STEPS)
     assert page.script == []
     page.bench = bench
     return page
-
-
-def _wait_at_step_4(bench):
-    bench.page.ask(Screen("Step 4"))

@@ -139,7 +139,7 @@ def test_a_board_that_holds_an_arm_is_not_opened_for_flashing_unless_it_is_held(
     job.hazard.return_value = "Flashing would drop the arm."
     page = sitting(file, "arduino", "next", "flash", "nano", "back")
     assert page.asked[-2].buttons["agree"].only_if
-    assert not (job.overwrite_warning.called or job.run.called)
+    assert (job.overwrite_warning.called, job.run.called) == (False, False)
 
 
 def test_a_failed_upload_is_shown_and_can_be_tried_again(file, job):
