@@ -31,7 +31,8 @@ _PAGE_REMEDIES = {
 """By a finding's code: the remedies that are buttons here, and commands in a terminal."""
 _FLAGS_AS_BUTTONS = {
     r"Give --port, or `port` in the rig file,": "Under “Another port”, choose",
-    r"(with|another) --port": "under “Another port”",
+    r"with --port": "under “Another port”",
+    r"another --port": "“Another port”",
     r"try --backend [\w ]+": "go back and choose its pins",
     r"[Rr]un `hanoi-robot (doctor|flash)[^`]*`": "check again",
 }
@@ -94,7 +95,7 @@ class ConnectionCheck:
         is_well = all(finding.level != Level.PROBLEM for finding in findings)
         is_hazard = _has(findings, "arm_not_parked")
         buttons = {"back": Button("The diagram")}
-        if self._has_other_ports():
+        if not is_well and self._has_other_ports():
             buttons["port"] = Button("Another port")
         title = "The arm does not answer yet"
         text = "Put right what is marked, and check again. Nothing moves."

@@ -19,14 +19,14 @@ _OUT, _LEFT, _UP = np.eye(3)
 
 
 def whole_rig(rig: Rig) -> Json:
-    """Return the geometry and a scene of a rig: its tower, and its open hand over the last peg."""
-    first, *_, last = stations(rig).values()
+    """Return the geometry and a scene of a rig: its tower, and its open hand over the next peg."""
+    first, second, *_ = stations(rig).values()
     count = rig.disks.count
     disks = [
         (first.x_mm, first.y_mm, first.floor_mm + (count - disk) * rig.disks.thickness_mm)
         for disk in range(1, count + 1)
     ]
-    above = Spot.at(last.x_mm, last.y_mm, working_heights_mm(rig)[1])
+    above = Spot.at(second.x_mm, second.y_mm, working_heights_mm(rig)[1])
     pose = pose_at(rig, above, rig.grasp(1).open.gap_mm)
     scene = scene_json(rig, pose if np.isfinite(pose).all() else rest_pose(rig), disks)
     return {"geometry": geometry_json(rig), "scene": scene}

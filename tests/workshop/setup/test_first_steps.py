@@ -152,7 +152,8 @@ def test_a_built_puzzle_that_no_longer_works_is_not_kept(file, mocker, typed, wh
 
 def test_going_back_and_changing_nothing_writes_nothing(file, design):
     sitting(file, *TO_THE_END)
-    assert sitting(file, "go to kit", "next", "next", "sim").screen.title == "Step 4"
+    back = ("go to wiring", "back", "back", "back")
+    assert sitting(file, *back, "next", "next", "sim").screen.title == "Step 4"
     assert (design.call_count, list(file.parent.glob("*.toml"))) == (1, [file])
 
 

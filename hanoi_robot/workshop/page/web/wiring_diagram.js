@@ -152,7 +152,7 @@ function switchedLoad({ y: top, switches, pin: label }) {
     words("label", PART_X + 44, top + 13, switches),
     box(294, top + 31, 24, 10, DARK),
     box(297, top + 31, 4, 10, "#fff", 0),
-    words("small", 352, top + 32, "band to +"),
+    words("small", 342, top + 32, "diode"),
     wire("signal", `M${BOARD.right} ${y}H${PART_X}M214 ${y}V${y + 8}`),
     dot("signal", 214, y),
     box(156, y - 5, 34, 10, "#d9b783", 4),

@@ -114,7 +114,7 @@ def _show_brought_arm(bench: Bench) -> None:
         Screen(
             "Your arm",
             f"{bench.file} describes it, and this page never changes a file of yours.\nTo correct "
-            "a length, edit that file. To begin afresh, start `hanoi-robot setup` with a new "
+            "a length, edit that file. To begin afresh, start this program with a new "
             "file's name.",
             {NEXT: Button("Go on", "main", "Enter")},
             view="layout",

@@ -27,6 +27,7 @@ from hanoi_robot.workshop.measuring.bought_puzzle import (
 )
 from hanoi_robot.workshop.measuring.kits import arm_kits, with_corrected_lengths
 from hanoi_robot.workshop.page.advice import in_page_words
+from hanoi_robot.workshop.page.page import StepChosen
 from hanoi_robot.workshop.page.screen import Button, Screen
 from hanoi_robot.workshop.setup.answers import MeasuredArm, PuzzleWish, StoredDesign
 from hanoi_robot.workshop.setup.bench import Bench
@@ -152,15 +153,18 @@ def _ask_choice(bench: Bench, arm: MeasuredArm) -> str:
         names.insert(0, OWNED)
     else:
         text += "\nThis arm's tool takes a disk by its top, so it cannot use a puzzle with pegs."
-    return bench.page.ask(
-        Screen(
-            "Which puzzle?",
-            text,
-            {name: Button(_CHOICES[name][0], "in view") for name in names},
-            view="cards",
-            data={"cards": [{"button": n, "text": _CHOICES[n][1], "icon": n} for n in names]},
-        )
+    buttons = {name: Button(_CHOICES[name][0], "in view") for name in names}
+    design = bench.progress.current.answers.current_design
+    data = {
+        "cards": [{"button": name, "text": _CHOICES[name][1], "icon": name} for name in names],
+        "chosen": (design.wish.kind or OWNED) if design else None,
+    }
+    pressed = bench.page.ask(
+        Screen("Which puzzle?", text, buttons | {"back": Button("Back")}, view="cards", data=data)
     )
+    if pressed == "back":
+        raise StepChosen("kit")
+    return pressed
 
 
 def _ask_measurements(bench: Bench) -> PuzzleWish | None:

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.workshop.measuring.kits import arm_kits
+from hanoi_robot.workshop.page.page import StepChosen
 from hanoi_robot.workshop.page.screen import Button, Screen
 from hanoi_robot.workshop.setup.bench import Bench
 from hanoi_robot.workshop.setup.boards import BOARD_CHOICES, BoardChoice, Connections
@@ -63,11 +64,14 @@ def _ask_board(bench: Bench, boards: dict[str, BoardChoice]) -> BoardChoice:
         Screen(
             "What drives the servos?",
             text,
-            {name: Button(board.title, "in view") for name, board in boards.items()},
+            {name: Button(board.title, "in view") for name, board in boards.items()}
+            | {"back": Button("Back")},
             view="cards",
             data={"cards": cards, "chosen": earlier},
         )
     )
+    if name == "back":
+        raise StepChosen("puzzle")
     if name != earlier:
         bench.progress.note(backend=None, port=None)
         bench.progress.answer(board=name)

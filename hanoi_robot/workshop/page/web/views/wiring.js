@@ -17,6 +17,8 @@ export const wiringView = {
         "ul.legend",
         Object.entries(LEGEND).map(([wire, text]) => h("li", { "data-wire": wire }, text)),
         h("li", "Wires join only at a dot."),
+        outputs.some(({ switches }) => switches) &&
+          h("li", "The diode's band goes to +. The MOSFET is an N-channel, logic-level one."),
         (outputs[0].pin.includes("(") || host_wires.length > 0) &&
           h("li", "A number in brackets is the pin's place on the header, counted from pin 1."),
       ),
