@@ -21,6 +21,15 @@ class UsualSpeed(NamedTuple):
     failed_at: float | None = None
     """The slowest speed at which the arm has failed a round, if it has."""
 
+    def __str__(self) -> str:
+        """Return the speed and its source in one line."""
+        origin = {
+            "default": "by default",
+            "rounds": "as calibration found",
+            "stale": f"until it is found again with {FIND_SPEED}",
+        }
+        return f"{self.share:.0%} of full speed, {origin[self.source]}"
+
     @property
     def notice(self) -> str | None:
         """What the owner should be told before the arm moves, if anything."""

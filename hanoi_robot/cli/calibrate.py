@@ -17,8 +17,10 @@ from hanoi_robot.cli.next_step import say_next
 from hanoi_robot.cli.wizard_terminal import handling_signals, terminal_operator
 from hanoi_robot.control.assembly import Machine, RealMachine, assemble
 from hanoi_robot.control.start_up import start_up_for
+from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.errors import InputError
 from hanoi_robot.rig.calibration.calibration_file import FINISHED, UNFINISHED, load_calibration
+from hanoi_robot.workshop.calibration import speed_rounds
 from hanoi_robot.workshop.calibration.notebook import Notebook, rig_to_teach_on
 from hanoi_robot.workshop.calibration.questions import Key, Operator, Question
 from hanoi_robot.workshop.calibration.report import report
@@ -46,6 +48,12 @@ def calibrate(
     restart: Annotated[
         bool, typer.Option("--restart", help="Ignore an unfinished calibration, and start again.")
     ] = False,
+    find_speed: Annotated[
+        bool,
+        typer.Option(
+            "--find-speed", help="Only try the quicker rounds again, on a calibrated arm."
+        ),
+    ] = False,
     fast: options.FastOption = False,
 ) -> None:
     """Teach the arm where the pegs are, by keys or by hand. On a simulator it is a rehearsal."""
@@ -55,6 +63,23 @@ def calibrate(
         raise InputError(
             "The wizard asks questions. Run it at a terminal, or add --auto on a simulator."
         )
+    flags = {
+        "rig": rig,
+        "backend": backend,
+        "port": port,
+        "arm_seed": arm_seed,
+        "true_rig": true_rig,
+        "true_drift": true_drift,
+    }
+    if find_speed:
+        if peg or servo or restart:
+            raise InputError(
+                "--find-speed teaches nothing. Leave it out, since teaching ends with the same "
+                "rounds, or leave out --peg, --servo and --restart."
+            )
+        _find_speed(arm, clock, auto=auto)
+        say_next("solve", "run", **flags)
+        return
     built = _as_last_taught(arm) if peg or servo else arm
     with assemble(choose_port(built), clock=clock, believed=arm.rig) as machine:
         notebook = Notebook.open(
@@ -68,21 +93,30 @@ def calibrate(
         finally:
             if (arm.folder / UNFINISHED).exists():
                 say("What you have taught is kept: the same command goes on from there.")
-            if machine.may_be_live:
-                say("The servos may still be on, or may go limp now. Support the arm.")
+            _warn_if_live(machine)
     print(report(arm.rig, fit), flush=True)
     say(f"Saved in {arm.folder / FINISHED}.")
-    flags = {
-        "rig": rig,
-        "backend": backend,
-        "port": port,
-        "arm_seed": arm_seed,
-        "true_rig": true_rig,
-        "true_drift": true_drift,
-    }
     offer_drift_record(replace(arm, port=machine.arm.port), flags, saved="calibration")
     suggest = NEXT_STEPS[type(machine)]
     suggest(arm, **flags)
+
+
+def _find_speed(arm: ArmChoice, clock: Clock, *, auto: bool) -> None:
+    """Offer the speed rounds to an arm that is calibrated already. Its drift record stays valid."""
+    speed_rounds.require_calibrated(arm)
+    with assemble(choose_port(arm), clock=clock) as machine:
+        start_up_for(machine, TerminalPresenter()).recover_arm()
+        try:
+            with _operator(machine, auto) as operator:
+                speed_rounds.find_speed(machine, operator)
+        finally:
+            _warn_if_live(machine)
+
+
+def _warn_if_live(machine: Machine) -> None:
+    """Tell the person to support a real arm that could not be put away."""
+    if machine.may_be_live:
+        say("The servos may still be on, or may go limp now. Support the arm.")
 
 
 def _suggest_check(arm: ArmChoice, **flags: object) -> None:

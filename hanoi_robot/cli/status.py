@@ -12,6 +12,7 @@ import typer
 
 from hanoi_robot.backends.choice import ArmChoice, choose_arm
 from hanoi_robot.backends.lock import LOCK_NAME
+from hanoi_robot.backends.usual_speed import UsualSpeed, usual_speed
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import mention_real_arm
 from hanoi_robot.cli.drift_status import DriftStatus, drift_status
@@ -58,6 +59,7 @@ def status(
     fault = _last_fault(arm.folder)
     tool = record.report(arm.folder, in_use=in_use)
     drift = drift_status(arm)
+    speed = usual_speed(arm)
     if as_json:
         report = {
             "arrangement": belief.arrangement.to_dict(),
@@ -70,6 +72,7 @@ def status(
             "last_fault": _fault_as_dict(fault) if fault else None,
             "tool": tool._asdict() if tool else None,
             "drift": drift.as_dict(),
+            "speed": speed._asdict(),
         }
         print(json.dumps(report))
         return
@@ -77,9 +80,10 @@ def status(
     if sys.stdout.isatty():
         _draw(belief.arrangement)
     if entry:
-        print(*_describe(entry, fault, drift, arm.folder, in_use=in_use), sep="\n")
+        print(*_describe(entry, fault, drift, speed, arm.folder, in_use=in_use), sep="\n")
     else:
         print(f"There is no journal yet, so the disks are taken to be at {belief.arrangement}.")
+        print(f"Speed:    {speed}")
         print(f"Drift:    {drift}")
     if tool:
         print(f"Tool:     {tool.message} {tool.remedy}")
@@ -127,11 +131,12 @@ def _describe(
     entry: JournalEntry,
     fault: LoggedFault | None,
     drift: DriftStatus,
+    speed: UsualSpeed,
     folder: Path,
     *,
     in_use: bool,
 ) -> Iterator[str]:
-    """Yield the lines that describe a journal entry, the last fault, drift and the next step."""
+    """Yield the lines that describe a journal entry, the arm's health, and the next step."""
     belief = entry.belief
     yield f"Disks:    {belief.arrangement}"
     if belief.doubt:
@@ -142,6 +147,7 @@ def _describe(
     yield f"Last:     {entry.event}, {entry.time.astimezone():%Y-%m-%d %H:%M:%S}"
     if fault:
         yield f"Fault:    last was {fault.code}, {fault.at:%Y-%m-%d %H:%M:%S}. {fault.message}"
+    yield f"Speed:    {speed}"
     yield f"Drift:    {drift}"
     yield f"Log:      {folder / FILE_NAME}"
     if not in_use and (belief.unfinished or belief.doubt or not belief.parked):

@@ -2,11 +2,11 @@
 
 from hanoi_robot.backends import Backend, RealBackend, SimulatedBackend
 from hanoi_robot.backends.choice import ArmChoice
+from hanoi_robot.backends.usual_speed import usual_speed
 from hanoi_robot.errors import SAME_ARM, FaultyPart, InputError, attributed_to
 from hanoi_robot.exhibit.pin import has_pin, require_pin
 from hanoi_robot.exhibit.schemas import WaitReason
-from hanoi_robot.exhibit.settings import SLOWEST_SPEED, Settings
-from hanoi_robot.rig import Rig
+from hanoi_robot.exhibit.settings import SLOWEST_SPEED, Settings, SettingsStore
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
 
 
@@ -18,9 +18,9 @@ class SimulatedArmPolicy:
     wait_after_repair: WaitReason | None = None
     """Why the show waits once a person has mended what kept it from starting."""
 
-    def default_settings(self, rig: Rig) -> Settings:
-        """Return a new exhibit's settings: full speed, no rests, and starting by itself."""
-        return Settings(speed=1, auto_start=True, rest_min=0)
+    def default_settings(self, speed: float) -> Settings:
+        """Return a new exhibit's settings at this speed: no rests, and starting by itself."""
+        return Settings(speed=speed, auto_start=True, rest_min=0)
 
     def require_staff(self) -> None:
         """Do nothing, since a simulated show may run without a staff PIN."""
@@ -39,9 +39,9 @@ class RealArmPolicy:
     simulated = False
     wait_after_repair = WaitReason.MENDED  # The person who mended it may still be at the arm.
 
-    def default_settings(self, rig: Rig) -> Settings:
-        """Return a new exhibit's cautious settings, at the rig's speed for real hardware."""
-        return Settings(speed=max(rig.motion.hardware_speed, SLOWEST_SPEED))
+    def default_settings(self, speed: float) -> Settings:
+        """Return a new exhibit's cautious settings, at this speed."""
+        return Settings(speed=speed)
 
     def require_staff(self) -> None:
         """Raise InputError unless a PIN is set, with which staff can sign in."""
@@ -71,3 +71,10 @@ _POLICIES: dict[type[Backend], ArmPolicy] = {
 def policy_for(arm: ArmChoice) -> ArmPolicy:
     """Return the exhibit's policy for the arm's kind of backend, real or simulated."""
     return next(policy for kind, policy in _POLICIES.items() if isinstance(arm.backend, kind))
+
+
+def open_settings(arm: ArmChoice, *, can_stack: bool) -> SettingsStore:
+    """Load an arm's settings. Until staff have saved any, the show has the arm's usual speed."""
+    usual = usual_speed(arm)
+    defaults = policy_for(arm).default_settings(max(usual.share, SLOWEST_SPEED))
+    return SettingsStore(arm.folder, defaults, can_stack=can_stack, failed_speed=usual.failed_at)

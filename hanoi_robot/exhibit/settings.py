@@ -1,6 +1,7 @@
 """The staff's settings, with their defaults and bounds, and their file. See docs/exhibit.md."""
 
 import logging
+import math
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -96,12 +97,28 @@ def _is_web_address(url: str) -> bool:
 class SettingsStore:
     """The settings in force, and the file that keeps them. Any thread may use it."""
 
-    def __init__(self, folder: Path, defaults: Settings, *, can_stack: bool) -> None:
-        """Load the settings from `folder`. Only with `can_stack` may staff turn `supervised` on."""
+    def __init__(
+        self,
+        folder: Path,
+        defaults: Settings,
+        *,
+        can_stack: bool,
+        failed_speed: float | None = None,
+    ) -> None:
+        """Load the settings from `folder`. Only with `can_stack` may staff turn `supervised` on.
+
+        The show stays below `failed_speed`, at which the arm failed a round of its calibration.
+        """
         self.file = StoredFile(folder / "exhibit-settings.json", Settings)
         self.current = self.file.load() or defaults
         self.saving = threading.Lock()
         self._can_stack = can_stack
+        self._failed_speed = failed_speed or math.inf
+        if self.current.speed >= self._failed_speed:
+            log.warning(
+                "the arm has failed at the staff's speed, so it keeps to %g", defaults.speed
+            )
+            self.current = self.current.model_copy(update={"speed": defaults.speed})
 
     def change(self, changes: Mapping[str, object]) -> Settings:
         """Save and apply all the changes and return the new settings, or else raise ApiError.
@@ -134,5 +151,11 @@ class SettingsStore:
         if switched_on and not self._can_stack:
             raise bad_field(
                 "supervised", "The supervised mode needs a camera. Start the exhibit with --camera."
+            )
+        if settings.speed >= self._failed_speed:
+            raise bad_field(
+                "speed",
+                f"The arm failed at {self._failed_speed:.0%} of full speed when it was calibrated. "
+                "Choose less, or mend it and run `hanoi-robot calibrate --find-speed`.",
             )
         return settings

@@ -9,13 +9,13 @@ from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.scene import ArmState
 from hanoi_robot.control.start_up import StartCheck
 from hanoi_robot.errors import Fault, InputError
-from hanoi_robot.exhibit.arm_policies import policy_for
+from hanoi_robot.exhibit.arm_policies import open_settings, policy_for
 from hanoi_robot.exhibit.camera_arm import HELD_UP_S, create_show_arm
 from hanoi_robot.exhibit.drift_errand import DriftErrand
 from hanoi_robot.exhibit.drift_reporter import DriftReporter
 from hanoi_robot.exhibit.opening_hours import Calendar, is_open, show_day
 from hanoi_robot.exhibit.schemas import ErrandStage, ShowStatus, WaitReason
-from hanoi_robot.exhibit.settings import Settings, SettingsStore
+from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.exhibit.statistics import Statistics
 from hanoi_robot.exhibit.turn import Timeouts, Turn, TurnPhase
 from hanoi_robot.planner import default_goal
@@ -99,9 +99,7 @@ class Show:
         self.statistics = Statistics(machine.folder, calendar)
         self.arm = create_show_arm(machine, self.statistics)
         self.drift_reporter = DriftReporter(machine.drift, calendar)
-        self.settings_store = SettingsStore(
-            machine.folder, self.policy.default_settings(machine.rig), can_stack=self.arm.sees_disks
-        )
+        self.settings_store = open_settings(machine.arm, can_stack=self.arm.sees_disks)
         self.rest_timer = RestTimer()
         self.in_opening_hours = is_open(self.settings, calendar)
         self.wait_reason = WaitReason(start_check) if start_check else self._wait_for_settings()

@@ -14,7 +14,7 @@ from hanoi_robot.control.journal import JournalError, initial_belief, recall
 from hanoi_robot.control.scene import believed_world
 from hanoi_robot.errors import FaultyPart
 from hanoi_robot.exhibit.alert_schedule import StaffNeed
-from hanoi_robot.exhibit.arm_policies import policy_for
+from hanoi_robot.exhibit.arm_policies import open_settings, policy_for
 from hanoi_robot.exhibit.launcher import ShowLauncher
 from hanoi_robot.exhibit.notifier import Notifier
 from hanoi_robot.exhibit.schemas import (
@@ -27,7 +27,6 @@ from hanoi_robot.exhibit.schemas import (
     WaitReason,
 )
 from hanoi_robot.exhibit.service import ExhibitService, T
-from hanoi_robot.exhibit.settings import SettingsStore
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.show_arm import full_speed_move_s
 from hanoi_robot.exhibit.statistics import Statistics
@@ -59,9 +58,7 @@ class Standby(ExhibitService):
         """Stand in for the show that `launcher` could not start because of `obstacle`."""
         arm = launcher.arm
         self._policy = policy_for(arm)
-        settings_store = SettingsStore(
-            arm.folder, self._policy.default_settings(arm.rig), can_stack=False
-        )
+        settings_store = open_settings(arm, can_stack=False)
         super().__init__(arm.rig, settings_store, Statistics(arm.folder, launcher.calendar))
         self.notifier = Notifier(launcher.calendar)
         self.obstacle = obstacle

@@ -10,7 +10,7 @@ from hanoi_robot.workshop.check.cues import plan_cues
 
 
 class RoundLeg(NamedTuple):
-    """Half of a round, from the rest pose to the rest pose, and where it leaves the disks."""
+    """Some moves, from the rest pose to the rest pose, and where they leave the disks."""
 
     frames: list[Frame]
     end: Arrangement
@@ -22,16 +22,21 @@ def round_start(rig: Rig) -> Arrangement:
     return Arrangement(rig.pegs.names, (second,) * (rig.disks.count - 1) + (first,))
 
 
-def plan_round(rig: Rig, speed: float) -> tuple[RoundLeg, RoundLeg]:
-    """Plan a round's way out and its way back. Raise InputError if a move has no path.
+def plan_round(rig: Rig, speed: float, *, move_by_move: bool) -> list[RoundLeg]:
+    """Plan a round, which takes the disks across and back. Raise InputError if a move has no path.
 
-    Every disk that is moved ends a leg on another peg, so one look shows any grip that missed.
+    With `move_by_move`, the arm goes to rest after each move, to give a camera a clear view.
     """
     motion = Choreographer(rig, speed)
-    moves_out = _moves_out(rig)
-    moves_back = [Move(move.disk, move.target, move.source) for move in reversed(moves_out)]
-    out = _plan_leg(motion, round_start(rig), moves_out)
-    return out, _plan_leg(motion, out.end, moves_back)
+    out = _moves_out(rig)
+    moves = out + [Move(move.disk, move.target, move.source) for move in reversed(out)]
+    legs = []
+    arrangement = round_start(rig)
+    for in_one_go in [[move] for move in moves] if move_by_move else [moves]:
+        cues = list(plan_cues(motion, arrangement, in_one_go))
+        arrangement = cues[-1].arrangement
+        legs.append(RoundLeg([frame for cue in cues for frame in cue.frames], arrangement))
+    return legs
 
 
 def _moves_out(rig: Rig) -> list[Move]:
@@ -49,9 +54,3 @@ def _moves_out(rig: Rig) -> list[Move]:
         Move(1, first, last),
     ]
     return [Move(largest, first, last), *(move for move in moves if move.disk < largest)]
-
-
-def _plan_leg(motion: Choreographer, start: Arrangement, moves: list[Move]) -> RoundLeg:
-    """Plan some moves as a run makes them, each straight after the last, and the way to rest."""
-    cues = list(plan_cues(motion, start, moves))
-    return RoundLeg([frame for cue in cues for frame in cue.frames], cues[-1].arrangement)

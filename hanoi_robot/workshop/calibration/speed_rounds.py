@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from hanoi_robot.backends.choice import ArmChoice
 from hanoi_robot.backends.usual_speed import FIND_SPEED
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
@@ -12,6 +13,7 @@ from hanoi_robot.errors import SAME_ARM, FaultError, HanoiError, InputError, Mac
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
+from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.workshop.calibration import mover
 from hanoi_robot.workshop.calibration.direct_drive import SETTLING_FRAMES, DirectDrive
@@ -26,11 +28,13 @@ SPEEDS = (0.6, 0.8, 1.0)
 """The shares of full speed that are tried, in order."""
 SLOW_SPEED = 0.4
 """The round for an arm that fails the first of those."""
-MARGIN = 0.1
-"""The share of its quickest clean speed that an arm gives up. That is a fifth of its acceleration.
+MARGIN = 0.2
+"""The share of its quickest clean speed that an arm gives up.
 
-A round is only a few moves, on servos that are still cool.
+A round is only a few moves, on servos that are still cool, and the arm may only just have made it.
 """
+FULL_SPEED_MARGIN = 0.1
+"""The same for an arm that was clean at full speed, and so has shown no limit of its own."""
 NOT_CLEAN = "not clean"
 
 
@@ -57,16 +61,16 @@ def offer_speed_rounds(
         operator.tell(f"The rounds could not go on. {error} To try again, run {FIND_SPEED}.")
 
 
-def require_calibrated(machine: Machine) -> None:
+def require_calibrated(arm: ArmChoice) -> None:
     """Raise InputError unless the arm has a calibration of its own, to keep a speed with."""
-    if not machine.arm.has_own_calibration:
+    if not arm.has_own_calibration:
         raise InputError(
             "This simulator has no calibration of its own, and always runs at full speed. Give "
             "your real arm's --backend, or the --arm-seed of a simulated arm that is calibrated."
         )
-    if not machine.calibrated:
+    if load_calibration(arm.folder) is None:
         raise InputError(
-            f"{machine.rig.name} has no calibration yet. Run `hanoi-robot calibrate` {SAME_ARM}, "
+            f"{arm.rig.name} has no calibration yet. Run `hanoi-robot calibrate` {SAME_ARM}, "
             "which ends by finding its speed."
         )
 
@@ -78,8 +82,8 @@ def find_speed(machine: Machine, operator: Operator) -> None:
     InputError if it has none, MachineError if the arm fails other than in a round, and
     KeyboardInterrupt if the operator quits. The arm is first put away.
     """
-    require_calibrated(machine)
     arm = machine.arm
+    require_calibrated(arm)
     drive = DirectDrive(machine, arm.backend.command_step(arm.rig), SETTLING_FRAMES)
     note = SpeedNote(arm.rig, arm.backend, arm.folder)
     rounds = SpeedRounds(machine, drive, operator, machine.rig, note)
@@ -131,12 +135,13 @@ class SpeedRounds:
         """Offer rounds at these speeds, and make them. The arm is off before, and afterwards."""
         if not self._is_accepted(offer):
             return
-        # Planning comes first, so that a move with no path is refused with the servos off.
-        rounds = {speed: plan_round(self.rig, speed) for speed in speeds}
         with taught_round_camera(self.machine, self) as self._camera:
             while not self._is_stacked():
                 if not self._is_accepted(offer):
                     return
+            # Planning comes first, so that a move with no path is refused with the servos off.
+            watched = self._camera is not None
+            rounds = {speed: plan_round(self.rig, speed, move_by_move=watched) for speed in speeds}
             try:
                 self._energise()
                 self._climb(rounds)
@@ -161,7 +166,7 @@ class SpeedRounds:
         if self.ask(Question(text, choices, RoundsOffered())) is Key.NO:
             return False
         self.drive.believe(start)
-        self.drive.put_away(lambda step: None)  # All that can be left is a failed round's fault.
+        self._switch_off()  # A failed round's fault can be cleared only once the disks are known.
         return True
 
     def _is_stacked(self) -> bool:
@@ -171,7 +176,7 @@ class SpeedRounds:
         start = round_start(self.rig)
         seen = self._camera.look(start.disks, rest_pose(self.rig))
         if seen.arrangement == start:
-            self.tell("The camera will judge each round, and the next then follows by itself.")
+            self.tell("The camera will judge each move, and each round then follows by itself.")
             return True
         sight = f"The camera sees {seen}." if seen.arrangement else f"By the camera: {seen}"
         choices: Choices = {
@@ -204,7 +209,7 @@ class SpeedRounds:
         self.drive.energise(self.rig, way.first)
         self.drive.play(self.rig, [way.first, *way.frames])
 
-    def _climb(self, rounds: dict[float, tuple[RoundLeg, RoundLeg]]) -> None:
+    def _climb(self, rounds: dict[float, list[RoundLeg]]) -> None:
         """Make the rounds in turn until one is not clean, or is to be the last. Then switch off."""
         for speed, legs in rounds.items():
             self.tell(f"A round at {speed:.0%} of full speed.")
@@ -222,33 +227,43 @@ class SpeedRounds:
                 return
             if verdict is Key.CANNOT:
                 break
-        self.drive.put_away(lambda step: None)  # It lies at rest, so nobody need support it.
+        self._switch_off()
 
-    def _make_round(self, legs: tuple[RoundLeg, RoundLeg], verdicts: Choices) -> Key:
+    def _make_round(self, legs: list[RoundLeg], verdicts: Choices) -> Key:
         """Make one round, and return the key of its verdict. Raise FaultError if the arm stops."""
-        out, back = legs
-        self.drive.play(self.rig, out.frames)
-        halfway: Choices = {(Key.YES,): "clean: go on", (Key.NO,): NOT_CLEAN}
-        if self._camera and self._judge(out.end, halfway) is Key.NO:
-            return Key.NO
-        self.drive.play(self.rig, back.frames)
-        return self._judge(back.end, verdicts)
+        *earlier, last = legs
+        so_far: Choices = {(Key.YES,): "clean: go on", (Key.NO,): NOT_CLEAN}
+        for leg in earlier:
+            self.drive.play(self.rig, leg.frames)
+            if self._camera and self._judge(leg.end, so_far) is Key.NO:
+                return Key.NO
+        self.drive.play(self.rig, last.frames)
+        return self._judge(last.end, verdicts)
 
     def _judge(self, wanted: Arrangement, verdicts: Choices) -> Key:
         """Return the camera's verdict on the latest moves or, if it cannot tell, the owner's."""
         if self._camera:
             seen = self._camera.look(wanted.disks, rest_pose(self.rig))
-            if seen.arrangement == wanted and not seen.intruder:
+            if seen.arrangement == wanted:
                 return Key.YES
             if seen.arrangement or has_disk_amiss(seen):
                 self.tell(f"The disks should be at {wanted}. By the camera: {seen}")
                 return Key.NO
-            self.tell(f"The camera cannot tell. {seen}")
+            self.tell(f"The camera cannot tell, so you will judge the rest. {seen}")
+            self._camera = None
         text = (
             "Was every disk picked up and put down cleanly, with nothing struck or scraped? They "
             f"should now be at {wanted}."
         )
-        return self.ask(Question(text, verdicts, DisksArranged(wanted)))
+        try:
+            return self.ask(Question(text, verdicts, DisksArranged(wanted)))
+        except KeyboardInterrupt:
+            self._switch_off()
+            raise
+
+    def _switch_off(self) -> None:
+        """Switch off an arm that lies at rest, so that nobody need support it. Clear any fault."""
+        self.drive.put_away(lambda step: None)
 
     def _note(self, speed: float, *, clean: bool) -> None:
         """Count a round's verdict, and save the speed that follows from all of them so far."""
@@ -256,7 +271,11 @@ class SpeedRounds:
         # With no clean round, all that the arm has shown is the trial of its calibration.
         unproven = min(_less_margin(mover.SPEED), self.rig.motion.hardware_speed)
         kept = _less_margin(max(self._clean)) if self._clean else unproven
-        self.note.keep(kept, min(self._failed, default=None))
+        failures = list(self._failed)
+        earlier = self.note.in_force.failed_at
+        if earlier and earlier > max(self._clean, default=0.0):  # No round has disproved it.
+            failures.append(earlier)
+        self.note.keep(kept, min(failures, default=None))
 
     def _outcome(self) -> str:
         """Return a message that gives the arm's speed, and any way to a better one."""
@@ -276,7 +295,8 @@ class SpeedRounds:
 
 def _less_margin(speed: float) -> float:
     """Return the speed to keep for an arm that was clean at this one."""
-    return round(speed * (1 - MARGIN), 2)
+    margin = FULL_SPEED_MARGIN if speed == SPEEDS[-1] else MARGIN
+    return round(speed * (1 - margin), 2)
 
 
 def _verdicts(speed: float, quicker: float | None) -> Choices:
