@@ -9,7 +9,6 @@ from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.backends.usual_speed import usual_speed
 from hanoi_robot.control.assembly import assemble, calibrated_rig
 from hanoi_robot.exhibit.arm_policies import open_settings
-from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.calibration.calibration_file import (
     Calibration,
     load_calibration,
