@@ -29,7 +29,11 @@ AllDisksOption = Annotated[
 ]
 AtRestOption = Annotated[
     bool,
-    typer.Option("--yes", "-y", help="The arm lies in its rest pose: energise it without asking."),
+    typer.Option(
+        "--yes",
+        "-y",
+        help="Start without asking. The arm lies in its rest pose, or else can park by itself.",
+    ),
 ]
 
 

@@ -16,16 +16,20 @@ from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.cameras import NONE, CameraSource, Simulation, choose_source
 from hanoi_robot.control.controller import Controller
 from hanoi_robot.control.drift_watch import DriftWatch
+from hanoi_robot.control.homing import homing_for
 from hanoi_robot.control.journal import Journal, initial_belief, recall
 from hanoi_robot.control.log_file import logging_to
 from hanoi_robot.control.observers import CameraObserver, Observer
 from hanoi_robot.control.observers.servo_readings import FeedbackMonitor
 from hanoi_robot.control.observers.truth import TruthObserver
+from hanoi_robot.control.path_record import PathRecord
 from hanoi_robot.control.scene import BelievedWorld, TrueWorld
+from hanoi_robot.control.takeover import BoardTakeover
 from hanoi_robot.drift.store import DriftStore
 from hanoi_robot.drivers.clock import Clock, ManualClock, WallClock
 from hanoi_robot.drivers.driver import Driver
 from hanoi_robot.drivers.player import Player
+from hanoi_robot.drivers.serial.driver import SerialDriver
 from hanoi_robot.errors import SAME_ARM, Fault, FaultyPart, InputError, MachineError, attributed_to
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.choreographer import require_speed
@@ -217,7 +221,12 @@ def assemble(
             driver = driver or Player(rig, simulator, clock)
             world = TrueWorld(simulator)
         stack.callback(observer.close)
-        controller = Controller(motion, driver, store, clock, observer, world)
+        homing = homing_for(rig)
+        # Calibration plans on a rig of its own, on which the next process could not go on.
+        if isinstance(driver, SerialDriver) and not believed:
+            record = stack.enter_context(closing(PathRecord(arm.folder, clock)))
+            homing = BoardTakeover(driver, store, record)
+        controller = Controller(motion, driver, store, clock, observer, world, homing)
         stack.callback(controller.close)
         controller.on_scene.append(lambda _: observer.expose())
         log.info(

@@ -9,7 +9,7 @@ from hanoi_robot.control import requests as ask
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.cooling import Cooling
 from hanoi_robot.control.corrected_driver import CorrectedDriver
-from hanoi_robot.control.homing import homing_for
+from hanoi_robot.control.homing import HomingStrategy
 from hanoi_robot.control.job_runner import JobRunner
 from hanoi_robot.control.journal import JournalError
 from hanoi_robot.control.move_executor import Interlude, MoveExecutor
@@ -20,7 +20,6 @@ from hanoi_robot.control.request_rules import refusal
 from hanoi_robot.control.retries import RetryTally
 from hanoi_robot.control.scene import SQUEEZE_LIMIT_S, ArmState, BelievedWorld, Scene
 from hanoi_robot.control.sequencer import Sequencer
-from hanoi_robot.control.timeline import Timeline
 from hanoi_robot.control.worker import Steps, Worker, wait_until
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.drivers.driver import FRAME_S, Driver, DriverStatus, Frame, Sample
@@ -50,12 +49,13 @@ class Controller:
         clock: Clock,
         observer: Observer,
         world: BelievedWorld,
+        homing: HomingStrategy,
     ) -> None:
         """Start in the state `off`. `observer` checks the moves, and scenes show `world`."""
         self.motion = motion
         self.clock = clock
         self.observer = observer
-        self.homing = homing_for(motion.rig)
+        self.homing = homing
         self.retries = RetryTally()
         self.on_surprise = events.Listeners[events.Missed | events.Replanned]()
         self.on_move = events.Listeners[Move]()
@@ -173,6 +173,7 @@ class Controller:
             timeline = self._jobs.sequencer.timeline
             room = timeline.send(self._driver, self._status.room)
             self._jobs.step()
+            self.homing.note_path(self._jobs.sequencer)
             self._take_events()
             if self._jobs and not self._paused:  # An event may have stopped or released the arm.
                 timeline.send(self._driver, room)
@@ -413,7 +414,7 @@ class Controller:
             raise
         self._status = DriverStatus()
         self._frame = way_home.first
-        timeline = Timeline(self._frame, self._frame, self._announce_frame)
+        timeline = way_home.timeline(self._announce_frame)
         sequencer = Sequencer(self.motion, self._store, self._planner, timeline)
         moves = MoveExecutor(sequencer, self.observer, self.interludes)
         self._jobs = JobRunner(moves, way_home.follow(sequencer, lambda: self._status.feedback))

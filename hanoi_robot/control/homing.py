@@ -1,11 +1,11 @@
 """Homing: how an arm that has been switched off gets back to its rest pose.
 
 Servos that report tell where the arm is, so it can go there by itself. Any other arm jumps to its
-first frame, so a person must lay it at rest.
+first frame, so a person must lay it at rest, unless its board still holds it: see `takeover`.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.events import NoWayHome
@@ -13,13 +13,14 @@ from hanoi_robot.control.observers.servo_readings import holds_disk
 from hanoi_robot.control.request_rules import NOT_ENERGISED
 from hanoi_robot.control.requests import RefusedError
 from hanoi_robot.control.sequencer import Sequencer
+from hanoi_robot.control.timeline import Timeline, is_rest
 from hanoi_robot.control.worker import Steps
-from hanoi_robot.drivers.driver import Feedback, Frame
+from hanoi_robot.drivers.driver import Driver, Feedback, Frame
 from hanoi_robot.errors import Fault, FaultCode, InputError
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.homing import HOMING_SPEED, carrying_stance, lies_at_rest, unfold
 from hanoi_robot.motion.unfolding import NoWayError
-from hanoi_robot.planner import Move
+from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig import Rig
 
 
@@ -28,6 +29,26 @@ class HomingStrategy:
 
     blocked = False
     """Whether parking was refused for want of a clear path, so that a person must take the arm."""
+    warning: str | None = None
+    """What a person should know, before recovery, of what befell the arm since it was left."""
+
+    def survey(self, motion: Choreographer) -> None:
+        """Learn what an earlier process has left, from a device that gives no readings."""
+
+    def plan_blind_start(self, motion: Choreographer) -> "WayHome":
+        """Return how an arm without readings starts, or raise FaultError. Here it lies at rest."""
+        return WayHome(motion.frame(motion.rest))
+
+    def note_path(self, sequencer: Sequencer) -> None:
+        """Keep what the next process would need, if this one died now. It is called every tick."""
+
+    def may_park_from(self, stated: Arrangement) -> bool:
+        """Return whether the arm may park itself, once somebody has said where the disks are."""
+        return True
+
+    def takeover_question(self) -> tuple[str, str] | None:
+        """Return a statement and a question, if the arm would go on along an interrupted path."""
+        return None
 
     def require_parks_itself(self) -> None:
         """Raise RefusedError unless an arm that is off can switch on and go to rest unaided."""
@@ -87,7 +108,8 @@ def homing_for(rig: Rig) -> HomingStrategy:
     return SelfHoming() if rig.reports else HomingStrategy()
 
 
-class WayHome(NamedTuple):
+@dataclass(frozen=True)
+class WayHome:
     """How an arm is to start."""
 
     first: Frame
@@ -96,6 +118,18 @@ class WayHome(NamedTuple):
     """From there to the rest pose, if the arm is elsewhere and its hand is empty."""
     carried: Move | None = None
     """The move whose disk may be in the jaws. The way is then planned once they squeeze."""
+
+    def starts_parked(self, motion: Choreographer) -> bool:
+        """Return whether the arm is in its rest pose as it starts."""
+        return is_rest(self.first, motion.rest.pose)
+
+    def start(self, driver: Driver) -> None:
+        """Have the servos hold the first frame, or raise MachineError."""
+        driver.energise(self.first)
+
+    def timeline(self, on_frame: Callable[[Frame], None]) -> Timeline:
+        """Return the timeline that the arm has as it starts."""
+        return Timeline(self.first, self.first, on_frame)
 
     def follow(self, sequencer: Sequencer, read: Callable[[], Feedback | None]) -> Steps[None]:
         """Take the newly energised arm to its rest pose, if it has a way to go, and journal that.

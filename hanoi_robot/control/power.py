@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.homing import HomingStrategy, WayHome, no_way_home, plan_way_home
-from hanoi_robot.control.timeline import is_rest
 from hanoi_robot.drivers.driver import Driver, Feedback, Frame
 from hanoi_robot.errors import FaultError, InputError, MachineError, NotReachedError
 from hanoi_robot.motion import Choreographer
@@ -30,11 +29,11 @@ class ServoPower:
         They start at `first` if it is given, or else where the arm is measured or assumed to be.
         """
         way_home = WayHome(first) if first else self._plan_start(motion)
-        parked = is_rest(way_home.first, motion.rest.pose)
+        parked = way_home.starts_parked(motion)
         before = self.store.belief
         try:
             self.store.record("energising", parked=parked, powered=True).result()
-            self.driver.energise(way_home.first)
+            way_home.start(self.driver)
         except MachineError as error:
             self._undo_start(before, error)
             raise
@@ -52,6 +51,7 @@ class ServoPower:
 
         If they say that their torque is on although the journal says off, correct the journal.
         """
+        self.homing.survey(motion)
         feedback = self.driver.locate()
         if feedback and feedback.holding and not self.store.belief.powered:
             parked = lies_at_rest(motion, feedback)
@@ -63,7 +63,7 @@ class ServoPower:
         rig = motion.rig
         feedback = self.locate(motion)
         if feedback is None:
-            return WayHome(motion.frame(motion.rest))
+            return self.homing.plan_blind_start(motion)
         self.homing.blocked = True  # Until a way is found, so that recovery asks a person instead.
         servo_limits.raise_if_certain(servo_limits.work_problems(rig, feedback.setups_by_name(rig)))
         try:

@@ -20,7 +20,7 @@ from hanoi_robot.control.presenter import (
 )
 from hanoi_robot.control.recovery import RecoveryStep, recover_arm, steps
 from hanoi_robot.control.request_rules import read_arrangement
-from hanoi_robot.errors import SAME_ARM, Fault, InputError, MachineError
+from hanoi_robot.errors import SAME_ARM, Fault, HanoiError, InputError, MachineError
 from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.planner.notation import is_bare_peg
 
@@ -33,6 +33,10 @@ class StartCheck(StrEnum):
 
     POWER_CUT = "power_cut"
     FIRST_START = "first_start"
+
+
+class _TakeoverDeclinedError(Exception):
+    """A person says that an arm which its board still holds must not go on by itself."""
 
 
 class StartUp:
@@ -101,7 +105,8 @@ class StartUp:
         """
         if told is None and self._controller.homing.lasting_doubt(self._belief):
             self._require_somebody_to_ask()
-        self._recover()  # This comes first, as the disk in doubt may still be in the jaws.
+        # This comes first, as the disk in doubt may still be in the jaws.
+        self._recover(may_park=self._may_park_from(told))
         if told:
             self._accept(told)
         if self._belief.doubt:
@@ -117,11 +122,12 @@ class StartUp:
         `summary` says what the arm is about to do. With none, it is not going to move.
         """
         self.require_calibration()
-        self._require_parked()
+        may_park = self._may_park_from(first)
+        self._require_parked(may_park=may_park)
         self._require_agreement(first)
         # An arm that was cut short may have a disk in its jaws, even with no move to make.
         if summary is not None or self._belief.in_doubt or not self._belief.parked:
-            self._recover()
+            self._recover(may_park=may_park)
         self._require_set_down_disk(first)
         if summary is not None:
             self.confirm(summary)
@@ -140,6 +146,10 @@ class StartUp:
     def believe(self, arrangement: Arrangement) -> None:
         """Put an arrangement in the journal, with the presenter as its source."""
         self._controller.call(ask.Correct(arrangement, self._presenter.source))
+
+    def _may_park_from(self, stated: Arrangement | None) -> bool:
+        """Return whether the arm may park itself, given where somebody says that the disks are."""
+        return stated is None or self._controller.homing.may_park_from(stated)
 
     def _recover(self, *, may_park: bool = True) -> None:
         """Take the steps of recovery, and warn if the arm set a disk down on its way to rest."""
@@ -224,7 +234,7 @@ class StartUp:
         """Journal a new run's start, which also stacks the simulator's disks to match."""
         self.believe(first)
 
-    def _require_parked(self) -> None:
+    def _require_parked(self, *, may_park: bool = True) -> None:
         """Raise InputError if the servos could jump with nobody asked. Simulated ones cannot."""
 
     def _require_agreement(self, stated: Arrangement) -> None:
@@ -244,10 +254,12 @@ class RealStartUp(StartUp):
     def __init__(
         self, machine: Machine, presenter: Presenter, *, uncalibrated: bool = False
     ) -> None:
-        """Ask servos that report whether they are on, as another program may have left them."""
+        """Ask a device that can tell whether its servos are on, as a program may have left them."""
         super().__init__(machine, presenter, uncalibrated=uncalibrated)
         with suppress(MachineError):  # Energising reports a bus that is silent.
             self._controller.call(ask.Locate())
+        if warning := self._controller.homing.warning:
+            presenter.warn(warning)
 
     def survey(self, start: Stated, disks: int | None) -> Stated:
         """Return `start` if given, or else the journal's arrangement. Refuse one in doubt."""
@@ -295,9 +307,9 @@ class RealStartUp(StartUp):
         if self._belief.doubt or self._belief.arrangement != first:
             self.believe(first)
 
-    def _require_parked(self) -> None:
+    def _require_parked(self, *, may_park: bool = True) -> None:
         """Raise InputError if a person must lay the arm at rest, and no step is being confirmed."""
-        must_be_laid = RecoveryStep.LAY_AT_REST in steps(self._controller.scene)
+        must_be_laid = RecoveryStep.LAY_AT_REST in steps(self._controller.scene, may_park=may_park)
         if must_be_laid and not self._presenter.confirms:
             raise InputError(
                 "The arm was not parked when it was last used, so its servos could jump. "
@@ -328,19 +340,28 @@ class RealStartUp(StartUp):
     def _recover(self, *, may_park: bool = True) -> None:
         """Bring the arm to rest, presenting each step. Clear a fault that a person dealt with."""
         require_somebody(self._presenter)
-        super()._recover(may_park=may_park)
+        try:
+            super()._recover(may_park=may_park)
+        except _TakeoverDeclinedError:
+            super()._recover(may_park=False)
         if self._told_of and self._controller.scene.fault:
             self._controller.call(ask.Clear())
 
     def _present(self, step: RecoveryStep) -> None:
         """Have a step of recovery confirmed. With nobody to confirm, raise if homing has failed."""
         scene = self._controller.scene
-        stuck = self._controller.homing.obstacle(scene.fault, clearing=step is RecoveryStep.CLEAR)
+        homing = self._controller.homing
+        stuck = homing.obstacle(scene.fault, clearing=step is RecoveryStep.CLEAR)
         if self._presenter.confirms:
             if stuck and stuck != self._told_of:
                 self._presenter.tell(stuck.message)
                 self._told_of = stuck
-            if words := question_before(step, scene, self.machine.rig):
+            if step is RecoveryStep.PARK and (words := homing.takeover_question()):
+                try:
+                    self._presenter.confirm(*words)
+                except HanoiError as refusal:
+                    raise _TakeoverDeclinedError from refusal
+            elif words := question_before(step, scene, self.machine.rig):
                 self._presenter.confirm(*words)
         elif stuck:
             # A limp arm's fault says what to do. One that is in the air needs a person.
@@ -353,7 +374,8 @@ class CameraStartUp(StartUp):
 
     def settle(self, told: Arrangement | None, read_all: ReadAnswer) -> Arrangement:
         """Recover the arm, and return what the camera sees. Refuse if `told` disagrees with it."""
-        self._recover()  # This comes first, as the disk in doubt may still be in the jaws.
+        # This comes first, as the disk in doubt may still be in the jaws.
+        self._recover(may_park=self._may_park_from(told))
         if told:
             self._accept(told)
         goal = self._belief.goal

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from hanoi_robot.drivers.driver import Driver, Frame
 from hanoi_robot.rig import Pose
@@ -50,6 +51,15 @@ class Timeline:
     def all_played(self) -> bool:
         """Whether every frame has been executed, and every action among them has run."""
         return self.executed == self.length and not self._cues
+
+    def frames_after(self, number: int) -> list[Frame]:
+        """Return the frames that follow the one with this number. None of them may be executed."""
+        return list(islice(chain(self._unplayed, self._unsent), number - self.executed, None))
+
+    def count_as_sent(self, count: int) -> None:
+        """Note that the driver has this many of the waiting frames, from an earlier process."""
+        self._unplayed.extend(self._unsent.popleft() for _ in range(count))
+        self.sent += count
 
     def add(self, frames: Iterable[Frame]) -> None:
         """Append frames, to be sent when the driver has room."""

@@ -11,6 +11,7 @@ from hanoi_robot.drivers.playback import Point
 from hanoi_robot.drivers.pulses import PulseMap
 from hanoi_robot.drivers.serial import messages, power_marker
 from hanoi_robot.drivers.serial.faults import explain
+from hanoi_robot.drivers.serial.held_session import HeldSession, wait_until_still
 from hanoi_robot.drivers.serial.identity import WrongBoardError, family_on, opening_resets
 from hanoi_robot.drivers.serial.link import SerialLink, StopSwitchWatch, switch_off
 from hanoi_robot.drivers.serial.messages import (
@@ -69,8 +70,55 @@ class SerialDriver:
         self._lost: Fault | None = None
         """Why the board is out of reach, once it is."""
         self._queue_frames = 0
+        self._executed_before = 0
+        """The board's count of frames when this process joined its session."""
         self._watch: StopSwitchWatch | None = None
         self._watch_from_s = clock.now()
+
+    @property
+    def outlasts_host(self) -> bool:
+        """Whether the board that was energised would go on holding the arm for another process."""
+        return not self._family.resets_on_open
+
+    def held_session(self) -> HeldSession | None:
+        """Return the session in which the board holds the arm for an earlier process, or None.
+
+        It disturbs nothing, so a port that might reset its board stays shut. Raise MachineError if
+        a board that can be asked does not answer.
+        """
+        if self._link or not self._can_ask_undisturbed():
+            return None
+        was_closed = self._port is None
+        try:
+            port, _ = self._connect()
+            board = describe(port, self._clock)
+            if not board.holding:
+                return None
+            status = wait_until_still(port, self._clock)
+            pulses_us = describe(port, self._clock, board.family).pulses_us
+        finally:
+            if was_closed:
+                self.close()
+        if status.mode == PulseMode.OFF or not pulses_us:  # Those were a switch's last off pulses.
+            return None
+        return HeldSession(status, pulses_us, explain(status, self._setup, board.family))
+
+    def rejoin(self, held: HeldSession) -> None:
+        """Take over a held session in place of `energise`, and have the arm go on along its path.
+
+        Frames count from the one that it executed last. The next that is sent follows its queue.
+        """
+        port, hello = self._connect()
+        self._family = describe(port, self._clock).family
+        self._link = SerialLink.joining(port, self._clock, held)
+        self._lost = None
+        self._watch = None
+        self._queue_frames = hello.queue_frames
+        self._executed_before = self._link.executed
+        power_marker.mark(port.device)
+        self.clear()
+        self.resume()
+        log.info("%s: joined the session after frame %d", port.device, self._executed_before)
 
     def locate(self) -> None:
         """Return None, since hobby servos cannot report their positions."""
@@ -175,6 +223,13 @@ class SerialDriver:
         self._port = self._open_port(device)
         return self._port, greet(self._port, self._clock, after_reset=resets)
 
+    def _can_ask_undisturbed(self) -> bool:
+        """Return whether the board is there, and is known not to reset when its port is opened."""
+        try:
+            return not opening_resets(self._device or find_port())
+        except HanoiError:  # Energising says what is wrong with the port.
+            return False
+
     def _require_named_family(self, device: str, found: BoardFamily | None) -> None:
         """Raise WrongBoardError if the board is known not to be what the rig file says."""
         if found and self._named_family and found is not self._named_family:
@@ -218,7 +273,7 @@ class SerialDriver:
         # A hello may be older than the watch's session, which the board would take for a repeat.
         session = messages.next_session(self._watch.session if self._watch else hello.session)
         self._watch = None
-        link = SerialLink(port, self._clock, session, self._setup, first)
+        link = SerialLink.beginning(port, self._clock, session, self._setup, first)
         not_ready = {PulseMode.ACCEPTED}
         if not self._setup.soft_start:  # A soft start takes 6 s, which must not block the caller.
             not_ready.add(PulseMode.STARTING)
@@ -230,6 +285,7 @@ class SerialDriver:
             power_marker.unmark(port.device)
             raise FaultError(explain(link.board, self._setup, self._family) or STOPPED)
         self._link = link
+        self._executed_before = 0
         self._queue_frames = hello.queue_frames
         log.info("%s: energised", port.device)
 
@@ -253,7 +309,7 @@ class SerialDriver:
                 fault = None
         return DriverStatus(
             energised=link.board.mode == PulseMode.ON,
-            executed=link.executed,
+            executed=link.executed - self._executed_before,
             queued=link.queued,
             room=self._queue_frames - link.queued,
             # Until the board confirms a pause, it may have set off on frames that it holds.

@@ -4,12 +4,14 @@ import logging
 from collections import deque
 from collections.abc import Iterable
 from itertools import islice
+from typing import Self
 
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.drivers.driver import FRAME_S, fault_error
 from hanoi_robot.drivers.playback import Point
 from hanoi_robot.drivers.pulses import OFF
 from hanoi_robot.drivers.serial import messages
+from hanoi_robot.drivers.serial.held_session import HeldSession
 from hanoi_robot.drivers.serial.messages import (
     BAUD,
     FRESH_HELLO,
@@ -50,10 +52,8 @@ class SerialLink:
     before that poll. Retries therefore need no timer, whatever the USB adapter's latency.
     """
 
-    def __init__(
-        self, port: Port, clock: Clock, session: int, setup: BoardSetup, first: Point
-    ) -> None:
-        """The first `exchange` begins the session, by energising the board at `first`."""
+    def __init__(self, port: Port, clock: Clock, session: int, energise: bytes) -> None:
+        """Use `beginning` or `joining`. Until the board answers, it is sent `energise`."""
         self.board: BoardStatus | None = None
         """The latest answer in this session."""
         self.commands: deque[Command] = deque()
@@ -63,7 +63,7 @@ class SerialLink:
         self._port = port
         self._clock = clock
         self._session = session
-        self._energise = messages.energise(session, setup, first)
+        self._energise = energise
         self._unpacker = Unpacker()
         self._monitor = _LinkMonitor(port.device, clock)
         self._frames: deque[Point] = deque()  # Those that the board has not confirmed.
@@ -75,6 +75,23 @@ class SerialLink:
         self._idle_at_s = clock.now()
         self._poll_at_s = clock.now()
         self._log_at_s = clock.now()
+
+    @classmethod
+    def beginning(
+        cls, port: Port, clock: Clock, session: int, setup: BoardSetup, first: Point
+    ) -> Self:
+        """Return a link whose first `exchange` begins a session, by energising at `first`."""
+        return cls(port, clock, session, messages.energise(session, setup, first))
+
+    @classmethod
+    def joining(cls, port: Port, clock: Clock, held: HeldSession) -> Self:
+        """Return a link that goes on with the numbers of a session that is under way."""
+        link = cls(port, clock, held.status.session, energise=b"")
+        link.board = held.status
+        link.executed = held.status.executed
+        link._received = link.executed + held.queued
+        link._commands_done = held.status.commands_done
+        return link
 
     @property
     def queued(self) -> int:
@@ -229,7 +246,8 @@ class StopSwitchWatch:
     def _new_session(self) -> SerialLink:
         """Return a link that starts a new session, which watches the switch and makes no pulse."""
         self.session = messages.next_session(self.session)
-        return SerialLink(self._port, self._clock, self.session, self._setup, Point((OFF,), True))
+        no_pulse = Point((OFF,), True)
+        return SerialLink.beginning(self._port, self._clock, self.session, self._setup, no_pulse)
 
 
 class _LinkMonitor:
