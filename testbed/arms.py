@@ -13,6 +13,7 @@ from hanoi_robot.rig.wiring import FeetechWiring
 from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.simulator.twin import Twin
 from testbed.dry_run import tower
+from testbed.firmware import pico
 from testbed.firmware.bench import Bench
 from testbed.firmware.emulator import Level
 from testbed.firmware.jobs import wired
@@ -21,7 +22,8 @@ from testbed.rigs import shipped
 from testbed.virtual_bus import VirtualBus
 
 SIMULATED = ("twin", "physics")
-REAL = (*ROUTES, "serial")
+BOARDS = ("serial", "pico")
+REAL = (*ROUTES, *BOARDS)
 DISKS = 3
 
 
@@ -221,6 +223,9 @@ def build_arm(name, monkeypatch, folder, rig=None):
     rig = rig or shipped("braccio")
     if name == "feetech":
         return BusArm(on_a_bus(rig))
+    if name == "pico":
+        pico.require_tools()
+        return SerialArm(rig, pico.PicoBoard())
     if name in SIMULATED:
         return SimulatedArm(Twin if name == "twin" else Physics, rig)
     return SerialArm(rig) if name == "serial" else PiArm(Route(name, monkeypatch, folder, rig))

@@ -92,9 +92,23 @@ void load_slot_length(uint16_t length_us) {
   for (uint8_t number = 0; number < kSlices; ++number) slice(number).top = length_us - 1;
 }
 
+// One slice's interrupt speaks for all of them, so they must wrap at the same instant.
+void start_counters_together() {
+  pwm_en() = 0;
+  for (uint8_t number = 0; number < kSlices; ++number) slice(number).ctr = 0;
+  pwm_en() = (1 << kSlices) - 1;
+}
+
+// Returns whether the counters are within a count of their wrap, at which they take their widths.
+bool is_wrapping() {
+  const uint32_t count = slice(0).ctr;
+  return count == 0 || count >= kSlotUs - 1u;
+}
+
 // A slot has begun, and with it the pulse that was loaded. Prepares the slot after it.
 void on_wrap() {
   pwm_intr() = kTimingSlice;
+  while (is_wrapping()) continue;
   disconnect(in_flight);
   in_flight = loaded;
   if (next_slot == kGap) {
@@ -140,9 +154,10 @@ void Rp2040Hardware::begin() {
     slice(number).div = kCyclesPerUs << kDivWholeShift;
   }
   load_slot_length(kSlotUs);
+  start_counters_together();
+  pwm_intr() = kTimingSlice;
   pwm_inte() = kTimingSlice;
   handle_interrupt(kPwmWrapIrq, on_wrap);
-  pwm_en() = (1 << kSlices) - 1;  // One write starts them all, so they wrap together.
 
   set_bits(timer_inte(), kAlarm0);
   handle_interrupt(kAlarm0Irq, on_power_alarm);

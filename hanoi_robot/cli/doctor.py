@@ -59,7 +59,7 @@ def doctor(
     if as_json:
         result = {"ok": ok, "backend": arm.backend.name, "findings": [*map(asdict, findings)]}
         print(json.dumps(result))
-    elif ok and command:
+    elif ok and command and all(finding.code != "arm_held" for finding in findings):
         say_next(
             f"{command} if you have not", command, rig=rig, backend=arm.backend.name, port=port
         )

@@ -7,6 +7,7 @@ import atexit
 import itertools
 import json
 import os
+import select
 import shutil
 import subprocess
 import weakref
@@ -20,6 +21,7 @@ from testbed.firmware.emulator import Level, Pulse
 VERSION = "1.4.3"
 FOLDER = user_cache_path("hanoi-robot") / f"rp2040js-{VERSION}"
 MODULES = FOLDER / "node_modules"
+PATIENCE_S = 60
 CLOCK_HZ = 133_000_000
 """The arduino-pico core's default, which its later versions raise to 200 MHz."""
 
@@ -46,6 +48,14 @@ def missing_tool():
     return None
 
 
+def require_tools():
+    """Skip the test that is running if a tool is missing; in CI, fail it."""
+    import pytest
+
+    if missing := missing_tool():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(missing)
+
+
 class _NodeProcess:
     """One Node.js for all of this process's boards, since it is slow to start and to warm up."""
 
@@ -66,8 +76,10 @@ class _NodeProcess:
         unplugged = [self.unplugged.pop() for _ in range(len(self.unplugged))]
         self._process.stdin.write(json.dumps([number, calls, unplugged]).encode() + b"\n")
         self._process.stdin.flush()
+        if not select.select([self._process.stdout], [], [], PATIENCE_S)[0]:
+            self._process.kill()
         answer = self._process.stdout.readline()
-        assert answer, "rp2040js has stopped. Its error is on standard error."
+        assert answer, "rp2040js has hung, or has ended with an error on standard error."
         return json.loads(answer)
 
 

@@ -10,7 +10,7 @@ from hanoi_robot.drivers.switching import SwitchTimer, switch_outputs
 from hanoi_robot.errors import FaultCode, MachineError
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig.servos import Switch
-from testbed.arms import REAL, SerialArm, build_arm
+from testbed.arms import BOARDS, REAL, SerialArm, build_arm
 from testbed.dry_run import solve_frames, tower
 from testbed.firmware import build
 from testbed.firmware.emulator import AvrBoard
@@ -138,7 +138,7 @@ def test_a_pi_that_lets_go_of_the_arm_switches_it_off_while_the_servos_hold(arm)
     assert (is_on(arm), bool(arm.signal_us("lift"))) == (False, True)
 
 
-@pytest.mark.parametrize("arm", ["serial"], indirect=True)
+@pytest.mark.parametrize("arm", BOARDS, indirect=True)
 def test_a_board_keeps_the_limit_without_its_host(arm):
     hold(arm)
     arm.driver.close()

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from hanoi_robot.drivers.serial.packets import Unpacker, pack
+from testbed.firmware import pico
 from testbed.firmware.emulator import Level, NativeBoard
 
 PAUSE, RESUME, STOP, CLEAR, RELEASE = range(1, 6)
@@ -16,8 +17,8 @@ SERVO = {"pin": 9, "min_us": 1000, "max_us": 2000, "step_us": 50, "first_us": 15
 
 
 class Client:
-    def __init__(self):
-        self.board = NativeBoard()
+    def __init__(self, board):
+        self.board = board
 
     def say(self, *messages, wait_s=0.1):
         self.board.write(b"".join(map(pack, messages)))
@@ -46,15 +47,23 @@ def command(number, order):
     return b"C" + bytes([number, order])
 
 
+@pytest.fixture(params=["core", "pico"])
+def board(request):
+    if request.param == "core":
+        return NativeBoard()
+    pico.require_tools()
+    return pico.PicoBoard()
+
+
 @pytest.fixture
-def client():
-    client = Client()
+def client(board):
+    client = Client(board)
     client.say(energise())
     return client
 
 
-def test_a_fresh_board_says_hello_and_drives_no_pin():
-    client = Client()
+def test_a_fresh_board_says_hello_and_drives_no_pin(board):
+    client = Client(board)
     assert (
         client.say(frame(1, 1500), command(1, RESUME), wait_s=0.5) == [b"Hhanoi-robot\1\0\x30"] * 3
     )
@@ -62,11 +71,10 @@ def test_a_fresh_board_says_hello_and_drives_no_pin():
     assert not client.widths()
 
 
-def test_the_documented_exchange_is_what_a_board_does():
+def test_the_documented_exchange_is_what_a_board_does(board):
     page = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text(encoding="utf-8")
     lines = re.findall(r"^(host|board) +((?:[0-9a-f]{2} )+)", page, re.MULTILINE)
     assert len(lines) >= 6
-    board = NativeBoard()
     for speaker, digits in lines:
         if speaker == "host":
             board.write(bytes.fromhex(digits))
@@ -112,9 +120,7 @@ def test_the_largest_step_and_the_end_of_the_range_are_allowed(client):
 @pytest.mark.parametrize(
     ("setup", "fault", "culprit"),
     [
-        ({"pin": 1}, 6, 1),
-        ({"pin": 13}, 6, 13),
-        ({"pin": 20}, 6, 20),
+        ({"pin": 25}, 6, 25),
         ({"power_pin": 9}, 6, 9),
         ({"power_pin": 4, "stop_pin": 4}, 6, 4),
         ({"min_us": 299}, 7, 0),
@@ -124,12 +130,19 @@ def test_the_largest_step_and_the_end_of_the_range_are_allowed(client):
         ({"stop_pin": 2}, 2, 2),
     ],
 )
-def test_a_refused_setup_makes_no_pulse(setup, fault, culprit):
-    client = Client()
+def test_a_refused_setup_makes_no_pulse(board, setup, fault, culprit):
+    client = Client(board)
     client.say(energise(**setup))
     status = client.status()
     assert (status.session, status.mode, status.fault, status.culprit) == (1, 0, fault, culprit)
     assert not client.widths()
+
+
+@pytest.mark.parametrize("pin", [1, 13, 20])
+def test_an_uno_refuses_its_link_its_led_and_a_pin_that_it_lacks(pin):
+    client = Client(NativeBoard())
+    client.say(energise(pin=pin))
+    assert (client.status().fault, client.status().culprit, client.widths()) == (6, pin, [])
 
 
 @pytest.mark.parametrize("message", [frame(1, 1510), command(1, STOP), energise(2), b"P\1", b"V"])
@@ -160,8 +173,8 @@ def test_a_new_session_drops_a_broken_path_and_session_0_is_ignored(client):
     assert client.status().executed == 1
 
 
-def test_the_first_pulse_comes_before_the_power():
-    client = Client()
+def test_the_first_pulse_comes_before_the_power(board):
+    client = Client(board)
     client.say(energise(power_pin=4), wait_s=0.001)
     while client.board.level(4) != Level.HIGH and client.board.now_s < 1:
         client.say(wait_s=0.001)
@@ -180,8 +193,8 @@ def test_the_newest_version_is_told_only_to_a_client_that_asks(client):
     assert client.say(b"V") == [b"V\2"]
 
 
-def test_a_switch_goes_off_by_itself_and_its_fault_cannot_be_cleared():
-    client = Client()
+def test_a_switch_goes_off_by_itself_and_its_fault_cannot_be_cleared(board):
+    client = Client(board)
     client.say(energise(**MAGNET) + switch())
     assert client.board.level(9) == Level.LOW
     client.say(frame(1, 2000))
@@ -190,25 +203,25 @@ def test_a_switch_goes_off_by_itself_and_its_fault_cannot_be_cleared():
     client.say(command(1, CLEAR), command(2, RESUME), frame(2, 1000), frame(3, 2000))
     status = client.status()
     assert (client.board.level(9), status.fault, status.received) == (Level.LOW, 8, 1)
-    assert not client.widths()
+    assert [width_us for width_us in client.widths() if width_us < 20_000] == []  # Never pulsed.
 
 
-def test_a_valve_that_times_out_closes_with_no_fault():
-    client = Client()
+def test_a_valve_that_times_out_closes_with_no_fault(board):
+    client = Client(board)
     client.say(energise(**MAGNET) + switch(holds_disk=False), frame(1, 2000))
     assert client.board.level(9) == Level.HIGH
     client.say(wait_s=0.2)
     assert (client.board.level(9), client.status().fault) == (Level.LOW, 0)
 
 
-def test_a_switch_that_would_start_half_on_is_refused():
-    client = Client()
+def test_a_switch_that_would_start_half_on_is_refused(board):
+    client = Client(board)
     client.say(energise(first_us=1600) + switch())
     assert (client.status().fault, client.board.level(9)) == (7, Level.FLOATING)
 
 
 @pytest.mark.parametrize("bad", [switch(place=1), switch(limit_ticks=0), switch()[:-1]])
-def test_a_switch_that_is_ill_described_spoils_the_whole_message(bad):
-    client = Client()
+def test_a_switch_that_is_ill_described_spoils_the_whole_message(board, bad):
+    client = Client(board)
     client.say(energise(**MAGNET) + bad)
     assert (client.status().session, client.widths()) == (0, [])

@@ -1,4 +1,4 @@
-"""From planned frames, through pyserial and the AVR image, to the disks."""
+"""From planned frames, through pyserial and a chip's image, to the disks."""
 
 import pytest
 
@@ -7,6 +7,7 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig import load_rig
 from hanoi_robot.simulator.twin import Twin
 from testbed.dry_run import solve_frames, tower
+from testbed.firmware import pico
 from testbed.firmware.bench import Bench
 from testbed.firmware.build import require_avr_tools
 from testbed.firmware.cable import TerminalCable
@@ -31,6 +32,16 @@ def test_the_avr_image_solves_three_disks_as_judged_from_its_pins(need):
     pulses_us = solve_on(bench, 3)
     assert (twin.world().stacks, twin.sense()) == ({"A": [], "B": [], "C": [3, 2, 1]}, None)
     assert bench.played(pulses_us)
+
+
+@pytest.mark.parametrize("name", ["sixdof", "mearm", "eezybotarm"])
+def test_the_shipped_pins_move_a_disk_on_a_pico(name):
+    pico.require_tools()
+    rig = load_rig(name)
+    twin = Twin(rig, tower(rig, 1))
+    bench = Bench(rig, twin, board=pico.PicoBoard(), cable=TerminalCable)
+    assert bench.played(solve_on(bench, 1))
+    assert (twin.world().stacks["C"], twin.sense()) == ([1], None)
 
 
 @pytest.mark.parametrize("name", ["braccio", "mearm", "eezybotarm"])

@@ -10,6 +10,8 @@ from hanoi_robot.rig import load_rig
 from testbed.dry_run import tower
 
 UNO, CH340, UNO_R4 = (0x2341, 0x0043), (0x1A86, 0x7523), (0x2341, 0x0069)
+PICO = (0x2E8A, 0x000A)
+PICO_2 = (0x2E8A, 0x000F)
 
 
 def plug_in(monkeypatch, ports):

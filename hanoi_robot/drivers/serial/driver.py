@@ -237,11 +237,12 @@ class SerialDriver:
 
     def _begin_watch(self) -> StopSwitchWatch:
         """Start watching the stop switch, unless that could drop a held arm."""
-        if self._port is None and power_marker.is_marked(self._device or find_port()):
+        was_closed = self._port is None
+        if was_closed and power_marker.is_marked(self._device or find_port()):
             raise MachineError(_LEFT_ON)
         port, hello = self._connect()
         # A marker ends when the computer restarts, and a Pico with power of its own does not.
-        if not opening_resets(port.device) and describe(port, self._clock).holding:
+        if was_closed and hello.session and describe(port, self._clock).holding:
             raise MachineError(_LEFT_ON)
         return StopSwitchWatch(port, self._clock, self._setup, hello.session)
 

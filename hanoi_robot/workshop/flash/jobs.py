@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.drivers.serial import ports, power_marker, probe
 from hanoi_robot.drivers.serial.identity import WrongBoardError, family_on
-from hanoi_robot.errors import InputError, MachineError
+from hanoi_robot.errors import HanoiError, InputError, MachineError
 from hanoi_robot.rig import Rig
-from hanoi_robot.rig.boards import ARDUINO, PICO
+from hanoi_robot.rig.boards import ARDUINO, PICO, BoardFamily
 from hanoi_robot.workshop import boot_drive
 from hanoi_robot.workshop.doctor.held_arm import reset_hazard
 from hanoi_robot.workshop.flash.models import BOARDS, BoardModel, board_named, only_model
@@ -188,25 +188,37 @@ def plan(rig: Rig, port: str | None = None, board: str | None = None) -> FlashJo
     """
     named = board_named(board) if board else None
     in_file = rig.wiring.serial.family if rig.wiring.serial else None
-    expected = named or only_model(in_file)
-    find_tools(expected)  # Without tools, the steps for the IDE matter more than the port.
-    port = ports.named_port(rig, port)
     family = named.family if named else in_file
+    try:
+        kind, model, place = _find_board(ports.named_port(rig, port), named, family)
+    except HanoiError:
+        find_tools(named or only_model(family))  # Without tools, the IDE's steps matter more.
+        raise
+    return kind(rig, model, find_tools(model), place)
+
+
+def _find_board(
+    port: str | None, named: BoardModel | None, family: BoardFamily | None
+) -> tuple[type[FlashJob], BoardModel, str]:
+    """Return how to flash the board that is meant, its model and its place. Or raise.
+
+    `named` is the model that --board gives, and `family` is its family or else the rig file's.
+    """
     if family is not ARDUINO and (drive := _drive_to_flash(port, pico_wanted=family is PICO)):
-        return BootloaderFlash(rig, BOARDS["pico"], find_tools(BOARDS["pico"]), str(drive))
+        return BootloaderFlash, BOARDS["pico"], str(drive)
     port = port or _only_port(pico_wanted=family is PICO)
     if not ports.is_present(port):
         raise ports.no_such_port(port)
     found = family_on(port)
     if found and named and found is not named.family:
         raise InputError(
-            f"The board on {port} is {found.with_article}, so --board {board} does not fit it. "
+            f"The board on {port} is {found.with_article}, not the {named.title}. "
             "Correct --board, or choose the arm's port with --port."
         )
     if found and family and found is not family:
         raise WrongBoardError(port, found, family)
-    model = named or _model_on(port, expected or only_model(found))
-    return _JOBS[model.family.name](rig, model, find_tools(model), port)
+    model = named or _model_on(port, only_model(family or found))
+    return _JOBS[model.family.name], model, port
 
 
 def _drive_to_flash(port: str | None, *, pico_wanted: bool) -> boot_drive.BootDrive | None:

@@ -42,7 +42,11 @@ class Pico {
     chip.sram.set(this.image);
     chip.core.VTOR = RAM_START;
     chip.core.reset();
-    chip.findPeripheral(WATCHDOG).onWatchdogTrigger = () => (this.restartDue = true);
+    const watchdog = chip.findPeripheral(WATCHDOG);
+    watchdog.onWatchdogTrigger = () => {
+      watchdog.alarm.enable = false; // Or it would fire for ever, within this very instant.
+      this.restartDue = true;
+    };
     chip.uart[0].onByte = (byte) => this.fromBoard.push(byte);
     this.wire = chip.clock.createAlarm(() => this.deliverByte());
     for (const pin of chip.gpio) this.probe(pin);

@@ -8,6 +8,7 @@ from gpiozero.pins.pi import PiBoardInfo
 
 from hanoi_robot.drivers.pi.pwm_channels import overlay_lines
 from hanoi_robot.rig import load_rig
+from hanoi_robot.rig.boards import PICO
 
 DOCS = Path(__file__).parents[3] / "docs"
 
@@ -24,6 +25,7 @@ def labels(diagram):
         ("arduino", "mearm", "serial", r"D(\d+)"),
         ("arduino", "eezybotarm", "serial", r"D(\d+)"),
         ("arduino-six", "sixdof", "serial", r"D(\d+)"),
+        ("pico", "sixdof", "serial", r"GP(\d+) .*"),
         ("pi", "sixdof", "gpio", r"GPIO (\d+) .*"),
         ("pi", "sixdof", "pwm", r"GPIO (\d+) .*"),
         ("pca9685", "sixdof", "pca9685", r"(\d+)"),
@@ -54,6 +56,18 @@ def test_header_positions_are_the_pis():
     assert len(drawn) > 15
     for name, position in drawn:
         assert header[int(position)].name == name.replace("3.3 V", "3V3").replace(" ", "")
+
+
+def test_the_picos_diagram_and_table_have_its_header_positions_and_every_rigs_pins():
+    drawn = re.findall(r"GP(\d+) \((\d+)\)", "\n".join(labels("pico")))
+    assert len(drawn) == 8
+    assert all(PICO.header_position(int(pin)) == int(position) for pin, position in drawn)
+    page = (DOCS / "wiring.md").read_text(encoding="utf-8")
+    pins = list(map(int, re.findall(r"\d+", re.search(r"\| Rig \| GP.*", page)[0])))
+    for name in ("sixdof", "mearm", "eezybotarm", "crane"):
+        cells = re.search(rf"^\| `{name}` \|(.*)\|$", page, re.MULTILINE)[1].split("|")
+        listed = {cell.strip(): pin for cell, pin in zip(cells, pins, strict=True) if cell.strip()}
+        assert listed == load_rig(name).wiring.serial.pins
 
 
 def test_the_overlay_lines_are_the_doctors():
