@@ -75,7 +75,9 @@ def test_it_comes_to_rest_slowly_and_touches_nothing(name, kind):
 
 
 def test_the_roll_and_the_jaws_wait_until_the_hand_is_aloft():
-    first, frames, _ = way_home(rest_pose(RIG).with_grip(0), roll_deg=10)
+    way = way_home(rest_pose(RIG).with_grip(0), roll_deg=10)
+    first = way.first
+    frames = way.frames
     assert first.targets_deg[4] == pytest.approx(10)
     changing = [f for f in frames if 10.01 < f.targets_deg[4] < 92.79 or 0 < f.pose.grip_mm < 39]
     assert forward(RIG, [frame.pose for frame in changing])[:, -1, 2].min() > 170
