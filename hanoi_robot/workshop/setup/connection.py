@@ -31,6 +31,7 @@ _PAGE_REMEDIES = {
 """By a finding's code: the remedies that are buttons here, and commands in a terminal."""
 _FLAGS_AS_BUTTONS = {
     r"Give --port, or `port` in the rig file,": "Under “Another port”, choose",
+    r"check --port or `port` in the rig file": "check again",
     r"with --port": "under “Another port”",
     r"another --port": "“Another port”",
     r"try --backend [\w ]+": "go back and choose its pins",

@@ -2,6 +2,7 @@
 
 import { Stage } from "../view/stage.js";
 import { h } from "../web/dom.js";
+import { CanvasElement } from "./canvas_element.js";
 import { drawCloseUp } from "./close_up.js";
 
 /** Return a picture of a scene. The geometry and the scene are as `Stage` takes them. */
@@ -10,46 +11,34 @@ export function armPicture(geometry, scene, label, closeUp = null) {
   return h("arm-picture", props);
 }
 
-class ArmPicture extends HTMLElement {
-  #canvas = document.createElement("canvas");
-  #observer = new ResizeObserver(() => this.#draw());
+class ArmPicture extends CanvasElement {
   #picture = {};
   #stage = null;
   #stageKey = null;
 
-  constructor() {
-    super();
-    this.#canvas.style.cssText = "position: absolute; width: 100%; height: 100%";
-    this.attachShadow({ mode: "open" }).append(this.#canvas);
-  }
-
-  connectedCallback() {
-    this.#observer.observe(this);
-  }
-
   disconnectedCallback() {
-    this.#observer.disconnect();
+    super.disconnectedCallback();
     this.#closeStage();
   }
 
   set picture(next) {
     const isSame = Object.keys(next).every((part) => next[part] === this.#picture[part]);
     this.#picture = next;
-    if (!isSame) this.#draw();
+    if (!isSame) this.draw();
   }
 
-  #draw() {
+  draw() {
     const { geometry, scene, closeUp } = this.#picture;
     if (!geometry || !this.clientWidth || !this.clientHeight) return;
     if (closeUp) {
       this.#closeStage();
-      drawCloseUp(this.#canvas, geometry, scene, closeUp);
+      drawCloseUp(this.canvas, geometry, scene, closeUp);
       return;
     }
     const key = JSON.stringify(geometry);
     if (key !== this.#stageKey) {
       this.#closeStage();
-      this.#stage = new Stage(this.#canvas, geometry);
+      this.#stage = new Stage(this.canvas, geometry);
       this.#stageKey = key;
     }
     this.#stage.draw(scene);

@@ -7,6 +7,7 @@ import { FONT, INK } from "../view/palette.js";
 import { Ground } from "../view/shadows.js";
 import { add, scale } from "../view/vectors.js";
 import { h } from "../web/dom.js";
+import { CanvasElement } from "./canvas_element.js";
 
 const DEGREE = Math.PI / 180;
 // From the arm's right, and far enough round and up for the gap between the jaws to show.
@@ -23,33 +24,17 @@ export function armSketch(drawing, fields, focus) {
   return h("arm-sketch", { ...props, ".sketch": { drawing, fields, focus } });
 }
 
-class ArmSketch extends HTMLElement {
-  #canvas = document.createElement("canvas");
-  #observer = new ResizeObserver(() => this.#draw());
+class ArmSketch extends CanvasElement {
   #ground = new Ground();
   #sketch = null;
   #drawnKey = null;
 
-  constructor() {
-    super();
-    this.#canvas.style.cssText = "position: absolute; width: 100%; height: 100%";
-    this.attachShadow({ mode: "open" }).append(this.#canvas);
-  }
-
-  connectedCallback() {
-    this.#observer.observe(this);
-  }
-
-  disconnectedCallback() {
-    this.#observer.disconnect();
-  }
-
   set sketch(next) {
     this.#sketch = next;
-    if (JSON.stringify(next) !== this.#drawnKey) this.#draw();
+    if (JSON.stringify(next) !== this.#drawnKey) this.draw();
   }
 
-  #draw() {
+  draw() {
     const { clientWidth, clientHeight } = this;
     if (!this.#sketch || !clientWidth || !clientHeight) return;
     this.#drawnKey = JSON.stringify(this.#sketch);
@@ -60,7 +45,7 @@ class ArmSketch extends HTMLElement {
     // Framed for every view at once, so that the arm stays put as the claw opens and shuts.
     const points = Object.values(views).flatMap((view) => pointsOf(geometry, view));
     const camera = new Camera(geometry, points, BEARING, ELEVATION);
-    const canvas = this.#canvas;
+    const { canvas } = this;
     canvas.width = Math.round(clientWidth * devicePixelRatio);
     canvas.height = Math.round(clientHeight * devicePixelRatio);
     camera.frame(canvas.width, canvas.height);

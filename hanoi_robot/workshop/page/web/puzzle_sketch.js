@@ -38,7 +38,7 @@ export function puzzleSketch({ sizes_mm: mm, measured }, fields, focus) {
     const value = measured.includes(key) ? valueText(mm[key]) : "";
     return lengthLine(lines[key], index + 1, value, key === focus);
   });
-  const height = place.row + (k * deepMm) / 2 + 2 * ASIDE;
+  const height = place.row + (k * deepMm) / 2 + 2.2 * ASIDE;
   const props = { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": "What to measure" };
   return h("svg.sketch", props, h("g", fromFront(mm, place)), h("g", fromAbove(mm, place)), labels);
 }

@@ -213,8 +213,8 @@ def _design(bench: Bench, arm: MeasuredArm, wish: PuzzleWish) -> StoredDesign | 
         return earlier
     screen = Screen(
         "Designing" if wish.kind else "Finding a place for your puzzle",
-        "Layouts are being tried on simulated arms, each with errors of its own. That takes a "
-        "minute or two, and several times as long on a Raspberry Pi.",
+        "Layouts are being tried on simulated arms, each with errors of its own. That takes "
+        "one to three minutes, and several times as long on a Raspberry Pi.",
     )
     try:
         return work_or_cancel(bench.page, screen, partial(_search, arm, wish))
