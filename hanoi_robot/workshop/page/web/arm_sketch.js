@@ -73,7 +73,7 @@ function pointsOf(geometry, { scene, lines }) {
   ];
 }
 
-/** Draw a length as a line beside the arm, tied to its two ends. `unit` is in the canvas's pixels. */
+/** Draw a length as a line beside the arm, tied to its two ends. `unit` is in pixels. */
 function drawLength(pen, camera, { ends_mm, aside_mm, length_mm }, number, { colour, unit }) {
   const ends = ends_mm.map((end) => camera.project(end));
   const [from, to] = ends_mm.map((end) => camera.project(add(end, aside_mm)));

@@ -53,9 +53,10 @@ function fromFront(mm, { k, deck, table, left, right, pegs }) {
   const count = mm.diameters_mm.length;
   const thick = k * mm.thickness_mm;
   const tall = k * mm.peg_height_mm;
+  const slim = k * mm.peg_mm;
   return [
     box(left, deck, right - left, table - deck, css(WOOD), 3),
-    pegs.map((x) => box(x - (k * mm.peg_mm) / 2, deck - tall, k * mm.peg_mm, tall, toned(WOOD, 0.8))),
+    pegs.map((x) => box(x - slim / 2, deck - tall, slim, tall, toned(WOOD, 0.8))),
     mm.diameters_mm.map((diameter, index) => {
       const top = deck - (count - index) * thick;
       const colour = css(diskColour(index + 1));
@@ -67,7 +68,9 @@ function fromFront(mm, { k, deck, table, left, right, pegs }) {
 /** Return the same from above, with the largest disk on the last peg to show its hole. */
 function fromAbove(mm, { k, row, left, right, pegs }) {
   const disc = (cx, diameter, fill) => h("circle", { cx, cy: row, r: (k * diameter) / 2, fill });
-  const disks = mm.diameters_mm.map((each, index) => disc(pegs[0], each, css(diskColour(index + 1))));
+  const disks = mm.diameters_mm.map((each, index) =>
+    disc(pegs[0], each, css(diskColour(index + 1))),
+  );
   const wide = k * mm.board_width_mm;
   return [
     box(left, row - wide / 2, right - left, wide, toned(WOOD, 0.62), 3),
@@ -85,7 +88,10 @@ function linesOf(mm, { k, deck, table, row, left, right, pegs }) {
     ends: [-1, 1].map((side) => [x + (side * k * size) / 2, y]),
     aside: [0, lineY - y],
   });
-  const upright = (x, from, to, lineX) => ({ ends: [from, to].map((y) => [x, y]), aside: [lineX - x, 0] });
+  const upright = (x, from, to, lineX) => ({
+    ends: [from, to].map((y) => [x, y]),
+    aside: [lineX - x, 0],
+  });
   const widest = mm.diameters_mm.at(-1);
   const tip = deck - k * mm.peg_height_mm;
   const half = (k * mm.board_width_mm) / 2;

@@ -81,7 +81,8 @@ function host({ host: name, host_wires: wires }, top) {
       words("host-pin", 212, y + 4, there),
     ];
   });
-  return [box(196, 8, 194, 118, BOARD_COLOURS.pi, 7), words("board-name", 335, 28, name), ...joined];
+  const pi = box(196, 8, 194, 118, BOARD_COLOURS.pi, 7);
+  return [pi, words("board-name", 335, 28, name), ...joined];
 }
 
 /** Return one of the board's pins, on its right edge, with its name. */
