@@ -222,10 +222,10 @@ def assemble(
             world = TrueWorld(simulator)
         stack.callback(observer.close)
         homing = homing_for(rig)
-        # Calibration plans on a rig of its own, on which the next process could not go on.
-        if isinstance(driver, SerialDriver) and not believed:
-            record = stack.enter_context(closing(PathRecord(arm.folder, clock)))
-            homing = BoardTakeover(driver, store, record)
+        if isinstance(driver, SerialDriver):
+            # Calibration plans on a rig of its own, on which the next process could not go on.
+            record = PathRecord(None if believed else arm.folder, clock)
+            homing = BoardTakeover(driver, store, stack.enter_context(closing(record)))
         controller = Controller(motion, driver, store, clock, observer, world, homing)
         stack.callback(controller.close)
         controller.on_scene.append(lambda _: observer.expose())

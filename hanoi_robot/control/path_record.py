@@ -66,8 +66,9 @@ class _StoredPath(BaseModel):
 class PathRecord:
     """The legs from the one that the arm is on to the last one that is planned."""
 
-    def __init__(self, folder: Path, clock: Clock) -> None:
-        self._file = folder / FILE_NAME
+    def __init__(self, folder: Path | None, clock: Clock) -> None:
+        """With no folder, nothing is read or stored."""
+        self._file = folder / FILE_NAME if folder else None
         self._writer = Worker("path", clock)
         self._legs: list[PathLeg] = []
         self._frames_before = 0
@@ -75,6 +76,8 @@ class PathRecord:
 
     def read(self) -> list[PathLeg]:
         """Return the stored legs, or none if the file is missing, damaged or of another version."""
+        if self._file is None:
+            return []
         with suppress(OSError, EOFError, zlib.error, ValidationError, InputError):
             stored = _StoredPath.model_validate_json(gzip.decompress(self._file.read_bytes()))
             return [_restored(leg) for leg in stored.legs]
@@ -89,7 +92,7 @@ class PathRecord:
         """Store any frames that have joined the timeline. Call it every tick; it never waits."""
         timeline = sequencer.timeline
         noted = self._legs[-1].last - self._frames_before if self._legs else 0
-        if noted == timeline.length:
+        if self._file is None or noted == timeline.length:
             return
         first = self._frames_before + noted + 1
         frames = timeline.frames_after(noted)
@@ -102,19 +105,20 @@ class PathRecord:
             leg = PathLeg(first, frames, sequencer.stance, sequencer.arrangement, move)
         executed = self._frames_before + timeline.executed
         self._legs = [*(each for each in self._legs if each.last >= executed), leg]
-        self._writer.submit(partial(self._write, self._legs))
+        self._writer.submit(partial(_write, self._file, self._legs))
 
     def close(self) -> None:
         """Wait for the write that is under way."""
         self._writer.close()
 
-    def _write(self, legs: Sequence[PathLeg]) -> None:
-        """Replace the file. It is not synced, to spare an SD card: gzip's CRC shows a torn one."""
-        text = _StoredPath(legs=[_stored(leg) for leg in legs]).model_dump_json()
-        try:
-            self._file.write_bytes(gzip.compress(text.encode(), compresslevel=1))
-        except OSError as error:
-            log.warning("After a crash, the arm could not carry on by itself: %s", error)
+
+def _write(file: Path, legs: Sequence[PathLeg]) -> None:
+    """Replace the file. It is not synced, to spare an SD card: gzip's CRC shows a torn one."""
+    text = _StoredPath(legs=[_stored(leg) for leg in legs]).model_dump_json()
+    try:
+        file.write_bytes(gzip.compress(text.encode(), compresslevel=1))
+    except OSError as error:
+        log.warning("After a crash, the arm could not carry on by itself: %s", error)
 
 
 def _stored(leg: PathLeg) -> _StoredLeg:

@@ -20,7 +20,7 @@ def require_pi() -> None:
         raise SetupError(
             "not_a_pi",
             "This computer is not a Raspberry Pi, so it has no pins for the arm.",
-            "Use an Arduino with --backend serial, or the simulator with --backend sim.",
+            "Use an Arduino or a Pico with --backend serial, or the simulator with --backend sim.",
         )
 
 

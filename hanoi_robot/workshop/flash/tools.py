@@ -99,12 +99,12 @@ def find_tools(board: BoardModel | None) -> BuildTools:
         return ArduinoCli()
     if core.in_debian and DebianTools.installed():
         return DebianTools()
-    missing = "arduino-cli is not installed."
+    choice = f"the {board.title}" if board else "your board"
+    missing = f"Building for {choice} needs arduino-cli, which is not installed."
     from_apt = ""
     if core.in_debian:
         missing = "Neither arduino-cli nor arduino-builder with avrdude is installed."
         from_apt = f"run `sudo apt install {DEBIAN_PACKAGES}`, or " if shutil.which("apt") else ""
-    choice = f"the {board.title}" if board else "your board"
     steps = [
         *core.ide_steps,
         f"Open {SKETCH}",
