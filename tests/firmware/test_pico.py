@@ -56,12 +56,21 @@ def test_the_host_and_the_board_agree_on_which_pins_work_and_each_gets_its_own_p
             bench.energise(frame_of(rig, [1000 + pin]))
             bench.pulses.clear()
             bench.tick(2)
-            # The pin 16 before this one had the same output in an earlier session.
             assert {(each.pin, each.width_us) for each in bench.pulses} == {(pin, 1000 + pin)}
             bench.driver.power_off()
         else:
             with pytest.raises(FaultError, match=f"refused pin {pin}. A Pico has GP0 to GP22"):
                 bench.energise(frame_of(rig, [1500]))
+
+
+def test_a_pin_of_an_earlier_session_gets_none_of_the_pulses_of_the_pin_16_away():
+    earlier = on_pins(0, 1, 2, 3, 4, 5)
+    earlier.energise(FIRST)
+    earlier.driver.power_off()
+    bench = on_pins(16, 17, 18, 19, 20, 21, board=earlier.board)
+    bench.clock.sleep(earlier.board.now_s)
+    bench.energise(FIRST)
+    assert {pulse.pin for pulse in bench.pulses} == set(range(16, 22))
 
 
 def test_two_pulsed_pins_16_apart_are_refused_before_any_pulse():
