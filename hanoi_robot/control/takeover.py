@@ -24,6 +24,11 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig import Rig
 
+_NEEDS_SUPPORT = (
+    "The board is still holding the arm up, but cannot take it to rest. Support the arm before its "
+    "servos are switched off, which --yes does without asking."
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class RestOfPath(WayHome):
@@ -96,7 +101,6 @@ class BoardTakeover(HomingStrategy):
         was_offered = self._way(belief) is not None
         self._found = None
         held = self._driver.held_session()
-        self.warning = held.fault.message if held and held.fault and not held.can_go_on else None
         if held and belief.powered and not belief.parked:
             self._found = self._find_way(motion, held)
         elif held:
@@ -106,6 +110,10 @@ class BoardTakeover(HomingStrategy):
             self.blocked = not parked
         if was_offered and self._found is None:
             self.blocked = True
+        self.warning = None
+        if held and self._found is None and not self._store.belief.parked:
+            cause = f"{held.fault.message} " if held.fault and not held.can_go_on else ""
+            self.warning = f"{cause}{_NEEDS_SUPPORT}"
 
     def plan_blind_start(self, motion: Choreographer) -> WayHome:
         """Return the rest of the path, or else a start at rest. Raise if the path has been lost."""
@@ -113,7 +121,7 @@ class BoardTakeover(HomingStrategy):
             self._record.begin(way.legs, way.executed)
             return way
         if self.blocked:
-            why = self.warning or "Its board does not hold it on a path that is known."
+            why = self.warning or "Its board no longer holds it."
             raise fault_error(FaultCode.STOPPED, f"The arm cannot park. {why}")
         self._record.begin()
         return super().plan_blind_start(motion)

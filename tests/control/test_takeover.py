@@ -94,6 +94,7 @@ def test_the_magnet_goes_off_at_its_limit_and_then_a_person_takes_the_arm(bench)
     with bench.host(owner) as start_up:
         assert steps(start_up.machine.controller.scene)[0] is RecoveryStep.POWER_OFF
     assert f"The tool was on for {LIMIT_S} s" in owner.heard[0]
+    assert "Support the arm before" in owner.heard[0]
     assert bench.longest_gap_s() < 0.05
 
 
