@@ -126,17 +126,21 @@ class Search:
         return best
 
     def tighten(self, best: Tried, adjustments: Sequence[Adjustment]) -> Tried:
-        """Make all these adjustments at once, again and again, until that adds a failure.
+        """Make all these adjustments at once, again and again, while that adds no failure.
 
-        This gets near the quickest rig in a few trials, and gives up each margin evenly.
+        Then go on with each half of them, down to pairs. This gets near the quickest rig in a few
+        trials, and gives up each margin evenly.
         """
-        while self.effort_left > 0:
+        while self.effort_left > 0 and len(adjustments) > 1:
             rig = best.rig
             for adjust in adjustments:
                 rig = adjust(rig) or rig
-            tighter = self.try_rig(rig, best.failures) if rig != best.rig else None
-            if tighter is None:
+            if rig == best.rig:
                 break
+            tighter = self.try_rig(rig, best.failures)
+            if tighter is None:
+                middle = len(adjustments) // 2
+                return self.tighten(self.tighten(best, adjustments[:middle]), adjustments[middle:])
             best = tighter
         return best
 

@@ -75,12 +75,12 @@ class WorkshopPegs(WorkshopGuide):
         return [partial(_with_thicker_disks, by_mm=2, grip_higher_mm=1)]
 
     def reshapes_for_speed(self) -> list[Adjustment]:
-        """Return adjustments that shorten the way: thinner or narrower disks, shorter pegs."""
+        """Return adjustments that shorten the way: shorter pegs, narrower or thinner disks."""
         return [
-            partial(_with_thicker_disks, by_mm=-1, grip_higher_mm=-0.5),
-            partial(_with_thicker_disks, by_mm=-1, grip_higher_mm=-1),
             partial(_with_shorter_pegs, by_mm=2, least_over_stack_mm=6),
             partial(_with_closer_sizes, by_mm=1, least_step_mm=4),
+            partial(_with_thicker_disks, by_mm=-1, grip_higher_mm=-0.5),
+            partial(_with_thicker_disks, by_mm=-1, grip_higher_mm=-1),
         ]
 
     def with_printed_aids(self) -> Rig:
