@@ -44,6 +44,8 @@ class Mark(Table):
         """Name the mark as the wizard's messages do."""
         if self.at == "tip":
             return f"the tip of {self.peg} (jaws wide)" if self.wide else f"the tip of {self.peg}"
+        if self.wide:
+            return f"the disk on {self.peg} (jaws wide)"
         return f"the disk on {self.peg} (arriving from the {'left' if self.side > 0 else 'right'})"
 
 

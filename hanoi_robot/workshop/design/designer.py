@@ -23,6 +23,8 @@ MOST_TRIAL_FAILURES = 6
 """A rig that fails on more of the search's trial arms is not worth a full check."""
 MOST_CHECK_FAILURES = 4
 """A rig that fails on this many of `check`'s 40 arms only just passes."""
+FEEDBACK_COST = 4
+"""An arm with a feedback loop takes about this many times as long to simulate."""
 
 
 @dataclass
@@ -115,6 +117,8 @@ class Designer:
         steadier = adjustments.for_reliability(room, reshapes)
         best = search.slow_down(search.reduce_failures(best, steadier, good_enough=0), steadier)
         self.fault = best.fault
+        if rig.closed_loop:  # What is left is spent on speed, which is not worth a long wait.
+            search.effort_left //= FEEDBACK_COST
         return room, best
 
     def _tightened(self, search: Search, best: Tried, room: float) -> Tried:

@@ -33,7 +33,7 @@ ROOF_MM = 3.0
 """A disk is at least this much thicker than its cone is high, for a roof over its hollow."""
 HIGHEST_RELEASE_MM = 6
 """A disk that falls from much higher than this may bounce off its cone."""
-FIRST_LIFT_MM = 8.0
+FIRST_LIFT_MM = 9.0
 RIM_MM = 2.0
 """The flat ring round the cone of the smallest disk."""
 SCREW_ROOM_MM = 16
@@ -43,7 +43,10 @@ SCREW_ROOM_MM = 16
 class WorkshopCones(WorkshopGuide):
     """Designs and describes disks and plinths that each carry a blunt cone."""
 
-    least_lift_mm = 4.0
+    axis_name = "the cone on {peg}"
+    top_name = "the flat top of the cone on {disk}"
+    top_sketch = ("   /-\\    cone", "[=======] disk")
+    least_lift_mm = 5.0  # With less, a stiff arm drags a disk over the cone beneath.
 
     @property
     def _nest(self) -> Nest:

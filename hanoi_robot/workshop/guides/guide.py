@@ -57,6 +57,10 @@ class WorkshopGuide:
     rig: Rig
     axis_name: ClassVar[str] = "the middle of plinth {peg}"
     """What calibration calls a stack's axis."""
+    top_name: ClassVar[str] = "the top face of {disk}"
+    """What calibration calls the highest part of a disk."""
+    top_sketch: ClassVar[tuple[str, ...]] = ("[=======] disk",)
+    """The rows that draw a disk from the side, from its highest part down."""
     axis_symbols: ClassVar[tuple[str, str]] = ("+", " ")
     """The characters that draw a stack's axis: from above, and from the side."""
     least_lift_mm: ClassVar[float] = 10.0

@@ -91,12 +91,13 @@ class WorkshopJaws(WorkshopTool[Jaws]):
 
     def aim(self, mark: Mark, depth_mm: float) -> str:
         """Return the words that tell a person where to put the jaws for a calibration mark."""
+        guide = workshop_guide(self.rig)
         if mark.at == "tip":
             edge = "the peg's tip"
         elif self.rig.pegs.names.index(mark.peg) < self.rig.disks.count:
-            edge = "the top face of the disk"
+            edge = guide.top_name.format(disk="the disk")
         else:
-            edge = "the top face of a disk that you hold on the plinth"
+            edge = guide.top_name.format(disk="a disk that you hold on the plinth")
         along_the_pads = (
             "halfway along them",
             "a quarter of the way from their back ends",
@@ -104,14 +105,15 @@ class WorkshopJaws(WorkshopTool[Jaws]):
         )[self._pad_quarters(depth_mm)]
         return (
             "Seen from above, move the jaws until "
-            f"{workshop_guide(self.rig).axis_name.format(peg=mark.peg)} is midway between the pads "
+            f"{guide.axis_name.format(peg=mark.peg)} is midway between the pads "
             f"and {along_the_pads}. Then, seen from the side, bring the pads' lower edge level "
             f"with {edge}."
         )
 
     def drawing(self, mark: Mark, depth_mm: float) -> list[tuple[str, str]]:
         """Return an ASCII sketch of the jaws on a mark, as rows of (top view, side view)."""
-        axis, shaft = workshop_guide(self.rig).axis_symbols
+        guide = workshop_guide(self.rig)
+        axis, shaft = guide.axis_symbols
         axis_row = 2 - self._pad_quarters(depth_mm)  # Of the five rows that draw the pads.
         indent = " " * (6 + axis_row)
         pads = "------##### pads"
@@ -119,7 +121,8 @@ class WorkshopJaws(WorkshopTool[Jaws]):
             side = ["", pads, f"{indent}^", *[f"{indent}|"] * 3]
         else:
             axis = f"( {axis} )"
-            side = [indent + shaft, indent + shaft, pads, f"{indent[4:]}[=======] disk", "", ""]
+            disk = [indent[4:] + row for row in guide.top_sketch]
+            side = [indent + shaft, indent + shaft, pads, *disk, "", ""][:6]
         gap = 11 if mark.wide or mark.at == "disk" else 7
         between_pads = (axis if row == axis_row else "" for row in range(5))
         above = [f"|{'':{gap}}|", *(f"#{text:^{gap}}#" for text in between_pads)]

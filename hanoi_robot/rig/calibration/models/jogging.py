@@ -18,6 +18,7 @@ SPARE_DEG = 12.0
 """What such a turn must leave of a servo's range, in case its horn is off."""
 MOST_TIP_MARKS = 6
 """Three marks with the jaws wide are enough for the claw, and more pegs give more marks already."""
+WIDE_DISK_MARKS = 3
 
 
 class CommandModel:
@@ -31,6 +32,9 @@ class CommandModel:
 
         Each tip is taught with the jaws narrow and then wide, and each disk from both sides. A hand
         that can tilt is levelled at the first tip and at the two outermost marks on disks.
+
+        The hand comes up to a wide mark, which shows the joints' friction. An arch that cuts its
+        corners depends on that, so there the disks get wide marks, if the tool can pass them.
         """
         pegs = rig.pegs.names
         levelled = []
@@ -43,6 +47,8 @@ class CommandModel:
             for peg in pegs
             for side in reversed(SIDES)
         ]
+        if rig.guide.cuts_corners and rig.gripper.opening_mm > rig.disks.diameters_mm[-1]:
+            disks += [mark.but(at="disk") for mark in wide[:WIDE_DISK_MARKS]]
         marks = tips + wide[: MOST_TIP_MARKS - len(tips)] + disks
         return [mark for mark in marks if mark.at in rig.guide.landmarks]
 

@@ -253,6 +253,8 @@ def jaw_gap_mm(rig: Rig, mark: Mark) -> float:
     """
     if mark.at == "tip":
         return rig.disks.diameters_mm[-1 if mark.wide else 0]
+    if mark.wide:  # The jaws go down beside the stack, to come up to the mark.
+        return rig.grasp(rig.disks.count).open.gap_mm
     grasp = rig.grasp(min(rig.pegs.names.index(mark.peg) + 1, rig.disks.count))
     return min(grasp.holding_mm + rig.motion.jaw_clearance_mm, grasp.open.gap_mm)
 
