@@ -61,6 +61,10 @@ class ConeGuide(Guide):
         """Return the cone's flat top. A magnet needs its washer, which would let a cup leak."""
         return TopFace(self.nest.top_mm, steel_mm=self.washer_mm, airtight=not self.washer_mm)
 
+    def misfits_by_hand(self) -> Iterator[str]:
+        """Yield no objection to calibrating by hand, since closed fingers can rest on a cone."""
+        yield from ()
+
     def warnings_from_above(self) -> Iterator[str]:
         """Yield no warning, since the cones centre what a magnet or a cup sets down."""
         yield from ()

@@ -100,10 +100,10 @@ class Guide(ABC):
             )
 
     def misfits_by_hand(self) -> Iterator[str]:
-        """Yield a sentence if the guide has no peg on which to calibrate a limp arm by hand."""
+        """Yield a sentence if the guide has nothing on which to calibrate a limp arm by hand."""
         yield (
-            "Teaching by hand needs pegs to close the fingers on. Fit pegs, and give their size in "
-            "[pegs] of the rig file."
+            "Teaching by hand needs pegs to close the fingers on, or cones to rest them on. Fit "
+            "either, and give their size in [pegs] or [disks.nest] of the rig file."
         )
 
     def warnings_from_above(self) -> Iterator[str]:

@@ -41,6 +41,8 @@ RUN_UP_DEG = 2.0
 SPARE_DEG = 1.0
 """The margin that a place to wait at leaves in each joint's range."""
 PALM_ROOM_MM = 1.5
+JAW_ROOM_MM = 3.0
+"""What a run-up leaves beside a stack, for the error of a hand that is still being jogged."""
 WATCH_S = 1.0
 """How long a joint that is too weak takes to show it."""
 LIFTS_DEG = (12.0, 6.0)
@@ -199,6 +201,8 @@ class Mover:
             with suppress(InputError):
                 joint_margin(self.rig, np.array([run_up]), "back off")
                 self._require_palm_clear(pose, run_up)
+                if arrival.rising:
+                    self._require_jaws_clear(self.stance.pose, run_up, pose)
                 backing_off = creep(self.rig, self.stance, run_up)
                 return [backing_off, creep(self.rig, backing_off.end, pose)]
         return [creep(self.rig, self.stance, pose)]
@@ -212,6 +216,12 @@ class Mover:
         too_near = self.knows_the_arm and after.distance_mm < PALM_ROOM_MM
         if too_near and after.distance_mm < self._palm_clearance(start).distance_mm:
             raise refusal("go there", f"its palm would come up against {after.obstacle}")
+
+    def _require_jaws_clear(self, *poses: Pose) -> None:
+        """Raise InputError if going through some poses brings a jaw up against a disk."""
+        nearest = Sweep(self.rig, np.array(poses), only="jaw").least_clearance(self.arrangement)
+        if nearest.obstacle.startswith("disk") and nearest.distance_mm < JAW_ROOM_MM:
+            raise refusal("go there", f"its jaw would come up against {nearest.obstacle}")
 
     def _palm_clearance(self, pose: Pose) -> Clearance:
         """Return the obstacle that is nearest to the hand's body in a pose, and its distance."""

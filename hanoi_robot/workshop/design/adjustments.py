@@ -7,6 +7,9 @@ from hanoi_robot.workshop.design.placement import PuzzleSite, place_puzzle, site
 from hanoi_robot.workshop.guides import workshop_guide
 from hanoi_robot.workshop.guides.guide import Adjustment
 
+MISPLACED_MM = 4.0
+"""Two plinths that are placed by a paper template may be this much nearer together than planned."""
+
 
 def for_reliability(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
     """Return the adjustments that may make a rig more reliable, the least troublesome first.
@@ -39,8 +42,9 @@ def for_speed(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
     return [
         *tightenings(room, reshapes),
         partial(_move_puzzle, room, out_mm=-5),
-        partial(_move_puzzle, room, out_mm=10),
+        partial(_move_puzzle, room, out_mm=20),
         partial(_move_puzzle, room, up_mm=10),
+        partial(_move_puzzle, room, up_mm=-20),
     ]
 
 
@@ -82,11 +86,21 @@ def _move_puzzle(
     now = site_of(rig)
     # The pegs' angles are rounded up. Without the 1 mm less, every move would part them a little.
     site = PuzzleSite(now.radius_mm + out_mm, now.floor_mm + up_mm, now.spacing_mm + apart_mm - 1)
-    least_gap_mm = max(2 * rig.guide.play_mm, 6)
-    if apart_mm < 0 and site.spacing_mm < rig.disks.diameters_mm[-1] + least_gap_mm:
+    if apart_mm < 0 and site.spacing_mm + 1 < _closest_spacing_mm(rig):
         return None
     moved = place_puzzle(rig, site, room)
     return moved if moved and moved.pegs != rig.pegs else None
+
+
+def _closest_spacing_mm(rig: Rig) -> float:
+    """Return the least distance between pegs that leaves room between stacks, and for the tool.
+
+    Calibration finds where the plinths were really screwed down, and the tool must fit there too.
+    """
+    widest_mm = rig.disks.diameters_mm[-1]
+    tool_mm = rig.gripper.aside_mm(rig.grasp(rig.disks.count).open.gap_mm)
+    between_stacks_mm = max(2 * rig.guide.play_mm, 6) + 1
+    return max(widest_mm + between_stacks_mm, tool_mm + widest_mm / 2 + MISPLACED_MM)
 
 
 def _reshape_puzzle(reshape: Adjustment, room: float, rig: Rig) -> Rig | None:

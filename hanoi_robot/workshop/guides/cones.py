@@ -34,6 +34,7 @@ ROOF_MM = 3.0
 HIGHEST_RELEASE_MM = 6
 """A disk that falls from much higher than this may bounce off its cone."""
 FIRST_LIFT_MM = 9.0
+LOWER_GRIP_MM = 1.0
 RIM_MM = 2.0
 """The flat ring round the cone of the smallest disk."""
 SCREW_ROOM_MM = 16
@@ -91,8 +92,11 @@ class WorkshopCones(WorkshopGuide):
         """Return the rig set to let a disk go before it could be pressed on the cone's slope.
 
         A sprung tool gives way instead, so it may go lower. A cone needs less lift than a peg.
+        Jaws grip below a disk's middle, since friction leaves a short descent high.
         """
         motion = super().with_first_release().motion
+        if "grip_height_mm" not in self.rig.gripper.unused_settings:
+            motion = motion.but(grip_height_mm=motion.grip_height_mm - LOWER_GRIP_MM)
         unpressed_mm = math.ceil(self._nest.height_mm - 2 * self.rig.gripper.press_mm)
         return self.rig.but(
             motion=motion.but(
