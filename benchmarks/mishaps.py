@@ -43,9 +43,9 @@ class Judge:
         self._held = scene.held
 
 
-def trial(seed, moves=MOVES_A_SEED, backend="sim", rate=0.02, disks=5):
+def trial(seed, moves=MOVES_A_SEED, backend="sim", rate=0.02, disks=5, rig="braccio"):
     """Take the tower to and fro, and return the counts of all that happened."""
-    arm = choose_arm("braccio", backend)
+    arm = choose_arm(rig, backend)
     with assemble(
         arm, clock=ManualClock(), journal="never", camera="sim", mishaps=rate, world_seed=seed
     ) as machine:
@@ -93,6 +93,7 @@ def seconds_a_move(camera, rig="braccio"):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rig", default="braccio", help="one with five disks")
     parser.add_argument("--moves", type=int, default=10_000)
     parser.add_argument("--backend", default="sim")
     parser.add_argument("--rate", type=float, default=0.02)
@@ -101,11 +102,11 @@ def main():
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HANOI_ROBOT_STATE_DIR"] = folder
-        blind, seeing = map(seconds_a_move, ("none", "sim"))
+        blind, seeing = (seconds_a_move(camera, options.rig) for camera in ("none", "sim"))
         print(f"{blind:.3f} s a move blind, and {seeing / blind - 1:.1%} more with the camera.")
         seeds = max(-(-options.moves // MOVES_A_SEED), 2)
         work = partial(
-            trial, moves=options.moves / seeds, backend=options.backend, rate=options.rate
+            trial, moves=options.moves / seeds, backend=options.backend, rate=options.rate, rig=options.rig
         )
         counts = Counter({"grips on a wrong belief": 0})
         with ProcessPoolExecutor() as pool:

@@ -1,8 +1,8 @@
 """Lets nesting disks fall off centre in physics, and counts those that the camera takes for landed.
 
-    python -m benchmarks.perching [--perched 100] [--first-seed N]
+    python -m benchmarks.perching [--rig crane] [--perched 100] [--first-seed N]
 
-Each try is two moves of the crane from a random arrangement. The first disk is knocked aside just
+Each try is two moves from a random arrangement. The first disk is knocked aside just
 before it lands, and physics decides whether it slides home, perches on the cone or falls off.
 """
 
@@ -80,11 +80,11 @@ def two_moves(rig, chance):
             return start, moves
 
 
-def trial(seed, tries=TRIES_A_SEED, aside_mm=ASIDE_MM):
+def trial(seed, tries=TRIES_A_SEED, aside_mm=ASIDE_MM, rig="crane"):
     """Return the counts of how each disk came to lie, with what the arm did next."""
     chance = random.Random(seed)
     counts = Counter()
-    arm = choose_arm("crane", "physics")
+    arm = choose_arm(rig, "physics")
     with assemble(
         arm, clock=ManualClock(), journal="never", camera="sim", world_seed=seed
     ) as machine:
@@ -117,6 +117,7 @@ def trial(seed, tries=TRIES_A_SEED, aside_mm=ASIDE_MM):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rig", default="crane")
     parser.add_argument("--perched", type=int, default=100, help="go on until so many have")
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     options = parser.parse_args()
@@ -125,7 +126,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HANOI_ROBOT_STATE_DIR"] = folder
         for seed in itertools.count(options.first_seed):
-            counts.update(trial(seed))
+            counts.update(trial(seed, rig=options.rig))
             if sum(n for (lay, _), n in counts.items() if lay == "perched") >= options.perched:
                 break
     print(f"Seeds {options.first_seed} to {seed}:")

@@ -40,6 +40,7 @@ def for_speed(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
     `reshapes` change the puzzle itself. `room` is the share of the margins that a layout keeps.
     """
     return [
+        partial(_change_setting, "jaw_clearance_mm", by_mm=-1),
         *tightenings(room, reshapes),
         partial(_move_puzzle, room, out_mm=-5),
         partial(_move_puzzle, room, out_mm=20),
@@ -49,14 +50,13 @@ def for_speed(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
 
 
 def tightenings(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
-    """Return the adjustments that give up some margin, and so can only shorten a move.
+    """Return the adjustments that give up some margin, and are sure to shorten a move.
 
     `reshapes` change the puzzle itself. `room` is the share of the margins that a layout keeps.
     """
     return [
         partial(_change_setting, "lift_clearance_mm", by_mm=-2),
         partial(_move_puzzle, room, apart_mm=-3),
-        partial(_change_setting, "jaw_clearance_mm", by_mm=-1),
         *(partial(_reshape_puzzle, reshape, room) for reshape in reshapes),
     ]
 
