@@ -1,6 +1,6 @@
 """Design for seeded arms, and judge each design in physics, which the search never sees.
 
-python -m benchmarks.design [seeded|braccio|shop|sixdof] [--count N] [--first-seed N]
+python -m benchmarks.design [seeded|shop|RIG] [--puzzle KIND] [--count N] [--first-seed N]
 
 Each simulated arm has the errors of `--arm-seed`, and is calibrated by the simulated eye first.
 """
@@ -16,11 +16,10 @@ import tomlkit
 
 from benchmarks.calibration import FIRST_SEED, calibrated, solve
 from hanoi_robot.errors import HanoiError
-from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.loading import parse_rig
 from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.physics import Physics
-from hanoi_robot.workshop.design import design_for
+from hanoi_robot.workshop.design import PuzzleKind, design_for
 from hanoi_robot.workshop.design.placement import site_of
 from testbed.rigs import edited_text
 
@@ -52,11 +51,11 @@ def in_physics(rig, seed):
     return fault and fault.message
 
 
-def designed(text, keep_puzzle=False):
+def designed(text, keep_puzzle=False, puzzle=None):
     """Return the rig as it is read back from its file, and a line about it."""
     began = time.process_time()
     try:
-        design = design_for(text, "rig", keep_puzzle=keep_puzzle)
+        design = design_for(text, "rig", keep_puzzle=keep_puzzle, puzzle=puzzle)
     except HanoiError as error:
         return None, f"{time.process_time() - began:.0f} s; {error}"
     rig, report = parse_rig(design.text, "rig"), design.report
@@ -67,8 +66,8 @@ def designed(text, keep_puzzle=False):
     )
 
 
-def one_seeded(seed):
-    rig, line = designed(seeded_arm(seed))
+def one_seeded(puzzle, seed):
+    rig, line = designed(seeded_arm(seed), puzzle=puzzle)
     problem = rig and in_physics(rig, seed)
     print(f"{seed}: {line}; {problem or 'solves' if rig else ''}", flush=True)
     return bool(rig), bool(rig and not problem)
@@ -77,22 +76,24 @@ def one_seeded(seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("what", nargs="?", default="seeded")
+    parser.add_argument("--puzzle", type=PuzzleKind)
     parser.add_argument("--count", type=int, default=30)
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.count)
     with ProcessPoolExecutor() as pool:
         if options.what == "seeded":
-            designs, solves = zip(*pool.map(one_seeded, seeds), strict=True)
+            designs, solves = zip(
+                *pool.map(partial(one_seeded, options.puzzle), seeds), strict=True
+            )
             print(
                 f"{sum(designs)} of {len(seeds)} get a design, and {sum(solves)} solve in physics."
             )
             return
-        rig, line = {
-            "braccio": lambda: designed(edited_text()),
-            "shop": lambda: designed(SHOP_PUZZLE.read_text(), keep_puzzle=True),
-            "sixdof": lambda: (load_rig("sixdof"), "as shipped"),
-        }[options.what]()
+        if options.what == "shop":
+            rig, line = designed(SHOP_PUZZLE.read_text(), keep_puzzle=True)
+        else:
+            rig, line = designed(edited_text(name=options.what), puzzle=options.puzzle)
         problems = list(pool.map(partial(in_physics, rig), seeds))
     print(line, *filter(None, problems), sep="\n")
     print(f"{problems.count(None)} of {len(seeds)} calibrated arms solve in physics.")

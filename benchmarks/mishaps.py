@@ -106,7 +106,11 @@ def main():
         print(f"{blind:.3f} s a move blind, and {seeing / blind - 1:.1%} more with the camera.")
         seeds = max(-(-options.moves // MOVES_A_SEED), 2)
         work = partial(
-            trial, moves=options.moves / seeds, backend=options.backend, rate=options.rate, rig=options.rig
+            trial,
+            moves=options.moves / seeds,
+            backend=options.backend,
+            rate=options.rate,
+            rig=options.rig,
         )
         counts = Counter({"grips on a wrong belief": 0})
         with ProcessPoolExecutor() as pool:

@@ -98,7 +98,7 @@ def trial(seed, tries=TRIES_A_SEED, aside_mm=ASIDE_MM, rig="crane"):
             controller.call(ask.Correct(start, PERSON))
             if controller.scene.fault:
                 controller.call(ask.Clear())
-            controller.call(ask.Energise())
+            controller.call(ask.Energise(supported=True))
             controller.on_scene.append(knock.watch)
             try:
                 controller.call(ask.Perform(moves))

@@ -1,6 +1,7 @@
 """The small changes that a search tries on a rig. Each returns None where it cannot be made."""
 
 from functools import partial
+from itertools import chain
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.workshop.design.placement import PuzzleSite, place_puzzle, site_of
@@ -40,24 +41,27 @@ def for_speed(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
     `reshapes` change the puzzle itself. `room` is the share of the margins that a layout keeps.
     """
     return [
-        partial(_change_setting, "jaw_clearance_mm", by_mm=-1),
-        *tightenings(room, reshapes),
+        *chain(*tightenings(room, reshapes)),
         partial(_move_puzzle, room, out_mm=-5),
         partial(_move_puzzle, room, out_mm=20),
         partial(_move_puzzle, room, up_mm=10),
         partial(_move_puzzle, room, up_mm=-20),
+        partial(_change_setting, "jaw_clearance_mm", by_mm=-1),
+        partial(_move_puzzle, room, apart_mm=-3),  # Narrower jaws may have made room for this.
     ]
 
 
-def tightenings(room: float, reshapes: list[Adjustment]) -> list[Adjustment]:
-    """Return the adjustments that give up some margin, and are sure to shorten a move.
+def tightenings(room: float, reshapes: list[Adjustment]) -> list[list[Adjustment]]:
+    """Return the adjustments that are sure to shorten a move, in groups, the most rewarding first.
 
     `reshapes` change the puzzle itself. `room` is the share of the margins that a layout keeps.
     """
     return [
-        partial(_change_setting, "lift_clearance_mm", by_mm=-2),
-        partial(_move_puzzle, room, apart_mm=-3),
-        *(partial(_reshape_puzzle, reshape, room) for reshape in reshapes),
+        [
+            partial(_change_setting, "lift_clearance_mm", by_mm=-2),
+            partial(_move_puzzle, room, apart_mm=-3),
+        ],
+        [partial(_reshape_puzzle, reshape, room) for reshape in reshapes],
     ]
 
 

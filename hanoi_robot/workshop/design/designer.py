@@ -122,11 +122,13 @@ class Designer:
         return room, best
 
     def _tightened(self, search: Search, best: Tried, room: float) -> Tried:
-        """Return a reliable new puzzle with all its margins cut at once. Others are left alone."""
+        """Return a reliable new puzzle with its margins cut in a few strides. Others are left alone."""
         if self.keep_puzzle or best.failures > FEW_FAILURES:
             return best
         reshapes = workshop_guide(best.rig).reshapes_for_speed()
-        return search.tighten(best, adjustments.tightenings(room, reshapes))
+        for group in adjustments.tightenings(room, reshapes):
+            best = search.tighten(best, group)
+        return best
 
 
 def with_first_settings(rig: Rig) -> Rig:

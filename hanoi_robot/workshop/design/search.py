@@ -128,16 +128,18 @@ class Search:
     def tighten(self, best: Tried, adjustments: Sequence[Adjustment]) -> Tried:
         """Make all these adjustments at once, again and again, while that adds no failure.
 
-        Then go on with each half of them, down to pairs. This gets near the quickest rig in a few
-        trials, and gives up each margin evenly.
+        Then go on with each half of them in the same way. This gets near the quickest rig in a few
+        trials, none of which needs to be timed.
         """
-        while self.effort_left > 0 and len(adjustments) > 1:
+        while self.effort_left > 0:
             rig = best.rig
             for adjust in adjustments:
                 rig = adjust(rig) or rig
             if rig == best.rig:
                 break
             tighter = self.try_rig(rig, best.failures)
+            if tighter is None and len(adjustments) == 1:
+                break
             if tighter is None:
                 middle = len(adjustments) // 2
                 return self.tighten(self.tighten(best, adjustments[:middle]), adjustments[middle:])
