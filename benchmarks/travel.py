@@ -23,22 +23,31 @@ def travels(moves):
 
 def peg_bound_s(motion, route):
     """A flat-out rise, a rest-to-rest swing and a flat-out descent, as if each were free of the
-    others. No path that keeps to the pegs' axes below the same height can be quicker."""
-    path = route.timing.path
-    ends = forward(motion.rig, path.poses(path.grid[[0, paths.STEPS, -1]]))[:, -1]
-    start, top, end = (Spot.at(*point) for point in ends)
-    over_the_end = end._replace(height_mm=top.height_mm)
-    rise, swing, descent_backwards = (
-        paths.line(motion.rig, *ends)
-        for ends in ((start, top), (top, over_the_end), (end, over_the_end))
-    )
+    others. No path that keeps to the pegs' axes below the same heights can be quicker."""
+    start, top, over_the_end, end = _corners(motion, route)
+    rise = paths.line(motion.rig, start, top)
+    descent_backwards = paths.line(motion.rig, end, over_the_end)
     # Played backwards the descent is a lift, which must not count against the servos' strength.
     unloaded = replace(motion.limits, rig=before_friction(motion.rig))
     legs = [
         quickest(rise, motion.limits, stop_at_end=False),
         quickest(descent_backwards, unloaded, stop_at_end=False),
     ]
-    return sum(leg.duration_s for leg in legs) + quickest(swing, motion.limits).duration_s
+    return sum(leg.duration_s for leg in legs) + swing_bound_s(motion, route)
+
+
+def swing_bound_s(motion, route):
+    """A level swing from rest to rest, as if nothing had to be lifted at all."""
+    _, top, over_the_end, _ = _corners(motion, route)
+    swing = paths.line(motion.rig, top, over_the_end._replace(height_mm=top.height_mm))
+    return quickest(swing, motion.limits).duration_s
+
+
+def _corners(motion, route):
+    """Return where an arch starts, where its swing begins and ends, and where it stops."""
+    path = route.timing.path
+    poses = path.poses(path.grid[[0, paths.STEPS, -1 - paths.STEPS, -1]])
+    return [Spot.at(*point) for point in forward(motion.rig, poses)[:, -1]]
 
 
 def toppra_s(motion, route, grid_points=600):

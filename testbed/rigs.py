@@ -11,6 +11,7 @@ from hanoi_robot.rig.calibration.earlier_rigs import before_friction
 from hanoi_robot.rig.loading import parse_rig, read_rig_text, rig_path
 from hanoi_robot.workshop.design.bare_arm import read_bare_arm
 from hanoi_robot.workshop.design.designer import Designer
+from hanoi_robot.workshop.guides.kinds import PuzzleKind
 
 SHIPPED = ("braccio", "mearm", "eezybotarm")
 shipped = cache(load_rig)
@@ -64,6 +65,15 @@ def suction():
     arm = read_bare_arm(with_suction(), "rig", keep_puzzle=False)
     _, (rig, *_) = Designer(keep_puzzle=False, effort=0, on_step=print).layouts(arm, 3)
     return rig.but(motion=rig.motion.but(pace=0.5))
+
+
+@cache
+def nesting(name="braccio", disks=5):
+    """A shipped arm with nesting disks, as a design's search first lays them out."""
+    arm = read_bare_arm(edited_text(name=name), "rig", keep_puzzle=False)
+    designer = Designer(keep_puzzle=False, effort=0, on_step=print, puzzle=PuzzleKind.NESTING)
+    _, (rig, *_) = designer.layouts(arm, disks)
+    return rig
 
 
 def four_pegs():

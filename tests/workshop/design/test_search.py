@@ -22,6 +22,17 @@ def squeezing(mm):
     return RIG.but(motion=RIG.motion.but(squeeze_mm=mm))
 
 
+def test_margins_are_cut_together_and_then_apart_from_the_one_that_fails(search, judge):
+    judge.trial_failures = lambda rig: (
+        int(rig.motion.squeeze_mm < 5) + int(rig.motion.lift_clearance_mm < 8)
+    )
+    cuts = [setting("squeeze_mm", -1), setting("lift_clearance_mm", -1)]
+    motion = search.tighten(Tried(RIG, 0), cuts).rig.motion
+    assert (motion.squeeze_mm, motion.lift_clearance_mm) == (5, 8)
+    first = judge.tried[0].motion
+    assert (first.squeeze_mm, first.lift_clearance_mm) == (5, 11)
+
+
 def test_an_impossible_rig_is_never_simulated(search, judge):
     overlapping = RIG.but(pegs=RIG.pegs.but(plinth_width_mm=120))
     assert [search.try_rig(rig) for rig in (None, overlapping, squeezing(99))] == [None] * 3
