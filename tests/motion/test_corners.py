@@ -52,7 +52,7 @@ def test_a_leap_clears_every_hurdle_and_is_no_slower_than_a_level_one(seed):
 
 
 @pytest.mark.parametrize("make_rig", [nesting, lambda: shipped("crane")], ids=["claw", "magnet"])
-def test_a_carried_disk_keeps_the_lift_clearance_over_every_cone_that_it_is_not_nesting_on(
+def test_a_carried_disk_keeps_the_lift_clearance_over_every_cone_but_its_own(
     make_rig,
 ):
     rig = make_rig()
@@ -96,7 +96,7 @@ def test_a_reach_before_the_camera_has_looked_clears_a_stack_that_a_person_built
     rig = nesting()
     motion = Choreographer(rig, stack_unconfirmed=unconfirmed)
     at_c = motion.move(motion.rest, Arrangement.parse("A:3,2,1"), Move(1, "A", "C")).end
-    reach = motion.move(at_c, Arrangement.parse("A:5,3,2 B:4 C:1"), Move(2, "A", "B")).reach
+    reach = motion.move(at_c, Arrangement.parse("A:4,2 B:5,3 C:1"), Move(2, "A", "B")).reach
 
     twin = Twin(rig, Arrangement.parse("B:5,4,3,2 C:1"))
     twin.place_arm(at_c.pose)

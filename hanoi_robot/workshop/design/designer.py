@@ -122,7 +122,7 @@ class Designer:
         return room, best
 
     def _tightened(self, search: Search, best: Tried, room: float) -> Tried:
-        """Return a reliable new puzzle with its margins cut in a few strides. Others are left alone."""
+        """Return a reliable new puzzle with its margins cut. Any other is left alone."""
         if self.keep_puzzle or best.failures > FEW_FAILURES:
             return best
         reshapes = workshop_guide(best.rig).reshapes_for_speed()

@@ -23,9 +23,7 @@ def squeezing(mm):
 
 
 def test_margins_are_cut_together_and_then_apart_from_the_one_that_fails(search, judge):
-    judge.trial_failures = lambda rig: (
-        int(rig.motion.squeeze_mm < 5) + int(rig.motion.lift_clearance_mm < 8)
-    )
+    judge.trial_failures = lambda rig: rig.motion.squeeze_mm < 5 or rig.motion.lift_clearance_mm < 8
     cuts = [setting("squeeze_mm", -1), setting("lift_clearance_mm", -1)]
     motion = search.tighten(Tried(RIG, 0), cuts).rig.motion
     assert (motion.squeeze_mm, motion.lift_clearance_mm) == (5, 8)
