@@ -96,7 +96,7 @@ def test_a_reach_before_the_camera_has_looked_clears_a_stack_that_a_person_built
     rig = nesting()
     motion = Choreographer(rig, stack_unconfirmed=unconfirmed)
     at_c = motion.move(motion.rest, Arrangement.parse("A:3,2,1"), Move(1, "A", "C")).end
-    reach = motion.move(at_c, Arrangement.parse("A:4,2 B:5,3 C:1"), Move(2, "A", "B")).reach
+    reach = motion.move(at_c, Arrangement.parse("A:5,4,3 B:2 C:1"), Move(2, "B", "A")).reach
 
     twin = Twin(rig, Arrangement.parse("B:5,4,3,2 C:1"))
     twin.place_arm(at_c.pose)
