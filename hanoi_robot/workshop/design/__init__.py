@@ -21,7 +21,7 @@ FEWEST_DISKS = 3
 MOST_DISKS = 8
 EFFORT = 900
 """The search may use this many simulated runs for each number of disks."""
-SKETCH_EFFORT = 200
+SKETCH_EFFORT = 160
 """The same for the estimate of what the other kind of puzzle would give."""
 
 

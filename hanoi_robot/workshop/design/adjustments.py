@@ -70,7 +70,7 @@ def _change_setting(key: str, rig: Rig, *, by_mm: float) -> Rig | None:
     least_mm, most_mm = {
         "grip_height_mm": (2, 100),
         "lift_clearance_mm": (workshop_guide(rig).least_lift_mm, 30),
-        "jaw_clearance_mm": (max(4, rig.guide.play_mm + 3), 20),  # A disk wanders by its play.
+        "jaw_clearance_mm": (_least_jaw_clearance_mm(rig), 20),
         "squeeze_mm": (4, 10),
         "set_down_mm": (2, 8),
     }[key]
@@ -78,6 +78,14 @@ def _change_setting(key: str, rig: Rig, *, by_mm: float) -> Rig | None:
     if not least_mm <= value_mm <= most_mm:
         return None
     return rig.but(motion=rig.motion.but(**{key: value_mm}))
+
+
+def _least_jaw_clearance_mm(rig: Rig) -> float:
+    """Return how near a disk the open jaws may come down.
+
+    A disk wanders by its play. And the jaws must forgive as large an error as a landing does.
+    """
+    return max(4, rig.guide.play_mm + 3, rig.guide.capture_mm)
 
 
 def _move_puzzle(
