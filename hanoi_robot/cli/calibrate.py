@@ -14,17 +14,19 @@ from hanoi_robot.cli.dialogue import TerminalPresenter, choose_port, say, showin
 from hanoi_robot.cli.drift_offer import offer_drift_record
 from hanoi_robot.cli.keyboard import person_present
 from hanoi_robot.cli.next_step import say_next
-from hanoi_robot.cli.wizard_terminal import handling_signals, terminal_operator
+from hanoi_robot.cli.wizard_terminal import terminal_operator
 from hanoi_robot.control.assembly import Machine, RealMachine, assemble
+from hanoi_robot.control.signals import handling_signals
 from hanoi_robot.control.start_up import start_up_for
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.errors import InputError
-from hanoi_robot.rig.calibration.calibration_file import FINISHED, UNFINISHED, load_calibration
+from hanoi_robot.rig.calibration.calibration_file import FINISHED, UNFINISHED
 from hanoi_robot.workshop.calibration import speed_rounds
-from hanoi_robot.workshop.calibration.notebook import Notebook, rig_to_teach_on
+from hanoi_robot.workshop.calibration.notebook import Notebook
 from hanoi_robot.workshop.calibration.questions import Key, Operator, Question
 from hanoi_robot.workshop.calibration.report import report
 from hanoi_robot.workshop.calibration.simulated_operator import SimulatedOperator, SimulatedView
+from hanoi_robot.workshop.calibration.stored_calibration import as_last_taught
 from hanoi_robot.workshop.calibration.wizard import run_wizard
 
 
@@ -80,7 +82,7 @@ def calibrate(
         _find_speed(arm, clock, auto=auto)
         say_next("solve", "run", **flags)
         return
-    built = _as_last_taught(arm) if peg or servo else arm
+    built = as_last_taught(arm) if peg or servo else arm
     with assemble(choose_port(built), clock=clock, believed=arm.rig) as machine:
         notebook = Notebook.open(
             arm.rig, arm.backend, arm.folder, pegs=peg or (), servos=servo or (), restart=restart
@@ -136,15 +138,6 @@ def _suggest_run(arm: ArmChoice, **flags: object) -> None:
 
 
 NEXT_STEPS = {Machine: _suggest_run, RealMachine: _suggest_check}
-
-
-def _as_last_taught(arm: ArmChoice) -> ArmChoice:
-    """Return the arm with the rig that its stored marks were taught on.
-
-    A simulated arm that was calibrated before friction was modelled must be built without it.
-    """
-    stored = load_calibration(arm.folder)
-    return replace(arm, rig=rig_to_teach_on(arm.rig, stored.notes)) if stored else arm
 
 
 class _PrintingOperator(SimulatedOperator):

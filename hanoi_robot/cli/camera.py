@@ -2,15 +2,11 @@
 
 import json
 import os
-import sys
-import threading
-import webbrowser
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import urlsplit
 
 import typer
 
@@ -112,21 +108,22 @@ def _teach_from_folder(arm: ArmChoice, source: CameraSource | None, folder: Path
 
 def _teach_on_a_page(source: CameraSource, port: int) -> Path:
     """Serve the teaching page until the owner has finished, and return the saved file."""
-    from hanoi_robot.workshop.camera import server, session
+    from hanoi_robot.cli.page_address import announce_page
+    from hanoi_robot.web.server import LOOPBACK
+    from hanoi_robot.workshop.camera import session
+    from hanoi_robot.workshop.page.page import Page
+    from hanoi_robot.workshop.page.server import serving_page
 
+    page = Page()
     with (
-        closing(session.TeachingSession(source)) as teaching,
-        server.serving(teaching.page, port) as address,
+        closing(session.TeachingSession(source, page)) as teaching,
+        serving_page(page, LOOPBACK, port) as addresses,
     ):
-        print(f"Teach the camera {source.name} at {address}", flush=True)
-        if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        tunnel = "{0}:127.0.0.1:{0}".format(urlsplit(address).port)
-        say(
-            f"To open it on another computer, first run `ssh -L {tunnel} USER@THIS-COMPUTER` there."
-        )
+        announce_page(f"Teach the camera {source.name} at", addresses)
         say("Press Ctrl-C to give up. An earlier teaching is kept until this one passes its test.")
-        return teaching.run()
+        path = teaching.run()
+        page.end_with(teaching.result_screen({}))
+        return path
 
 
 @camera.command()

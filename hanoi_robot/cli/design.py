@@ -8,13 +8,14 @@ import typer
 
 from hanoi_robot.cli.check_display import progress, show_rows
 from hanoi_robot.cli.dialogue import say
-from hanoi_robot.cli.next_step import command_line, say_next
+from hanoi_robot.cli.next_step import say_next
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.cli.rig_options import DEFAULT_RIG
 from hanoi_robot.errors import InputError
 from hanoi_robot.rig.loading import read_rig_text, rig_path
 from hanoi_robot.workshop.check.reliability import Trials
 from hanoi_robot.workshop.check.summary import report_rows
+from hanoi_robot.workshop.command_line import command_line
 from hanoi_robot.workshop.design import (
     MOST_DISKS,
     Design,

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from hanoi_robot.cli.next_step import command_line, say_next
+from hanoi_robot.cli.next_step import say_next
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.cli.rig_options import DEFAULT_RIG, BackendOption, PortOption, RigOption
+from hanoi_robot.workshop.command_line import command_line
 
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "problem": "red"}
 _MARGIN = 9

@@ -14,7 +14,8 @@ from hanoi_robot.cli.task import take_arm
 from hanoi_robot.control.cameras import SIM, required_camera
 from hanoi_robot.drivers.camera import require_opencv
 from hanoi_robot.errors import HanoiError, InputError
-from hanoi_robot.rig.calibration.calibration_file import load_calibration, load_up_to_date
+from hanoi_robot.rig.calibration.calibration_file import load_calibration
+from hanoi_robot.workshop.calibration.stored_calibration import is_calibrated
 
 Flags = Mapping[str, object]
 """The options that chose an arm, by their names in Python."""
@@ -30,7 +31,7 @@ def offer_drift_record(arm: ArmChoice, flags: Flags, *, saved: str) -> None:
     """
     say(f"\n{_PURPOSE}")
     camera = _camera(arm)
-    calibrated = _is_calibrated(arm)
+    calibrated = is_calibrated(arm)
     if camera and calibrated and person_present():
         if _record_if_wanted(arm, camera):
             return
@@ -48,7 +49,7 @@ def advise_on_the_real_arm(arm: ArmChoice, flags: Flags) -> None:
     backend = _calibrated_backend(arm)
     real_flags = {"rig": flags["rig"], "backend": backend or "NAME"}
     real_arm = ArmChoice(arm.rig, BACKENDS[backend]) if backend else None
-    if not (real_arm and _is_calibrated(real_arm)):
+    if not (real_arm and is_calibrated(real_arm)):
         say_command("First calibrate the real arm, on its backend", "calibrate", **real_flags)
     _advise_recording(real_flags)
 
@@ -96,19 +97,6 @@ def _camera(arm: ArmChoice) -> str | None:
         return required_camera(arm, None)
     except HanoiError:
         return None
-
-
-def _is_calibrated(arm: ArmChoice) -> bool:
-    """Return whether an arm has a usable calibration, or is a simulator that needs none."""
-    if not arm.has_hidden_errors and arm.folder != real_arm_folder(arm.rig):
-        return True
-    try:
-        stored = load_up_to_date(arm.folder, arm.rig)
-        if stored:
-            stored.require_current(arm.rig, arm.backend.pulse_source(arm.rig))
-    except InputError:
-        return False
-    return stored is not None
 
 
 def _calibrated_backend(arm: ArmChoice) -> str | None:

@@ -12,10 +12,10 @@ from hanoi_robot.cli.design import design_command, say_written, show_design
 from hanoi_robot.cli.dialogue import DeclinedError, say
 from hanoi_robot.cli.init_questions import ask_kit, ask_lengths, ask_puzzle, ask_yes
 from hanoi_robot.cli.keyboard import person_present
-from hanoi_robot.cli.next_step import command_line
 from hanoi_robot.cli.rig_options import DEFAULT_RIG
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.rig.loading import parse_rig, read_rig_text, rig_path, shipped_rigs
+from hanoi_robot.workshop.command_line import command_line
 from hanoi_robot.workshop.design import Design, NoDesignError, design_for
 from hanoi_robot.workshop.measuring.bought_puzzle import with_puzzle
 from hanoi_robot.workshop.new_files import require_new, unused_name, write_rig

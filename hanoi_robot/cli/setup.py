@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from hanoi_robot.cli import rig_options as options
+from hanoi_robot.cli.dialogue import say
+from hanoi_robot.cli.next_step import say_next
 
 
 def setup(
@@ -38,4 +40,10 @@ def setup(
     bench = open_bench(Page(), file, SetupFlags(port, camera, arm_seed, true_rig, fast))
     with serving_page(bench.page, host, web_port) as addresses:
         announce_page(f"Set up {file} at", addresses, with_code=listen is not None)
-        lead(bench)
+        say("Ctrl-C ends it, and the same command goes on from there.")
+        try:
+            lead(bench)
+        except KeyboardInterrupt as interruption:
+            say(str(interruption))
+            raise
+    say_next("solve", "run", **bench.arm_flags())

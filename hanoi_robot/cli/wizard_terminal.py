@@ -4,8 +4,8 @@ import shutil
 import signal
 import textwrap
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from types import FrameType
 
@@ -14,7 +14,7 @@ from hanoi_robot.cli.keyboard import Keys, keyboard
 from hanoi_robot.control.controller import Controller
 from hanoi_robot.control.requests import Stop
 from hanoi_robot.control.scene import ArmState, Scene
-from hanoi_robot.control.signals import ENDING, SUSPENDING
+from hanoi_robot.control.signals import ENDING, SUSPENDING, handling_signals
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.errors import FaultError
 from hanoi_robot.workshop.calibration.questions import Key, Question
@@ -37,7 +37,8 @@ class Terminal:
     read_key: Keys
     view: SimulatedView | None
     """In a rehearsal, it says what a person would see of the simulated arm."""
-    _shown_text: str | None = None
+    _shown: tuple[str, str] | None = None
+    """The title and the text of the jog that is under way."""
     _asking: bool = False
     _interrupted: bool = False
     """Ctrl-C or Ctrl-Z has come, and has not yet stopped the arm or ended a question."""
@@ -56,14 +57,15 @@ class Terminal:
         try:
             while self.read_key():  # What was typed before the question is no answer to it.
                 pass
-            if question.text != self._shown_text:  # A jog shows its text only once.
+            if (question.title, question.text) != self._shown:  # A jog shows its text only once.
                 _print_question(question)
             self._show_prompt(question)
             key = self._wait_for_key(question)
         finally:
             self._asking = False
             _redraw("")
-        self._shown_text = question.text if question.step and key is not Key.ENTER else None
+        is_under_way = question.step and key is not Key.ENTER
+        self._shown = (question.title, question.text) if is_under_way else None
         return key
 
     def on_signal(self, number: int, _: FrameType | None) -> None:
@@ -129,21 +131,12 @@ def terminal_operator(controller: Controller, view: SimulatedView | None) -> Ite
             yield person
 
 
-def handling_signals(
-    numbers: tuple[int, ...], handler: Callable[[int, FrameType | None], None]
-) -> ExitStack:
-    """Install a handler for some signals, and return a context that restores the old ones."""
-    stack = ExitStack()
-    for number in numbers:
-        stack.callback(signal.signal, number, signal.signal(number, handler))
-    return stack
-
-
 def _print_question(question: Question) -> None:
     """Print a progress bar, and a question's text, sketch and keys."""
     done, steps = question.progress
     bar = ("#" * (PROGRESS_BAR_WIDTH * done // steps)).ljust(PROGRESS_BAR_WIDTH, "-")
-    say(f"\n[{bar}] {done} of {steps} steps done\n{question.text}")
+    title = f"{question.title}. " if question.title else ""
+    say(f"\n[{bar}] {done} of {steps} steps done\n{title}{question.text}")
     if question.sketch:
         say(f"\n{question.sketch}\n")
     legend = [f"[{'/'.join(keys)}] {label}" for keys, label in question.legend.items()]

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from types import FrameType
 
@@ -15,6 +15,22 @@ INTERRUPTED = 130
 # Windows has no SIGHUP or SIGTSTP, and only Windows has SIGBREAK.
 ENDING = [getattr(signal, n) for n in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, n)]
 SUSPENDING = [getattr(signal, n) for n in ("SIGTSTP",) if hasattr(signal, n)]
+
+
+def handling_signals(
+    numbers: tuple[int, ...], handler: Callable[[int, FrameType | None], None]
+) -> ExitStack:
+    """Install a handler for some signals, and return a context that restores the old ones.
+
+    Python allows that on the main thread only. An ending signal that is ignored, as under nohup,
+    stays ignored.
+    """
+    stack = ExitStack()
+    if threading.current_thread() is threading.main_thread():
+        for number in numbers:
+            if number not in ENDING or signal.getsignal(number) != signal.SIG_IGN:
+                stack.callback(signal.signal, number, signal.signal(number, handler))
+    return stack
 
 
 def wind_down(controller: Controller) -> Answer:
@@ -55,13 +71,11 @@ class Interrupts:
 
     @contextmanager
     def caught(self) -> Iterator[None]:
-        """Catch signals within the block. Python allows that on the main thread only."""
-        with self._controller.on_scene.attached(self._act), ExitStack() as stack:
-            if threading.current_thread() is threading.main_thread():
-                for number in (signal.SIGINT, *ENDING, *SUSPENDING):
-                    # An ending signal that is ignored, as under nohup, must stay ignored.
-                    if number not in ENDING or signal.getsignal(number) != signal.SIG_IGN:
-                        stack.callback(signal.signal, number, signal.signal(number, self._count))
+        """Catch signals within the block."""
+        with (
+            self._controller.on_scene.attached(self._act),
+            handling_signals((signal.SIGINT, *ENDING, *SUSPENDING), self._count),
+        ):
             yield
 
     def _count(self, number: int, _: FrameType | None) -> None:

@@ -2,7 +2,7 @@
 
 import shlex
 
-from hanoi_robot.cli.next_step import command_line
+from hanoi_robot.workshop.command_line import command_line
 
 
 def test_a_command_line_is_quoted_for_the_systems_shell(monkeypatch):

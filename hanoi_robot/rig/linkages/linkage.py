@@ -104,6 +104,14 @@ class Linkage(Table):
     def slopes_deg(self, angles_deg: Sequence[Number]) -> list[Number]:
         """Return each link's angle from the horizontal, given a pose's angles."""
 
+    def links_at(self, joint: str) -> tuple[int | None, int]:
+        """Return the indices in `links` between which a loaded joint's servo sets the angle.
+
+        The first is None for an angle that counts from the horizontal.
+        """
+        hinges = [self.pose_joints[1:].index(name) for name in self.drives[joint]]
+        return (hinges[0] - 1 if hinges[0] else None), hinges[-1]
+
     def tilt_deg(self, pose: Pose) -> float:
         """Return the hand's angle from the horizontal."""
         return self.slopes_deg(pose.angles_deg)[-1]

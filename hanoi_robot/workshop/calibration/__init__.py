@@ -6,6 +6,10 @@ mark_stage          takes each mark, refits, and asks again for a mark that disa
 marks               where the marks are, and how the disks are laid out for them
 questions           a question as data, and the `Operator` who answers it
 goals               what a question is about, so that a simulated arm can be judged against it
+close_ups           the close views in which a person judges a goal
+page_operator       the operator at the workshop's page, with `question_screen`
+on_page             one sitting on that page, from taking the arm to leaving it
+stored_calibration  whether an arm is calibrated, and on which rig
 simulated_operator  the operator for `--auto`, and the hints in a rehearsal
 phrases, report     the wording that stages share, and the table of results
 notebook            what has been taught so far, saved after every answer

@@ -59,6 +59,11 @@ class DirectDrive:
         """Whether any servo is being driven."""
         return self._controller.scene.energised
 
+    @property
+    def rest_pose(self) -> Pose:
+        """The pose in which the arm lies while its servos are off, by the rig file."""
+        return self._controller.motion.rest.pose
+
     def setups(self) -> dict[str, ServoSetup]:
         """Return the limits and offsets that bus servos hold. Simulators and others have none."""
         feedback = self._controller.call(ask.Locate()).feedback
@@ -82,8 +87,7 @@ class DirectDrive:
         """Power one servo only, starting at a command, while a person holds the arm."""
         with self._machine.simulator.supported() if self._machine.simulator else nullcontext():
             try:
-                rest = self._controller.motion.rest.pose
-                self._start(self._frame(rest, {name: command}, at_rest=True))
+                self._start(self._frame(self.rest_pose, {name: command}, at_rest=True))
                 yield
             finally:
                 if self.energised:

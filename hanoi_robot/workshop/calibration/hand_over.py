@@ -3,7 +3,7 @@
 from hanoi_robot.control.recovery import RecoveryStep
 from hanoi_robot.errors import FaultError
 from hanoi_robot.workshop.calibration.direct_drive import DirectDrive
-from hanoi_robot.workshop.calibration.questions import Operator, Question
+from hanoi_robot.workshop.calibration.questions import Key, Operator, Question
 
 
 def hand_over(drive: DirectDrive, operator: Operator, why: BaseException | None = None) -> None:
@@ -12,9 +12,18 @@ def hand_over(drive: DirectDrive, operator: Operator, why: BaseException | None 
     If nobody answers, the arm is left holding its pose.
     """
     stopped = f"Stopped. {why.fault.message} " if isinstance(why, FaultError) else ""
-    texts = {
-        RecoveryStep.POWER_OFF: f"{stopped}Support the arm, which is about to go limp.",
-        RecoveryStep.LAY_AT_REST: "The servos are off. Lay the hand in its resting place.",
+    questions = {
+        RecoveryStep.POWER_OFF: Question(
+            f"{stopped}Support the arm, which is about to go limp.",
+            {(Key.ENTER,): "let go"},
+            title="Take the arm",
+            releases=True,
+        ),
+        RecoveryStep.LAY_AT_REST: Question(
+            "The servos are off. Lay the hand in its resting place.",
+            pose=drive.rest_pose,
+            title="Lay the arm at rest",
+        ),
     }
     if drive.energised:
-        drive.put_away(lambda step: operator.ask(Question(texts[step])) if step in texts else None)
+        drive.put_away(lambda step: operator.ask(questions[step]) if step in questions else None)

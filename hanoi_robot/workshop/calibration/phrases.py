@@ -18,9 +18,8 @@ def joint_at(rig: Rig, name: str, angle_deg: float) -> str:
     if rig.servos[name].held:
         return "the jaws are side by side"
     if name == "base":
-        turned = f"{size} {'anticlockwise' if angle_deg > 0 else 'clockwise'} of"
-        way = turned if angle_deg else "straight ahead, along"
-        return f"the arm, seen from above, points {way} the template's centre line"
+        side = f" on your {'right' if angle_deg > 0 else 'left'}" if angle_deg else ""
+        return f"the arm, seen from above, lies along the template's {abs(angle_deg):g}° line{side}"
     if by_ruler := rig.arm.in_words(name, angle_deg):
         return by_ruler
     *before, link = _link_names(rig, name)
@@ -29,6 +28,19 @@ def joint_at(rig: Rig, name: str, angle_deg: float) -> str:
         return f"the {link} is " + {0.0: "level", 90.0: "upright"}.get(angle_deg, slope)
     bent = f"bent {size} {'up' if angle_deg > 0 else 'down'} from"
     return f"the {link} is {bent if angle_deg else 'in line with'} the {before[0]}"
+
+
+def how_to_judge(rig: Rig, name: str, angle_deg: float) -> str:
+    """Return a sentence on what a joint is lined up against, or "" if `joint_at` says it all."""
+    if rig.servos[name].held or name == "base":
+        return ""
+    if rig.arm.in_words(name, angle_deg):
+        return "Measure it with a ruler, to a millimetre."
+    *before, link = _link_names(rig, name)
+    card = "Stand the angle card on the board behind the arm, with its arrow towards the pegs."
+    if before:
+        card = f"Hold or tape the angle card behind the joint, its arrow along the {before[0]}."
+    return f"{card} The {link} must be parallel to its {abs(angle_deg):g}° line."
 
 
 def direction_question(rig: Rig, name: str) -> str:
@@ -40,18 +52,20 @@ def direction_question(rig: Rig, name: str) -> str:
     }
     if name in questions:
         return questions[name]
-    *before, link = _link_names(rig, name)
-    # A link that turns against another has the slope of all the joints up to its own.
-    joints = rig.arm.loaded_joints[: rig.arm.loaded_joints.index(name) + 1] if before else (name,)
-    slope_deg = sum(rig.servos[joint].centre_deg for joint in joints)
-    way = "back, away from the pegs" if slope_deg > STEEP_DEG else "upward"
-    return f"Did the {link} swing {way}?"
+    way = "back, away from the pegs" if is_steep(rig, name) else "upward"
+    return f"Did the {_link_names(rig, name)[-1]} swing {way}?"
+
+
+def is_steep(rig: Rig, name: str) -> bool:
+    """Return whether a servo's link stands up, and does not lie, with every servo at its centre."""
+    centres_deg = [rig.servos[joint].centre_deg for joint in rig.arm.joint_names]
+    slopes_deg = rig.arm.slopes_deg(rig.arm.pose_deg(centres_deg))
+    return slopes_deg[rig.arm.links_at(name)[1]] > STEEP_DEG
 
 
 def _link_names(rig: Rig, name: str) -> list[str]:
     """Return the name of the link that a servo turns, after that of any link it turns against."""
-    hinges = [rig.arm.pose_joints[1:].index(joint) for joint in rig.arm.drives[name]]
-    return [rig.arm.links[index].name for index in (hinges[0] - 1, hinges[-1]) if index >= 0]
+    return [rig.arm.links[index].name for index in rig.arm.links_at(name) if index is not None]
 
 
 def lay_out(rig: Rig) -> str:

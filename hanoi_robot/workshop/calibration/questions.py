@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
+from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.simulator.world import World
+from hanoi_robot.workshop.page.pictures import CloseUp
 
 
 class Key(StrEnum):
@@ -36,11 +38,30 @@ YES_OR_NO: Choices = {(Key.YES,): "yes", (Key.NO,): "no"}
 
 
 class JogStep(NamedTuple):
-    """How far one key moves the arm, and whether there is no finer step."""
+    """The sizes of step that a jog has, from coarse to fine, and which one a key now takes."""
 
-    size: float
+    sizes: Sequence[float]
     unit: str
-    finest: bool
+    chosen: int
+
+    @property
+    def size(self) -> float:
+        """How far one key moves the arm."""
+        return self.sizes[self.chosen]
+
+    @property
+    def finest(self) -> bool:
+        """Whether there is no finer step."""
+        return self.chosen == len(self.sizes) - 1
+
+
+class JogKeys(NamedTuple):
+    """The two keys that move the arm along one line, each with a word for its way."""
+
+    less: Key
+    less_label: str
+    more: Key
+    more_label: str
 
 
 class JogAxis(NamedTuple):
@@ -81,6 +102,14 @@ class Goal:
         """
         return None
 
+    def close_ups(self, rig: Rig, pose: Pose) -> list[CloseUp]:
+        """Return the close views in which a person judges an arm that has this shape and pose."""
+        return []
+
+    def rehearsed(self, state: TrueState, wanted: Pose | None) -> tuple[Pose, list[CloseUp]]:
+        """Return the pose in which a person sees a simulated arm, and their close views of it."""
+        return state.world.pose, self.close_ups(state.rig, state.world.pose)
+
 
 @dataclass(frozen=True)
 class Question:
@@ -99,11 +128,22 @@ class Question:
     """Whether there is an earlier question to go back to."""
     progress: tuple[int, int] = (0, 0)
     """How many steps of the calibration are done, and how many there are."""
+    title: str = ""
+    """A few words that say what the question belongs to."""
+    jogs: tuple[JogKeys, ...] = ()
+    """In a jog, the keys that move the arm."""
+    disks: Arrangement | None = None
+    """How the disks are to lie, for an operator that can draw them, if the question says."""
+    releases: bool = False
+    """Whether the answer makes the arm go limp, so that it must be given on purpose."""
 
     @property
     def legend(self) -> Choices:
-        """The question's choices, with the key for going back if that is possible."""
-        return self.choices | ({(Key.BACK,): "go back"} if self.back else {})
+        """The question's jogs and choices, with the key for going back if that is possible."""
+        jogs: Choices = {
+            (keys.less, keys.more): f"{keys.less_label}, {keys.more_label}" for keys in self.jogs
+        }
+        return jogs | self.choices | ({(Key.BACK,): "go back"} if self.back else {})
 
     @property
     def keys(self) -> list[Key]:
@@ -112,7 +152,7 @@ class Question:
 
 
 class Operator(Protocol):
-    """Who answers the wizard: a person at a terminal, or a simulated one."""
+    """Who answers the wizard: a person at a terminal or on the page, or a simulated one."""
 
     def ask(self, question: Question) -> Key:
         """Present a question and return one of its keys. Raise KeyboardInterrupt to quit."""
@@ -131,16 +171,16 @@ def jog(
 ) -> Key:
     """Ask a question until the operator ends it with ENTER, CANNOT or BACK, and return that key.
 
-    Each of the question's own keys calls `move` with the key and the step's size. The operator
+    Each key of the question's `jogs` calls `move` with the key and the step's size. The operator
     picks that from `sizes`, which run from coarse to fine, starting at `sizes[index]`.
     """
-    choices = question.choices | {
+    choices: Choices = {
         (Key.FINER, Key.COARSER): "finer, coarser",
         (Key.ENTER,): "it is there",
         (Key.CANNOT,): "it cannot get there",
     }
     while True:
-        step = JogStep(sizes[index], unit, finest=index == len(sizes) - 1)
+        step = JogStep(sizes, unit, index)
         key = operator.ask(replace(question, choices=choices, step=step))
         if key in (Key.ENTER, Key.CANNOT, Key.BACK):
             return key

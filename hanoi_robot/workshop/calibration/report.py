@@ -37,7 +37,7 @@ def report(rig: Rig, fit: Fit) -> str:
             "",
             f"Left over: {fit.rms_mm:.1f} mm (root mean square of {len(fit.residuals)} marks).",
             *method_for(rig).caveats,
-            *_reach_remarks(fit.rig),
+            *reach_remarks(fit.rig),
         ]
     )
 
@@ -90,7 +90,7 @@ def _peg_row(rig: Rig, fit: Fit, name: str) -> tuple[str, ...]:
     return name, *(f"{shift_mm:+.1f} mm" for shift_mm in shifts_mm), f"{worst_mm:.1f} mm"
 
 
-def _reach_remarks(measured: Rig) -> Iterator[str]:
+def reach_remarks(measured: Rig) -> Iterator[str]:
     """Yield a sentence on each change of grip or resting place that the arm's reach needs."""
     working = within_reach(measured)
     depth_mm = working.motion.grip_depth_mm

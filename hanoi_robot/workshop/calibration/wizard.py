@@ -104,9 +104,8 @@ def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Fit:
         raise
     _put_away(drive, operator, mover)
     offer_speed_rounds(machine, drive, operator, mover.rig, notebook.speed_note)
-    operator.ask(
-        Question(f"The calibration is saved. Stack all {tower.disks} disks on {tower.pegs[0]}.")
-    )
+    text = f"The calibration is saved. Stack all {tower.disks} disks on {tower.pegs[0]}."
+    operator.ask(Question(text, title="The arm is calibrated", disks=tower))
     drive.believe(tower)
     return fit
 
@@ -137,14 +136,14 @@ def _run_trial(drive: DirectDrive, operator: _OperatorWithProgress, mover: Mover
 
     The operator confirms every move. Raise MachineError at the first that went wrong.
     """
-    operator.ask(
-        Question("Now a trial: the arm will take disk 1 once round the pegs. Watch each pick.")
-    )
+    text = "Now a trial: the arm will take disk 1 once round the pegs. Watch each pick."
+    operator.ask(Question(text, title="The trial"))
     for source, target in pairwise((*mover.rig.pegs.names, mover.rig.pegs.names[0])):
         drive.believe(None)  # Only the person knows how it went.
         mover.make(mover.arrangement.move(source, target))
         text = f"Was disk 1 picked cleanly from {source}, and does it lie on {target}?"
-        question = Question(text, YES_OR_NO, goals.DisksArranged(mover.arrangement))
+        goal = goals.DisksArranged(mover.arrangement)
+        question = Question(text, YES_OR_NO, goal, title="The trial", disks=mover.arrangement)
         if operator.ask(question) is Key.NO:
             raise MachineError(
                 "The trial failed, so this calibration is not in use. The marks are kept: run "

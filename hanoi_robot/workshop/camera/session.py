@@ -3,16 +3,15 @@
 import base64
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
+from pydantic import FiniteFloat
 
-from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.cameras import CameraSource
 from hanoi_robot.drivers.camera import NoPictureError, Pixels
 from hanoi_robot.drivers.clock import Clock
@@ -28,21 +27,24 @@ from hanoi_robot.vision.reader import PictureReader
 from hanoi_robot.vision.teaching import LabelledPicture, teach, teaching_arrangements, view_from
 from hanoi_robot.vision.viewpoint_fit import Marks, PegMarks
 from hanoi_robot.workshop.camera.demonstration import Demonstration
-from hanoi_robot.workshop.camera.server import Clicks, TeachingPage, sketch
+from hanoi_robot.workshop.camera.screens import CameraScreens, buttons_from
 from hanoi_robot.workshop.camera.sources import TABLES
+from hanoi_robot.workshop.page.advice import in_page_words
+from hanoi_robot.workshop.page.arm import PageArm, taking_arm
+from hanoi_robot.workshop.page.page import Page
+from hanoi_robot.workshop.page.screen import Button, Json, Screen
 
 LATENCY_S = 0.25
 """A picture is taken this long after Next, so that it is not one from before."""
-_FAREWELL_S = 3.0
-"""How long a browser has to fetch the last screen."""
-_POLL_S = 0.02
+Clicks = list[tuple[FiniteFloat, FiniteFloat]]
+"""The pixels that the owner has clicked, in the order in which they were asked for."""
 
 
 class TeachingSession:
     """Leads the owner through the page's screens. Nothing is stored until the test is passed."""
 
-    def __init__(self, source: CameraSource, arm_clock: Clock | None = None) -> None:
-        """Open the camera and prepare the page, or raise what `open_camera` does."""
+    def __init__(self, source: CameraSource, page: Page, arm_clock: Clock | None = None) -> None:
+        """Open the camera, or raise what `open_camera` does."""
         self._source = source
         self._rig = source.arm.rig
         self._arm_clock = arm_clock
@@ -56,7 +58,10 @@ class TeachingSession:
         self._left_energised = False
         """Whether the arm was left with its servos on, so that no hand may be asked near it."""
         self._height_px, self._width_px, _ = self._table.picture().shape
-        self.page = TeachingPage(lambda: encode_jpeg(self._table.picture()), self._preview)
+        self._page = page
+        self._screens = CameraScreens(self._rig, self._table.picture)
+        self._readings: list[Json] = []
+        """Each picture with what the taught camera reads in it."""
 
     def close(self) -> None:
         """Release the camera that was being taught."""
@@ -70,7 +75,7 @@ class TeachingSession:
         self._ask_for_marks()
         while True:
             self._take_pictures()
-            self.page.show("Testing", "The camera learns, and then tests itself…", {})
+            self._page.show(Screen("Testing", "The camera learns, and then tests itself…"))
             shown = [
                 LabelledPicture(arrangement, self._pictures[arrangement], test)
                 for arrangement, test in self._course.items()
@@ -80,6 +85,16 @@ class TeachingSession:
             except InputError as error:
                 self._offer_corrections(str(error))
 
+    def result_screen(self, buttons: Mapping[str, Button]) -> Screen:
+        """Return the screen that shows, after `run`, how each picture was read."""
+        return Screen(
+            "The camera is taught",
+            "It read every picture rightly, and what it learnt is saved.",
+            buttons,
+            view="gallery",
+            data={"gallery": self._readings},
+        )
+
     def _make_way_for_hands(self) -> None:
         """Make sure that a real arm is limp, and that its journal makes no claim about the disks.
 
@@ -87,8 +102,8 @@ class TeachingSession:
         """
         belief = self._table.forget_disks()
         if belief and self._source.sees_the_arm and (belief.powered or not belief.parked):
-            with self._demonstration() as demonstration:
-                demonstration.recover()
+            with self._taking_arm() as arm:
+                arm.recover()
         elif belief and belief.powered:
             raise MachineError(
                 "The real arm's servos may still be on. Add its --backend, so that they can be "
@@ -107,24 +122,27 @@ class TeachingSession:
             for peg in self._rig.pegs.names
             for spot, description in self._guide.spots
         ]
+        screen = self._screens.screen(
+            f"Mark the {thing}s",
+            f"Take the disks off the {thing}s. {how_to_mark(self._rig)} Drag a mark, or use the "
+            "arrow keys, to correct it.",
+            {"next": "Next"},
+        )
+        marking = {"thing": thing, "wanted": wanted, "clicks": self._clicks}
         while True:
-            self._ask(
-                f"Mark the {thing}s",
-                f"Take the disks off the {thing}s. {how_to_mark(self._rig)} Drag a mark, or use "
-                "the arrow keys, to correct it.",
-                {"next": "Next"},
-                marking={"thing": thing, "wanted": wanted, "clicks": self._clicks},
+            self._page.ask(
+                replace(screen, data={"marking": marking}, calls={"marks": self._preview})
             )
             with self._marks_lock:
                 if self._marks:
                     return
 
-    def _preview(self, clicks: Clicks) -> dict[str, Any]:
+    def _preview(self, clicks: Clicks) -> Json:
         """Keep the owner's clicks. Once all are made, return the puzzle's outlines or a problem."""
         pegs = self._rig.pegs.names
         per_peg = len(self._guide.spots)
         with self._marks_lock:
-            if "marking" not in self.page.screen:
+            if not self._page.is_asking:
                 return {}
             self._clicks[:] = clicks  # In place, so that a page that is reloaded gets them.
             self._marks = {}
@@ -155,7 +173,8 @@ class TeachingSession:
                 elif choice == "hand":
                     self._stack_by_hand(missing)
                 else:
-                    with self._demonstration() as demonstration:
+                    with self._taking_arm() as arm:
+                        demonstration = Demonstration(arm, self._screens)
                         problem = demonstration.show(list(self._course), self._take)
             except HanoiError as error:
                 if self._left_energised:
@@ -173,7 +192,9 @@ class TeachingSession:
         if not self._source.sees_the_arm:
             del buttons["arm"]
             text += " To have the arm do it, start again with its --backend."
-        return self._ask("Show the disks", text, buttons, problem=problem)
+        return self._page.ask(
+            self._screens.screen("Show the disks", text, buttons, problem=problem)
+        )
 
     def _stack_by_hand(self, wanted: Sequence[Arrangement]) -> None:
         """Ask the owner to stack each arrangement, and take its picture. Back may end it early."""
@@ -183,13 +204,14 @@ class TeachingSession:
         while 0 <= index < len(wanted):
             arrangement = wanted[index]
             self._table.stack(arrangement)
-            choice = self._ask(
+            screen = self._screens.screen(
                 f"Picture {list(self._course).index(arrangement) + 1} of {len(self._course)}",
                 self._table.stacking_advice,
                 {"next": "Next", "back": "Back"},
                 problem=problem,
-                towers=sketch(self._rig, arrangement),
+                towers=arrangement,
             )
+            choice = self._page.ask(screen)
             problem = ""
             if choice == "back":
                 index -= 1
@@ -201,18 +223,16 @@ class TeachingSession:
                 problem = "The camera gave no picture. Check it, and press Next again."
 
     @contextmanager
-    def _demonstration(self) -> Iterator[Demonstration]:
+    def _taking_arm(self) -> Iterator[PageArm]:
         """Take the arm for the length of a block, and note whether it is left energised."""
-        arm = self._source.arm
         self._table.stack(next(iter(self._course)))
-        with assemble(
-            replace(arm, port=arm.backend.find_port(arm.rig, arm.port)), clock=self._arm_clock
-        ) as machine:
-            machine.controller.on_scene.append(self._table.follow)
+        with taking_arm(self._page, self._source.arm, self._arm_clock) as arm:
+            controller = arm.machine.controller
+            controller.on_scene.append(self._table.follow)
             try:
-                yield Demonstration(machine, self.page)
+                yield arm
             finally:
-                self._left_energised = machine.controller.scene.energised
+                self._left_energised = controller.scene.energised
 
     def _take(self, arrangement: Arrangement) -> bool:
         """Keep the camera's picture as that of an arrangement. Return False if it gives none."""
@@ -227,18 +247,21 @@ class TeachingSession:
     def _offer_corrections(self, refusal: str) -> None:
         """Show why the test failed, and let the owner redo the marks, one picture or all."""
         retakes = {f"retake {n}": arrangement for n, arrangement in enumerate(self._course)}
-        choice = self._ask(
+        gallery = [
+            {"picture": _data_url(self._pictures[each]), "caption": str(each), "button": button}
+            for button, each in retakes.items()
+        ]
+        screen = Screen(
             "The camera is not taught yet",
             "Nothing has been stored. After changing a colour or the light, take all the pictures "
             "again.",
-            {"marks": "Correct the marks", "again": "Take all the pictures again"}
-            | dict.fromkeys(retakes, "Take this again"),
-            problem=refusal,
-            gallery=[
-                {"picture": _data_url(self._pictures[each]), "caption": str(each), "button": button}
-                for button, each in retakes.items()
-            ],
+            buttons_from({"marks": "Correct the marks", "again": "Take all the pictures again"})
+            | dict.fromkeys(retakes, Button("Take this again", "in view")),
+            problem=in_page_words(refusal),
+            view="gallery",
+            data={"gallery": gallery},
         )
+        choice = self._page.ask(screen)
         if choice == "marks":
             self._ask_for_marks()
         elif choice == "again":
@@ -247,32 +270,16 @@ class TeachingSession:
             self._stack_by_hand([retakes[choice]])
 
     def _store(self, reader: PictureReader, shown: Sequence[LabelledPicture]) -> Path:
-        """Save the teaching, show the owner how each picture was read, and return the file."""
-        path = TaughtCamera.of(reader, self._source.name, self._table.camera.settings).save(
-            self._source.folder
-        )
-        self.page.show(
-            "The camera is taught",
-            f"It read every picture rightly. Saved in {path}. You can close this page.",
-            {},
-            gallery=[
-                {
-                    "picture": _data_url(annotated(reader.read(picture, arrangement.disks))),
-                    "caption": "Test: read rightly" if test else "Learnt from",
-                }
-                for arrangement, picture, test in shown
-            ],
-            last=True,
-        )
-        self.page.finished.wait(_FAREWELL_S)
-        return path
-
-    def _ask(self, title: str, text: str, buttons: dict[str, str], **more: Any) -> str:
-        """Show a screen, wait for one of its buttons to be pressed, and return that one's name."""
-        self.page.show(title, text, buttons, **more)
-        while self.page.pressed is None:
-            time.sleep(_POLL_S)
-        return self.page.pressed
+        """Save the teaching, note how each picture was read, and return the file."""
+        self._readings = [
+            {
+                "picture": _data_url(annotated(reader.read(picture, arrangement.disks))),
+                "caption": "Test: read rightly" if test else "Learnt from",
+            }
+            for arrangement, picture, test in shown
+        ]
+        taught = TaughtCamera.of(reader, self._source.name, self._table.camera.settings)
+        return taught.save(self._source.folder)
 
 
 def _outlines(view: PuzzleView) -> Iterator[list[list[float]]]:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hanoi_robot.drivers.clock import Clock, WallClock
 from hanoi_robot.drivers.driver import FRAME_S
@@ -78,8 +78,9 @@ class Page:
         return showing.pressed
 
     def end_with(self, screen: Screen) -> None:
-        """Show a screen that `is_last`, and give a browser a moment to fetch it."""
-        self.show(screen)
+        """Show a last screen, and give a browser a moment to fetch it."""
+        self.outline = ()
+        self.show(replace(screen, news="You can close this page.", is_last=True))
         self._last_was_fetched.wait(FAREWELL_S)
 
     def cover(self, screen: Screen) -> Showing:

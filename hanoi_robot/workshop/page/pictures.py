@@ -4,22 +4,28 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+from hanoi_robot.control.scene import believed_world
+from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Pose, Rig
+from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.view import geometry_json, scene_json
 from hanoi_robot.view.stage_json import Places
 from hanoi_robot.workshop.page.screen import Json
 
+FOCUS_MM = 45.0
+"""The radius of the ring that shows, on the whole arm, where its close views are."""
 Point = Sequence[float]
 """A place or a direction as x, y and z, in millimetres."""
+LineRole = Literal["card", "print", "target", "part", "earlier", "vial", "bubble"]
+"""A `card` and its `print` lie behind the arm. The `part` is to be lined up with the `target`, and
+`earlier` is where the part was. A spirit level has a `vial` and a `bubble`."""
 
 
 @dataclass(frozen=True)
 class SightLine:
     """A line that is drawn into a close view."""
 
-    role: Literal["card", "print", "target", "part", "earlier", "vial", "bubble"]
-    """A `card` and its `print` lie behind the arm. The `part` is to be lined up with the `target`,
-    and `earlier` is where the part was. A spirit level has a `vial` and a `bubble`."""
+    role: LineRole
     points_mm: Sequence[Point]
     label: str = ""
     """Written at the last point."""
@@ -30,8 +36,9 @@ class ButtonArrow:
     """The way that one button moves the arm, under that button's label."""
 
     label: str
-    at_mm: Point
     direction: Point
+    at_mm: Point | None
+    """Where it starts, or None for the picture's edge."""
 
 
 @dataclass(frozen=True)
@@ -73,8 +80,7 @@ def arm_column(
         geometry["extremes"].append(scene_json(rig, room_for, ()))
     scene = posed_scene(rig, pose, disks)
     if close_ups:
-        first = close_ups[0]
-        scene["focus"] = {"centre_mm": first.centre_mm, "radius_mm": min(first.size_mm) / 2}
+        scene["focus"] = {"centre_mm": close_ups[0].centre_mm, "radius_mm": FOCUS_MM}
     return {
         "heading": heading,
         "geometry": geometry,
@@ -82,6 +88,12 @@ def arm_column(
         "close_ups": [asdict(close_up) for close_up in close_ups],
         "is_live": is_live,
     }
+
+
+def view_at_rest(rig: Rig, disks: Arrangement, heading: str = "It should look like this") -> Json:
+    """Return the data for an `arm` view of the arm at rest, with the disks as given."""
+    world = believed_world(rig, disks, rest_pose(rig), None)
+    return {"columns": [arm_column(heading, rig, world.pose, world.disks)]}
 
 
 def posed_scene(rig: Rig, pose: Pose, disks: Places, pull: float = 0.0) -> dict[str, object]:

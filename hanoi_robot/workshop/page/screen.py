@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Json = Mapping[str, Any]
+Look = Literal["main", "plain", "quiet", "danger", "in view"]
+"""A button that is "in view" is drawn by the screen's view, and not in the row of buttons."""
 
 
 class Button(NamedTuple):
     """One way to answer a screen."""
 
     label: str
-    look: Literal["main", "plain", "quiet", "danger", "in view"] = "plain"
-    """One that is "in view" is drawn by the screen's view, and not in the row of buttons."""
+    look: Look = "plain"
     key: str = ""
     """The key that presses it, as a browser names that: "Enter", "ArrowUp" or "y"."""
     only_if: str = ""

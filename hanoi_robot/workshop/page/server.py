@@ -7,7 +7,7 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from fastapi import Body, FastAPI, HTTPException, Response
+from fastapi import Body, FastAPI, Response
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from hanoi_robot.errors import InputError
@@ -104,8 +104,8 @@ def page_app(page: Page, policy: SitePolicy, for_phones: list[str]) -> FastAPI:
     def file(name: str) -> Response:
         """Return one of the screen's files."""
         make = page.screen.files.get(name)
-        if make is None:
-            raise HTTPException(HTTPStatus.NOT_FOUND, "This screen has no such file")
+        if make is None:  # The screen has just changed.
+            return Response(status_code=HTTPStatus.NO_CONTENT)
         download = make()
         return Response(download.content, media_type=download.media_type)
 

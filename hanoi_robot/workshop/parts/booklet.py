@@ -1,4 +1,4 @@
-"""The PDF: instructions, the template, cut patterns, the dots for the hand, and the camera."""
+"""The PDF: instructions, the template, cut patterns, the angle card, the dots and the camera."""
 
 import math
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.workshop.guides import workshop_guide
+from hanoi_robot.workshop.parts.angle_card import card_angles_deg, draw_angle_card_page
 from hanoi_robot.workshop.parts.camera_page import disk_colours, draw_camera_page
 from hanoi_robot.workshop.parts.cut_patterns import print_cut_patterns
 from hanoi_robot.workshop.parts.dots_page import print_dots_page
@@ -39,6 +40,9 @@ def booklet_pdf(rig: Rig, paper: Paper) -> bytes:
         paper.frame,
     )
     print_cut_patterns(pen, rig, paper.frame)
+    if card_angles_deg(rig):
+        with pen.page():
+            draw_angle_card_page(pen, rig, paper.frame)
     if disk_colours(rig):
         print_dots_page(pen, rig, paper.frame)
         with pen.page():

@@ -11,6 +11,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.rig import Rig
 from hanoi_robot.workshop.guides import workshop_guide
 from hanoi_robot.workshop.parts import layout, meshes
+from hanoi_robot.workshop.parts.angle_card import card_angles_deg
 from hanoi_robot.workshop.parts.booklet import booklet_pdf
 from hanoi_robot.workshop.parts.camera_page import disk_colours
 from hanoi_robot.workshop.parts.fonts import with_printable_names
@@ -40,6 +41,8 @@ def make_kit(rig: Rig, paper: Paper) -> Kit:
     """Return an STL file for each part of the rig's puzzle and, last, the PDF booklet."""
     board = layout.baseboard(rig)
     text = f"template for a board of {board.width_mm:g} x {board.height_mm:g} mm, and cut patterns"
+    if card_angles_deg(rig):
+        text += "; the angle card"
     if disk_colours(rig):
         text += "; the hand's dots for a camera"
     printable, font_warnings = with_printable_names(rig)

@@ -1,10 +1,14 @@
 """The board from above at full size: where the arm, the pegs and the resting place go."""
 
 import math
+from functools import partial
+from itertools import count, takewhile
 
 from hanoi_robot.rig import Rig
+from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.shapes import Station
 from hanoi_robot.rig.solids import plinths, rest_block, stations
+from hanoi_robot.workshop.calibration.marks import servo_targets
 from hanoi_robot.workshop.parts.layout import (
     SCREW_MM,
     Box,
@@ -15,15 +19,17 @@ from hanoi_robot.workshop.parts.layout import (
     hand_at_rest,
     puzzle_stands,
 )
-from hanoi_robot.workshop.parts.pen import DASHED, FAINT, ORIGIN, Pen
+from hanoi_robot.workshop.parts.pen import DASHED, FAINT, ORIGIN, Pen, Stroke
 
 GRID_MM = 50
+BASE_LINE = Stroke(0.6, grey=0.3, dashes_mm=(8, 2))
 
 
 def draw_template(rig: Rig, pen: Pen) -> None:
     """Draw the placement template at full size, with the base axis at the origin."""
     _draw_board(pen, baseboard(rig))
     _draw_base_plate(pen, rig.arm.base_plate_mm)
+    _draw_base_lines(pen, rig)
     for stand in puzzle_stands(rig):
         if stand.is_made:
             _draw_stand(pen, stand)
@@ -59,6 +65,25 @@ def _draw_base_plate(pen: Pen, diameter_mm: float) -> None:
     pen.text((3, diameter_mm / 4 + 4), f"base plate, {diameter_mm:g} mm")
     pen.outline([(-2, -reach_mm), (2, -reach_mm), (0, -reach_mm - 6)])
     pen.text((4, -reach_mm - 5), "base at 0°")
+
+
+def _draw_base_lines(pen: Pen, rig: Rig) -> None:
+    """Draw the lines along which calibration has the arm lie, out to the board's edge."""
+    board = baseboard(rig)
+    for target in servo_targets(rig, "base"):
+        spots = (Spot(target.angle_deg, radius_mm, 0) for radius_mm in count(0.0, 2.0))
+        points = (from_above(spot.xy_mm) for spot in spots)
+        on_board = list(takewhile(partial(_is_well_within, board), points))
+        pen.line(ORIGIN, on_board[-1], BASE_LINE)
+        x_mm, y_mm = on_board[-1]
+        pen.label((x_mm, y_mm - 3), f"{abs(target.angle_deg):g}° line", size_mm=4)
+
+
+def _is_well_within(board: Box, point: Point) -> bool:
+    """Return whether a point is on the board, with room for a label before its edge."""
+    x_mm, y_mm = point
+    is_across = board.left_mm + 10 < x_mm < board.right_mm - 10
+    return is_across and board.bottom_mm + 6 < y_mm < board.top_mm - 6
 
 
 def _mark_pegs(pen: Pen, rig: Rig) -> None:

@@ -1,16 +1,19 @@
 """What every step of `setup` works with."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hanoi_robot.backends import RealBackend
+from hanoi_robot.backends import BACKENDS, RealBackend, SimulatedBackend
 from hanoi_robot.backends.choice import ArmChoice, choose_arm
 from hanoi_robot.drivers.clock import Clock
 from hanoi_robot.errors import InputError
 from hanoi_robot.files import real_arm_dir
 from hanoi_robot.rig import load_rig
 from hanoi_robot.workshop.new_files import require_new, rig_name_for
+from hanoi_robot.workshop.page.arm import PageArm, taking_arm
 from hanoi_robot.workshop.page.page import Page
 from hanoi_robot.workshop.setup.progress import ProgressStore
 
@@ -38,6 +41,11 @@ class Bench:
     progress: ProgressStore
     flags: SetupFlags
 
+    @property
+    def is_rehearsal(self) -> bool:
+        """Whether the owner has chosen a simulator in place of an arm."""
+        return isinstance(BACKENDS.get(self.progress.current.backend or ""), SimulatedBackend)
+
     def arm(self) -> ArmChoice:
         """Return the arm that the rig file and the chosen backend describe, or raise InputError."""
         chosen = self.progress.current
@@ -48,6 +56,26 @@ class Bench:
         if seed is None and self.flags.true_rig is None:
             seed = REHEARSAL_SEED
         return choose_arm(arm.rig, chosen.backend, arm_seed=seed, true_rig=self.flags.true_rig)
+
+    def arm_flags(self) -> dict[str, object]:
+        """Return the options with which a terminal command means this same arm."""
+        arm = self.arm()
+        return {
+            "rig": self.file,
+            "backend": None if arm.backend.name == arm.rig.backend else arm.backend.name,
+            "port": arm.port,
+            "arm_seed": arm.seed,
+            "true_rig": self.flags.true_rig if arm.true_rig else None,
+        }
+
+    @contextmanager
+    def driving(
+        self, arm: ArmChoice, camera: str | None, speed: float | None = None
+    ) -> Iterator[PageArm]:
+        """Yield the calibrated arm, limp at rest. `camera` and `speed` are as for `assemble`."""
+        with taking_arm(self.page, arm, self.clock(arm), camera=camera, speed=speed) as driven:
+            driven.recover()
+            yield driven
 
     def clock(self, arm: ArmChoice) -> Clock:
         """Return a new clock for the arm. Raise InputError if a real arm is to be `--fast`."""

@@ -9,7 +9,7 @@ from hanoi_robot.workshop.page.advice import in_page_words
 from hanoi_robot.workshop.page.page import StepChosen
 from hanoi_robot.workshop.page.screen import Button, OutlineEntry, Screen
 from hanoi_robot.workshop.setup.bench import Bench
-from hanoi_robot.workshop.setup.steps import kit, puzzle, wiring
+from hanoi_robot.workshop.setup.steps import calibration, camera, first_solve, kit, puzzle, wiring
 
 
 class SetupStep(NamedTuple):
@@ -27,6 +27,9 @@ STEPS: tuple[SetupStep, ...] = (
     SetupStep("kit", "Kit", kit.is_done, kit.run),
     SetupStep("puzzle", "Puzzle", puzzle.is_done, puzzle.run),
     SetupStep("wiring", "Wiring", wiring.is_done, wiring.run),
+    SetupStep("calibration", "Calibration", calibration.is_done, calibration.run),
+    SetupStep("camera", "Camera", camera.is_done, camera.run),
+    SetupStep("solve", "First solve", first_solve.is_done, first_solve.run),
 )
 
 
@@ -38,6 +41,7 @@ def lead(bench: Bench, steps: Sequence[SetupStep] = STEPS) -> None:
         done = _count_done(bench, steps)
         index = min(index, done)
         bench.page.live = {}
+        bench.page.is_rehearsal = bench.is_rehearsal
         bench.page.outline = [
             OutlineEntry(step.name, step.title, _state(number, index, done))
             for number, step in enumerate(steps)

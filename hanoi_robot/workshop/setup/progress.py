@@ -19,9 +19,9 @@ class SetupProgress(StrictModel):
     """What drives the arm, once that is chosen. A simulator's name means a rehearsal."""
     port: str | None = None
     without_camera: bool = False
-    """Whether the owner has said that there is no camera, or no drift record is wanted."""
-    solved_with: str | None = None
-    """The digest of the calibration with which the first tower was solved."""
+    without_drift_record: bool = False
+    has_solved: bool = False
+    """Whether the arm has solved its tower since `setup` last calibrated it."""
 
 
 class ProgressStore:

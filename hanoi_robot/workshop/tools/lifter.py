@@ -13,6 +13,8 @@ from hanoi_robot.workshop.tools.tool import WorkshopTool
 class WorkshopLifter(WorkshopTool[Lifter]):
     """Designs for, and describes, a tool that takes a disk by its top."""
 
+    seen_from = ("front", "side")  # From above, the tool hides the disk's middle.
+
     puzzle_kinds = (PuzzleKind.NESTING,)  # It takes a disk by its middle, where a peg would be.
 
     def new_puzzles(self, count: int, kind: PuzzleKind) -> Iterator[Rig]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.measurements import Mark
@@ -30,6 +30,8 @@ class WorkshopTool(ABC, Generic[ToolT]):
     rig: Rig
     tool: ToolT
     """The rig's `gripper`."""
+    seen_from: ClassVar[tuple[Literal["above", "side", "front"], ...]] = ("above", "side")
+    """From where a person looks, to line the tool up with a calibration mark."""
     puzzle_kinds: ClassVar[tuple[PuzzleKind, ...]]
     """The kinds of new puzzle that the tool can take. The first is its default."""
 

@@ -11,15 +11,16 @@ from hanoi_robot.motion.homing import unfold
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.calibration.fit import Fit
 from hanoi_robot.rig.calibration.measurements import Mark, ServoNotes, ServoReading, Sighting
-from hanoi_robot.rig.kinematics import pose_at, rest_pose
+from hanoi_robot.rig.kinematics import pose_at, rest_pose, spot_of
 from hanoi_robot.rig.pose import Spot
-from hanoi_robot.workshop.calibration import marks, phrases
+from hanoi_robot.workshop.calibration import close_ups, marks, phrases
 from hanoi_robot.workshop.calibration.direct_drive import SETTLING_FRAMES
 from hanoi_robot.workshop.calibration.mark_stage import teach_marks
 from hanoi_robot.workshop.calibration.methods.by_hand_mechanics import measure_mechanics
 from hanoi_robot.workshop.calibration.methods.method import TeachingMethod
 from hanoi_robot.workshop.calibration.mover import Mover
 from hanoi_robot.workshop.calibration.questions import Goal, Key, Question, TrueState
+from hanoi_robot.workshop.page.pictures import CloseUp
 
 MOVING_FINGER = "the moving finger on the arm's left, as seen from its base"
 ROLL_TRIES = 3
@@ -53,12 +54,26 @@ class ArmPlaced(Goal):
             pose = _pinching(state.rig, place, gap_mm, shake_mm)
         return pose.with_grip(gap_mm)
 
+    def close_ups(self, rig: Rig, pose: Pose) -> list[CloseUp]:
+        """Return views of the fingers on their mark or their disk. Other poses need none."""
+        if self.mark is None:
+            if self.gap_mm is None:
+                return []
+            sizes_mm = rig.disks.diameters_mm
+            disk = 1 + sizes_mm.index(min(sizes_mm, key=lambda size: abs(size - pose.grip_mm)))
+            return [close_ups.jaws_close_up(rig, pose, disk)]
+        mark = marks.spot_on_axis(rig, self.mark.peg, marks.landmark_height_mm(rig, self.mark))
+        below_mm = _pinch_spot(rig, self.mark).height_mm - mark.height_mm
+        edge = mark._replace(height_mm=spot_of(rig, pose).height_mm - below_mm)
+        return close_ups.mark_close_ups(rig, pose, mark, edge, ("above", "side"), {})
+
 
 class TeachingByHand(TeachingMethod):
     """The servos and the marks are taught with the torque off. The arm then measures itself."""
 
     settling_frames = SETTLING_FRAMES  # Its readings are logged until it has come to rest.
     joint_columns = ("play", "late")
+    needs = "Allow about 15 minutes, and have the disks at hand. You will guide the limp arm."
     caveats = (
         "The servos cannot see a horn that slips. If the arm starts to miss, calibrate again.",
     )
@@ -71,7 +86,11 @@ class TeachingByHand(TeachingMethod):
         for misfit in self.rig.guide.misfits_by_hand():
             raise InputError(misfit)
         self.operator.ask(
-            Question(f"{phrases.lay_out(self.rig)} The servos stay off while you guide the hand.")
+            Question(
+                f"{phrases.lay_out(self.rig)} The servos stay off while you guide the hand.",
+                title="Lay out the disks",
+                disks=marks.layout(self.rig),
+            )
         )
         self.drive.believe(marks.layout(self.rig))
         self.drive.positions()  # A bus that does not answer is found before the first pose.
@@ -82,7 +101,8 @@ class TeachingByHand(TeachingMethod):
         text = (
             "Lay the arm in its resting place and stand clear. It will then move to measure itself."
         )
-        self.operator.ask(Question(text, goal=ArmPlaced(to_rest=True), pose=rest_pose(self.rig)))
+        goal = ArmPlaced(to_rest=True)
+        self.operator.ask(Question(text, goal=goal, pose=rest_pose(self.rig), title="Stand clear"))
         # The fit's doubt is about where commands lead, which the encoders show.
         return Mover(self.drive, fit, marks.layout(self.rig), safe_sigmas=0.0)
 
@@ -119,10 +139,11 @@ class TeachingByHand(TeachingMethod):
             text = (
                 f"Pick up disk {self.rig.disks.diameters_mm.index(grip_mm) + 1} and close the "
                 f"arm's fingers on it, with its middle {self.rig.gripper.ahead_mm:.0f} mm from "
-                "their tips. Press Enter, and then put the disk back."
+                "their tips. Go on, and then put the disk back."
             )
             pose = rest_pose(self.rig).with_grip(grip_mm)
-            command = self._read_after(Question(text, goal=ArmPlaced(grip_mm), pose=pose), name)
+            question = Question(text, goal=ArmPlaced(grip_mm), pose=pose, title="The fingers")
+            command = self._read_after(question, name)
             readings.append(ServoReading(angle_deg=angle_deg, command=command, grip_mm=grip_mm))
         closing = readings[-1].command - readings[0].command
         # It is positive if the reading and the angle change the same way.
@@ -138,10 +159,10 @@ class TeachingByHand(TeachingMethod):
         """
         servo = self.rig.servos[name]
         question = Question(
-            f"Turn the {name} until the fingers are side by side and level, with {MOVING_FINGER}. "
-            "Press Enter.",
+            f"Turn the {name} until the fingers are side by side and level, with {MOVING_FINGER}.",
             goal=ArmPlaced(),
             pose=rest_pose(self.rig),
+            title="The hand's roll",
         )
         for _ in range(ROLL_TRIES):
             reading = ServoReading(
@@ -175,9 +196,10 @@ class TeachingByHand(TeachingMethod):
         middle = marks.spot_on_axis(self.rig, peg, self.rig.grip_height_mm)
         on_disk = Question(
             f"Centre disk {disk} on peg {peg}, and close the fingers on it without sliding it. "
-            "This confirms which side the moving finger is on. Press Enter.",
+            "This confirms which side the moving finger is on.",
             goal=ArmPlaced(diameter_mm, disk=disk),
             pose=_pinching(self.rig, middle, diameter_mm),
+            title="The moving finger",
         )
         on_peg_deg, on_disk_deg = (
             self.rig.servos["base"].encoding.angle_deg(self._read_after(question, "base"))
@@ -210,8 +232,8 @@ class TeachingByHand(TeachingMethod):
             if servo.held and off_deg > MOST_ROLL_DEG:
                 return (
                     f"The {name} is {off_deg:.0f} degrees from level. Turn it until the fingers "
-                    f"are side by side, with {MOVING_FINGER}. If they are so already, press "
-                    "Ctrl-C, and run `hanoi-robot calibrate --restart`."
+                    f"are side by side, with {MOVING_FINGER}. If they are so already, quit, "
+                    "and run `hanoi-robot calibrate --restart`."
                 )
         return None
 
@@ -225,10 +247,11 @@ class TeachingByHand(TeachingMethod):
         return Question(
             f"Guide the arm to peg {mark.peg}. Close its fingers on the peg, "
             f"{self.rig.gripper.ahead_mm:.0f} mm from their tips, {heights[mark.at]}. Hold the "
-            "hand level, and press Enter.",
+            "hand level as you go on.",
             goal=ArmPlaced(pose.grip_mm, mark),
             pose=pose,
             back=may_go_back,
+            title=f"Peg {mark.peg}, at the {mark.at}",
         )
 
 

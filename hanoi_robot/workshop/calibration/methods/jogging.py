@@ -1,33 +1,34 @@
 """Teaching servos that do not report: a person jogs the arm with keys until it looks right."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from hanoi_robot.errors import SAME_ARM, InputError, MachineError
 from hanoi_robot.motion.homing import Homing
-from hanoi_robot.rig import Rig
+from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.calibration.fit import Fit
 from hanoi_robot.rig.calibration.measurements import Mark, Sighting
 from hanoi_robot.rig.calibration.reach import shortfalls
-from hanoi_robot.rig.kinematics import driven_deg, pose_at, spot_of
+from hanoi_robot.rig.kinematics import driven_deg, pose_at, rest_pose, spot_of
 from hanoi_robot.rig.pose import Spot
-from hanoi_robot.workshop.calibration import goals, marks, phrases
+from hanoi_robot.workshop.calibration import close_ups, goals, marks, phrases
 from hanoi_robot.workshop.calibration.mark_stage import reliable_fit, teach_marks
 from hanoi_robot.workshop.calibration.methods.jogging_servos import ServoStage
 from hanoi_robot.workshop.calibration.methods.method import TeachingMethod
 from hanoi_robot.workshop.calibration.mover import Mover
 from hanoi_robot.workshop.calibration.questions import (
     YES_OR_NO,
-    Choices,
     Goal,
     JogAxis,
+    JogKeys,
     Key,
     Question,
     TrueState,
     jog,
 )
 from hanoi_robot.workshop.calibration.run_up import Arrival
+from hanoi_robot.workshop.page.pictures import CloseUp
 from hanoi_robot.workshop.tools import workshop_tool
 
 STEPS_MM = (6.0, 2.0, 0.5)
@@ -43,6 +44,12 @@ _AXES = {
     "up": goals.HEIGHT,
 }
 """How each of `Linkage.hand_axes` is jogged, in the order in which a person mends them."""
+_KEYS = {
+    "tilt": JogKeys(Key.NOSE_DOWN, "nose down", Key.NOSE_UP, "nose up"),
+    "across": JogKeys(Key.LEFT, "left", Key.RIGHT, "right"),
+    "out": JogKeys(Key.IN, "in", Key.OUT, "out"),
+    "up": JogKeys(Key.DOWN, "down", Key.UP, "up"),
+}
 
 
 @dataclass(frozen=True)
@@ -78,12 +85,26 @@ class HandOnMark(Goal):
         }
         return {_AXES[axis]: errors_mm[axis] for axis in self.axes(state.rig)}
 
+    def close_ups(self, rig: Rig, pose: Pose) -> list[CloseUp]:
+        """Return views of the tool's foot and the mark, and of a spirit level if one is needed."""
+        jogs = {axis: _KEYS[axis] for axis in self.axes(rig)}
+        mark = marks.spot_on_axis(rig, self.mark.peg, marks.landmark_height_mm(rig, self.mark))
+        foot = spot_of(rig, pose).moved(out_mm=-self.depth_mm, up_mm=-rig.gripper.below_mm)
+        views = close_ups.mark_close_ups(rig, pose, mark, foot, workshop_tool(rig).seen_from, jogs)
+        if "tilt" in jogs:
+            views.append(close_ups.level_close_up(rig, pose, jogs["tilt"]))
+        return views
+
 
 class TeachingByJogging(TeachingMethod):
     """Each servo is lined up alone. Then the arm comes near each mark, and is jogged the rest."""
 
     settling_frames = 0  # A person waits for the arm to stop, without being asked.
     joint_columns = ("scale",)
+    needs = (
+        "Allow about 40 minutes. Have the disks, the angle card from template.pdf, some tape and "
+        "a small spirit level at hand."
+    )
     _refusal = ""
     """Why the latest key at the present mark could not be followed, if it could not."""
 
@@ -95,7 +116,10 @@ class TeachingByJogging(TeachingMethod):
             f"{phrases.lay_out(self.rig)} Lay the hand in its resting place and stand clear: the "
             "arm will jump up a little, then move slowly."
         )
-        while self.operator.ask(Question(text, back=bool(servos.taught))) is Key.BACK:
+        question = Question(
+            text, pose=rest_pose(self.rig), title="Lay out the disks", disks=marks.layout(self.rig)
+        )
+        while self.operator.ask(replace(question, back=bool(servos.taught))) is Key.BACK:
             servos.forget_last()
             servos.run()
         self.drive.believe(marks.layout(self.rig))
@@ -121,12 +145,12 @@ class TeachingByJogging(TeachingMethod):
         driven = zip(self.rig.arm.joint_names, driven_deg(mover.rig, pose).tolist(), strict=True)
         angles_deg = {name: angle for name, angle in driven if name in self.rig.arm.loaded_joints}
         text = "Did each joint lift, and does the arm hold its hand up there?"
-        question = Question(text, YES_OR_NO, goals.JointsHeld(angles_deg), pose)
+        question = Question(text, YES_OR_NO, goals.JointsHeld(angles_deg), pose, title="The lift")
         if self.operator.ask(question) is Key.YES:
             return
         for name, angle_deg in angles_deg.items():
             text = f"Did the {name} lift, and does it stay there?"
-            question = Question(text, YES_OR_NO, goals.JointsHeld({name: angle_deg}), pose)
+            question = replace(question, text=text, goal=goals.JointsHeld({name: angle_deg}))
             if self.operator.ask(question) is Key.NO:
                 raise MachineError(
                     f"The {name} servo gives way under the arm's weight. Check the servo supply's "
@@ -203,45 +227,34 @@ class TeachingByJogging(TeachingMethod):
             except InputError as refusal:
                 self._refusal = phrases.without_advice(refusal)
                 self.operator.tell(
-                    f"{self._refusal} Try another way or a finer step, or press x to say that "
+                    f"{self._refusal} Try another way or a finer step, or answer that "
                     "the hand cannot get there."
                 )
 
-        question = self._question(mover, goal, may_go_back)
+        question = self._question(goal, may_go_back)
         first_step = 1 if mover.knows_the_arm else 0  # A known arm has already come near.
         return jog(self.operator, question, move, STEPS_MM, "mm", first_step)
 
-    def _question(self, mover: Mover, goal: HandOnMark, may_go_back: bool) -> Question:
+    def _question(self, goal: HandOnMark, may_go_back: bool) -> Question:
         """Return the question that says where to jog the hand, with its keys and its sketch."""
         plan = self.notebook.marks
         sentences = [
-            f"Mark {plan.index(goal.mark) + 1} of {len(plan)}: {goal.mark}.",
-            "Tilt the hand until it is level." if goal.mark.level else "",
+            "First tilt the hand until a spirit level on it is level." if goal.mark.level else "",
             workshop_tool(self.rig).aim(goal.mark, goal.depth_mm),
             self.rig.arm.aiming_note,
         ]
-        labels = {
-            "across": "sideways",
-            "up": "lower, raise",
-            "out": "in, out",
-            "tilt": "tilt down, up",
-        }
-        choices: Choices = {
-            (_AXES[axis].less, _AXES[axis].more): label
-            for axis, label in labels.items()
-            if axis in goal.axes(self.rig)
-        }
         rows = [
             ("From above", "From the side"),
             *workshop_tool(self.rig).drawing(goal.mark, goal.depth_mm),
         ]
         return Question(
             " ".join(filter(None, sentences)),
-            choices,
-            goal,
-            pose_at(mover.rig, goal.spot(mover.rig), jaw_gap_mm(self.rig, goal.mark)),
+            goal=goal,
+            pose=pose_at(self.rig, goal.spot(self.rig), jaw_gap_mm(self.rig, goal.mark)),
             sketch="\n".join(f"{left:^15}    {right}".rstrip() for left, right in rows),
             back=may_go_back,
+            title=f"Mark {plan.index(goal.mark) + 1} of {len(plan)}: {goal.mark}",
+            jogs=tuple(_KEYS[axis] for axis in goal.axes(self.rig)),
         )
 
 

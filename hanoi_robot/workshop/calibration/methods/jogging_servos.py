@@ -1,5 +1,6 @@
 """Finds each servo's direction, zero and scale by jogging it while a person holds the arm."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,13 +9,16 @@ from hanoi_robot.planner.formats import counted
 from hanoi_robot.rig import Pose
 from hanoi_robot.rig.calibration.measurements import ServoNotes, ServoReading
 from hanoi_robot.rig.calibration.reach import Shortfall, shortfalls
+from hanoi_robot.rig.kinematics import pose_at, rest_pose
+from hanoi_robot.rig.pose import Spot
+from hanoi_robot.rig.solids import stations, working_heights_mm
 from hanoi_robot.workshop.calibration import goals, phrases
 from hanoi_robot.workshop.calibration.marks import ServoTarget, servo_targets
 from hanoi_robot.workshop.calibration.methods.method import WizardStage
-from hanoi_robot.workshop.calibration.questions import Choices, Key, Question, jog
+from hanoi_robot.workshop.calibration.questions import Choices, JogKeys, Key, Question, jog
 
 TWITCH_DEG = 10.0
-STEPS_DEG = (10.0, 4.0, 1.0)
+STEPS_DEG = (15.0, 4.0, 1.0)
 JAW_STEPS_MM = (4.0, 1.0, 0.25)
 NOTABLE_CLOCK_ERROR = 0.02
 NOTABLE_SCALE_ERROR = 0.1
@@ -67,17 +71,44 @@ class ServoStage(WizardStage):
                 f"{phrases.joint_at(self.rig, name, centre_deg)}. The {name} servo alone will jump "
                 "to its centre. Keep your fingers out of the joint."
             )
+        pose = self._pose(name, centre_deg)
         return self.operator.ask(
-            Question(text, pose=self._pose(name, centre_deg), back=may_go_back)
+            Question(text, goal=goals.ArmHeld(), pose=pose, back=may_go_back, title=_title(name))
         )
 
     def _pose(self, name: str, angle_deg: float) -> Pose:
-        """Return the pose to draw: one joint at an angle, and the others at their centres."""
+        """Return the pose to draw: one joint at an angle, and the others at their centres.
+
+        The base and the hand are judged best with the arm held out over the pegs.
+        """
+        gap_mm = self.rig.gripper.opening_mm / 2
+        if name not in self.rig.arm.loaded_joints:
+            base_deg = angle_deg if name == "base" else 0.0
+            return self._held_out().with_base(base_deg).with_grip(gap_mm)
         driven_deg = [
             angle_deg if joint == name else self.rig.servos[joint].centre_deg
             for joint in self.rig.arm.joint_names
         ]
-        return Pose(*self.rig.arm.pose_deg(driven_deg), self.rig.gripper.opening_mm / 2)
+        return Pose(*self.rig.arm.pose_deg(driven_deg), gap_mm)
+
+    def _held_out(self) -> Pose:
+        """Return a pose with the level hand above the pegs, or at rest if it cannot be there."""
+        peg = stations(self.rig)[self.rig.pegs.names[0]]
+        above = Spot.at(peg.x_mm, peg.y_mm, working_heights_mm(self.rig)[1])
+        pose = pose_at(self.rig, above, self.rig.rest.grip_mm)
+        return pose if all(map(math.isfinite, pose)) else rest_pose(self.rig)
+
+    def _keys(self, name: str) -> JogKeys:
+        """Return the keys that turn a servo, with words that suit its joint."""
+        if name == "base":
+            return JogKeys(Key.DOWN, "clockwise", Key.UP, "anticlockwise")
+        if name == "gripper":
+            return JogKeys(Key.DOWN, "close", Key.UP, "open")
+        if self.rig.servos[name].held:
+            return JogKeys(Key.DOWN, "one way", Key.UP, "the other way")
+        if phrases.is_steep(self.rig, name):
+            return JogKeys(Key.DOWN, "forward", Key.UP, "backward")
+        return JogKeys(Key.DOWN, "down", Key.UP, "up")
 
     def _middle(self, name: str) -> float:
         """Return the command at which a servo first gets power: its centre, or mid-range for jaws.
@@ -161,17 +192,25 @@ class ServoStage(WizardStage):
         if servo.held:
             return servo.direction
         twitched = self._middle(name) + servo.direction * TWITCH_DEG * servo.scale
+        start = self._pose(name, servo.centre_deg)
+        turned = self._pose(name, servo.centre_deg + TWITCH_DEG)
+        if name == "gripper":
+            turned = start.with_grip(1.4 * start.grip_mm)
+        warning = f"Watch the {name}: it is about to turn a little."
+        question = Question(
+            phrases.direction_question(self.rig, name),
+            _DIRECTION_CHOICES,
+            goals.ServoTurned(name, self._keys(name), start),
+            turned,
+            title=_title(name),
+        )
         key = Key.AGAIN
         while key is Key.AGAIN:
-            self.operator.ask(Question(f"Watch the {name}: it is about to turn a little."))
-            self.drive.turn(name, min(max(twitched, servo.encoding.least), servo.encoding.most))
-            key = self.operator.ask(
-                Question(
-                    phrases.direction_question(self.rig, name),
-                    _DIRECTION_CHOICES,
-                    goals.ServoTurned(name),
-                )
+            self.operator.ask(
+                Question(warning, goal=goals.ArmHeld(), pose=start, title=_title(name))
             )
+            self.drive.turn(name, min(max(twitched, servo.encoding.least), servo.encoding.most))
+            key = self.operator.ask(question)
             self.drive.turn(name, self._middle(name))
         if key is Key.CANNOT:
             raise MachineError(
@@ -194,7 +233,7 @@ class ServoStage(WizardStage):
             else:
                 self.operator.tell(
                     f"The {name} servo is at the end of its range. If that is not far enough, "
-                    "press x to say that it cannot get there."
+                    "answer that it cannot get there."
                 )
 
         if target.grip_mm is None:
@@ -207,26 +246,32 @@ class ServoStage(WizardStage):
 
     def _angle_question(self, name: str, angle_deg: float) -> Question:
         """Return the question that asks for one joint to be jogged to an angle."""
-        within = "a millimetre" if self.rig.arm.in_words(name, angle_deg) else "two degrees"
+        sentences = (
+            f"Turn the {name} until {phrases.joint_at(self.rig, name, angle_deg)}.",
+            phrases.how_to_judge(self.rig, name, angle_deg),
+            "Keep holding the arm.",
+        )
         return Question(
-            f"Use the keys to turn the {name} until {phrases.joint_at(self.rig, name, angle_deg)}, "
-            f"to within {within}. Keep holding the arm.",
-            {(Key.UP, Key.DOWN): "anticlockwise, clockwise" if name == "base" else "turn"},
-            goals.JointAtAngle(name, angle_deg),
-            self._pose(name, angle_deg),
+            " ".join(filter(None, sentences)),
+            goal=goals.JointAtAngle(name, angle_deg, self._keys(name)),
+            pose=self._pose(name, angle_deg),
             back=True,
+            title=_title(name),
+            jogs=(self._keys(name),),
         )
 
     def _gap_question(self, diameter_mm: float) -> Question:
         """Return the question that asks for the jaws to be jogged shut on a disk."""
-        which = "largest" if diameter_mm == self.rig.disks.diameters_mm[-1] else "smallest"
+        disk = self.rig.disks.diameters_mm.index(diameter_mm) + 1
+        which = "largest" if disk == self.rig.disks.count else "smallest"
         return Question(
-            f"Hold the {which} disk ({diameter_mm:g} mm) between the pads. Use the keys to close "
-            "the jaws until both pads just touch it, and it still slides out.",
-            {(Key.UP, Key.DOWN): "open, close"},
-            goals.JawsAtGap(diameter_mm),
-            self._pose("gripper", 0.0).with_grip(diameter_mm),
+            f"Hold the {which} disk ({diameter_mm:g} mm) between the pads. Move the jaws until "
+            "both pads just touch it, and it still slides out.",
+            goal=goals.JawsAtGap(diameter_mm, disk, self._keys("gripper")),
+            pose=self._pose("gripper", 0.0).with_grip(diameter_mm),
             back=True,
+            title=_title("gripper"),
+            jogs=(self._keys("gripper"),),
         )
 
     def _travel_shortfall(self, name: str) -> Shortfall | None:
@@ -254,6 +299,7 @@ class ServoStage(WizardStage):
             f"The servo is holding still. Take its horn off, and put it back on so that {wanted}.",
             {(Key.YES,): "refitted", (Key.NO,): "not now"},
             pose=self._pose(name, centre_deg),
+            title=_title(name),
         )
         with self.drive.alone(name, self._middle(name)):
             # From here on the horn may have been moved, whatever the answer is.
@@ -274,3 +320,8 @@ class ServoStage(WizardStage):
                     f" Before you refit a horn, set oscillator_mhz = {mhz:.1f} and calibrate again."
                 )
             self.operator.tell(news)
+
+
+def _title(name: str) -> str:
+    """Return the title of the questions about one servo."""
+    return f"The {name.replace('_', ' ')} servo"

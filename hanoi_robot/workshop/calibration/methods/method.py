@@ -29,6 +29,8 @@ class TeachingMethod(WizardStage, ABC):
     """How many frames the wizard waits after each move of a real arm."""
     joint_columns: ClassVar[tuple[str, ...]]
     """Which of the report's columns "scale", "play" and "late" it measures, besides the zeros."""
+    needs: ClassVar[str]
+    """What the owner is told before starting: what to have at hand, and how long it takes."""
     caveats: ClassVar[tuple[str, ...]] = ()
     """Sentences for the report, on what this method cannot find out."""
 

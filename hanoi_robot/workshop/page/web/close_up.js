@@ -11,6 +11,8 @@ const FAR_MM = 1e5;
 const NEARLY = 0.05 * DEGREE; // Seen exactly edge on, a face has no side to be shaded by.
 const ARROW_PX = 20;
 const TEXT_PX = 13;
+const SCALE_MM = 10;
+const PALE = "#dfe5f0";
 
 // How each role of line is drawn. Those that lie `behind` the arm are drawn before it.
 const STYLES = {
@@ -67,6 +69,7 @@ export function drawCloseUp(canvas, geometry, scene, closeUp) {
   for (const solid of backToFront(solids, camera)) solid.paint(pen, camera);
   for (const line of inFront) drawLine(pen, camera, line);
   for (const arrow of closeUp.arrows) drawArrow(pen, camera, arrow);
+  drawScale(pen, camera);
 }
 
 /** Return what a close view shows besides the arm: a held disk, or one peg and what is on it. */
@@ -98,13 +101,14 @@ function drawLine(pen, camera, { role, points_mm, label }) {
   if (outlined) stroke(pen, `${INK}99`, width + 1.5);
   if (colour) stroke(pen, colour, width);
   pen.restore();
-  if (label) write(pen, camera, label, pixels.at(-1), behind ? "#dfe5f0" : colour);
+  if (label) write(pen, camera, label, pixels.at(-1), behind ? PALE : colour);
 }
 
 /** Draw a `ButtonArrow`, with the button's label beyond its head. */
 function drawArrow(pen, camera, { label, at_mm, direction }) {
-  const [x, y] = camera.project(at_mm);
   const angle = Math.atan2(-dot(direction, camera.up), dot(direction, camera.right));
+  const isLevel = Math.abs(Math.sin(angle)) < 0.5;
+  const [x, y] = at_mm ? camera.project(at_mm) : placeAtEdge(camera, angle, isLevel);
   pen.save();
   pen.translate(x, y);
   pen.rotate(angle);
@@ -118,12 +122,29 @@ function drawArrow(pen, camera, { label, at_mm, direction }) {
   stroke(pen, "#ffd64a", 2.5);
   pen.restore();
   // Beside a level arrow, a label would run out of the picture. So it goes above that.
-  const isLevel = Math.abs(Math.sin(angle)) < 0.5;
   const beyond = ARROW_PX + TEXT_PX;
   const place = isLevel
     ? [x + beyond * Math.cos(angle), y - TEXT_PX]
     : [x + beyond * Math.cos(angle), y + 0.9 * beyond * Math.sin(angle)];
   write(pen, camera, label, place, "#ffd64a");
+}
+
+/** Return where an arrow starts: a level one in a lower corner, and an upright one at the right. */
+function placeAtEdge({ middle: [halfWidth, halfHeight] }, angle, isLevel) {
+  if (isLevel) return [halfWidth + (halfWidth - 28) * Math.cos(angle), 2 * halfHeight - 10];
+  return [2 * halfWidth - 16, 44 + 3 * Math.sin(angle)];
+}
+
+/** Draw a bar of ten millimetres under the caption, in a view that is close enough to need one. */
+function drawScale(pen, camera) {
+  const length = SCALE_MM * camera.pixelsPerMm();
+  if (length < 15) return;
+  pen.beginPath();
+  pen.moveTo(8, 30);
+  pen.lineTo(8 + length, 30);
+  stroke(pen, INK, 5);
+  stroke(pen, PALE, 3);
+  write(pen, camera, `${SCALE_MM} mm`, [8 + length / 2, 41], PALE);
 }
 
 /** Stroke the pen's path. */

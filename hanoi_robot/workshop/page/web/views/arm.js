@@ -32,10 +32,12 @@ function column({ heading, geometry, scene, close_ups, is_live }, live) {
 }
 
 /** Return how far the work has got, what the arm is doing, and any table of results. */
-function side({ progress, rows = [] }, live) {
+function side({ progress, jog, rows = [] }, live) {
   const [done, steps] = progress ?? [0, 0];
   const bar = h("progress", { value: done, max: steps, "aria-label": "Progress" });
+  const legend = ["Bring the ", h("b.part", "pink"), " on to the ", h("b.target", "green"), "."];
   return [
+    jog ? h("p.legend", legend) : null,
     steps > 0 && h("p.progress", bar, h("span.quiet", `${done} of ${steps}`)),
     live.activity ? h("p.quiet", { role: "status" }, live.activity) : null,
     rows.length > 0 && h("dl", rows.flatMap(([name, text]) => [h("dt", name), h("dd", text)])),
@@ -53,7 +55,8 @@ function controls({ jog }) {
         "aria-label": `${label} ${jog.sizes[step]} ${jog.unit}`,
         "data-key": step === keyStep ? key : null,
       };
-      return button(`${name} ${step}`, props, jog.sizes[step], h("small", jog.unit));
+      const unit = jog.unit === "°" ? jog.unit : h("small", jog.unit);
+      return button(`${name} ${step}`, props, jog.sizes[step], unit);
     });
     const keyName = h("kbd", KEY_NAMES[key] ?? key.toUpperCase());
     return h("div.half", h("span", label, keyName), h("div.steps", buttons));
@@ -64,7 +67,7 @@ function controls({ jog }) {
   };
   return [
     jog.rows.map(([less, more]) => h("div.jog", half(less, steps), half(more, steps.toReversed()))),
-    h("p.keys", `Keys take the underlined step: − finer, + coarser. Enter: it is there.`),
+    h("p.keys", "Keys take the underlined step. Change it with − and +."),
     [changeKeyStep("-", 1), changeKeyStep("+", -1), changeKeyStep("=", -1)],
   ].flat();
 }

@@ -15,6 +15,7 @@ import { findingsView, stagesView } from "./findings.js";
 import { layoutView } from "./layout.js";
 import { armLengthsView, puzzleLengthsView } from "./length_form.js";
 import { wiringView } from "./wiring.js";
+import { cameraView, galleryView } from "./camera.js";
 
 export const VIEWS = {
   cards: cardsView,
@@ -25,4 +26,6 @@ export const VIEWS = {
   wiring: wiringView,
   findings: findingsView,
   arm: armView,
+  camera: cameraView,
+  gallery: galleryView,
 };
