@@ -4,9 +4,11 @@ import json
 import os
 import subprocess
 import sys
+import time
 from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.request import urlopen
 
 from hanoi_robot.cli.app import COMMANDS
 from hanoi_robot.exhibit.alert_senders import check_addresses
@@ -63,8 +65,22 @@ def exhibit():
     assert show.returncode == 0
 
 
+def setup():
+    """Serve the set-up page with its code for a phone, and fetch its first screen."""
+    command = [sys.executable, "-m", "hanoi_robot.cli.app", "setup", "--listen", "127.0.0.1"]
+    with subprocess.Popen([*command, "new-arm.toml"], stdout=subprocess.PIPE, text=True) as served:
+        try:
+            address = served.stdout.readline().split()[-1]
+            deadline_s = time.monotonic() + 30
+            while not json.load(urlopen(f"{address}news?tab=1"))["is_asking"]:
+                assert time.monotonic() < deadline_s
+                time.sleep(0.1)
+        finally:
+            served.terminate()
+
+
 if __name__ == "__main__":
-    assert {step[0].split()[0] for step in STEPS} | {"exhibit"} >= set(COMMANDS)
+    assert {step[0].split()[0] for step in STEPS} | {"exhibit", "setup"} >= set(COMMANDS)
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ["HANOI_ROBOT_STATE_DIR"] = str(Path(folder, "state"))
@@ -72,3 +88,4 @@ if __name__ == "__main__":
         for step in STEPS:
             run(*step)
         exhibit()
+        setup()

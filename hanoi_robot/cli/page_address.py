@@ -17,8 +17,8 @@ def listening_address(listen: str | None) -> tuple[str, int]:
     """Return the host and the port for `--listen`. Without a port, any free one is used."""
     if listen is None:
         return LOOPBACK, 0
-    has_port = re.search(r"(^|:)\d+\s*$", listen)
-    return parse_address(listen if has_port else f"{listen.strip()}:0")
+    is_host_alone = re.fullmatch(r"\[.*\]|[\w.-]*[^\d:/][\w.-]*", listen)
+    return parse_address(f"{listen}:0" if is_host_alone else listen)
 
 
 def announce_page(lead: str, addresses: PageAddresses, *, with_code: bool = False) -> None:

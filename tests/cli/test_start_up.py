@@ -23,6 +23,8 @@ from hanoi_robot.rig import Pose
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.vision.camera_file import TaughtCamera
 from hanoi_robot.workshop.camera.demonstration import Demonstration
+from hanoi_robot.workshop.page.arm import taking_arm
+from hanoi_robot.workshop.page.page import Page
 from testbed.arms import BusArm
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
@@ -169,8 +171,8 @@ def test_an_arm_that_was_never_calibrated_is_refused(cli, twin):
 
 
 def test_an_arm_that_was_never_calibrated_does_not_stack_disks_for_the_camera(twin, mocker):
-    with assemble(choose_arm("braccio", "gpio")) as machine:
-        problem = Demonstration(machine, mocker.Mock()).show([Arrangement.tower(2)], bool)
+    with taking_arm(Page(), choose_arm("braccio", "gpio"), None) as arm:
+        problem = Demonstration(arm, mocker.Mock()).show([Arrangement.tower(2)], bool)
     assert ("not calibrated" in problem, twin.starts) == (True, [])
 
 

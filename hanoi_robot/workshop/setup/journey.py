@@ -23,7 +23,7 @@ class SetupStep(NamedTuple):
     """Leads the owner through the step, and returns when they are to go on to the next."""
 
 
-STEPS: tuple[SetupStep, ...] = (
+STEPS = (
     SetupStep("kit", "Kit", kit.is_done, kit.run),
     SetupStep("puzzle", "Puzzle", puzzle.is_done, puzzle.run),
     SetupStep("wiring", "Wiring", wiring.is_done, wiring.run),

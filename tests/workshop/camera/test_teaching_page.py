@@ -1,7 +1,5 @@
 """The teaching page in Chromium, as its owner uses it."""
 
-import threading
-from concurrent.futures import Future
 from contextlib import ExitStack
 
 import cv2
@@ -12,14 +10,12 @@ from playwright.sync_api import expect
 from hanoi_robot.backends.choice import choose_arm, real_arm_folder
 from hanoi_robot.control.cameras import camera_source
 from hanoi_robot.vision.camera_file import load_camera
-from hanoi_robot.vision.overlay import encode_jpeg
 from hanoi_robot.vision.teaching import teaching_arrangements
-from hanoi_robot.workshop.camera.server import TeachingPage, serving
 from hanoi_robot.workshop.camera.session import TeachingSession
 from hanoi_robot.workshop.camera.sources import SimulatedTable
 from testbed.browser import browse, chromium  # noqa: F401
 from testbed.rigs import shipped
-from tests.exhibit.mailbox import soon
+from testbed.setup_owner import CrashablePage, on_a_thread
 from tests.workshop.camera.puzzle import PEG_NAMES, RIG, right_clicks
 
 # ruff: noqa: F811
@@ -32,20 +28,21 @@ def teaching(browse, monkeypatch):
     with ExitStack() as stack:
 
         def start(arm, camera):
-            session = TeachingSession(camera_source(arm, camera))
-            stored = Future()
-            address = stack.enter_context(serving(session.page, 0))
-            threading.Thread(target=lambda: stored.set_result(session.run()), daemon=True).start()
+            screens = CrashablePage()
+            session = TeachingSession(camera_source(arm, camera), screens)
+
+            def teach():
+                stored = session.run()
+                screens.end_with(session.result_screen({}))
+                return stored
+
+            address, stored = stack.enter_context(on_a_thread(teach, screens))
             page = browse(address)
             stack.callback(page.goto, "about:blank")
-            expect(page.locator("#marks")).to_have_attribute("viewBox", "-0.5 -0.5 640 480")
+            expect(page.locator(".marks")).to_have_attribute("viewBox", "-0.5 -0.5 640 480")
             return page, stored
 
         yield start
-
-
-def blank_picture():
-    return encode_jpeg(np.zeros((48, 64, 3), np.uint8))
 
 
 def press(page, label, then=None):
@@ -56,7 +53,7 @@ def press(page, label, then=None):
 
 def click(page, *pixels):
     """Click on these pixels of the camera's picture."""
-    box = page.locator("#live").bounding_box()
+    box = page.locator(".camera img").bounding_box()
     for x, y in (np.array(pixels) + 0.5) * box["width"] / 640:
         page.mouse.click(box["x"] + x, box["y"] + y)
 
@@ -65,9 +62,9 @@ def test_without_pegs_the_cones_are_marked(teaching):
     crane = shipped("crane")
     page, _ = teaching(choose_arm(crane), "sim")
     for name, pixel in zip(crane.pegs.names, right_clicks(crane), strict=True):
-        expect(page.locator("#prompt")).to_contain_text(f"cone of plinth {name}")
+        expect(page.locator(".prompt")).to_contain_text(f"cone of plinth {name}")
         click(page, pixel)
-    expect(page.locator("#prompt")).to_contain_text("stand on the plinths?")
+    expect(page.locator(".prompt")).to_contain_text("stand on the plinths?")
     press(page, "Next", "Show the disks")
 
 
@@ -84,10 +81,10 @@ def test_the_owner_stacks_the_disks_gets_one_wrong_and_takes_it_again(teaching, 
 
     stack(None)
     page, stored = teaching(arm, str(file))
-    expect(page.locator("#prompt")).to_contain_text(f"base of peg {PEG_NAMES[0]}")
+    expect(page.locator(".prompt")).to_contain_text(f"base of peg {PEG_NAMES[0]}")
     clicks = right_clicks(RIG)
     click(page, *clicks[[0, 1, 4, 5, 3, 2]])
-    expect(page.locator("#problem")).to_contain_text("The marks are up to")
+    expect(page.locator(".problem")).to_contain_text("The marks are up to")
     expect(page.get_by_role("button", name="Next")).to_be_disabled()
     for _ in range(4):
         press(page, "Undo")
@@ -96,11 +93,11 @@ def test_the_owner_stacks_the_disks_gets_one_wrong_and_takes_it_again(teaching, 
     before = float(tip.get_attribute("cx"))
     page.keyboard.press("ArrowRight")
     assert float(tip.get_attribute("cx")) == pytest.approx(before + 0.5)
-    expect(page.locator("#marks polygon")).to_have_count(9)
+    expect(page.locator(".marks polygon")).to_have_count(9)
     page.reload()
-    expect(page.locator("#marks polygon")).to_have_count(9)
+    expect(page.locator(".marks polygon")).to_have_count(9)
     file.unlink()
-    expect(page.locator("#lost")).to_contain_text("Put the picture")
+    expect(page.locator(".problem")).to_contain_text("Put the picture")
     press(page, "Next", "Show the disks")
     expect(page.get_by_role("button", name="The arm")).to_have_count(0)
     press(page, "I stack them")
@@ -108,35 +105,11 @@ def test_the_owner_stacks_the_disks_gets_one_wrong_and_takes_it_again(teaching, 
         expect(page.locator("h1")).to_contain_text(f"Picture {number}")
         stack(arrangement)
         press(page, "Next")
-    expect(page.locator("#problem")).to_contain_text("failed its test")
+    expect(page.locator(".problem")).to_contain_text("failed its test")
     assert load_camera(real_arm_folder(RIG)) is None
     page.get_by_role("button", name="Take this again").last.click()
-    expect(page.locator("#towers .name")).to_have_text(PEG_NAMES)
+    expect(page.locator(".towers .name")).to_have_text(PEG_NAMES)
     stack(course[-1])
     press(page, "Next", "The camera is taught")
     expect(page.locator("figure")).to_have_count(len(course))
     assert load_camera(stored.result(10).parent).source == str(file)
-
-
-def test_repeated_clicks_on_stop_do_not_let_the_arm_fall(browse):
-    screen = TeachingPage(blank_picture, lambda clicks: {})
-    screen.show("The arm is starting", "", {"stop": "Stop"})
-    with serving(screen, 0) as address:
-        page = browse(address)
-        page.clock.install()
-        page.get_by_role("button", name="Stop").hover()
-        page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
-        screen.show("The arm has stopped", "", {"release": "I hold it: let go"}, moves_arm=True)
-        release = page.get_by_role("button", name="let go")
-        while not release.count():
-            page.clock.run_for(50)
-        expect(release).to_be_disabled(timeout=100)
-        for _ in range(4):
-            page.clock.run_for(600)
-            expect(release).to_be_disabled(timeout=100)
-            release.click(force=True)
-        assert screen.pressed is None
-        page.clock.resume()
-        release.click()
-        soon(lambda: screen.pressed == "release")
-        page.goto("about:blank")

@@ -12,8 +12,8 @@ from hanoi_robot.control.journal import recall
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.vision.teaching import teaching_arrangements
 from hanoi_robot.workshop.camera import session
-from hanoi_robot.workshop.camera.server import TeachingPage
 from hanoi_robot.workshop.camera.session import TeachingSession
+from hanoi_robot.workshop.page.page import Page
 from tests.vision.scenes import LESSONS
 from tests.workshop.camera.puzzle import BRACCIO, RIG, right_clicks
 
@@ -30,23 +30,24 @@ def owner(monkeypatch):
     A screen that waits for an answer must be the next step's.
     """
     script = []
-    show = TeachingPage.show
+    show = Page.show
 
-    def show_and_answer(page, title, text, buttons, **more):
-        show(page, title, text, buttons, **more)
-        page.finished.set()
-        if script and title.startswith(script[0][0]):
+    def show_and_answer(page, screen):
+        showing = show(page, screen)
+        if script and screen.title.startswith(script[0][0]):
             _, answer = script.pop(0)
-            button = answer(page) if callable(answer) else answer
-            page.press(page.screen["number"], button)
+            showing.pressed = answer(page) if callable(answer) else answer
+            showing.answered.set()
         else:
-            assert set(buttons) <= {"stop"}, page.screen
+            assert not screen.buttons, screen
+        return showing
 
     def follow(*steps):
         script.extend(steps)
         return script
 
-    monkeypatch.setattr(TeachingPage, "show", show_and_answer)
+    monkeypatch.setattr(Page, "show", show_and_answer)
+    monkeypatch.setattr(Page, "is_attended", True)
     return follow
 
 
@@ -54,7 +55,7 @@ def mark(rig):
     """Return the step in which the owner marks a rig's pegs rightly."""
 
     def click_and_go_on(page):
-        assert page.preview(list(map(tuple, right_clicks(rig))))["outlines"]
+        assert page.screen.calls["marks"](list(map(tuple, right_clicks(rig))))["outlines"]
         return "next"
 
     return "Mark the", click_and_go_on
@@ -65,12 +66,12 @@ def test_the_arm_stacks_the_disks(owner):
 
     def start(page):
         assert recall(arm.folder, RIG) is None
-        assert page.screen["moves_arm"]
-        assert page.screen["towers"]["peg_height_in_disks"] > 2
+        assert page.screen.held_back
+        assert page.screen.data["towers"]["peg_height_in_disks"] > 2
         return "start"
 
     left = owner(mark(RIG), ("Show the disks", "arm"), ("Before the arm moves", start))
-    stored = TeachingSession(camera_source(arm, "sim"), ManualClock()).run()
+    stored = TeachingSession(camera_source(arm, "sim"), Page(), ManualClock()).run()
     assert (stored.parent, left) == (arm.folder, [])
     belief = recall(arm.folder, RIG).belief
     assert belief.arrangement == list(teaching_arrangements(RIG))[-1]
@@ -86,15 +87,15 @@ def test_stop_holds_the_arm_and_ctrl_c_parks_it(owner, cli, monkeypatch):
     )
 
     def park(page):
-        assert page.screen["moves_arm"], "The button that lets the arm fall must be held back."
-        assert list(page.screen["buttons"]) == ["park", "release"]
+        assert page.screen.held_back, "The button that lets the arm fall must be held back."
+        assert list(page.screen.buttons) == ["park", "release"]
         return "park"
 
     by_arm = [("Show the disks", "arm"), ("Before the arm moves", "start")]
     left = owner(
         mark(RIG),
         *by_arm,
-        ("Picture 2", "stop"),
+        ("Picture 2", lambda page: page.stop.set()),
         ("The arm has stopped", park),
         *by_arm,
         ("Picture 2", lambda _: signal.raise_signal(signal.SIGINT)),
@@ -115,5 +116,5 @@ def test_the_real_arms_journal_stops_vouching_for_disks_moved_by_hand(owner, cli
     assert cli("status", "--backend", "serial", "--set", "B").status == 0
     owner(("Mark the pegs", leave))
     with pytest.raises(EndOfScriptError):
-        TeachingSession(camera_source(choose_arm(BRACCIO), file)).run()
+        TeachingSession(camera_source(choose_arm(BRACCIO), file), Page()).run()
     assert not recall(real_arm_folder(BRACCIO), BRACCIO).belief.known

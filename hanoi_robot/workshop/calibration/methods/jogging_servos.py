@@ -196,7 +196,12 @@ class ServoStage(WizardStage):
         turned = self._pose(name, servo.centre_deg + TWITCH_DEG)
         if name == "gripper":
             turned = start.with_grip(1.4 * start.grip_mm)
-        warning = f"Watch the {name}: it is about to turn a little."
+        warning = Question(
+            f"Watch the {name}: it is about to turn a little.",
+            goal=goals.ArmHeld(),
+            pose=start,
+            title=_title(name),
+        )
         question = Question(
             phrases.direction_question(self.rig, name),
             _DIRECTION_CHOICES,
@@ -206,9 +211,7 @@ class ServoStage(WizardStage):
         )
         key = Key.AGAIN
         while key is Key.AGAIN:
-            self.operator.ask(
-                Question(warning, goal=goals.ArmHeld(), pose=start, title=_title(name))
-            )
+            self.operator.ask(warning)
             self.drive.turn(name, min(max(twitched, servo.encoding.least), servo.encoding.most))
             key = self.operator.ask(question)
             self.drive.turn(name, self._middle(name))

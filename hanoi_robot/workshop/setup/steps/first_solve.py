@@ -14,7 +14,7 @@ from hanoi_robot.planner import Arrangement, count_moves, default_goal
 from hanoi_robot.rig.footprints import unbuildable
 from hanoi_robot.workshop.check import rehearsal
 from hanoi_robot.workshop.check.reliability import Trials
-from hanoi_robot.workshop.check.report import CheckReport, check_rig
+from hanoi_robot.workshop.check.report import CheckReport, check_rig, checked_speed
 from hanoi_robot.workshop.check.summary import report_rows
 from hanoi_robot.workshop.command_line import command_line
 from hanoi_robot.workshop.page.advice import in_page_words
@@ -23,6 +23,7 @@ from hanoi_robot.workshop.page.page import StepChosen
 from hanoi_robot.workshop.page.pictures import view_at_rest
 from hanoi_robot.workshop.page.screen import Button, Screen
 from hanoi_robot.workshop.setup.bench import Bench
+from hanoi_robot.workshop.setup.long_work import show_progress
 
 FIRST_SPEED = 0.4
 """The first solve is at most this share of full speed, so that a person can follow it."""
@@ -56,8 +57,8 @@ def run(bench: Bench) -> None:
 
 def _ask_to_go_on(bench: Bench, screen: Screen) -> None:
     """Show a screen that also leads back to calibration, and raise StepChosen if that is chosen."""
-    buttons = {"back": Button("Back to calibration")} | dict(screen.buttons)
-    buttons["back"] = buttons.pop("back")  # It comes last.
+    buttons = dict(screen.buttons)
+    buttons.setdefault("back", Button("Back to calibration"))
     if bench.page.ask(replace(screen, buttons=buttons)) == "back":
         raise StepChosen("calibration")
 
@@ -68,10 +69,9 @@ def _ask_to_go_on(bench: Bench, screen: Screen) -> None:
 def _check(bench: Bench, arm: ArmChoice) -> CheckReport:
     """Judge the calibrated arm on simulated ones, as `hanoi-robot check` does."""
     text = "The puzzle is being solved on simulated arms that are like yours. Nothing moves."
-    bench.page.show(Screen("Checking…", text))
+    tell = show_progress(bench.page, Screen("Checking…", text))
     with assemble(replace(arm, backend=TWIN, port=None), journal="never") as model:
-        speed = usual_speed(arm).share
-        return check_rig(model.rig, speed, Trials(), lambda _: None, unbuildable(arm.rig))
+        return check_rig(model.rig, checked_speed(arm), Trials(), tell, unbuildable(arm.rig))
 
 
 def _hover(bench: Bench, arm: ArmChoice, tower: Arrangement, report: CheckReport) -> None:
