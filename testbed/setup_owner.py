@@ -1,19 +1,25 @@
 """`setup` on a thread, and a simulated owner who works its page in a browser."""
 
+import json
 import threading
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from unittest.mock import patch
 
 from playwright.sync_api import expect
 
+from hanoi_robot.drivers.driver import FRAME_S
+from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.workshop.calibration import page_operator
+from hanoi_robot.workshop.calibration.direct_drive import SETTLING_FRAMES
+from hanoi_robot.workshop.calibration.goals import ArmHeld, DisksArranged
 from hanoi_robot.workshop.calibration.questions import Key
 from hanoi_robot.workshop.calibration.simulated_operator import (
     UNNOTICED,
     SimulatedOperator,
     SimulatedView,
 )
+from hanoi_robot.workshop.calibration.speed_rounds import RoundsOffered
 from hanoi_robot.workshop.page.page import Page
 from hanoi_robot.workshop.page.server import serving_page
 
@@ -96,42 +102,109 @@ class Eye(SimulatedOperator):
 
 
 class Wizardry:
-    """Works out the answer to each of the wizard's questions, just before the page shows it."""
+    """Works out the answer to each of the wizard's questions, just before the page shows it.
 
-    def __init__(self, seed=0):
-        self.seed = seed
+    This one stands by a rehearsal's simulator, which is held and stacked for it.
+    """
+
+    def __init__(self, seed=0, *, tries_speeds=True):
         self.question = None
         self.answer = None
         """The name of the button that answers `question`."""
+        self.heard = []
+        """Every press that has reached the wizard."""
+        self._seed = seed
+        self._tries_speeds = tries_speeds
         self._eye = None
         self._machine = None
 
-    def look_at(self, machine, question):
-        """Return the view of the arm that the owner stands by. A rehearsal's is its simulator."""
-        return SimulatedView(machine.true_rig, machine.simulator, self.seed)
+    def answer_to(self, question, machine, news):
+        """Look at the arm, and return the name of the button to press."""
+        if machine is not self._machine:
+            self._machine = machine
+            self._eye = Eye(self.view_of(machine), self._seed)
+        if news and question.step:
+            self._eye.tell(news)
+        if isinstance(question.goal, RoundsOffered) and not self._tries_speeds:
+            return Key.NO
+        return self._eye.choose(question)
 
-    def prepare(self, machine, question):
-        """Do what an owner does with their hands before answering. A rehearsal does it for them."""
+    def view_of(self, machine):
+        return SimulatedView(machine.true_rig, machine.simulator, self._seed)
 
     @contextmanager
     def watching(self):
-        """Keep `question` and `answer` up to date during a block."""
+        """Keep `question`, `answer` and `heard` up to date during a block."""
         make_screen = page_operator.question_screen
+        read_press = page_operator.read_press
 
         def answer_and_make_screen(question, machine, seen, news, **options):
             screen = make_screen(question, machine, seen, news, **options)
-            if machine is not self._machine:
-                self._machine = machine
-                self._eye = Eye(self.look_at(machine, question), self.seed)
-            self.prepare(machine, question)
-            if news and question.step:
-                self._eye.tell(news)
             self.question = question
-            self.answer = self._eye.choose(question)
+            self.answer = self.answer_to(question, machine, news)
             return screen
 
-        with patch.object(page_operator, "question_screen", answer_and_make_screen):
+        def hear(name):
+            self.heard.append(name)
+            return read_press(name)
+
+        with patch.multiple(page_operator, question_screen=answer_and_make_screen, read_press=hear):
             yield self
+
+
+class HandsOnWizardry(Wizardry):
+    """Stands by a twin that the program takes for a real arm, and so must hold it and stack it."""
+
+    def __init__(self, twin, true_rig, after_guiding=lambda: None, **options):
+        super().__init__(**options)
+        self._twin = twin
+        self._true_rig = true_rig
+        self._after_guiding = after_guiding
+        self._holding = ExitStack()
+
+    def view_of(self, machine):
+        return SimulatedView(self._true_rig, self._twin, self._seed)
+
+    def answer_to(self, question, machine, news):
+        controller = machine.controller
+        for _ in range(SETTLING_FRAMES):  # A person waits for the arm to stop.
+            controller.clock.sleep(FRAME_S)
+            controller.tick()
+        if isinstance(question.goal, ArmHeld):
+            self._holding.enter_context(self._twin.supported())
+        if question.disks and not isinstance(question.goal, DisksArranged):
+            self._holding.close()
+            self._twin.place_arm(rest_pose(self._true_rig))
+            self._twin.arrange(question.disks)
+        answer = super().answer_to(question, machine, news)
+        self._after_guiding()
+        return answer
+
+
+class AnsweredPage(Page):
+    """A page with no browser. The wizard's questions are answered at once, and others by a list."""
+
+    is_attended = True
+
+    def __init__(self, wizardry, *script):
+        super().__init__()
+        self.screens = []
+        self.script = list(script)
+        self._wizardry = wizardry
+
+    def ask(self, screen, meanwhile=lambda: None):
+        json.dumps(screen.as_json(), allow_nan=False)
+        self.screens.append(screen)
+        answer = self._wizardry.answer
+        self._wizardry.answer = None
+        if answer is None and not self.script:
+            raise CrashError
+        answer = answer or self.script.pop(0)
+        assert answer in screen.buttons, (answer, screen.title, screen.problem)
+        return answer
+
+    def end_with(self, screen):
+        self.screens.append(screen)
 
 
 class Owner:
@@ -140,6 +213,8 @@ class Owner:
     def __init__(self, tab):
         self.tab = tab
         self.presses = 0
+        self.answers = []
+        """What the owner meant to tell the wizard."""
 
     @property
     def title(self):
@@ -153,26 +228,38 @@ class Owner:
 
     def press(self, name):
         """Press the button that has this name in the program, and wait for the next screen."""
-        self._use(self.tab.locator(f'main button[name="{name}"]'))
-
-    def choose(self, label):
-        """Press the button that has this label, and wait for the next screen."""
-        self._use(self.tab.get_by_role("button", name=label).first)
-
-    def _use(self, button):
         number = self.tab.locator("main").get_attribute("data-number")
-        button.click(timeout=PATIENCE_MS)
+        self.tap(self.tab.locator(f'main button[name="{name}"]'))
         self.presses += 1
         expect(self.tab.locator("main")).not_to_have_attribute(
             "data-number", number, timeout=PATIENCE_MS
         )
 
+    def tap(self, button):
+        button.click(timeout=PATIENCE_MS)
+
+    def wait_out_holds(self):
+        """Wait for a question, and have a held arm go on meanwhile. Return the question's title.
+
+        On a machine that is busy, a tab can be silent for long enough to count as gone.
+        """
+        while (title := self.wait_for_question()) == "The arm holds still":
+            self.press("go on")
+            self.presses -= 1
+        return title
+
     def answer_the_wizard(self, wizardry, at_each=lambda title: None):
         """Answer questions until the one after the calibration is saved has been answered."""
         title = ""
         while title != "The arm is calibrated":
-            title = self.wait_for_question()
+            title = self.wait_out_holds()
             assert not self.tab.locator(".problem").count(), self.tab.locator("main").inner_text()
             at_each(title)
-            # On a machine that is busy, a tab can be silent for long enough to count as gone.
-            self.press("go on" if title == "The arm holds still" else wizardry.answer)
+            self.answers.append(wizardry.answer)
+            self.press(wizardry.answer)
+
+    def go_through(self, *steps):
+        """On each screen whose title is given, press the button of the name that is given."""
+        for title, name in steps:
+            assert self.wait_out_holds() == title, self.tab.locator("main").inner_text()
+            self.press(name)

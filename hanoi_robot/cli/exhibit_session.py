@@ -3,7 +3,7 @@
 import logging
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 import typer
@@ -12,16 +12,18 @@ from hanoi_robot.backends.choice import ArmChoice
 from hanoi_robot.cli.dialogue import choose_port, say, showing_warnings
 from hanoi_robot.cli.keyboard import person_present
 from hanoi_robot.control.log_file import logging_through
-from hanoi_robot.control.signals import ENDING, INTERRUPTED, SUSPENDING
+from hanoi_robot.control.signals import ENDING, INTERRUPTED, SUSPENDING, handling_signals
 from hanoi_robot.drivers.serial.ports import SeveralPortsError
 from hanoi_robot.errors import MachineError
 from hanoi_robot.exhibit import pin
 from hanoi_robot.exhibit.api.app import serving_exhibit
 from hanoi_robot.exhibit.health_monitor import WAIT_EXPLANATIONS
 from hanoi_robot.exhibit.launcher import ShowLauncher
+from hanoi_robot.exhibit.service import ExhibitService
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.exhibit.show_runner import ShowRunner
 from hanoi_robot.exhibit.standby import Standby
+from hanoi_robot.exhibit.teaching_standby import TeachingStandby
 from hanoi_robot.web import server
 
 
@@ -44,23 +46,58 @@ def run_exhibit(
         url = server.url_of(listener)
         outcome = launcher.attempt(machine)
         with showing_warnings(), logging_through(_StderrHandler()), ExitStack() as web:
-            service = (
+            service: ShowRunner | Standby = (
                 ShowRunner(outcome) if isinstance(outcome, Show) else Standby(launcher, outcome)
             )
             switch_to = web.enter_context(
                 serving_exhibit(service, listener, [host, *host_names], watch_only=watch_only)
             )
-            if isinstance(service, Standby):
-                runner = ShowRunner(_wait_for_show(service, url, machine), service.notifier)
-                switch_to(runner)
-                service.hand_over(runner.show)
-            else:
-                runner = service
-            with _ending_on_signals(runner) as signals:
-                _announce_start(runner, url)
-                runner.run()
-                web.close()  # A signal must not cut this short.
+            while True:
+                runner = _running(service, url, machine, switch_to)
+                with _ending_on_signals(runner) as signals:
+                    _announce_start(runner, url)
+                    runner.run()
+                    if signals or runner.staff.reteaching is None:
+                        web.close()  # A signal must not cut this short.
+                        break
+                service = TeachingStandby(
+                    launcher, runner.staff.reteaching, runner.monitor.notifier
+                )
+                switch_to(service)
+                machine.close()
+                _teach_again(service)
         _announce_end(runner, interrupted=signal.SIGINT in signals)
+
+
+def _running(
+    service: ShowRunner | Standby,
+    url: str,
+    machine: ExitStack,
+    switch_to: Callable[[ExhibitService], None],
+) -> ShowRunner:
+    """Return a service that is a show's runner. For a standby, wait until the show can start."""
+    if isinstance(service, ShowRunner):
+        return service
+    show = service.retry(machine) if isinstance(service, TeachingStandby) else None
+    runner = ShowRunner(show or _wait_for_show(service, url, machine), service.notifier)
+    switch_to(runner)
+    service.hand_over(runner.show)
+    return runner
+
+
+def _teach_again(standby: TeachingStandby) -> None:
+    """Let staff teach a peg or a servo again. A signal ends the command instead."""
+    say(standby.obstacle.message)
+    with (
+        _handling((signal.SIGINT, *ENDING), lambda _: setattr(standby, "ending", True)),
+        standby.notifier.polling(standby.poll),
+    ):
+        try:
+            standby.teach_again()
+        except KeyboardInterrupt as interruption:
+            standby.close()
+            say(str(interruption) or "The teaching was cut short.")
+            raise
 
 
 def _ask_if_several_ports(arm: ArmChoice) -> ArmChoice:
@@ -150,18 +187,9 @@ def _ending_on_signals(runner: ShowRunner) -> Iterator[list[int]]:
         yield signals
 
 
-@contextmanager
-def _handling(numbers: Iterable[int], on_signal: Callable[[int], None]) -> Iterator[None]:
-    """Call `on_signal` for these signals during the block.
-
-    An ending signal that is ignored already, as under nohup, stays ignored.
-    """
-    with ExitStack() as stack:
-        for number in numbers:
-            if number not in ENDING or signal.getsignal(number) != signal.SIG_IGN:
-                previous = signal.signal(number, lambda received, _: on_signal(received))
-                stack.callback(signal.signal, number, previous)
-        yield
+def _handling(numbers: tuple[int, ...], on_signal: Callable[[int], None]) -> ExitStack:
+    """Return a context during which these signals call `on_signal` with their number."""
+    return handling_signals(numbers, lambda number, _: on_signal(number))
 
 
 def _announce_ending(runner: ShowRunner) -> None:

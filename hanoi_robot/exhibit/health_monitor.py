@@ -34,6 +34,7 @@ WAIT_EXPLANATIONS = {
     WaitReason.DOOR: "the guard door was opened, or could not be watched, with the servos off",
     WaitReason.HANDS: "a turn at stacking the disks was not finished",
     WaitReason.MENDED: "what kept it from starting has been mended",
+    WaitReason.TEACHING: "staff have been teaching the arm",
     WaitReason.DRIFT_CHECK: "staff sent the arm to check itself after a fault",
 }
 _ROUTINE_WAITS = {WaitReason.RESTART, WaitReason.CHECK, WaitReason.PARKED}

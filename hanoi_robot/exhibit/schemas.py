@@ -65,6 +65,7 @@ class WaitReason(StrEnum):
     CANNOT_START = "cannot_start"
     MENDED = "mended"
     DRIFT_CHECK = "drift_check"
+    TEACHING = "teaching"
 
 
 class StaffAction(StrEnum):
@@ -80,6 +81,7 @@ class StaffAction(StrEnum):
     PARK = "park"
     CHECK_DRIFT = "check_drift"
     RECORD_DRIFT = "record_drift"
+    TEACH = "teach"
 
 
 class RecordState(StrEnum):
@@ -223,6 +225,13 @@ class StaffWarning(ResponseModel):
     message: str
 
 
+class TeachableParts(ResponseModel):
+    """The pegs and the servos that staff may teach again, by name."""
+
+    pegs: list[str]
+    servos: list[str]
+
+
 class StaffStatus(ResponseModel):
     """What staff need to get the show running."""
 
@@ -240,6 +249,8 @@ class StaffStatus(ResponseModel):
     max_disks: int
     warnings: list[StaffWarning]
     camera: bool
+    teachable: TeachableParts | None = None
+    """None if the arm has no calibration of its own."""
 
 
 class Health(ResponseModel):

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from hanoi_robot.control.requests import Answer
+from hanoi_robot.exhibit.reteaching import Reteaching
 from hanoi_robot.exhibit.schemas import Health, ShowState, StaffStatus
 from hanoi_robot.exhibit.settings import SettingsStore
 from hanoi_robot.exhibit.statistics import Statistics
@@ -63,6 +64,10 @@ class ExhibitService(ABC):
     @abstractmethod
     def stop(self) -> Answer | None:
         """Keep the arm still until staff start it. Return the controller's answer, if any."""
+
+    def teach(self, peg: str | None, servo: str | None) -> Reteaching:
+        """Begin to teach a peg or a servo again, or raise ApiError. Use `submit` for this too."""
+        return self.require_runner(ApiErrorCode.NOT_NOW).staff.teach(peg, servo)
 
     @abstractmethod
     def require_runner(self, error_code: ApiErrorCode) -> "ShowRunner":

@@ -8,7 +8,8 @@ from hanoi_robot.control.recovery import RecoveryStep, request_for, steps
 from hanoi_robot.control.scene import ArmState
 from hanoi_robot.exhibit.drift_errand import DriftErrand
 from hanoi_robot.exhibit.opening_hours import show_day
-from hanoi_robot.exhibit.schemas import ShowStatus, StaffAction, WaitReason
+from hanoi_robot.exhibit.reteaching import Reteaching
+from hanoi_robot.exhibit.schemas import ShowStatus, StaffAction, TeachableParts, WaitReason
 from hanoi_robot.exhibit.show import Show
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
@@ -28,6 +29,17 @@ class StaffControls:
         self._must_check_disks = show.wait_reason is not None
         self._must_check_arm = show.wait_reason is WaitReason.FIRST_START
         self._answers: list[ask.Answer] = []
+        self.reteaching: Reteaching | None = None
+        """What staff have asked to teach again. The show ends for that."""
+
+    @property
+    def teachable(self) -> TeachableParts | None:
+        """What staff may teach again, or None if the arm has no calibration of its own."""
+        machine = self._show.machine
+        if not (machine.calibrated and machine.arm.has_own_calibration):
+            return None
+        servos = [name for name, servo in machine.rig.servos.items() if servo.turns]
+        return TeachableParts(pegs=list(machine.rig.pegs.names), servos=servos)
 
     @property
     def needs(self) -> list[StaffAction]:
@@ -81,7 +93,12 @@ class StaffControls:
             ),
             StaffAction.CHECK_DRIFT: may_go_on_errand and has_record,
             StaffAction.RECORD_DRIFT: may_go_on_errand and self._drift is not None,
+            StaffAction.TEACH: (
+                is_limp and is_settled and StaffAction.REST not in needs and bool(self.teachable)
+            ),
         }
+        if self.reteaching:
+            return [StaffAction.STOP]
         return [action for action, offered in allowed.items() if offered]
 
     def stop(self) -> ask.Answer:
@@ -156,6 +173,24 @@ class StaffControls:
         self._require(StaffAction.RECORD_DRIFT)
         job = self._arm.require_camera().drift.record_job(trust_aim=True)
         return self._begin_errand(StaffAction.RECORD_DRIFT, job)
+
+    def teach(self, peg: str | None, servo: str | None) -> Reteaching:
+        """End the show, whose arm is limp, so that one peg or one servo can be taught again."""
+        self._require(StaffAction.TEACH)
+        parts = self.teachable
+        assert parts is not None
+        if peg in parts.pegs and servo is None:
+            self.reteaching = Reteaching("peg", peg)
+        elif servo in parts.servos and peg is None:
+            self.reteaching = Reteaching("servo", servo)
+        else:
+            raise bad_field(
+                "servo" if servo else "peg",
+                f"Name one peg, out of {', '.join(parts.pegs)}, or else one servo, out of "
+                f"{', '.join(parts.servos)}.",
+            )
+        self._show.ending = True
+        return self.reteaching
 
     def _is_free_for_errand(self, needs: list[StaffAction]) -> bool:
         """Return whether the arm is as ready to move as for `start`, and nobody else has it."""

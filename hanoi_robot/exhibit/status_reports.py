@@ -88,6 +88,7 @@ def staff_status(show: Show, staff: StaffControls) -> StaffStatus:
     return StaffStatus(
         needs=staff.needs,
         actions=staff.actions,
+        teachable=staff.teachable,
         reason=show.wait_reason,
         fault=fault,
         arrangement=scene.arrangement.to_dict(),

@@ -9,7 +9,7 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from hanoi_robot.drivers.clock import WallClock
-from hanoi_robot.exhibit.api import staff_routes, visitor_routes
+from hanoi_robot.exhibit.api import staff_routes, teaching_door, visitor_routes
 from hanoi_robot.exhibit.api.stream import Broadcast
 from hanoi_robot.exhibit.pin import StaffLogin
 from hanoi_robot.exhibit.service import ExhibitService
@@ -45,6 +45,8 @@ def build_app(service: ExhibitService, host_names: list[str], *, watch_only: boo
     """Return the exhibit's web app. With `watch_only`, other computers may not pause or play."""
     app = create_app("hanoi-robot exhibit", SitePolicy(host_names), f"{API}/openapi.json")
     app.state.watch_only = watch_only
+    app.state.teaching_door = teaching_door.TeachingDoor(host_names, WallClock())
+    app.mount(teaching_door.PREFIX, app.state.teaching_door)
     _attach(app, service)
     app.include_router(visitor_routes.routes, prefix=API)
     app.include_router(staff_routes.login_routes, prefix=f"{API}/staff")

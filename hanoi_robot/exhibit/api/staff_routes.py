@@ -69,6 +69,19 @@ class DisksRequest(StrictModel):
     arrangement: Stacks
 
 
+class TeachRequest(StrictModel):
+    """The one peg, or the one servo, that is to be taught again."""
+
+    peg: str | None = None
+    servo: str | None = None
+
+
+class TeachingAddress(ResponseModel):
+    """Where on this server the teaching page is. Three minutes without a press end that."""
+
+    path: str
+
+
 class StatisticsReport(ResponseModel):
     """The daily counts and the latest faults, newest first."""
 
@@ -156,6 +169,16 @@ async def check_drift(runner: CurrentRunner) -> StaffStatus:
 async def record_drift(runner: CurrentRunner) -> StaffStatus:
     """Send the arm to make a new drift record. This answers at once, as `check_drift` does."""
     return await _status_after(runner, runner.staff.record_drift)
+
+
+@routes.post("/teach")
+async def teach(body: TeachRequest, request: Request, service: CurrentService) -> TeachingAddress:
+    """Have the show stand aside, and return the page on which a peg or a servo is taught again.
+
+    While that lasts, this gives its page a new address, whatever the body is.
+    """
+    reteaching = await run_command(service, lambda: service.teach(body.peg, body.servo))
+    return TeachingAddress(path=request.app.state.teaching_door.open(reteaching.page))
 
 
 @routes.get("/drift")

@@ -38,8 +38,11 @@ class Page:
     A press counts only for the very screen that the tab was showing, so taps are never queued.
     """
 
-    def __init__(self, clock: Clock | None = None) -> None:
-        """`clock` times the browsers, and so is a real one even beside a simulator's."""
+    def __init__(self, clock: Clock | None = None, way_out: str | None = None) -> None:
+        """`clock` times the browsers, and so is a real one even beside a simulator's.
+
+        A tab goes on to the path `way_out` after the last screen, or if its address lapses.
+        """
         self.live: Json = {}
         """What changes while one screen stays, such as the arm's pose. Replace it whole."""
         self.outline: Sequence[OutlineEntry] = ()
@@ -47,6 +50,9 @@ class Page:
         self.stop = threading.Event()
         """Set by the Stop button of any tab, and cleared by whoever stops the arm."""
         self._clock = clock or WallClock()
+        self.pressed_s = self._clock.now()
+        """When the latest press was taken."""
+        self._way_out = way_out
         self._seat = Seat(self._clock)
         self._lock = threading.RLock()
         self._showing = Showing(Screen("Starting…"))
@@ -141,6 +147,7 @@ class Page:
                 "live": self.live,
                 "outline": [entry._asdict() for entry in self.outline],
                 "is_pinned": self._is_pinned,
+                "way_out": self._way_out,
                 "time_s": self._clock.now(),
             }
 
@@ -158,6 +165,7 @@ class Page:
                 return False
             if not self._is_pinned:
                 self.stop.clear()  # With no arm to stop, nobody has cleared it.
+            self.pressed_s = self._clock.now()
             self._front.pressed = button
             self._front.answered.set()
             return True

@@ -1,62 +1,35 @@
 """The first three steps in Chromium, at a phone's size."""
 
-import threading
 import time
-from contextlib import suppress
 from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
 
 from hanoi_robot.rig import load_rig
-from hanoi_robot.web.server import LOOPBACK
-from hanoi_robot.workshop.page.page import Page
-from hanoi_robot.workshop.page.server import serving_page
 from hanoi_robot.workshop.setup.bench import SetupFlags, open_bench
 from hanoi_robot.workshop.setup.journey import lead
 from testbed.browser import browse, chromium  # noqa: F401
+from testbed.setup_owner import CrashablePage, on_a_thread
 from tests.workshop.setup.first_steps import designing_the_kits_own, through_first_steps
-from tests.workshop.setup.scripted_owner import FIRST_STEPS, ScriptEndedError
+from tests.workshop.setup.scripted_owner import FIRST_STEPS
 
 FOREARM = "input[name='arm.forearm_mm']"
 PICTURE = "(sketch) => sketch.shadowRoot.querySelector('canvas').toDataURL()"
 
 
-class EndingPage(Page):
-    """A page whose procedure can be ended while it waits."""
-
-    is_over = False
-
-    def ask(self, screen, meanwhile=lambda: None):
-        def end_if_over():
-            if self.is_over:
-                raise ScriptEndedError
-            meanwhile()
-
-        return super().ask(screen, end_if_over)
-
-
 @pytest.fixture
 def bench(tmp_path):
-    return open_bench(EndingPage(), tmp_path / "my-arm.toml", SetupFlags())
+    return open_bench(CrashablePage(), tmp_path / "my-arm.toml", SetupFlags())
 
 
 @pytest.fixture
 def phone(bench, browse, mocker):  # noqa: F811
     designing_the_kits_own(mocker)
-
-    def run():
-        with suppress(ScriptEndedError):
-            lead(bench, FIRST_STEPS)
-
-    procedure = threading.Thread(target=run)
-    with serving_page(bench.page, LOOPBACK, 0) as addresses:
-        procedure.start()
-        page = browse(addresses.here, width=360, height=640)
+    with on_a_thread(lambda: lead(bench, FIRST_STEPS), bench.page) as (address, _):
+        page = browse(address, width=360, height=640)
         yield page
         page.close()
-        bench.page.is_over = True
-        procedure.join()
 
 
 def test_from_nothing_to_a_rig_file_and_back_to_the_parts_and_the_diagram(phone, bench):

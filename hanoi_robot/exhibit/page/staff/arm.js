@@ -7,10 +7,11 @@ import { MOVES_ARM, button } from "../widgets.js";
 import { disksTab } from "./disks.js";
 import { isUnsaved } from "./drafts.js";
 import { performAction } from "./session.js";
+import { teachOffer, teachingBox } from "./teach.js";
 import { h } from "/web/dom.js";
 
 // Stop is always at the top, and the others appear only as a step or on a tab of their own.
-const NOT_OFFERED_HERE = ["stop", "rest", "disks", "look", "check_drift", "record_drift"];
+const NOT_OFFERED_HERE = ["stop", "rest", "disks", "look", "check_drift", "record_drift", "teach"];
 
 /** Return the Arm tab: the condition, any warnings, the steps needed, and the other actions. */
 export function armTab({ status }, state) {
@@ -29,11 +30,13 @@ export function armTab({ status }, state) {
     others.map((name) =>
       h("div.offer", { key: name }, actionButton(name, true), h("p", t(`step.${name}.how`))),
     ),
+    teachOffer(status),
   ];
 }
 
 /** Return the box that says how the show is: what stops it, or why it waits. */
-function condition({ fault, obstacle, reason }, state) {
+function condition({ fault, obstacle, reason, actions }, state) {
+  if (obstacle && actions.includes("teach")) return teachingBox();
   if (obstacle) return obstacleBox(obstacle, reason, state);
   if (fault) {
     const detail = h("p", { lang: "en" }, h("code", fault.code), " ", fault.message);

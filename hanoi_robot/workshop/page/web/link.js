@@ -64,11 +64,17 @@ export const sendStop = () => post("stop").then(wake, () => {});
 /** Take the arm from the tab that has it. */
 export const takeOver = () => post("take-over").then(wake, () => {});
 
+/** Go back to the page from which this one was opened, if there is one. */
+function goOut() {
+  if (page.news.way_out) location.replace(page.news.way_out);
+}
+
 /** Fetch the program's news once. Return whether it has a new screen. */
 async function fetchNews() {
   try {
     const signal = AbortSignal.timeout(PATIENCE_MS);
     const response = await fetch(`news?tab=${TAB}&known=${page.news.number}`, { signal });
+    if (response.status === 404) goOut();
     if (!response.ok) throw new Error(response.statusText);
     page.news = await response.json();
     page.isLost = false;
@@ -98,4 +104,5 @@ export async function follow(onScreen, draw) {
     });
     await Promise.race([woken, pause]);
   }
+  goOut();
 }
