@@ -147,6 +147,7 @@ def test_stop_between_two_moves_keeps_the_next_from_starting(phone):
     followed = []
     phone.follow(script())
     with phone.arm.energised():
+        phone.controller.run_until(lambda: phone.controller.scene.state is ArmState.IDLE)
         phone.arm.ask(Screen("Ready?", "", {"yes": Button("Yes")}))
         phone.controller.tick()
         phone.arm.call(ask.Solve(GOAL))
