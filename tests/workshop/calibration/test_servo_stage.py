@@ -80,7 +80,8 @@ def test_jaws_that_cannot_open_for_the_largest_disk_are_to_be_refitted(tmp_path)
 
 def test_a_servo_that_does_not_move_is_named(tmp_path):
     def unplugged(question):
-        return Key.CANNOT if question.goal == ServoTurned("elbow") else None
+        is_elbow = isinstance(question.goal, ServoTurned) and question.goal.servo == "elbow"
+        return Key.CANNOT if is_elbow else None
 
     session = Session(BRACCIO, arm(), tmp_path, unplugged)
     with pytest.raises(MachineError, match=r"elbow servo did not move.*doctor"):
@@ -129,10 +130,10 @@ def test_going_back_teaches_the_step_before_again_and_progress_follows(tmp_path)
     once = ["forearm is bent 45", "The wrist servo alone", "Put disk 1", "Mark 3 of"]
 
     def second_thoughts(question):
-        if once and once[0] in question.text:
+        if once and once[0] in question.title + question.text:
             once.pop(0)
             return Key.BACK
-        if "Mark 4 of" in question.text:
+        if "Mark 4 of" in question.title:
             raise KeyboardInterrupt
         return None
 

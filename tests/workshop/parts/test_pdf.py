@@ -10,6 +10,7 @@ import pytest
 from hanoi_robot.rig import load_rig
 from hanoi_robot.rig.kinematics import forward, rest_pose
 from hanoi_robot.rig.viewpoint import advised_viewpoint
+from hanoi_robot.workshop.calibration.close_ups import CARD_MM
 from hanoi_robot.workshop.parts.kit import make_kit
 from hanoi_robot.workshop.parts.layout import hand_at_rest
 from hanoi_robot.workshop.parts.paper import Paper
@@ -92,10 +93,20 @@ def test_the_taped_template_puts_each_peg_where_the_rig_has_it(printed, name, pa
     ("paper", "size"), [(Paper.A4, (297, 210)), (Paper.LETTER, (279.4, 215.9))]
 )
 def test_every_full_size_page_has_true_scale_bars(printed, paper, size):
-    for _, page in printed(load_rig("mearm"), paper)[1:-1]:
+    pages = printed(load_rig("mearm"), paper)[1:-1]
+    for page in (page for words, page in pages if "The angle card" not in words):
         assert np.array(page.shape) / PX_PER_MM == pytest.approx(size, abs=0.3)
         for margin in (page[-13 * PX_PER_MM :], page.T[: 9 * PX_PER_MM]):
             assert max(map(longest_run, margin)) / PX_PER_MM == pytest.approx(100, abs=0.45)
+
+
+def test_the_angle_card_and_the_template_have_the_lines_that_calibration_names(printed):
+    pages = printed(load_rig("braccio"), Paper.A4)
+    (page,) = (page for words, page in pages if "The angle card" in words)
+    assert max(map(longest_run, page)) / PX_PER_MM == pytest.approx(CARD_MM, abs=0.6)
+    words = " ".join(words for words, _ in pages)
+    assert "0° line" in words
+    assert "45° line" in words
 
 
 def test_the_patterns_are_full_size(printed):

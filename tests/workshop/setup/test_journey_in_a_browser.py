@@ -47,6 +47,12 @@ DOUBLE_TAP = """(button, gapMs) => new Promise((resolve) => {
   const tapAgain = () => document.elementFromPoint(x + width / 2, y + height / 2).click();
   setTimeout(() => resolve(tapAgain()), gapMs);
 })"""
+NO_PICTURES = """() => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("arm-picture { display: none !important }");
+  document.adoptedStyleSheets = [sheet];
+}"""
+"""Drawing is most of a journey's cost, and one journey is enough to draw every screen."""
 MISPLACED = """() => [...document.querySelectorAll("header .stop, .controls button:not([hidden])")]
   .filter((button) => {
     const { left, top, right, bottom, width, height } = button.getBoundingClientRect();
@@ -84,10 +90,13 @@ def begin(tmp_path, browse, mocker):
     mocker.patch("hanoi_robot.workshop.setup.steps.first_solve.Trials", partial(Trials, 2))
     with ExitStack() as stack:
 
-        def start(size, **flags):
+        def start(size, drawn=False, **flags):
             bench = open_bench(CrashablePage(), tmp_path / "my-arm.toml", SetupFlags(**flags))
             address, end = stack.enter_context(on_a_thread(lambda: lead(bench), bench.page))
             tab = browse(address, **size)
+            if not drawn:
+                tab.evaluate(NO_PICTURES)
+                tab.add_init_script(f"({NO_PICTURES})()")
             stack.callback(tab.goto, "about:blank")
             return tab, end
 
@@ -127,7 +136,7 @@ def test_a_mismeasured_sixdof_solves_a_bought_puzzle(
         "hanoi_robot.backends.choice.read_rig",
         side_effect=lambda _: mismeasured(load_rig(tmp_path / "my-arm.toml"), seed),
     )
-    owner.tab, end = begin(size, true_rig=str(true_file), fast=True)
+    owner.tab, end = begin(size, drawn=size is DESK, true_rig=str(true_file), fast=True)
     puzzle = BOUGHT | {"diameters_mm": "25 33 41"}
     owner.presses = through_first_steps(owner.tab, "sixdof", {"arm.forearm_mm": 100}, puzzle)
     finish(owner, Wizardry(seed), end)

@@ -73,7 +73,7 @@ class TeachingByHand(TeachingMethod):
 
     settling_frames = SETTLING_FRAMES  # Its readings are logged until it has come to rest.
     joint_columns = ("play", "late")
-    needs = "Allow about 15 minutes, and have the disks at hand. You will guide the limp arm."
+    needs = "Allow about 20 minutes, and have the disks at hand. You will guide the limp arm."
     caveats = (
         "The servos cannot see a horn that slips. If the arm starts to miss, calibrate again.",
     )

@@ -102,7 +102,7 @@ class TeachingByJogging(TeachingMethod):
     settling_frames = 0  # A person waits for the arm to stop, without being asked.
     joint_columns = ("scale",)
     needs = (
-        "Allow about 40 minutes. Have the disks, the angle card from template.pdf, some tape and "
+        "Allow about an hour. Have the disks, the angle card from template.pdf, some tape and "
         "a small spirit level at hand."
     )
     _refusal = ""
