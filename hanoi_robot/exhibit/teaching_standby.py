@@ -1,6 +1,7 @@
 """Stands in for the show while staff teach a peg or a servo again."""
 
 import threading
+from contextlib import ExitStack
 from dataclasses import replace
 
 from hanoi_robot.errors import FaultyPart
@@ -38,10 +39,12 @@ class TeachingStandby(Standby):
             reteaching.run(launcher.arm, launcher.clock, self._require_not_ending)
         self.reteaching = None
 
-    def hand_over(self, show: Show) -> None:
-        """Pass on to the show, which waits for staff, since they may still be at the arm."""
-        show.wait_reason = show.wait_reason or WaitReason.TEACHING
-        super().hand_over(show)
+    def retry(self, stack: ExitStack) -> Show | None:
+        """Try to start the show, which then waits for staff to check the disks that they moved."""
+        show = super().retry(stack)
+        if show:
+            show.wait_reason = show.wait_reason or WaitReason.TEACHING
+        return show
 
     def teach(self, peg: str | None, servo: str | None) -> Reteaching:
         """Return the teaching that is under way, whichever part is asked for."""

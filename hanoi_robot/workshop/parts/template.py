@@ -29,11 +29,11 @@ def draw_template(rig: Rig, pen: Pen) -> None:
     """Draw the placement template at full size, with the base axis at the origin."""
     _draw_board(pen, baseboard(rig))
     _draw_base_plate(pen, rig.arm.base_plate_mm)
-    _draw_base_lines(pen, rig)
     for stand in puzzle_stands(rig):
         if stand.is_made:
             _draw_stand(pen, stand)
     _mark_pegs(pen, rig)
+    _draw_base_lines(pen, rig)
     _draw_resting_place(pen, rig)
 
 

@@ -67,6 +67,10 @@ class BoardChoice:
         """Its family, if it runs our firmware."""
         return None
 
+    def expected_by(self, rig: Rig) -> Rig:
+        """Return the rig as one that expects this board, so that `doctor` notices any other."""
+        return rig
+
 
 @dataclass(frozen=True)
 class RealBoard(BoardChoice, ABC):
@@ -100,6 +104,11 @@ class FirmwareBoard(RealBoard):
         if wiring is None or (wiring.soft_start and not self.family.takes_shields):
             return False
         return super().suits(rig) and wiring.board in (None, self.family.name)
+
+    def expected_by(self, rig: Rig) -> Rig:
+        """Return the rig with this board's family named in its wiring."""
+        wiring = require_wiring(rig.wiring.serial, self.backend.name)
+        return rig.but(wiring=rig.wiring.but(serial=wiring.but(board=self.family.name)))
 
     def connections(self, rig: Rig) -> Connections:
         """Return its pins, or the sockets of the Braccio's shield if the rig has that."""

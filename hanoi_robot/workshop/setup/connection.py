@@ -25,6 +25,7 @@ _PAGE_REMEDIES = {
     "firmware_version": _FLASH,
     "in_bootloader": _FLASH,
     "arm_not_parked": "Hold the arm up, tick the box, and check again.",
+    "arm_held": "Leave it plugged in. The next step has you hold the arm before it is let go.",
     "wrong_board": "Choose another port, or go back and choose the board that you have.",
     "not_a_pi": "Run this program on the Pi, or go back and choose another board.",
 }
@@ -35,6 +36,8 @@ _FLAGS_AS_BUTTONS = {
     r"with --port": "under “Another port”",
     r"another --port": "“Another port”",
     r"try --backend [\w ]+": "go back and choose its pins",
+    r"check it with `hanoi-robot doctor[^`]*`": "choose “Check again”",
+    r"To use this command instead": "To do it from here instead",
     r"[Rr]un `hanoi-robot (doctor|flash)[^`]*`": "check again",
 }
 """Patterns in the doctor's and the uploader's messages, each with the page's words for it."""
@@ -102,10 +105,9 @@ class ConnectionCheck:
         text = "Put right what is marked, and check again. Nothing moves."
         if is_well:
             title = "The connection works"
-            text = (
-                "Lay the arm at rest, and switch the servos' supply on. Nothing moves until you "
-                "say so, in the next step."
-            )
+            text = "Nothing moves until you say so, in the next step."
+            if not _has(findings, "arm_held"):
+                text = f"Lay the arm at rest, and switch the servos' supply on. {text}"
             buttons[NEXT] = Button("Go on to calibration", "main", "Enter")
         elif is_hazard:
             buttons["supported"] = Button("Check, and let the arm go", "danger", only_if=HOLDING)

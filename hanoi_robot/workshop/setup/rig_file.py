@@ -25,7 +25,8 @@ def is_brought(bench: Bench) -> bool:
 def planned_rig(bench: Bench, board: BoardChoice | None = None) -> Rig:
     """Return the rig that the file has if it was brought, or else the one that it is to have."""
     if is_brought(bench):
-        return load_rig(bench.file)
+        rig = load_rig(bench.file)
+        return board.expected_by(rig) if board else rig
     return parse_rig(_planned_text(bench, board), str(bench.file))
 
 

@@ -13,7 +13,7 @@ from hanoi_robot.cli import exhibit_session
 from hanoi_robot.exhibit.api import teaching_door
 from hanoi_robot.exhibit.pin import set_pin
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
-from testbed.exhibit.fingers import sign_in
+from testbed.exhibit.fingers import click, expected, press, sign_in
 from testbed.exhibit.live import PIN
 from testbed.setup_owner import Owner, Wizardry
 
@@ -55,16 +55,15 @@ def test_staff_teach_a_peg_again_and_only_the_pin_leads_there(starts, browse):
 
     tab = browse(url, 1024, 600, reduced_motion="reduce")
     sign_in(tab)
-    tab.get_by_text("Teach a peg or a servo again").click()
+    click(tab.get_by_text("Teach a peg or a servo again"))
     teach = tab.get_by_role("button", name="Teach peg B again")
     expect(teach).to_be_disabled()
-    tab.get_by_role("button", name="Park the arm").click()
+    press(tab, "Park the arm")
     owner = Owner(tab)
     wizardry = Wizardry(seed=7, tries_speeds=False)
     with wizardry.watching():
         expect(teach).to_be_enabled()
-        tab.wait_for_timeout(1100)  # The page ignores a tap on a button that has only just come.
-        teach.click()
+        click(teach)
         assert owner.wait_out_holds() == "Lay out the disks"
         assert api.get("/api/v1/state").json()["status"] == "out_of_order"
 
@@ -74,8 +73,7 @@ def test_staff_teach_a_peg_again_and_only_the_pin_leads_there(starts, browse):
             tab.wait_for_url(f"{url}/")
         assert api.get(lapsed).status_code == 404
         sign_in(tab)
-        tab.wait_for_timeout(1100)
-        tab.get_by_role("button", name="Go on teaching").click()
+        press(tab, "Go on teaching")
         owner.answer_the_wizard(wizardry)
     owner.wait_out_holds()
     tab.get_by_role("button", name="Back to the show").click()
@@ -88,4 +86,4 @@ def test_staff_teach_a_peg_again_and_only_the_pin_leads_there(starts, browse):
     assert [after[peg] == before[peg] for peg in "ABC"] == [True, False, True]
     tab.goto("about:blank")
     api.close()
-    tab.complaints[:] = [each for each in tab.complaints if "404" not in each]
+    expected(tab, "404")

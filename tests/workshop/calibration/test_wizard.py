@@ -125,8 +125,9 @@ def test_nothing_is_lost_when_it_is_interrupted_at_every_kind_of_prompt(tmp_path
     taught = Counter()
 
     def give_up_once(question):
-        if question.text not in seen and not any(words in question.text for words in passed):
-            seen.add(question.text)
+        asked = f"{question.title}. {question.text}"
+        if asked not in seen and not any(words in asked for words in passed):
+            seen.add(asked)
             raise KeyboardInterrupt
 
     while load_calibration(tmp_path) is None:

@@ -112,6 +112,14 @@ def test_the_new_file_names_the_board_once_it_has_answered(file, opened, mocker,
     assert (page.screen.title, rig.backend, rig.wiring.serial.board) == ("Step 4", "serial", "pico")
 
 
+def test_a_brought_file_does_not_pass_with_another_board_than_was_chosen(file, opened, port):
+    opened.return_value = probe.BoardReport(PICO, pulses_us=(1500,) * 6)
+    assert "next" not in sitting(file, "arduino", "next").screen.buttons
+    screen = sitting(file, "back", "pico", "next").screen
+    assert screen.title == "The connection works"
+    assert not re.search("Lay the arm|hanoi-robot", screen.text + str(screen.data))
+
+
 def test_of_several_ports_only_the_chosen_one_is_opened(file, opened, monkeypatch, tmp_path):
     printer = str(tmp_path / "ttyUSB0")
     arm = str(tmp_path / "ttyACM0")

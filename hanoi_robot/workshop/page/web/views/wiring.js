@@ -20,7 +20,11 @@ export const wiringView = {
         outputs.some(({ switches }) => switches) &&
           h("li", "The diode's band goes to +. The MOSFET is an N-channel, logic-level one."),
         (outputs[0].pin.includes("(") || host_wires.length > 0) &&
-          h("li", "A number in brackets is the pin's place on the header, counted from pin 1."),
+          h(
+            "li",
+            "The drawing does not show where the pins are. A number in brackets is the pin's " +
+              "place on the header, counted from pin 1: check it against the board's own pinout.",
+          ),
       ),
     h(
       "ul.cautions",
