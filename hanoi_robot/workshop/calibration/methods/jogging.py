@@ -32,6 +32,8 @@ from hanoi_robot.workshop.page.pictures import CloseUp
 from hanoi_robot.workshop.tools import workshop_tool
 
 STEPS_MM = (6.0, 2.0, 0.5)
+FAR_STEPS_MM = (12.0, 3.0, 0.75)
+"""For the first mark at a peg's tip, over which the hand waits 20 to 50 mm up."""
 SAFE_SIGMAS = 4.0
 """The hand stops by itself this many standard deviations of its height above anything."""
 HOPELESS_DEG = 5.0
@@ -233,7 +235,9 @@ class TeachingByJogging(TeachingMethod):
 
         question = self._question(goal, may_go_back)
         first_step = 1 if mover.knows_the_arm else 0  # A known arm has already come near.
-        return jog(self.operator, question, move, STEPS_MM, "mm", first_step)
+        is_far = goal.mark.at == "tip" and not goal.mark.wide
+        sizes_mm = FAR_STEPS_MM if is_far else STEPS_MM
+        return jog(self.operator, question, move, sizes_mm, "mm", first_step)
 
     def _question(self, goal: HandOnMark, may_go_back: bool) -> Question:
         """Return the question that says where to jog the hand, with its keys and its sketch."""
