@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from hanoi_robot.cli.app import main
+from testbed.remembering import remembering
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,6 +25,12 @@ def state_dir(tmp_path, monkeypatch):
     folder = tmp_path / "state"
     monkeypatch.setenv("HANOI_ROBOT_STATE_DIR", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def costly_results_are_shared():
+    with remembering():
+        yield
 
 
 class Result(NamedTuple):

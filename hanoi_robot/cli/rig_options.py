@@ -27,7 +27,8 @@ PortOption = Annotated[
     typer.Option(
         "--port",
         metavar="DEVICE",
-        help="The serial port of the Arduino or the bus adapter. Needed only if there are several.",
+        help="The serial port of the Arduino, the Pico or the bus adapter. Needed only if there"
+        " are several.",
     ),
 ]
 ArmSeedOption = Annotated[

@@ -87,6 +87,7 @@ class Painter:
         self._viewpoint = viewpoint
         self._conditions = conditions
         self._random = np.random.default_rng(seed)
+        self._latest: tuple[World, Pixels] | None = None
         self._feet_mm = np.array([peg.foot_mm for peg in stations(rig).values()])
         self._posts = [post for peg in stations(rig).values() for post in rig.guide.solids(peg)]
         self._lamp = np.array(conditions.lamp) / np.linalg.norm(conditions.lamp)
@@ -103,6 +104,14 @@ class Painter:
 
     def paint(self, world: World) -> Pixels:
         """Return a picture of the world, with shadows, blur and noise, in blue, green and red."""
+        if self._latest is None or world != self._latest[0]:  # A still world needs only new noise.
+            self._latest = world, self._without_noise(world)
+        _, picture = self._latest
+        noise = self._noise[self._random.integers(NOISE_ROWS) :][: len(picture)]
+        return np.asarray(cv2.add(picture, noise, dtype=cv2.CV_8U), np.uint8)
+
+    def _without_noise(self, world: World) -> Pixels:
+        """Return a picture of the world, with shadows and blur."""
         solids = [*self._arm_and_visitor(world), *self._disks(world), *self._post_pieces(world)]
         solids += self._dots(world.pose)
         solids.sort(key=lambda solid: -self._distance_mm(solid[0]))
@@ -113,9 +122,7 @@ class Painter:
             draw()
             if self._is_behind_the_plinths(np.asarray(middle_mm)):
                 cv2.copyTo(scenery, self._plinths, self._picture)
-        blurred = cv2.GaussianBlur(self._picture, (0, 0), self._conditions.blur_px)
-        noise = self._noise[self._random.integers(NOISE_ROWS) :][: len(blurred)]
-        return np.asarray(cv2.add(blurred, noise, dtype=cv2.CV_8U), np.uint8)
+        return np.asarray(cv2.GaussianBlur(self._picture, (0, 0), self._conditions.blur_px))
 
     def _is_behind_the_plinths(self, point_mm: Floats) -> bool:
         """Say whether a point is lower than the nearest plinth's top, and beyond that plinth."""

@@ -81,8 +81,10 @@ def find_dots(picture: Pixels, expected: Sequence[ExpectedDot]) -> Floats:
     """
     green: np.ndarray = picture[..., 1].astype(np.float32)  # Both dots are brightest in it.
     spots_px = _bright_spots(green, np.mean([dot.radii_px for dot in expected], axis=0))
+    columns, rows = spots_px.astype(int).T
+    spots_hsv = cv2.cvtColor(cv2.blur(picture, (3, 3)), cv2.COLOR_BGR2HSV_FULL)[rows, columns]
     candidates = [
-        _centres_px(green, spots_px[_have_colour(picture, spots_px, colour)], dot)
+        _centres_px(green, spots_px[_have_colour(spots_hsv, colour)], dot)
         for colour, dot in zip(DOT_COLOURS.values(), expected, strict=True)
     ]
     expected_px = np.array([dot.centre_px for dot in expected])
@@ -126,11 +128,9 @@ def _bright_spots(green: Floats, radii_px: Floats) -> Floats:
     return np.argwhere(is_a_peak & (contrast > _SPOT_CONTRAST))[:, ::-1].astype(float)
 
 
-def _have_colour(picture: Pixels, spots_px: Floats, colour: Colour) -> np.ndarray:
+def _have_colour(spots_hsv: np.ndarray, colour: Colour) -> np.ndarray:
     """Say for each spot whether it has about this colour's hue, and is not grey."""
-    columns, rows = spots_px.astype(int).T
-    hsv = cv2.cvtColor(cv2.blur(picture, (3, 3)), cv2.COLOR_BGR2HSV_FULL)
-    hues, saturations, _ = hsv[rows, columns].T
+    hues, saturations, _ = spots_hsv.T
     off_deg = hue_apart_deg(hues * (360 / 256), 360 * colorsys.rgb_to_hsv(*colour)[0])
     return np.asarray((off_deg < _MOST_HUE_OFF_DEG) & (saturations > 255 * _LEAST_SATURATION))
 
