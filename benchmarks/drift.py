@@ -224,9 +224,10 @@ def main():
     parser.add_argument("--quiet-checks", type=int, default=15, help="without drift, for each arm")
     parser.add_argument("--solve-only", action="store_true", help="leave out the small cases")
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
+    parser.add_argument("--workers", type=int, help="by default, one for each core")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.arms)
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(options.workers) as pool:
         print_table(zip(seeds, pool.map(partial(try_arm, options), seeds), strict=True))
 
 

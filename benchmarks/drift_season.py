@@ -1,7 +1,7 @@
 """Play a season on Braccios that drift, and count the checks, collisions and calls for staff.
 
 python -m benchmarks.drift_season [--moves 100000] [--first-seed N] [--arms 4] [--landings 0.25]
-                                  [--no-checks]
+                                  [--no-checks] [--workers N]
 
 Each arm is seeded, has friction and 0.1 degrees of scatter, and is calibrated, taught and recorded
 in a room of its own. It works and rests by the exhibit's default settings. Every zero and sag
@@ -379,6 +379,7 @@ def main():
     parser.add_argument("--arms", type=int, default=4)
     parser.add_argument("--landings", type=float, default=0.25, help="the share that is read")
     parser.add_argument("--no-checks", action="store_true", help="play with no drift record")
+    parser.add_argument("--workers", type=int, help="by default, one for each core")
     args = parser.parse_args()
     if not 1 <= args.arms <= args.moves:
         parser.error("Give at least one arm, and at least one move for each.")
@@ -386,7 +387,7 @@ def main():
     moves = math.ceil(args.moves / args.arms)
     one_arm = partial(season_of, moves=moves, landings=args.landings, checks=not args.no_checks)
     tallies = []
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(args.workers) as pool:
         for seed, tally in zip(seeds, pool.map(one_arm, seeds), strict=True):
             print(f"seed {seed}: {tally.counts['moves']:,} moves", file=sys.stderr)
             for call in tally.calls:
