@@ -16,6 +16,8 @@ TURNING_BACK_DEG = 0.2
 """A joint's allowance for friction changes sides over this much travel the other way."""
 TURNING_BACK_FRAMES = 4
 """And it takes at least this long, so that the command does not jump."""
+LIFT_OFF_DEG = 5.0
+"""As a lift begins, an allowance changes to downward over this much travel of the lifting joint."""
 
 
 class Stance(NamedTuple):
@@ -54,6 +56,22 @@ def directions_along(rig: Rig, start: Stance, poses: Floats) -> Floats:
             direction = min(max(direction + change, -1.0), 1.0)
             directions[row, joint] = direction
     return directions
+
+
+def lifting_first(rig: Rig, start: Stance, poses: Floats, directions: Floats) -> Floats:
+    """Return the directions of a lift, with those of the joints that turn downward held back.
+
+    Friction is never known exactly. A joint that broke free before the lifting one did would
+    press the disk down on what it lies on. One that breaks free late only raises it sooner.
+    """
+    if not start.directions:
+        return directions
+    lifting = rig.arm.joint_names.index(rig.arm.lift_joint)
+    angles_deg = rig.arm.driven_deg(np.vstack([start.pose, poses]))[:, [lifting]]
+    travel_deg = np.abs(np.diff(angles_deg, axis=0)).cumsum(axis=0)
+    least = np.array(start.directions) - 2 * travel_deg / LIFT_OFF_DEG
+    least[:, [0, lifting]] = -1.0  # The base bears no weight.
+    return np.maximum(directions, least)
 
 
 def last_directions(directions: Floats) -> tuple[float, ...]:

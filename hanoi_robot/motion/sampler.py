@@ -11,6 +11,7 @@ from hanoi_robot.motion.frames import (
     directions_along,
     joint_margin,
     last_directions,
+    lifting_first,
     make_frames,
     refusal,
 )
@@ -85,6 +86,8 @@ class Sampler:
         ramp_frames = min(RAMP_S / self._speed / FRAME_S, len(poses))
         eased = np.minimum((np.arange(len(poses)) + 1) / ramp_frames, 1)
         directions = directions_along(self._rig, start, poses)
+        if end.load_g > start.load_g:
+            directions = lifting_first(self._rig, start, poses, directions)
         if base_direction is not None:
             before = start.directions[0] if start.directions else 0.0
             directions[:, 0] = before + eased * (base_direction - before)

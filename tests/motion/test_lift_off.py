@@ -1,0 +1,42 @@
+"""The start of a lift, on an arm whose friction is not what its calibration says."""
+
+import pytest
+
+from hanoi_robot.drivers.pulses import PulseMap
+from hanoi_robot.motion import Choreographer
+from hanoi_robot.rig.kinematics import spot_of
+from hanoi_robot.simulator.twin import Twin
+from hanoi_robot.simulator.twin.stack import YIELD_MM
+from testbed.dry_run import plans, tower
+from testbed.rigs import shipped
+
+FRICTION_FACTORS = {"shoulder": 1.5, "elbow": 0.6, "wrist": 0.6}
+
+
+def with_a_sticky_shoulder(rig):
+    servos = dict(rig.servos)
+    for name, factor in FRICTION_FACTORS.items():
+        servo = servos[name]
+        servos[name] = servo.but(
+            friction_nm=factor * servo.friction_nm, friction_share=factor * servo.friction_share
+        )
+    return rig.but(servos=servos)
+
+
+@pytest.mark.parametrize("name", ["braccio", "sixdof"])
+@pytest.mark.parametrize("speed", [0.5, 1.0])
+def test_a_shoulder_that_breaks_free_late_does_not_press_the_disk_down(name, speed):
+    rig = shipped(name)
+    true_rig = with_a_sticky_shoulder(rig)
+    disks = tower(rig, disks=1)
+    twin = Twin(true_rig, disks)
+    pulses = PulseMap(rig)
+    [(plan, _)] = plans(Choreographer(rig, speed), disks)
+    heights_mm = []
+    for frame in (*plan.reach.frames, *plan.handling):
+        twin.write(pulses.point(frame).pulses_us)
+        world = twin.world()
+        if world.held:
+            heights_mm.append(spot_of(true_rig, world.pose).height_mm)
+    assert twin.sense() is None
+    assert heights_mm[0] - min(heights_mm) < YIELD_MM / 2
