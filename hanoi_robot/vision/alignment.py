@@ -53,11 +53,7 @@ class Aligner:
 
     def is_steady(self, crop: Pixels) -> bool:
         """Say whether the edges round every peg are still where they were. This is quick."""
-        edges = _edges(crop)
-        return all(
-            np.vdot(edges[rectangle(corner, size_of(taught))], taught) > _STEADY_SHARE
-            for corner, taught in self._templates
-        )
+        return min(self._shares_in_place(crop)) > _STEADY_SHARE
 
     def find(self, shrunk: Pixels) -> Floats | None:
         """Return the homography by which the camera has turned since it was taught.
@@ -72,16 +68,29 @@ class Aligner:
         found = [peg for peg in np.argsort(shares)[::-1] if plausible[peg]]
         if len(found) < 2:
             return None
-        # A moved shadow can pass for one peg's edges, so any two pegs that agree will do.
+        # A moved shadow can pass for one peg's edges, and a roll of the camera would explain that
+        # shift. So each pair of pegs offers a rotation too, and the edges of all the pegs choose.
         groups = [found, *map(list, itertools.combinations(found, 2))]
-        turns = (self._rotation(self._centroids[group], shifts[group]) for group in groups)
-        return next((turn for turn in turns if turn is not None), None)
+        turns = [self._rotation(self._centroids[group], shifts[group]) for group in groups]
+        return max(
+            (turn for turn in turns if turn is not None),
+            key=lambda turn: sum(self._shares_in_place(self._view.crop(shrunk, turn))),
+            default=None,
+        )
 
     def shift_px(self, old: Floats | None, new: Floats) -> float:
         """Return the most by which two homographies disagree on a peg's place. None is no turn."""
         taught = self._centroids[None]
         before = taught if old is None else cv2.perspectiveTransform(taught, old)
         return float(np.abs(cv2.perspectiveTransform(taught, new) - before).max())
+
+    def _shares_in_place(self, crop: Pixels) -> list[float]:
+        """Return, for each peg, the share of its taught edges that a crop has in the same place."""
+        edges = _edges(crop)
+        return [
+            float(np.vdot(edges[rectangle(corner, size_of(taught))], taught))
+            for corner, taught in self._templates
+        ]
 
     def _match_pegs(self, shrunk: Pixels) -> tuple[Floats, Floats]:
         """Return how far each peg has shifted in pixels, and what share of its edges matches."""
