@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
-from typing import cast
+from typing import ClassVar, cast
 
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.guides.cones import NEST_PLAY_MM
@@ -47,6 +47,10 @@ class WorkshopCones(WorkshopGuide):
     axis_name = "the cone on {peg}"
     top_name = "the flat top of the cone on {disk}"
     top_sketch = ("   /-\\    cone", "[=======] disk")
+    fingers_on: ClassVar = {
+        "disk": "Shut its fingers, and rest them lightly on the middle of the top cone, {ahead} "
+        "from their tips.",
+    }
     least_lift_mm = 5.0  # With less, a stiff arm drags a disk over the cone beneath.
 
     @property

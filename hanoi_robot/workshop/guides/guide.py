@@ -1,6 +1,6 @@
 """The workshop's interface to a guide. Parts are described as data, so no library is needed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -61,6 +61,8 @@ class WorkshopGuide:
     """What calibration calls the highest part of a disk."""
     top_sketch: ClassVar[tuple[str, ...]] = ("[=======] disk",)
     """The rows that draw a disk from the side, from its highest part down."""
+    fingers_on: ClassVar[Mapping[str, str]] = {}
+    """For each landmark, how a person puts a limp arm's fingers on it, `ahead` from their tips."""
     axis_symbols: ClassVar[tuple[str, str]] = ("+", " ")
     """The characters that draw a stack's axis: from above, and from the side."""
     least_lift_mm: ClassVar[float] = 10.0

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from typing import ClassVar
 
 from hanoi_robot.motion.commands import outward_bias_mm
 from hanoi_robot.rig import Rig
@@ -36,6 +37,12 @@ class WorkshopPegs(WorkshopGuide):
 
     axis_name = "peg {peg}"
     axis_symbols = ("o", "|")
+    fingers_on: ClassVar = {
+        "tip": "Close its fingers on the peg, {ahead} from their tips, with their upper edge "
+        "level with the peg's tip.",
+        "disk": "Close its fingers on the peg, {ahead} from their tips, so that they rest lightly "
+        "on the disk.",
+    }
 
     def puzzles_for_jaws(
         self, count: int, widest_disk_mm: float, side_gap_mm: float, widest_plinth_mm: float

@@ -7,6 +7,7 @@ from benchmarks.nesting import worst_stray_mm
 from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.calibration.models import model_for
 from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
+from hanoi_robot.workshop.calibration.simulated_operator import SimulatedOperator
 from hanoi_robot.workshop.tools import workshop_tool
 from testbed.rigs import nesting, shipped
 
@@ -29,12 +30,16 @@ def test_a_stiff_braccio_has_its_friction_measured_and_then_nests_every_disk_in_
     assert stray_mm < 1
 
 
-def test_an_so101_is_taught_by_hand_on_the_cones():
+def test_an_so101_is_taught_by_hand_on_the_cones(mocker):
+    ask = mocker.spy(SimulatedOperator, "ask")
     rig = nesting("so101", disks=3)
     true_rig = with_uncalibrated_errors(rig, 101)
     fault, stray_mm = worst_stray_mm(calibrated(rig, true_rig, 101), true_rig, moves=3)
     assert fault is None
     assert stray_mm < 1
+    texts = " ".join(call.args[1].text for call in ask.call_args_list)
+    assert "rest them lightly on the middle of the top cone" in texts
+    assert "fingers on the peg" not in texts
 
 
 def test_narrow_jaws_do_not_strike_a_stack_as_they_come_up_to_a_mark():

@@ -20,6 +20,7 @@ from hanoi_robot.workshop.calibration.methods.by_hand_mechanics import measure_m
 from hanoi_robot.workshop.calibration.methods.method import TeachingMethod
 from hanoi_robot.workshop.calibration.mover import Mover
 from hanoi_robot.workshop.calibration.questions import Goal, Key, Question, TrueState
+from hanoi_robot.workshop.guides import workshop_guide
 from hanoi_robot.workshop.page.pictures import CloseUp
 
 MOVING_FINGER = "the moving finger on the arm's left, as seen from its base"
@@ -238,16 +239,12 @@ class TeachingByHand(TeachingMethod):
         return None
 
     def _pinch_question(self, mark: Mark, may_go_back: bool) -> Question:
-        """Return the question that asks a person to close the fingers on a peg, at a mark."""
-        heights = {
-            "tip": "with their upper edge level with the peg's tip",
-            "disk": "so that they rest lightly on the disk",
-        }
+        """Return the question that asks a person to put the closed fingers on a mark."""
+        words = workshop_guide(self.rig).fingers_on[mark.at]
+        fingers = words.format(ahead=f"{self.rig.gripper.ahead_mm:.0f} mm")
         pose = _pinching(self.rig, _pinch_spot(self.rig, mark), self.rig.pegs.diameter_mm)
         return Question(
-            f"Guide the arm to peg {mark.peg}. Close its fingers on the peg, "
-            f"{self.rig.gripper.ahead_mm:.0f} mm from their tips, {heights[mark.at]}. Hold the "
-            "hand level as you go on.",
+            f"Guide the arm to peg {mark.peg}. {fingers} Hold the hand level as you go on.",
             goal=ArmPlaced(pose.grip_mm, mark),
             pose=pose,
             back=may_go_back,
