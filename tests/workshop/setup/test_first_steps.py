@@ -1,7 +1,10 @@
 """The kit, the puzzle and the rig file, with a scripted owner and a stand-in for the designer."""
 
+import json
+import shutil
 import threading
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -18,6 +21,7 @@ from tests.workshop.setup.scripted_owner import TICK, sitting
 
 FOREARM = "arm.forearm_mm"
 TO_THE_END = ("sixdof", "next", "pegs", "next", "sim")
+VERSION_1 = Path(__file__).parents[2] / "fixtures" / "setup-1" / "setup.json"
 
 
 @pytest.fixture
@@ -166,3 +170,13 @@ def test_a_persons_own_file_is_only_shown(file, was_written_here):
     page = sitting(file, "go to kit", "next", "next", "sim")
     assert page.titles[1:] == ["Your arm", "Make the parts", "What drives the servos?", "Step 4"]
     assert (file.read_text(), list(file.parent.glob("*.toml"))) == (text, [file])
+
+
+def test_version_1_of_the_progress_opens_whole_and_goes_on_from_its_step(file, state_dir, design):
+    stored = json.loads(VERSION_1.read_text())
+    shutil.copytree(VERSION_1.parent, state_dir / "my-arm")
+    file.write_text(stored["answers"]["written"])
+    page = sitting(file)
+    assert page.screen.title == "Step 4"
+    assert {"version": 1} | page.bench.progress.current.model_dump(mode="json") == stored
+    design.assert_not_called()
