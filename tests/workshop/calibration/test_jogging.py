@@ -118,6 +118,14 @@ def test_a_servo_that_is_too_weak_is_named_before_anything_is_touched(
     assert (session.scene.fault, session.scene.energised, session.eye.marks) == (None, False, [])
 
 
+def test_the_jaws_are_narrowed_over_a_wide_disk_so_that_the_palm_has_room():
+    rig = shipped("braccio")
+    rig = rig.but(disks=rig.disks.but(diameters_mm=(32.0, 56.0)))
+    true_rig = rig.but(arm=rig.arm.but(forearm_mm=123))
+    fault, _ = worst_stray_mm(calibrated(rig, true_rig, 1), true_rig, moves=3)
+    assert fault is None
+
+
 def test_the_other_parallel_arm(tmp_path, mocker):
     true_rig = arm("eezybotarm", 4)
     session = Session(shipped("eezybotarm"), true_rig, tmp_path, seed=4).run_until_fitted(mocker)

@@ -39,6 +39,8 @@ SAFE_SIGMAS = 4.0
 HOPELESS_DEG = 5.0
 """No further mark could bring a joint that is this far out of range within it."""
 PALM_MARGIN_MM = 4.0
+LEAST_SPARE_MM = 2.0
+"""The jaws are narrowed for the palm's sake only until they are this much wider than the disk."""
 _AXES = {
     "tilt": JogAxis(Key.NOSE_DOWN, Key.NOSE_UP, "nose up", "nose down"),
     "across": JogAxis(Key.LEFT, Key.RIGHT, "too far right", "too far left"),
@@ -273,7 +275,18 @@ def jaw_gap_mm(rig: Rig, mark: Mark) -> float:
     if mark.wide:  # The jaws go down beside the stack, to come up to the mark.
         return rig.grasp(rig.disks.count).open.gap_mm
     grasp = rig.grasp(min(rig.pegs.names.index(mark.peg) + 1, rig.disks.count))
-    return min(grasp.holding_mm + rig.motion.jaw_clearance_mm, grasp.open.gap_mm)
+    gap_mm = min(grasp.holding_mm + rig.motion.jaw_clearance_mm, grasp.open.gap_mm)
+    while (
+        _palm_room_mm(rig, gap_mm) < PALM_MARGIN_MM and gap_mm > grasp.holding_mm + LEAST_SPARE_MM
+    ):
+        gap_mm -= 1
+    return gap_mm
+
+
+def _palm_room_mm(rig: Rig, gap_mm: float) -> float:
+    """Return how far the palm is from a plinth, with its peg midway along pads so far apart."""
+    tool = rig.gripper
+    return float(tool.throat_mm - tool.setback_mm(gap_mm) - rig.pegs.plinth_width_mm / 2)
 
 
 def _depths_mm(rig: Rig, mark: Mark) -> list[float]:
@@ -286,5 +299,5 @@ def _depths_mm(rig: Rig, mark: Mark) -> list[float]:
     depths = sorted({0.0, tool.leeway_mm / 2, tool.leeway_mm})
     if mark.at == "tip":
         return depths
-    room_mm = tool.throat_mm - tool.setback_mm(jaw_gap_mm(rig, mark)) - rig.pegs.plinth_width_mm / 2
+    room_mm = _palm_room_mm(rig, jaw_gap_mm(rig, mark))
     return [depth for depth in depths if depth == 0 or depth < room_mm - PALM_MARGIN_MM]
