@@ -21,6 +21,7 @@ from hanoi_robot.control.journal import read_journal
 PATIENCE_S = 120
 CALIBRATION_OF_SEED_3 = Path(__file__).parents[1] / "fixtures/format-3/calibration-braccio.json"
 ENTER, UP, DOWN, RIGHT, LEFT = "\r", "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
+MOST_PRESSES = 1000
 REMEDIES = {
     "too high": DOWN,
     "too low": UP,
@@ -61,8 +62,12 @@ class Person:
         return " ".join(text.rpartition("[q] quit")[2].split())
 
     def answer(self, until=None):
-        while (prompt := self.read_until("> ")) and not (until and until in self.screen):
+        for _ in range(MOST_PRESSES):
+            prompt = self.read_until("> ")
+            if not prompt or (until and until in self.screen):
+                return
             self.press(key_for(prompt))
+        pytest.fail(f"The wizard goes round in circles: {prompt}")
 
     def status(self):
         self.read_until("the end")

@@ -32,7 +32,7 @@ from hanoi_robot.workshop.page.pictures import CloseUp
 from hanoi_robot.workshop.tools import workshop_tool
 
 STEPS_MM = (6.0, 2.0, 0.5)
-FAR_STEPS_MM = (12.0, 3.0, 0.75)
+FAR_STEPS_MM = (12.0, 3.0, 0.5)
 """For the first mark at a peg's tip, over which the hand waits 20 to 50 mm up."""
 SAFE_SIGMAS = 4.0
 """The hand stops by itself this many standard deviations of its height above anything."""
