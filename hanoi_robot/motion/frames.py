@@ -71,7 +71,7 @@ def lifting_first(rig: Rig, start: Stance, poses: Floats, directions: Floats) ->
     travel_deg = np.abs(np.diff(angles_deg, axis=0)).cumsum(axis=0)
     least = np.array(start.directions) - 2 * travel_deg / LIFT_OFF_DEG
     least[:, [0, lifting]] = -1.0  # The base bears no weight.
-    return np.maximum(directions, least)
+    return np.asarray(np.maximum(directions, least))
 
 
 def last_directions(directions: Floats) -> tuple[float, ...]:

@@ -59,6 +59,8 @@ def _card_close_up(rig: Rig, pose: Pose, servo: str, angle_deg: float, keys: Jog
         _line("print", joint, joint + half_mm * along(arrow_deg + turn_deg))
         for turn_deg in range(0, 360, CARD_STEP_DEG)
     ]
+    point = joint + half_mm * along(arrow_deg)
+    barbs = [point + half_mm / 6 * along(arrow_deg + turn_deg) for turn_deg in (150, -150)]
     wanted = along(arrow_deg + angle_deg)
     length_mm = 1.4 * half_mm
     tip = joint + length_mm * along(slopes_deg[link])
@@ -71,6 +73,7 @@ def _card_close_up(rig: Rig, pose: Pose, servo: str, angle_deg: float, keys: Jog
         lines=[
             _line("card", *corners),
             *rays,
+            _line("print", barbs[0], point, barbs[1], label="arrow"),
             _line("part", joint, tip),
             _line("target", joint, joint + 1.12 * length_mm * wanted, label=f"{abs(angle_deg):g}°"),
         ],
@@ -122,9 +125,13 @@ def _roll_close_up(rig: Rig, pose: Pose) -> CloseUp:
     """Return the hand from the front, with a level line through both pads."""
     centre = forward(rig, pose)[-1]
     half_mm = rig.gripper.aside_mm(pose.grip_mm) + 25
-    line = _across("target", centre, half_mm * _level(pose.base_deg + 90), label="level")
+    aside = _level(pose.base_deg + 90)
+    lines = [
+        _across("part", centre, rig.gripper.aside_mm(pose.grip_mm) * aside),
+        _across("target", centre, half_mm * aside, label="level"),
+    ]
     size_mm = (2.2 * half_mm, 1.6 * half_mm)
-    return CloseUp(CAPTIONS["front"], centre.tolist(), size_mm, pose.base_deg, lines=[line])
+    return CloseUp(CAPTIONS["front"], centre.tolist(), size_mm, pose.base_deg, lines=lines)
 
 
 def jaws_close_up(rig: Rig, pose: Pose, disk: int | None, keys: JogKeys | None = None) -> CloseUp:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.reach import Shortfall
 from hanoi_robot.rig.kinematics import reach_mm
@@ -26,7 +27,8 @@ def joint_at(rig: Rig, name: str, angle_deg: float) -> str:
     if not before:
         slope = f"{size} {'above' if angle_deg > 0 else 'below'} level"
         return f"the {link} is " + {0.0: "level", 90.0: "upright"}.get(angle_deg, slope)
-    bent = f"bent {size} {'up' if angle_deg > 0 else 'down'} from"
+    more, less = ("backward", "forward") if is_steep(rig, name) else ("up", "down")
+    bent = f"bent {size} {more if angle_deg > 0 else less} from"
     return f"the {link} is {bent if angle_deg else 'in line with'} the {before[0]}"
 
 
@@ -68,13 +70,18 @@ def _link_names(rig: Rig, name: str) -> list[str]:
     return [rig.arm.links[index].name for index in rig.arm.links_at(name) if index is not None]
 
 
+def in_words(disks: Arrangement) -> str:
+    """Return where the disks lie, as "disk 1 on peg A, disk 3 under disk 2 on peg B"."""
+    return ", ".join(
+        f"{' under '.join(f'disk {disk}' for disk in stack)} on peg {peg}"
+        for peg, stack in disks.to_dict().items()
+        if stack
+    )
+
+
 def lay_out(rig: Rig) -> str:
     """Return the instruction on where to put the disks for the marks."""
-    stacks = ", ".join(
-        f"{' under '.join(f'disk {disk}' for disk in disks)} on peg {peg}"
-        for peg, disks in layout(rig).to_dict().items()
-        if disks
-    )
+    stacks = in_words(layout(rig))
     return f"Put {stacks}. Centre each one, and take any others away. Disk 1 is the smallest."
 
 

@@ -8,7 +8,7 @@ from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.workshop.calibration.questions import JogStep, Key, Question, TrueState
 from hanoi_robot.workshop.page.advice import in_page_words
 from hanoi_robot.workshop.page.arm import LET_GO
-from hanoi_robot.workshop.page.pictures import arm_column
+from hanoi_robot.workshop.page.pictures import YOUR_ARM, arm_column
 from hanoi_robot.workshop.page.screen import Button, Json, Look, Screen
 
 QUIT = "quit"
@@ -105,9 +105,10 @@ def _columns(question: Question, machine: Machine, seen: TrueState | None) -> li
     columns = [arm_column(heading, rig, pose, places, close_ups, room_for=pose)]
     if seen:
         true_pose, true_close_ups = question.goal.rehearsed(seen, question.pose)
+        will_be_stacked = question.disks and question.goal.true_answer(seen) is None
         columns.append(
             arm_column(
-                "Your simulated arm",
+                "Your simulated arm: going on places its disks" if will_be_stacked else YOUR_ARM,
                 seen.rig,
                 true_pose,
                 seen.world.disks,

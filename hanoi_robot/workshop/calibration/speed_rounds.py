@@ -15,7 +15,7 @@ from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.rig.kinematics import rest_pose
-from hanoi_robot.workshop.calibration import mover
+from hanoi_robot.workshop.calibration import mover, phrases
 from hanoi_robot.workshop.calibration.direct_drive import SETTLING_FRAMES, DirectDrive
 from hanoi_robot.workshop.calibration.goals import DisksArranged
 from hanoi_robot.workshop.calibration.hand_over import hand_over
@@ -89,7 +89,7 @@ def find_speed(machine: Machine, operator: Operator) -> None:
     rounds = SpeedRounds(machine, drive, operator, machine.rig, note)
     rounds.run(f"{arm.rig.name} now runs at {note.in_force.share:.0%} of full speed.")
     tower = Arrangement.tower(arm.rig.disks.count, arm.rig.pegs.names[0], arm.rig.pegs.names)
-    rounds.ask(Question(f"Stack all {tower.disks} disks on {tower.pegs[0]}."))
+    rounds.ask(Question(f"Stack all {tower.disks} disks on {tower.pegs[0]}.", disks=tower))
     drive.believe(tower)
 
 
@@ -114,7 +114,8 @@ class SpeedRounds:
         self._sitting(
             SPEEDS,
             f"{opening} The arm can try its hardest moves in up to {len(SPEEDS)} short rounds, "
-            "each quicker than the last, and keep the speed that it manages.",
+            "each quicker than the last. For a margin, it then runs a little slower than its "
+            "quickest clean round.",
         )
         if self._failed and not self._clean:
             self._sitting(
@@ -125,7 +126,8 @@ class SpeedRounds:
     def ask(self, question: Question) -> Key:
         """Ask the operator, with the rounds that have been judged as the progress."""
         done = len(self._clean) + len(self._failed)
-        return self.operator.ask(replace(question, progress=(done, len(SPEEDS))))
+        title = question.title or "Finding the speed"
+        return self.operator.ask(replace(question, progress=(done, len(SPEEDS)), title=title))
 
     def tell(self, news: str) -> None:
         """Pass a message on to the operator."""
@@ -163,7 +165,7 @@ class SpeedRounds:
             (Key.NO,): f"skip this, and run at {self.note.in_force.share:.0%}",
         }
         self.drive.believe(None)
-        if self.ask(Question(text, choices, RoundsOffered())) is Key.NO:
+        if self.ask(Question(text, choices, RoundsOffered(), disks=start)) is Key.NO:
             return False
         self.drive.believe(start)
         self._switch_off()  # A failed round's fault can be cleared only once the disks are known.
@@ -183,8 +185,8 @@ class SpeedRounds:
             (Key.YES,): "they are: start without the camera",
             (Key.NO,): "no: stack them again",
         }
-        question = Question(f"{sight} Are the disks at {start}?", choices, DisksArranged(start))
-        if self.ask(question) is Key.NO:
+        text = f"{sight} Are the disks at {start}?"
+        if self.ask(Question(text, choices, DisksArranged(start), disks=start)) is Key.NO:
             return False
         self._camera = None
         return True
@@ -252,11 +254,11 @@ class SpeedRounds:
             self.tell(f"The camera cannot tell, so you will judge the rest. {seen}")
             self._camera = None
         text = (
-            "Was every disk picked up and put down cleanly, with nothing struck or scraped? They "
-            f"should now be at {wanted}."
+            "Was the round clean, with nothing struck or scraped? A disk need not lie centred. "
+            f"You should now have {phrases.in_words(wanted)}."
         )
         try:
-            return self.ask(Question(text, verdicts, DisksArranged(wanted)))
+            return self.ask(Question(text, verdicts, DisksArranged(wanted), disks=wanted))
         except KeyboardInterrupt:
             self._switch_off()
             raise

@@ -81,8 +81,8 @@ def run_wizard(machine: Machine, operator: Operator, notebook: Notebook) -> Fit:
         fit = method.teach_while_moving(mover)
         worst = max(fit.residuals, key=lambda residual: residual.distance_mm)
         operator.tell(
-            f"The fitted arm misses its {len(fit.residuals)} marks by {fit.rms_mm:.1f} mm (root "
-            f"mean square). The worst is {worst.mark}, by {worst.distance_mm:.1f} mm."
+            f"The {len(fit.residuals)} marks agree with each other, typically to {fit.rms_mm:.1f} "
+            f"mm. The furthest off is {worst.mark}, by {worst.distance_mm:.1f} mm."
         )
         _require_reach(mover.rig)
         # Planning raises InputError if a move has no path.
@@ -137,13 +137,18 @@ def _run_trial(drive: DirectDrive, operator: _OperatorWithProgress, mover: Mover
     The operator confirms every move. Raise MachineError at the first that went wrong.
     """
     text = "Now a trial: the arm will take disk 1 once round the pegs. Watch each pick."
-    operator.ask(Question(text, title="The trial"))
+    operator.ask(Question(text, pose=mover.stance.pose, title="The trial"))
     for source, target in pairwise((*mover.rig.pegs.names, mover.rig.pegs.names[0])):
         drive.believe(None)  # Only the person knows how it went.
         mover.make(mover.arrangement.move(source, target))
-        text = f"Was disk 1 picked cleanly from {source}, and does it lie on {target}?"
+        text = (
+            f"Was disk 1 picked from {source} with nothing struck, and does it lie on {target}? "
+            "It need not be centred."
+        )
         goal = goals.DisksArranged(mover.arrangement)
-        question = Question(text, YES_OR_NO, goal, title="The trial", disks=mover.arrangement)
+        question = Question(
+            text, YES_OR_NO, goal, mover.stance.pose, title="The trial", disks=mover.arrangement
+        )
         if operator.ask(question) is Key.NO:
             raise MachineError(
                 "The trial failed, so this calibration is not in use. The marks are kept: run "

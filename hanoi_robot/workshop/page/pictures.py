@@ -12,8 +12,12 @@ from hanoi_robot.view import geometry_json, scene_json
 from hanoi_robot.view.stage_json import Places
 from hanoi_robot.workshop.page.screen import Json
 
+YOUR_ARM = "Your simulated arm"
+"""The heading of a rehearsal's pictures of what really happens."""
 FOCUS_MM = 45.0
 """The radius of the ring that shows, on the whole arm, where its close views are."""
+WIDEST_FOCUS_MM = 200.0
+"""A view that is wider than this shows most of the arm, and needs no ring."""
 Point = Sequence[float]
 """A place or a direction as x, y and z, in millimetres."""
 LineRole = Literal["card", "print", "target", "part", "earlier", "vial", "bubble"]
@@ -79,7 +83,7 @@ def arm_column(
     if room_for:
         geometry["extremes"].append(scene_json(rig, room_for, ()))
     scene = posed_scene(rig, pose, disks)
-    if close_ups:
+    if close_ups and max(close_ups[0].size_mm) < WIDEST_FOCUS_MM:
         scene["focus"] = {"centre_mm": close_ups[0].centre_mm, "radius_mm": FOCUS_MM}
     return {
         "heading": heading,

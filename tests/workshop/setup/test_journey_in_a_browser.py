@@ -36,7 +36,7 @@ DESK = {"width": 1280, "height": 720}
 PHONE = {"width": 390, "height": 740, "has_touch": True, "is_mobile": True}
 TO_THE_END = (
     ("Is there a camera?", "none"),
-    ("The check has passed", "hover"),
+    ("Simulated arms like yours solve it", "hover"),
     ("Was the hand centred on each peg?", "solve"),
     ("Did it work?", "yes"),
     ("Your arm has solved the tower", "finish"),

@@ -248,6 +248,7 @@ class TeachingByJogging(TeachingMethod):
             "First tilt the hand until a spirit level on it is level." if goal.mark.level else "",
             workshop_tool(self.rig).aim(goal.mark, goal.depth_mm),
             self.rig.arm.aiming_note,
+            "Last, see that it is still level." if goal.mark.level else "",
         ]
         rows = [
             ("From above", "From the side"),

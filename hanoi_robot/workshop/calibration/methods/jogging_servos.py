@@ -68,7 +68,7 @@ class ServoStage(WizardStage):
         else:
             text = (
                 "Hold the arm up, clear of the pegs, roughly so that "
-                f"{phrases.joint_at(self.rig, name, centre_deg)}. The {name} servo alone will jump "
+                f"{phrases.joint_at(self.rig, name, centre_deg)}. {_title(name)} alone will jump "
                 "to its centre. Keep your fingers out of the joint."
             )
         pose = self._pose(name, centre_deg)
@@ -138,14 +138,12 @@ class ServoStage(WizardStage):
             )
         reversal = "is reversed, and " if found.direction != stated.direction else ""
         news = (
-            f"The {name} servo {reversal}has its zero {counted(round(off_deg), 'degree')} from "
-            "where the rig file puts it."
+            f"{_title(name)} {reversal}has its zero {counted(round(off_deg), 'degree')} off, "
+            "which is now allowed for."
         )
         ratio = stated.scale / found.scale
         if abs(ratio - 1) > NOTABLE_SCALE_ERROR:
-            news += (
-                f" It turns {ratio:.1f} times as far as the rig file says, which is allowed for."
-            )
+            news += f" It turns {ratio:.1f} times as far as expected, which is allowed for too."
         self.operator.tell(news)
         self.taught.append(name)
 
@@ -249,8 +247,9 @@ class ServoStage(WizardStage):
 
     def _angle_question(self, name: str, angle_deg: float) -> Question:
         """Return the question that asks for one joint to be jogged to an angle."""
+        joint = name.replace("_", " ")
         sentences = (
-            f"Turn the {name} until {phrases.joint_at(self.rig, name, angle_deg)}.",
+            f"Turn the {joint} until {phrases.joint_at(self.rig, name, angle_deg)}.",
             phrases.how_to_judge(self.rig, name, angle_deg),
             "Keep holding the arm.",
         )

@@ -12,6 +12,7 @@ const NEARLY = 0.05 * DEGREE; // Seen exactly edge on, a face has no side to be 
 const ARROW_PX = 20;
 const TEXT_PX = 13;
 const SCALE_MM = 10;
+const SHORTEST_SCALE_PX = 6;
 const PALE = "#dfe5f0";
 
 // How each role of line is drawn. Those that lie `behind` the arm are drawn before it.
@@ -138,7 +139,7 @@ function placeAtEdge({ middle: [halfWidth, halfHeight] }, angle, isLevel) {
 /** Draw a bar of ten millimetres under the caption, in a view that is close enough to need one. */
 function drawScale(pen, camera) {
   const length = SCALE_MM * camera.pixelsPerMm();
-  if (length < 15) return;
+  if (length < SHORTEST_SCALE_PX) return;
   pen.beginPath();
   pen.moveTo(8, 30);
   pen.lineTo(8 + length, 30);

@@ -12,6 +12,9 @@ from hanoi_robot.control.progress import RunProgress
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.planner import Arrangement, count_moves, default_goal
 from hanoi_robot.rig.footprints import unbuildable
+from hanoi_robot.rig.kinematics import spot_of
+from hanoi_robot.workshop.calibration.close_ups import mark_close_ups
+from hanoi_robot.workshop.calibration.marks import spot_on_axis
 from hanoi_robot.workshop.check import rehearsal
 from hanoi_robot.workshop.check.reliability import Trials
 from hanoi_robot.workshop.check.report import CheckReport, check_rig, checked_speed
@@ -20,10 +23,11 @@ from hanoi_robot.workshop.command_line import command_line
 from hanoi_robot.workshop.page.advice import in_page_words
 from hanoi_robot.workshop.page.arm import OWNER, PageArm
 from hanoi_robot.workshop.page.page import StepChosen
-from hanoi_robot.workshop.page.pictures import view_at_rest
-from hanoi_robot.workshop.page.screen import Button, Screen
+from hanoi_robot.workshop.page.pictures import YOUR_ARM, arm_column, view_at_rest
+from hanoi_robot.workshop.page.screen import Button, Json, Screen
 from hanoi_robot.workshop.setup.bench import Bench
 from hanoi_robot.workshop.setup.long_work import show_progress
+from hanoi_robot.workshop.tools import workshop_tool
 
 FIRST_SPEED = 0.4
 """The first solve is at most this share of full speed, so that a person can follow it."""
@@ -46,8 +50,8 @@ def run(bench: Bench) -> None:
     arm = bench.arm()
     tower = Arrangement.tower(arm.rig.disks.count, arm.rig.pegs.names[0], arm.rig.pegs.names)
     if not is_done(bench):
-        _hover(bench, arm, tower, _check(bench, arm))
-        _solve(bench, arm, tower, _centred_screen(arm, tower))
+        hovers = _hover(bench, arm, tower, _check(bench, arm))
+        _solve(bench, arm, tower, _centred_screen(hovers))
     farewell = _farewell(bench, arm, default_goal(tower))
     buttons = {"finish": Button("Finish", "main"), "again": Button("Solve again")}
     while bench.page.ask(replace(farewell, buttons=buttons)) == "again":
@@ -74,8 +78,8 @@ def _check(bench: Bench, arm: ArmChoice) -> CheckReport:
         return check_rig(model.rig, checked_speed(arm), Trials(), tell, unbuildable(arm.rig))
 
 
-def _hover(bench: Bench, arm: ArmChoice, tower: Arrangement, report: CheckReport) -> None:
-    """Show what the check found, and then hover the empty hand over each peg."""
+def _hover(bench: Bench, arm: ArmChoice, tower: Arrangement, report: CheckReport) -> list[Json]:
+    """Show what the check found, hover the empty hand over each peg, and return a view of each."""
     view = {**view_at_rest(arm.rig, tower), "rows": list(report_rows(report))}
     if report.solves is None:
         text = "Measure the lengths in step 1 again, or teach the peg that is named below."
@@ -83,7 +87,7 @@ def _hover(bench: Bench, arm: ArmChoice, tower: Arrangement, report: CheckReport
             bench, Screen("This arm cannot solve its puzzle", text, view="arm", data=view)
         )
     screen = Screen(
-        "The check has passed" if report.passed else "This arm may miss now and then",
+        "Simulated arms like yours solve it" if report.passed else "This arm may miss now and then",
         f"{_stack(tower)} Its empty hand will hover over each peg: see whether it is centred.",
         {"hover": Button("Hover over the pegs", "main")},
         view="arm",
@@ -96,11 +100,26 @@ def _hover(bench: Bench, arm: ArmChoice, tower: Arrangement, report: CheckReport
                 driven.call(ask.Correct(tower, OWNER))
                 rehearsal.plan_hovers(driven.machine)  # So that no path is refused with power on.
                 _show_at_work(driven, "Over each peg", "Is the hand centred on each? Keep clear.")
+                views = []
                 with driven.energised():
-                    driven.call(*rehearsal.plan_hovers(driven.machine))
-            return
+                    jobs = rehearsal.plan_hovers(driven.machine)
+                    for peg, job in zip(tower.pegs, jobs, strict=True):
+                        driven.call(job)
+                        views.append(_view_over(driven, peg))
+            return views
         except HanoiError as error:
             screen = replace(screen, problem=in_page_words(str(error)))
+
+
+def _view_over(driven: PageArm, peg: str) -> Json:
+    """Return a picture of the hand over a peg: as it should be or, in a rehearsal, as it is."""
+    rig = driven.machine.drawn_rig
+    scene = driven.machine.controller.scene
+    foot = spot_of(rig, scene.pose).moved(up_mm=-rig.gripper.below_mm)
+    on_axis = spot_on_axis(rig, peg, 0.0)._replace(height_mm=foot.height_mm)
+    close_ups = mark_close_ups(rig, scene.pose, on_axis, foot, workshop_tool(rig).seen_from[:1], {})
+    heading = f"As it was over {peg}" if driven.page.is_rehearsal else f"Centred over {peg}"
+    return arm_column(heading, rig, scene.pose, scene.disks, close_ups)
 
 
 # The solve.
@@ -109,17 +128,10 @@ def _hover(bench: Bench, arm: ArmChoice, tower: Arrangement, report: CheckReport
 def _solve(bench: Bench, arm: ArmChoice, tower: Arrangement, screen: Screen) -> None:
     """Once `screen` is answered, have the tower solved slowly, until the owner has seen it done."""
     goal = default_goal(tower)
-    verdict = Screen(
-        "Did it work?",
-        f"Does the whole tower stand on {goal.peg_of(1)}, and was nothing struck on the way?",
-        {"yes": Button("Yes"), "no": Button("No")},
-        view="arm",
-        data=view_at_rest(arm.rig, goal),
-    )
     while True:
         _ask_to_go_on(bench, screen)
         try:
-            _solve_once(bench, arm, tower, goal)
+            verdict = _solve_once(bench, arm, tower, goal)
         except HanoiError as error:
             screen = _stacking_screen(arm, tower, in_page_words(str(error)))
             continue
@@ -130,8 +142,11 @@ def _solve(bench: Bench, arm: ArmChoice, tower: Arrangement, screen: Screen) -> 
         screen = _stacking_screen(arm, tower, _MISSED)
 
 
-def _solve_once(bench: Bench, arm: ArmChoice, tower: Arrangement, goal: Arrangement) -> None:
-    """Take the tower to the goal, and put the arm away. Raise HanoiError if that fails."""
+def _solve_once(bench: Bench, arm: ArmChoice, tower: Arrangement, goal: Arrangement) -> Screen:
+    """Take the tower to the goal, put the arm away, and return the screen that asks how it went.
+
+    Raise HanoiError if the arm stops.
+    """
     camera = NONE if bench.progress.current.without_camera else None
     with bench.driving(arm, camera, min(FIRST_SPEED, usual_speed(arm).share)) as driven:
         driven.call(ask.SetGoal(goal), ask.Correct(tower, OWNER))
@@ -144,6 +159,18 @@ def _solve_once(bench: Bench, arm: ArmChoice, tower: Arrangement, goal: Arrangem
         _show_at_work(driven, "Solving", "Keep clear, and watch each disk.")
         with driven.energised():
             driven.call(ask.Solve(goal))
+        scene = driven.machine.controller.scene
+        columns = view_at_rest(arm.rig, goal, "“Yes” looks like this")["columns"]
+        if bench.page.is_rehearsal:
+            yours = arm_column(YOUR_ARM, driven.machine.drawn_rig, scene.pose, scene.disks)
+            columns = [*columns, yours]
+    return Screen(
+        "Did it work?",
+        f"Does the whole tower stand on {goal.peg_of(1)}, and was nothing struck on the way?",
+        {"yes": Button("Yes"), "no": Button("No")},
+        view="arm",
+        data={"columns": columns},
+    )
 
 
 def _show_at_work(driven: PageArm, title: str, text: str) -> None:
@@ -159,17 +186,18 @@ def _stack(tower: Arrangement) -> str:
     )
 
 
-def _centred_screen(arm: ArmChoice, tower: Arrangement) -> Screen:
-    """Return the screen that leads from the hovering to the first solve."""
+def _centred_screen(hovers: list[Json]) -> Screen:
+    """Return the screen that leads from the hovering to the first solve, with a view of each."""
     return Screen(
         "Was the hand centred on each peg?",
-        "If it was, stand clear: the arm will now solve the tower, slowly.",
+        "About 3 mm is near enough. If it was, stand clear: the arm will now solve the tower, "
+        "slowly.",
         {
             "solve": Button("Yes: solve the tower", "main"),
             "back": Button("No: back to calibration"),
         },
         view="arm",
-        data=view_at_rest(arm.rig, tower),
+        data={"columns": hovers},
     )
 
 
