@@ -28,7 +28,10 @@ def question_screen(
     question: Question, machine: Machine, seen: TrueState | None, news: str, *, may_quit: bool
 ) -> Screen:
     """Return the screen for a question. In a rehearsal, `seen` is the simulated arm's state."""
-    screen = Screen(question.title or "Calibration", in_page_words(question.text), news=news)
+    text = in_page_words(question.text)
+    if seen and question.disks and question.goal.true_answer(seen) is None:
+        text += "\nIn this rehearsal, the disks are placed for you when you go on."
+    screen = Screen(question.title or "Calibration", text, news=news)
     if question.releases:
         return replace(screen, buttons={Key.ENTER: LET_GO}, held_back=True)
     buttons = _choice_buttons(question)
@@ -105,10 +108,9 @@ def _columns(question: Question, machine: Machine, seen: TrueState | None) -> li
     columns = [arm_column(heading, rig, pose, places, close_ups, room_for=pose)]
     if seen:
         true_pose, true_close_ups = question.goal.rehearsed(seen, question.pose)
-        will_be_stacked = question.disks and question.goal.true_answer(seen) is None
         columns.append(
             arm_column(
-                "Your simulated arm: going on places its disks" if will_be_stacked else YOUR_ARM,
+                YOUR_ARM,
                 seen.rig,
                 true_pose,
                 seen.world.disks,

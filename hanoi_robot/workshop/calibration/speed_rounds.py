@@ -157,7 +157,7 @@ class SpeedRounds:
         largest = f"disk {start.disks} on peg {start.peg_of(start.disks)}"
         others = f", and all the other disks on peg {start.peg_of(1)}" if start.disks > 1 else ""
         text = (
-            f"{offer} For that, put {largest}{others}. Then stand clear, watch every move, and "
+            f"{offer} To begin, put {largest}{others}. Then stand clear, watch every move, and "
             "stop the arm if it strikes anything."
         )
         choices: Choices = {

@@ -86,4 +86,4 @@ def test_staff_teach_a_peg_again_and_only_the_pin_leads_there(starts, browse):
     assert [after[peg] == before[peg] for peg in "ABC"] == [True, False, True]
     tab.goto("about:blank")
     api.close()
-    expected(tab, "404")
+    expected(tab, "404", "409")  # The staff's page may ask for news just as the show stands aside.
