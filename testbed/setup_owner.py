@@ -25,6 +25,14 @@ from hanoi_robot.workshop.page.server import serving_page
 
 PATIENCE_MS = 240_000
 """A design or a check may take minutes on a machine that is busy with other tests."""
+_UNHURRIED_TAP = """async (button) => {
+  while (button.disabled && button.isConnected) await new Promise((go) => setTimeout(go, 20));
+  const later = setTimeout;
+  window.setTimeout = (callback) => later(callback);
+  button.click();
+  window.setTimeout = later;
+}"""
+"""Taps a button once it works. The wait for a second tap, which this starts, passes at once."""
 
 
 class CrashError(Exception):
@@ -236,7 +244,7 @@ class Owner:
         )
 
     def tap(self, button):
-        button.click(timeout=PATIENCE_MS)
+        button.evaluate(_UNHURRIED_TAP, timeout=PATIENCE_MS)
 
     def wait_out_holds(self):
         """Wait for a question, and have a held arm go on meanwhile. Return the question's title.

@@ -25,7 +25,7 @@ def test_undeclared_270_degree_servos_are_found_and_allowed_for(tmp_path):
     for name in ("base", "shoulder", "elbow", "wrist"):
         true_rig = with_servo(true_rig, name, us_per_deg=true_rig.servos[name].us_per_deg / 1.5)
     session = Session(BRACCIO, true_rig, tmp_path).run_servo_stage()
-    assert len(session.eye.heard("times as far as the rig file says")) == 4
+    assert len(session.eye.heard("times as far as expected")) == 4
     assert_aims(with_perfect_marks(session.notebook, true_rig).fit().rig, true_rig)
 
 

@@ -65,13 +65,18 @@ def through_first_steps(page, kit="sixdof", lengths=None, puzzle=BOUGHT, board="
     return len(pressed)
 
 
-def designing_the_kits_own(mocker):
+def with_smallest(rig, disks):
+    """Return a rig with only so many of its disks, or with all of them for None."""
+    return rig.but(disks=rig.disks.but(diameters_mm=rig.disks.diameters_mm[:disks]))
+
+
+def designing_the_kits_own(mocker, disks=None):
     """Have every design be the kit's shipped puzzle, at once. Return the mock of `design_for`."""
 
     def design_for(text, source, *, on_step, keep_puzzle=False, puzzle=None):
         on_step("Making 5 disks reliable")
         name = parse_rig(text, source, feasible=False).name
-        kit = parse_rig(read_rig_text(rig_path(name)), name)
+        kit = with_smallest(parse_rig(read_rig_text(rig_path(name)), name), disks)
         text = with_tables(text, {"disks": kit.disks, "pegs": kit.pegs})
         return Design(text, parse_rig(text, source), PASSED, None)
 

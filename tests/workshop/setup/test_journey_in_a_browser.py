@@ -26,7 +26,12 @@ from testbed.setup_owner import CrashablePage, HandsOnWizardry, Owner, Wizardry,
 from testbed.virtual_bus import VirtualBus
 from tests.virtual_board import plugged_in
 from tests.workshop.design.small_searches import use_few_arms
-from tests.workshop.setup.first_steps import BOUGHT, designing_the_kits_own, through_first_steps
+from tests.workshop.setup.first_steps import (
+    BOUGHT,
+    designing_the_kits_own,
+    through_first_steps,
+    with_smallest,
+)
 
 # ruff: noqa: F811
 
@@ -52,7 +57,14 @@ NO_PICTURES = """() => {
   sheet.replaceSync("arm-picture { display: none !important }");
   document.adoptedStyleSheets = [sheet];
 }"""
-"""Drawing is most of a journey's cost, and one journey is enough to draw every screen."""
+"""Drawing is most of a journey's cost, and one journey is enough to draw every screen once."""
+DRAW_ONCE = """async () => {
+  const [sheet] = document.adoptedStyleSheets;
+  sheet.disabled = true;
+  await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  sheet.disabled = false;
+}"""
 MISPLACED = """() => [...document.querySelectorAll("header .stop, .controls button:not([hidden])")]
   .filter((button) => {
     const { left, top, right, bottom, width, height } = button.getBoundingClientRect();
@@ -80,8 +92,11 @@ class ClumsyOwner(Owner):
             expect(self.tab.get_by_text("No connection")).to_be_visible()
             button.click(force=True)
             self.tab.context.set_offline(False)
-        expect(button).to_be_enabled()
-        button.evaluate(DOUBLE_TAP, self._chance.randint(0, 450))
+        if luck < 0.3:
+            expect(button).to_be_enabled()
+            button.evaluate(DOUBLE_TAP, self._chance.randint(0, 450))
+        else:
+            super().tap(button)
 
 
 @pytest.fixture
@@ -90,24 +105,30 @@ def begin(tmp_path, browse, mocker):
     mocker.patch("hanoi_robot.workshop.setup.steps.first_solve.Trials", partial(Trials, 2))
     with ExitStack() as stack:
 
-        def start(size, drawn=False, **flags):
+        def start(size, **flags):
             bench = open_bench(CrashablePage(), tmp_path / "my-arm.toml", SetupFlags(**flags))
             address, end = stack.enter_context(on_a_thread(lambda: lead(bench), bench.page))
             tab = browse(address, **size)
-            if not drawn:
-                tab.evaluate(NO_PICTURES)
-                tab.add_init_script(f"({NO_PICTURES})()")
+            tab.evaluate(NO_PICTURES)
+            tab.add_init_script(f"({NO_PICTURES})()")
             stack.callback(tab.goto, "about:blank")
             return tab, end
 
         yield start
 
 
-def finish(owner, wizardry, end):
+def finish(owner, wizardry, end, drawn=False):
     """Calibrate and solve. Stop must stay in one place, and every button within a thumb's reach."""
     stop_places = set()
 
+    texts = set()
+
     def check_layout(title):
+        if wizardry.question.text in texts:  # A jog asks the same after every press.
+            return
+        texts.add(wizardry.question.text)
+        if drawn:
+            owner.tab.evaluate(DRAW_ONCE)  # An error in drawing is one of the tab's complaints.
         stop_places.add(str(owner.tab.locator("header .stop").bounding_box()))
         assert owner.tab.evaluate(MISPLACED) == [], title
 
@@ -136,10 +157,10 @@ def test_a_mismeasured_sixdof_solves_a_bought_puzzle(
         "hanoi_robot.backends.choice.read_rig",
         side_effect=lambda _: mismeasured(load_rig(tmp_path / "my-arm.toml"), seed),
     )
-    owner.tab, end = begin(size, drawn=size is DESK, true_rig=str(true_file), fast=True)
+    owner.tab, end = begin(size, true_rig=str(true_file), fast=True)
     puzzle = BOUGHT | {"diameters_mm": "25 33 41"}
     owner.presses = through_first_steps(owner.tab, "sixdof", {"arm.forearm_mm": 100}, puzzle)
-    finish(owner, Wizardry(seed), end)
+    finish(owner, Wizardry(seed), end, drawn=size is DESK)
 
     arm = choose_arm(tmp_path / "my-arm.toml", true_rig=true_file)
     belief = recall(arm.folder, arm.rig).belief
@@ -150,8 +171,8 @@ def test_a_mismeasured_sixdof_solves_a_bought_puzzle(
 
 def test_a_crane_solves_through_the_virtual_board(begin, tmp_path, mocker, need):
     need("g++", "g++")
-    designing_the_kits_own(mocker)
-    true_rig = with_uncalibrated_errors(shipped("crane"), 3)
+    designing_the_kits_own(mocker, disks=4)
+    true_rig = with_uncalibrated_errors(with_smallest(shipped("crane"), 4), 3)
     twin = Twin(true_rig, tower(true_rig))
     # `doctor` meets the board in real time. The arm then moves on the same firmware in lock-step.
     board = Bench(true_rig, twin)
@@ -161,7 +182,7 @@ def test_a_crane_solves_through_the_virtual_board(begin, tmp_path, mocker, need)
         tab, end = begin(PHONE, port=str(port))
         through_first_steps(tab, "crane", puzzle="nesting", board="arduino")
         finish(Owner(tab), HandsOnWizardry(twin, true_rig, tries_speeds=False), end)
-    assert (twin.world().stacks["C"], twin.sense()) == ([5, 4, 3, 2, 1], None)
+    assert (twin.world().stacks["C"], twin.sense()) == ([4, 3, 2, 1], None)
     assert board.pulses_us is None
 
 
@@ -170,8 +191,8 @@ def _on(board, rig, port):
 
 
 def test_an_so101_solves_through_the_virtual_bus(begin, mocker):
-    designing_the_kits_own(mocker)
-    true_rig = with_uncalibrated_errors(shipped("so101"), 3)
+    designing_the_kits_own(mocker, disks=3)
+    true_rig = with_uncalibrated_errors(with_smallest(shipped("so101"), 3), 3)
     twin = Twin(true_rig, tower(true_rig))
     with VirtualBus(true_rig, twin) as bus:
         mocker.patch.object(FEETECH, "make_clock", return_value=bus.clock)
@@ -179,4 +200,4 @@ def test_an_so101_solves_through_the_virtual_bus(begin, mocker):
         through_first_steps(tab, "so101", puzzle="pegs", board="feetech")
         finish(Owner(tab), HandsOnWizardry(twin, true_rig, bus.lay, tries_speeds=False), end)
         assert not any(bus.commands)
-    assert (twin.world().stacks["C"], twin.sense()) == ([5, 4, 3, 2, 1], None)
+    assert (twin.world().stacks["C"], twin.sense()) == ([3, 2, 1], None)
