@@ -16,8 +16,6 @@ TURNING_BACK_DEG = 0.2
 """A joint's allowance for friction changes sides over this much travel the other way."""
 TURNING_BACK_FRAMES = 4
 """And it takes at least this long, so that the command does not jump."""
-LIFT_OFF_DEG = 5.0
-"""As a lift begins, an allowance changes to downward over this much travel of the lifting joint."""
 
 
 class Stance(NamedTuple):
@@ -58,22 +56,6 @@ def directions_along(rig: Rig, start: Stance, poses: Floats) -> Floats:
     return directions
 
 
-def lifting_first(rig: Rig, start: Stance, poses: Floats, directions: Floats) -> Floats:
-    """Return the directions of a lift, with those of the joints that turn downward held back.
-
-    Friction is never known exactly. A joint that broke free before the lifting one did would
-    press the disk down on what it lies on. One that breaks free late only raises it sooner.
-    """
-    if not start.directions:
-        return directions
-    lifting = rig.arm.joint_names.index(rig.arm.lift_joint)
-    angles_deg = rig.arm.driven_deg(np.vstack([start.pose, poses]))[:, [lifting]]
-    travel_deg = np.abs(np.diff(angles_deg, axis=0)).cumsum(axis=0)
-    least = np.array(start.directions) - 2 * travel_deg / LIFT_OFF_DEG
-    least[:, [0, lifting]] = -1.0  # The base bears no weight.
-    return np.asarray(np.maximum(directions, least))
-
-
 def last_directions(directions: Floats) -> tuple[float, ...]:
     """Return the last row of joint directions, rounded so that similar stances share a plan."""
     last = directions[-1].round(1)
@@ -90,13 +72,16 @@ def make_frames(
     at_rest: list[bool],
     powers: list[Power],
     what: str,
+    aimed: Floats | None = None,
 ) -> tuple[Frame, ...]:
     """Return a frame for each pose, with the servos' targets corrected for sag, play and friction.
 
-    The other arguments have an entry for each pose. Raise InputError, naming the motion as `what`,
-    if a target is outside its servo's range of commands.
+    The other arguments have an entry for each pose. The servos are sent to the poses `aimed`, if
+    those are given. Raise InputError, naming the motion as `what`, if a target is outside its
+    servo's range of commands.
     """
-    targets = targets_deg(rig, poses, base_side, load_g, directions, powers)
+    aimed = poses if aimed is None else aimed
+    targets = targets_deg(rig, aimed, base_side, load_g, directions, powers)
     require_commands(rig, targets, what)
     allowances: list[list[list[float]]] = [[]] * len(poses)
     if rig.measured_joints:  # Only a feedback loop needs them, to build its trims on.

@@ -11,10 +11,10 @@ from hanoi_robot.motion.frames import (
     directions_along,
     joint_margin,
     last_directions,
-    lifting_first,
     make_frames,
     refusal,
 )
+from hanoi_robot.motion.lift_off import bowed_outward, lifting_first
 from hanoi_robot.motion.paths import Route
 from hanoi_robot.motion.segment import Segment
 from hanoi_robot.rig import Pose, Rig
@@ -86,8 +86,11 @@ class Sampler:
         ramp_frames = min(RAMP_S / self._speed / FRAME_S, len(poses))
         eased = np.minimum((np.arange(len(poses)) + 1) / ramp_frames, 1)
         directions = directions_along(self._rig, start, poses)
+        aimed = poses
         if end.load_g > start.load_g:
             directions = lifting_first(self._rig, start, poses, directions)
+            aimed = bowed_outward(self._rig, poses)
+            joint_margin(self._rig, aimed, what)
         if base_direction is not None:
             before = start.directions[0] if start.directions else 0.0
             directions[:, 0] = before + eased * (base_direction - before)
@@ -100,6 +103,7 @@ class Sampler:
             at_rest=np.broadcast_to((progress == 0) | (progress == 1), len(poses)).tolist(),
             powers=powers,
             what=what,
+            aimed=aimed,
         )
         return Segment(frames, end._replace(directions=last_directions(directions)), margin)
 
