@@ -48,28 +48,33 @@ def decode_text(data: bytes, *encodings: str) -> str:
     return re.sub("\r{1,2}\n|[\r\x85\u2028\u2029]", "\n", text)
 
 
-def write_atomically(path: Path, text: str, *, private: bool = False) -> None:
+def write_atomically(path: Path, content: str | bytes, *, private: bool = False) -> None:
     """Replace a file so that a power cut at any instant leaves the old one or the new one.
 
-    Only its owner can read a `private` file.
+    Text is written as UTF-8. Only its owner can read a `private` file.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
     try:
         draft.touch(0o600 if private else 0o666)
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             _sync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    if os.name == "posix":  # The new name is safe only once its folder is on the disk too.
-        folder = os.open(path.parent, os.O_RDONLY)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Flush a folder's list of names to the disk. Only then does a new name survive a power cut."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
         try:
-            _sync(folder)
+            _sync(descriptor)
         finally:
-            os.close(folder)
+            os.close(descriptor)
 
 
 def _sync(descriptor: int) -> None:
