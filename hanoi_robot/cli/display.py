@@ -101,6 +101,7 @@ class Display:
 
         scene = self.machine.controller.scene
         progress = self.progress
+        colours = self.machine.disk_colours
         running = scene.energised and not scene.fault
         summary = f"{progress.made:,} of {counted(progress.total, 'move')}"
         if running and not self.interrupts:
@@ -108,7 +109,7 @@ class Display:
         keys = "space pauses, s stops, Ctrl-C parks" if person_present() else "Ctrl-C parks"
         bar = ProgressBar(max(progress.total, 1), progress.made, width=min(columns, _BAR_COLUMNS))
         return Group(
-            draw_towers(scene.stacks, len(scene.disks), columns, self._held(scene)),
+            draw_towers(scene.stacks, len(scene.disks), columns, self._held(scene), colours),
             Text(),
             Text(str(scene.move or ("Parked" if scene.belief.parked else "")), "bold"),
             Padding(bar, 0),

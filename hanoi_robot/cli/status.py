@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from hanoi_robot.cli.drift_status import DriftStatus, drift_status
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.control.assembly import correct_journal, machine_class
 from hanoi_robot.control.belief import Belief
+from hanoi_robot.control.disk_colours import stored_colours
 from hanoi_robot.control.homing import homing_for
 from hanoi_robot.control.journal import JournalEntry, initial_belief, recall
 from hanoi_robot.control.log_file import FILE_NAME, LoggedFault, last_logged_fault
@@ -30,6 +31,7 @@ from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit import statistics
 from hanoi_robot.json_store import StoredFile
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.planner.colours import Colour
 from hanoi_robot.planner.formats import move_as_dict
 
 SetOption = Annotated[
@@ -78,7 +80,7 @@ def status(
         return
     print(f"{arm.rig.name}, {arm.backend.arm_description}")
     if sys.stdout.isatty():
-        _draw(belief.arrangement)
+        _draw(belief.arrangement, stored_colours(arm))
     if entry:
         print(*_describe(entry, fault, drift, speed, arm.folder, in_use=in_use), sep="\n")
     else:
@@ -117,14 +119,15 @@ def _fault_as_dict(fault: LoggedFault) -> dict[str, object]:
     return fault._asdict() | {"at": fault.at.astimezone().isoformat()}
 
 
-def _draw(arrangement: Arrangement) -> None:
+def _draw(arrangement: Arrangement, colours: Sequence[Colour]) -> None:
     """Print a picture of the towers, as wide as the terminal."""
     from rich.console import Console
 
     from hanoi_robot.cli.tower_drawing import draw_towers
 
     console = Console()
-    console.print(draw_towers(arrangement.to_dict(), arrangement.disks, console.width), "")
+    towers = draw_towers(arrangement.to_dict(), arrangement.disks, console.width, colours=colours)
+    console.print(towers, "")
 
 
 def _describe(

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-COLOURS = ("red", "dark_orange", "yellow", "green", "cyan", "blue", "magenta")
+from hanoi_robot.planner.colours import ADVISED_COLOURS, Colour, colour_of, hex_code, ink_on
+
 MAX_DRAWN_DISKS = 16
 
 
@@ -14,6 +15,7 @@ def draw_towers(
     disks: int,
     columns: int,
     held: tuple[int, str] | None = None,
+    colours: Sequence[Colour] = ADVISED_COLOURS,
 ) -> Text:
     """Draw each peg's disks as text art, or list them if that is wider than `columns`.
 
@@ -22,10 +24,13 @@ def draw_towers(
     width = max(2 * disks + 3, *(cell_len(peg) + 2 for peg in stacks))
     if disks > MAX_DRAWN_DISKS or width * len(stacks) > columns:
         return Text("\n".join(f"{peg}: {' '.join(map(str, s))}" for peg, s in stacks.items()))
-    rows = [[_draw_disk(held[0]) if held and held[1] == peg else Text() for peg in stacks]]
+    rows = [[_draw_disk(held[0], colours) if held and held[1] == peg else Text() for peg in stacks]]
     for level in range(disks, -1, -1):
         rows.append(
-            [_draw_disk(s[level]) if level < len(s) else Text("│") for s in stacks.values()]
+            [
+                _draw_disk(s[level], colours) if level < len(s) else Text("│")
+                for s in stacks.values()
+            ]
         )
     rows.append([Text("┴".center(width - 2, "─")) for _ in stacks])
     rows.append([Text(peg, "bold") for peg in stacks])
@@ -34,7 +39,8 @@ def draw_towers(
     return Text("\n").join(Text().join(row) for row in rows)
 
 
-def _draw_disk(disk: int) -> Text:
+def _draw_disk(disk: int, colours: Sequence[Colour]) -> Text:
     """Return a disk as coloured text. The brackets show its width where there is no colour."""
-    colour = COLOURS[(disk - 1) % len(COLOURS)]
-    return Text.assemble((f"({str(disk).center(2 * disk - 1)})", f"black on {colour}"))
+    colour = colour_of(disk, colours)
+    style = f"{hex_code(ink_on(colour))} on {hex_code(colour)}"
+    return Text.assemble((f"({str(disk).center(2 * disk - 1)})", style))

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
 
@@ -15,6 +16,7 @@ from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.belief_store import BeliefStore
 from hanoi_robot.control.cameras import NONE, CameraSource, Simulation, choose_source
 from hanoi_robot.control.controller import Controller
+from hanoi_robot.control.disk_colours import drawn_colours, stored_colours
 from hanoi_robot.control.drift_watch import DriftWatch
 from hanoi_robot.control.homing import homing_for
 from hanoi_robot.control.journal import Journal, initial_belief, recall
@@ -34,6 +36,7 @@ from hanoi_robot.errors import SAME_ARM, Fault, FaultyPart, InputError, MachineE
 from hanoi_robot.motion import Choreographer
 from hanoi_robot.motion.choreographer import require_speed
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.planner.colours import Colour
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.calibration.calibration_file import load_calibration, load_or_refit
 from hanoi_robot.rig.calibration.reach import within_reach
@@ -99,6 +102,11 @@ class Machine:
     def drawn_rig(self) -> Rig:
         """The rig whose links and pegs a live picture must have, to agree with its scenes."""
         return self.true_rig or self.rig
+
+    @cached_property
+    def disk_colours(self) -> tuple[Colour, ...]:
+        """The colours in which to draw the disks, from the smallest: as taught, or as advised."""
+        return drawn_colours(self.camera.reader.paints) if self.camera else stored_colours(self.arm)
 
     @property
     def uncalibrated_warning(self) -> str | None:

@@ -1,9 +1,10 @@
-"""The towers as an SVG picture, in the colours of the replay."""
+"""The towers as an SVG picture, in the advised colours."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
 
-COLOURS = ("#ffd64a", "#ff7f6e", "#5cdba0", "#5cb6ff", "#c49aff", "#ff9ecd", "#bee260", "#62e0e4")
+from hanoi_robot.planner.colours import colour_of, hex_code, ink_on
+
 _INK = "#151b28"
 _MARGIN = 16
 _COLUMN_WIDTH = 140
@@ -24,10 +25,11 @@ def towers_svg(stacks: Mapping[str, Sequence[int]], title: str) -> str:
         for level, disk in enumerate(stack, start=1):
             top = floor - level * thickness
             diameter = 28 + 96 * disk / max(count, 3)
-            colour = COLOURS[(disk - 1) % len(COLOURS)]
-            shapes.append(_bar(x, top, diameter, thickness - 1, colour, radius=6))
+            colour = colour_of(disk)
+            shapes.append(_bar(x, top, diameter, thickness - 1, hex_code(colour), radius=6))
             if thickness >= 14:  # A thinner disk has no room for its number.
-                shapes.append(_label(x, top + thickness / 2 + 4, str(disk), size=13, fill=_INK))
+                ink = hex_code(ink_on(colour))
+                shapes.append(_label(x, top + thickness / 2 + 4, str(disk), size=13, fill=ink))
     shapes.append(_bar(width / 2, floor, width - 2 * _MARGIN, height=7, fill="#e8cda4"))  # Base.
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '

@@ -9,10 +9,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hanoi_robot.planner.colours import DISK_COLOURS, Colour
 from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.rig.model import Rig
 from hanoi_robot.rig.pose import Floats, columns
-from hanoi_robot.rig.puzzle import DISK_COLOURS, Colour
 from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.viewpoint import advised_viewpoint, puzzle_centre_mm
 

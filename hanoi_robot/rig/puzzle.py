@@ -8,6 +8,8 @@ from pydantic import Field, field_validator, model_validator
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.planner.colours import DISK_COLOURS as DISK_COLOURS
+from hanoi_robot.planner.colours import Colour as Colour
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.table import Coordinate, Length, LengthOrZero, Table
 
@@ -15,19 +17,6 @@ Bearing = Annotated[float, Field(ge=-180, le=180)]
 MOST_OUT_MM = 0.45
 """How far off a peg's axis a disk may be let go by the setting. Friction adds to that."""
 STEEL_G_MM3 = 7.85e-3
-Colour = tuple[int, int, int]
-
-DISK_COLOURS: dict[str, Colour] = {
-    "yellow": (240, 205, 30),
-    "blue": (30, 90, 215),
-    "pink": (225, 45, 130),
-    "green": (30, 165, 75),
-    "purple": (120, 55, 190),
-    "turquoise": (20, 200, 200),
-    "red": (215, 30, 30),
-    "lime": (140, 215, 30),
-}
-"""What to paint the disks for a camera, from the smallest. None is like wood, skin or an arm."""
 
 
 class Nest(Table):

@@ -25,7 +25,7 @@ class Recorder:
     def __init__(self, machine: Machine, progress: RunProgress) -> None:
         self._controller = machine.controller
         self._progress = progress
-        self._replay = Replay(machine.drawn_rig, progress.total)
+        self._replay = Replay(machine.drawn_rig, progress.total, machine.disk_colours)
         self._record(machine.controller.scene)
         machine.controller.on_scene.append(self._record)
 

@@ -4,12 +4,14 @@ import base64
 import json
 import re
 from collections import deque
+from collections.abc import Sequence
 from html import escape
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from hanoi_robot.errors import Fault
 from hanoi_robot.planner import Move
+from hanoi_robot.planner.colours import ADVISED_COLOURS, Colour
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import forward
 from hanoi_robot.view.stage_json import (
@@ -44,7 +46,8 @@ class Keyframe(NamedTuple):
 class Replay:
     """Collects a run's keyframes. `moves` is the number of moves that the whole run should have."""
 
-    def __init__(self, rig: Rig, moves: int) -> None:
+    def __init__(self, rig: Rig, moves: int, colours: Sequence[Colour] = ADVISED_COLOURS) -> None:
+        self._colours = colours
         self.moves = moves
         self._rig = rig
         self._kept: deque[Keyframe] = deque(maxlen=round(KEPT_S / KEYFRAME_S))
@@ -82,7 +85,7 @@ class Replay:
         mark = {"code": fault.code, "message": fault.message, "at_mm": at_mm} if fault else None
         return {
             "rig": self._rig.name,
-            "geometry": geometry_json(self._rig),
+            "geometry": geometry_json(self._rig, self._colours),
             "moves": self.moves,
             "times_s": [round(frame.time_s, 2) for frame in frames],
             "joints_mm": to_tenths(forward(self._rig, [frame.pose for frame in frames])),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hanoi_robot.planner.colours import Colour, ink_on
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.kinematics import forward, pose_at, rest_pose
 from hanoi_robot.rig.pose import Pose, Spot
@@ -24,8 +25,11 @@ Places = Sequence[tuple[float, float, float]]
 """The middle of each disk's underside, disk 1 first."""
 
 
-def geometry_json(rig: Rig) -> Json:
-    """Return what the browser needs to draw a rig, and what stays the same in every scene."""
+def geometry_json(rig: Rig, colours: Sequence[Colour] = ()) -> Json:
+    """Return what the browser needs to draw a rig, and what stays the same in every scene.
+
+    Without the disks' `colours`, the drawing keeps those that its page has set.
+    """
     tool = rig.gripper
     pegs = stations(rig).values()
     servo_deg = to_tenths(tool.servo_deg(np.linspace(0, tool.opening_mm, OPENINGS_LISTED)))
@@ -36,6 +40,7 @@ def geometry_json(rig: Rig) -> Json:
         "palm": palm_box(rig)._asdict(),
         "tool_parts": [box._asdict() for box in tool.solids(0.0)],
         "disks": rig.disks.model_dump(mode="json", exclude={"density_g_cm3"}),
+        "disk_colours": colours_json(colours),
         "disk_solids": [_column_json(column) for column in rig.guide.disk_solids()],
         "washer_mm": rig.guide.washer_mm,
         "peg_shape": rig.pegs.model_dump(include={"diameter_mm", "cone_mm"}),
@@ -45,6 +50,11 @@ def geometry_json(rig: Rig) -> Json:
         "rest_block": rest_block(rig)._asdict(),
         "extremes": [scene_json(rig, pose, ()) for pose in _extreme_poses(rig)],
     }
+
+
+def colours_json(colours: Sequence[Colour]) -> list[Json]:
+    """Return each disk's paint and the ink for its number, as `web/palette.js` takes them."""
+    return [{"paint": paint, "ink": ink_on(paint)} for paint in colours]
 
 
 def scene_json(

@@ -14,11 +14,11 @@ import cv2
 import numpy as np
 
 from hanoi_robot.drivers.camera import Pixels
+from hanoi_robot.planner.colours import Colour
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.dots import CARD_IN_DOTS, DOT_COLOURS, dot_diameter_mm, on_the_hand_mm
 from hanoi_robot.rig.hulls import RING
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.rig.puzzle import Colour
 from hanoi_robot.rig.viewpoint import Viewpoint
 from hanoi_robot.vision.colours import hue_apart_deg
 

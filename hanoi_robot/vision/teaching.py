@@ -10,9 +10,9 @@ import numpy as np
 from hanoi_robot.drivers.camera import Pixels
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement, solve
+from hanoi_robot.planner.colours import DISK_COLOURS
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.rig.puzzle import DISK_COLOURS
 from hanoi_robot.vision import colours
 from hanoi_robot.vision.guides import guide_vision
 from hanoi_robot.vision.mark_faults import fault_in_marks, how_to_mark, look_reversed

@@ -3,7 +3,9 @@ from xml.etree import ElementTree
 import pytest
 
 from hanoi_robot import Arrangement
-from hanoi_robot.planner.picture import COLOURS
+from hanoi_robot.planner.colours import ADVISED_COLOURS, hex_code
+
+COLOURS = list(map(hex_code, ADVISED_COLOURS))
 
 
 def disks_drawn(arrangement):

@@ -34,7 +34,7 @@ RIGS = {
     ),
     "four pegs": with_pegs(BRACCIO, A=(360, -20), B=(360, -4), C=(360, 12), D=(360, 28)),
 }
-YELLOW = (255, 214, 74)
+YELLOW = (240, 205, 30)
 
 
 @cache

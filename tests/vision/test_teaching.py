@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.pictures import Setup
 from hanoi_robot.errors import InputError
-from hanoi_robot.rig.puzzle import DISK_COLOURS
+from hanoi_robot.planner.colours import DISK_COLOURS
 from hanoi_robot.rig.viewpoint import Viewpoint, puzzle_centre_mm
 from hanoi_robot.vision.teaching import teach, teaching_arrangements, view_from
 from testbed.rigs import four_pegs, shipped

@@ -15,24 +15,22 @@ export const FOCUS = "#19e68c";
 export const FONT =
   '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif';
 
-// All are light, so that a number in INK can be read on each.
-const DISKS = [
-  [255, 214, 74],
-  [255, 127, 110],
-  [92, 219, 160],
-  [92, 182, 255],
-  [196, 154, 255],
-  [255, 158, 205],
-  [190, 226, 96],
-  [98, 224, 228],
-];
 const SHADE = [26, 34, 62];
 
 export const TO_LIGHT = unit([0.42, -0.3, 1]);
 const TO_FILL = unit([0.55, 0.83, 0.05]);
 
+let disks = [{ paint: STEEL, ink: [0, 0, 0] }]; // Until the program has said.
+
+/** Have this page's disks drawn in these colours, from `colours_json`. No colours change nothing. */
+export function setDiskColours(colours) {
+  if (colours?.length) disks = colours;
+}
+
 /** Return the colour of a disk, counting from 1. */
-export const diskColour = (disk) => DISKS[(disk - 1) % DISKS.length];
+export const diskColour = (disk) => disks[(disk - 1) % disks.length].paint;
+/** Return the colour in which a number can be read on that disk. */
+export const diskInk = (disk) => disks[(disk - 1) % disks.length].ink;
 /** Return [red, green, blue] as a CSS colour. */
 export const css = (colour) => `rgb(${colour.map(Math.round).join(" ")})`;
 

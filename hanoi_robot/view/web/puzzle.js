@@ -3,7 +3,7 @@
 
 import { coneSolids } from "./guide-cone.js";
 import { pegSolids } from "./guide-peg.js";
-import { FONT, INK, SLATE, WOOD, css, diskColour } from "./palette.js";
+import { FONT, INK, SLATE, WOOD, css, diskColour, diskInk } from "./palette.js";
 import { cylinder, prism, roundedRectangle } from "./solids.js";
 import { UP, add, cross, dot, horizontal, scale, subtract, unit } from "./vectors.js";
 
@@ -109,7 +109,7 @@ export function disk({ diameters_mm, thickness_mm, hole_mm }, number, place, inH
       along: cross(UP, outward),
       size: Math.min(0.9 * thickness_mm, 1.2 * radius),
       room: radius,
-      colour: INK,
+      colour: css(diskInk(number)),
     });
   }
   return { ...solid, paint };

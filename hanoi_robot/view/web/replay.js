@@ -1,6 +1,6 @@
 // The replay page's controls.
 
-import { css, diskColour } from "./palette.js";
+import { css, diskColour, diskInk } from "./palette.js";
 import { Recording } from "./recording.js";
 import { Stage } from "./stage.js";
 
@@ -36,6 +36,7 @@ function showCaption({ made, move }) {
   if (move) {
     element("disk").textContent = move.disk;
     element("disk").style.background = css(diskColour(move.disk));
+    element("disk").style.color = css(diskInk(move.disk));
   }
   element("words").textContent = move ? `from ${move.source} to ${move.target}` : idleWords(made);
 }

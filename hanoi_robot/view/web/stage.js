@@ -4,7 +4,7 @@
 import { armSolids } from "./arm.js";
 import { Camera } from "./camera.js";
 import { backToFront } from "./order.js";
-import { ALARM, FOCUS, FONT, INK } from "./palette.js";
+import { ALARM, FOCUS, FONT, INK, setDiskColours } from "./palette.js";
 import { blocks, towers } from "./puzzle.js";
 import { Ground, shadeDeck } from "./shadows.js";
 
@@ -21,6 +21,7 @@ export class Stage {
   constructor(canvas, geometry) {
     this.canvas = canvas;
     this.geometry = geometry;
+    setDiskColours(geometry.disk_colours);
     this.#blocks = blocks(geometry);
     const arms = geometry.extremes.flatMap((scene) => armSolids(geometry, scene));
     const points = [...this.#blocks, ...towers(geometry, []), ...arms].flatMap((solid) => [

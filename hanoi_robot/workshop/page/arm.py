@@ -40,6 +40,7 @@ class PageArm:
     def __init__(self, machine: Machine, page: Page) -> None:
         self.machine = machine
         self.page = page
+        page.disk_colours = machine.disk_colours
         self.activity = ""
         """A line on what the arm is doing, which the page shows live."""
         self.was_signalled = False

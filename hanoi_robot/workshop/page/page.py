@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from hanoi_robot.drivers.clock import Clock, WallClock
 from hanoi_robot.drivers.driver import FRAME_S
+from hanoi_robot.planner.colours import ADVISED_COLOURS, Colour
+from hanoi_robot.view.stage_json import colours_json
 from hanoi_robot.workshop.page.screen import Json, OutlineEntry, Screen
 from hanoi_robot.workshop.page.seat import SILENCE_S, Seat
 
@@ -47,6 +49,8 @@ class Page:
         """What changes while one screen stays, such as the arm's pose. Replace it whole."""
         self.outline: Sequence[OutlineEntry] = ()
         self.is_rehearsal = False
+        self.disk_colours: Sequence[Colour] = ADVISED_COLOURS
+        """For every picture on the page."""
         self.stop = threading.Event()
         """Set by the Stop button of any tab, and cleared by whoever stops the arm."""
         self._clock = clock or WallClock()
@@ -144,6 +148,7 @@ class Page:
                 "is_asking": self.is_asking,
                 "is_watching": not self._seat.is_free_for(tab),
                 "is_rehearsal": self.is_rehearsal,
+                "disk_colours": colours_json(self.disk_colours),
                 "live": self.live,
                 "outline": [entry._asdict() for entry in self.outline],
                 "is_pinned": self._is_pinned,

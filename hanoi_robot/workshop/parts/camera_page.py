@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hanoi_robot.planner.colours import DISK_COLOURS
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.hulls import RING, block_box
 from hanoi_robot.rig.kinematics import forward, rest_pose
 from hanoi_robot.rig.pose import Floats
-from hanoi_robot.rig.puzzle import DISK_COLOURS
 from hanoi_robot.rig.shapes import UP
 from hanoi_robot.rig.solids import plinths, stations
 from hanoi_robot.rig.viewpoint import WEBCAM_FIELD_DEG, advised_viewpoint, puzzle_centre_mm

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from hanoi_robot.planner.colours import Colour
 from hanoi_robot.rig import Rig
 from hanoi_robot.rig.dots import (
     CARD_COLOUR,
@@ -11,7 +12,6 @@ from hanoi_robot.rig.dots import (
     dot_diameter_mm,
     dot_places_mm,
 )
-from hanoi_robot.rig.puzzle import Colour
 from hanoi_robot.workshop.parts.cut_patterns import Pattern
 from hanoi_robot.workshop.parts.layout import Box, Point
 from hanoi_robot.workshop.parts.pen import DASHED, Pen

@@ -10,7 +10,7 @@ from reportlab.lib.utils import simpleSplit
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
-from hanoi_robot.rig.puzzle import Colour
+from hanoi_robot.planner.colours import Colour
 from hanoi_robot.workshop.parts.fonts import PLAIN, font_of
 from hanoi_robot.workshop.parts.layout import Box, Point
 

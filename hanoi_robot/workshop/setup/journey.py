@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from hanoi_robot.control.disk_colours import stored_colours
 from hanoi_robot.errors import HanoiError
 from hanoi_robot.workshop.page.advice import in_page_words
 from hanoi_robot.workshop.page.page import StepChosen
@@ -42,6 +43,8 @@ def lead(bench: Bench, steps: Sequence[SetupStep] = STEPS) -> None:
         index = min(index, done)
         bench.page.live = {}
         bench.page.is_rehearsal = bench.is_rehearsal
+        with suppress(HanoiError):  # There is no arm until its rig file is written.
+            bench.page.disk_colours = stored_colours(bench.arm())
         bench.page.outline = [
             OutlineEntry(step.name, step.title, _state(number, index, done))
             for number, step in enumerate(steps)

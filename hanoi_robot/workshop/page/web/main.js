@@ -1,5 +1,6 @@
 // Draws the frame of each screen that the program sends. Its view draws the rest.
 
+import { setDiskColours } from "../view/palette.js";
 import { h, patch } from "../web/dom.js";
 import { buttonRow, guardNewScreen } from "./buttons.js";
 import { follow, page, takeOver } from "./link.js";
@@ -55,6 +56,7 @@ function draw() {
 /** Prepare for a new screen. One that only asks the same again keeps its place. */
 function onScreen() {
   guardNewScreen();
+  setDiskColours(page.news.disk_colours);
   if (page.screen.title !== shownTitle) {
     for (const each of document.querySelectorAll(".scroller, .words, .view")) each.scrollTop = 0;
   }
