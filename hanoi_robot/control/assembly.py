@@ -93,6 +93,20 @@ class Machine:
         """Return an earlier process's belief with the servos off: its simulator ended with it."""
         return replace(belief, powered=False)
 
+    @staticmethod
+    def set_table(belief: Belief, rig: Rig, *, for_show: bool) -> Belief:
+        """Return the belief to start from. A show gets back the number of disks that it had.
+
+        Any other command may restack a simulator with more disks or fewer, for its own use.
+        """
+        count = min(belief.show_disks or belief.arrangement.disks, rig.disks.count)
+        if not for_show:
+            return replace(belief, show_disks=count)
+        if count != belief.arrangement.disks:
+            tower = Arrangement.tower(count, rig.pegs.names[0], rig.pegs.names)
+            belief = replace(belief, arrangement=tower, in_doubt=None, goal=None)
+        return replace(belief, show_disks=None)
+
     @property
     def folder(self) -> Path:
         """The folder that holds the arm's journal, log and calibration."""
@@ -138,6 +152,11 @@ class RealMachine(Machine):
         """Return an earlier process's belief unchanged, since its servos may still be on."""
         return belief
 
+    @staticmethod
+    def set_table(belief: Belief, rig: Rig, *, for_show: bool) -> Belief:
+        """Return the belief unchanged, since real disks stay where they were left."""
+        return belief
+
     @property
     def uncalibrated_warning(self) -> str | None:
         """A warning that the arm has no calibration, or None if it has one."""
@@ -176,6 +195,7 @@ def assemble(
     camera: str | CameraSource | None = NONE,
     mishaps: float = 0.0,
     world_seed: int | None = None,
+    for_show: bool = False,
 ) -> Iterator[Machine]:
     """Lock an arm and yield its machine, without opening its device.
 
@@ -186,6 +206,7 @@ def assemble(
     takes the place of the calibrated rig and its stored drift. A `simulator`, a `driver` or a
     `CameraSource` is used instead of a new one. Otherwise `camera` and `mishaps` are as on the
     command line. `world_seed` draws a simulator's light and mishaps, in place of the arm's seed.
+    `for_show` gives a simulator the exhibit's disks, whatever puzzle a run has left on it.
     """
     kind = machine_class(arm)
     clock = clock or WallClock()
@@ -206,9 +227,8 @@ def assemble(
         rig = drift.corrected_rig
         motion = Choreographer(rig, speed, stack_unconfirmed=source.stack_unconfirmed)
         entry = book.latest if book else None
-        store = BeliefStore(
-            kind.inherit(entry.belief) if entry else initial_belief(rig), book, clock
-        )
+        belief = kind.inherit(entry.belief) if entry else initial_belief(rig)
+        store = BeliefStore(kind.set_table(belief, rig, for_show=for_show), book, clock)
         if isinstance(arm.backend, RealBackend):
             true_rig = None
             driver = driver or arm.backend.make_driver(rig, arm.port, clock)
@@ -275,7 +295,10 @@ def correct_journal(
         belief = entry.belief if entry else initial_belief(rig)
         arrangement = decide(belief)
         with closing(Journal(folder, rig)) as journal, logging_to(folder):
-            BeliefStore(belief, journal, ManualClock()).correct(arrangement, source).result()
+            store = BeliefStore(belief, journal, ManualClock())
+            if arrangement:
+                store.note(show_disks=None)  # What a person states holds for the show too.
+            store.correct(arrangement, source).result()
     return belief
 
 

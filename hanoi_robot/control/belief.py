@@ -25,6 +25,8 @@ class Belief:
     rule: Rule = Rule.FREE
     powered: bool = False
     """Whether the servos may be on: from before energising until a confirmed power-off."""
+    show_disks: int | None = None
+    """How many disks a simulator's show has, while other commands lay out puzzles of their own."""
 
     @property
     def goal_fits(self) -> bool:

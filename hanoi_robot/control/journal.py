@@ -219,7 +219,11 @@ def _decoded(time: str, event: str, text: str) -> JournalEntry:
     known = fields["known"] is True
     parked = fields["parked"] is True
     powered = fields.get("powered", not parked) is not False  # The first format lacks it.
-    belief = Belief(arrangement, in_doubt, known, parked, goal, Rule(fields["rule"]), powered)
+    rule = Rule(fields["rule"])
+    show_disks = fields.get("show_disks")
+    if not (show_disks is None or (isinstance(show_disks, int) and show_disks > 0)):
+        raise ValueError(f"{show_disks!r} is no count of disks.")
+    belief = Belief(arrangement, in_doubt, known, parked, goal, rule, powered, show_disks)
     return JournalEntry(datetime.fromisoformat(time), event, belief, fields.get("layout"))
 
 
