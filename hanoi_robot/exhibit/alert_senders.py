@@ -3,18 +3,19 @@
 from collections.abc import Iterable
 
 from hanoi_robot import extras
-from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit.alert_schedule import Alert
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 TIMEOUT_S = 8.0
 
 
 def check_addresses(urls: Iterable[str], *, known: Iterable[str] = ()) -> None:
-    """Raise InputError unless apprise can use each address that is not `known`. Nothing is sent."""
+    """Raise ApiError unless apprise can use each address that is not `known`. Nothing is sent."""
     for number, url in enumerate(urls, start=1):
         if url in known:
             continue
-        extras.ALERTS.require()
+        if problem := extras.ALERTS.problem:
+            raise _refusal(f"{problem} {extras.ALERTS.remedy}", "needs_alerts", number)
         from apprise import Apprise
 
         try:
@@ -22,10 +23,20 @@ def check_addresses(urls: Iterable[str], *, known: Iterable[str] = ()) -> None:
         except Exception:  # Each service has a parser of its own.
             usable = False
         if not usable:
-            raise InputError(
+            raise _refusal(
                 f"Address {number} is not one that apprise knows. Write it as ntfys://HOST/TOPIC "
-                "or mailtos://USER:PASSWORD@HOST, for example."
+                "or mailtos://USER:PASSWORD@HOST, for example.",
+                "unknown_address",
+                number,
             )
+
+
+def _refusal(message: str, reason: str, number: int) -> ApiError:
+    """Return the error for the alert address that has this place in the list, counted from 1."""
+    details = {"number": number}
+    return ApiError(
+        ApiErrorCode.BAD_REQUEST, message, field="alert_urls", reason=reason, details=details
+    )
 
 
 def send_alert(url: str, alert: Alert) -> bool:

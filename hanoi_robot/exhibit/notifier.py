@@ -33,6 +33,8 @@ class AlertTestResult(ResponseModel):
 
     alerts: DeliveryOutcome
     """`sent` only if every address took the message."""
+    failed_addresses: list[int]
+    """The places in `alert_urls`, counted from 1, of those that did not."""
     heartbeat: DeliveryOutcome
 
 
@@ -168,7 +170,12 @@ def try_addresses(settings: Settings) -> AlertTestResult:
     send_heartbeat = partial(alert_senders.send_heartbeat, settings.heartbeat_url)
     heartbeats = [_deliver(send_heartbeat)] if settings.heartbeat_url else []
     wait(alerts + heartbeats, alert_senders.TIMEOUT_S)
-    return AlertTestResult(alerts=_outcome(alerts), heartbeat=_outcome(heartbeats))
+    alerts_sent = [_has_succeeded(delivery) for delivery in alerts]
+    return AlertTestResult(
+        alerts=_outcome(alerts_sent),
+        failed_addresses=[number for number, sent in enumerate(alerts_sent, start=1) if not sent],
+        heartbeat=_outcome([_has_succeeded(delivery) for delivery in heartbeats]),
+    )
 
 
 def _with_exhibit_name(alert: Alert, settings: Settings) -> Alert:
@@ -177,8 +184,13 @@ def _with_exhibit_name(alert: Alert, settings: Settings) -> Alert:
     return alert._replace(title=f"{name}: {alert.title}")
 
 
-def _outcome(deliveries: list[Future[bool]]) -> DeliveryOutcome:
+def _has_succeeded(delivery: Future[bool]) -> bool:
+    """Return whether a delivery is over, and was accepted."""
+    return delivery.done() and delivery.result()
+
+
+def _outcome(successes: list[bool]) -> DeliveryOutcome:
     """Return `sent` if every delivery has succeeded, `off` if there were none, or else `failed`."""
-    if not deliveries:
+    if not successes:
         return "off"
-    return "sent" if all(each.done() and each.result() for each in deliveries) else "failed"
+    return "sent" if all(successes) else "failed"

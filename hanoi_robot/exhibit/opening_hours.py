@@ -9,6 +9,7 @@ from hanoi_robot.exhibit.settings import Settings
 WIND_DOWN = timedelta(minutes=2)
 """The show ends this long before closing: time for a forgotten pause, a move and the park."""
 DAY = timedelta(days=1)
+DAYS_A_WEEK = 7
 DAY_BEGINS = "05:00"
 """When a new day begins for a show that never closes."""
 
@@ -27,19 +28,27 @@ class Calendar:
 
 def is_open(settings: Settings, calendar: Calendar) -> bool:
     """Return whether it is within opening hours. They end `WIND_DOWN` before closing time."""
-    if settings.hours == "always":
-        return True
-    if settings.hours == "after_boot":
+    if settings.hours == "after_boot":  # Such a computer may not know the date.
         return calendar.uptime() < timedelta(hours=settings.hours_after_boot) - WIND_DOWN
     now = calendar.now()
-    return any(start <= now < end for start, end in _open_periods(settings, now, range(-1, 1)))
+    today = now.date()
+    if settings.hours == "always":
+        return {today, (now + WIND_DOWN).date()}.isdisjoint(settings.closed_dates)
+    open_days = [day for day in (today - DAY, today) if _opens_on(settings, day)]
+    return any(_opening(settings, day) <= now < _ending(settings, day) for day in open_days)
 
 
 def next_opening(settings: Settings, calendar: Calendar) -> datetime | None:
-    """Return when the show next opens, or None if it does not open by the clock within a week."""
+    """Return when the show next opens, or None if the calendar does not decide that."""
+    if settings.hours == "after_boot" or len(_closed_weekdays(settings)) == DAYS_A_WEEK:
+        return None
+    if settings.hours == "always" and is_open(settings, calendar):
+        return None
     now = calendar.now()
-    periods = _open_periods(settings, now, range(8)) if settings.hours == "clock" else []
-    return next((start for start, _ in periods if start > now), None)
+    day = now.date()
+    while not _opens_on(settings, day) or _opening(settings, day) <= now:
+        day += DAY
+    return _opening(settings, day)
 
 
 def show_day(settings: Settings, when: datetime) -> date:
@@ -55,16 +64,25 @@ def show_day(settings: Settings, when: datetime) -> date:
     return when.date()
 
 
-def _open_periods(
-    settings: Settings, now: datetime, days: range
-) -> list[tuple[datetime, datetime]]:
-    """Return when the show starts and ends on each open day of `days`, where 0 is today."""
-    opens = datetime.combine(now, time_of_day.fromisoformat(settings.opens))
-    closes = datetime.combine(now, time_of_day.fromisoformat(settings.closes))
-    if closes <= opens:  # The show runs past midnight.
+def _closed_weekdays(settings: Settings) -> set[int]:
+    """Return the weekdays on which the show stays closed. They count only by the clock."""
+    return set(settings.closed_days) if settings.hours == "clock" else set()
+
+
+def _opens_on(settings: Settings, day: date) -> bool:
+    """Return whether a show begins on this day."""
+    return day.isoweekday() not in _closed_weekdays(settings) and day not in settings.closed_dates
+
+
+def _opening(settings: Settings, day: date) -> datetime:
+    """Return when a day's show begins."""
+    opens = settings.opens if settings.hours == "clock" else "00:00"
+    return datetime.combine(day, time_of_day.fromisoformat(opens))
+
+
+def _ending(settings: Settings, day: date) -> datetime:
+    """Return when a day's show ends, if it goes by the clock."""
+    closes = datetime.combine(day, time_of_day.fromisoformat(settings.closes))
+    if closes <= _opening(settings, day):  # The show runs past midnight.
         closes += DAY
-    return [
-        (opens + day * DAY, closes + day * DAY - WIND_DOWN)
-        for day in days
-        if (opens + day * DAY).isoweekday() not in settings.closed_days
-    ]
+    return closes - WIND_DOWN

@@ -113,6 +113,7 @@ class Standby(ExhibitService):
         """
         with self.settings_store.saving:
             show.settings_store.current = show.settings_store.file.load() or show.settings
+        show.settings_store.logo.reload()
         if self._stopped_by_staff:
             show.wait_reason = show.wait_reason or WaitReason.PARKED
         self.close()

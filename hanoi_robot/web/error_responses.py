@@ -40,12 +40,19 @@ class ErrorBody(BaseModel):
     message: str = Field(description="In English, for staff and programmers.")
     field: str | None = Field(description="The key of the body that is wrong.")
     retry_in_s: int | None
+    reason: str | None = Field(description="A finer key than `error`, for some refusals.")
+    details: dict[str, str | int | float] = Field(description="The values that go with `reason`.")
 
 
 def error_response(error: ApiError, status: int | None = None) -> Response:
     """Return the JSON response for an error. `status` overrides the one that its code implies."""
     body = ErrorBody(
-        error=error.code, message=str(error), field=error.field, retry_in_s=error.retry_in_s
+        error=error.code,
+        message=str(error),
+        field=error.field,
+        retry_in_s=error.retry_in_s,
+        reason=error.reason,
+        details=error.details,
     )
     status = int(status or _STATUSES[error.code])
     headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else {}

@@ -1,5 +1,6 @@
 """The errors that a route raises to refuse a request. docs/api.md lists the codes."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 
 from hanoi_robot.errors import InputError
@@ -37,17 +38,27 @@ class ApiError(InputError):
         *,
         field: str | None = None,
         retry_in_s: int | None = None,
+        reason: str | None = None,
+        details: Mapping[str, str | float] | None = None,
     ) -> None:
         """Describe why a request was refused.
 
         `field` is the body's wrong key, and `retry_in_s` how long the client must wait.
+        `reason` is a finer key than `code`. With it and its `details`, a page can say what
+        `message` says in its own language.
         """
         super().__init__(message)
         self.code = code
         self.field = field
         self.retry_in_s = retry_in_s
+        self.reason = reason
+        self.details = dict(details or {})
 
 
-def bad_field(field: str, problem: object) -> ApiError:
+def bad_field(
+    field: str, problem: object, reason: str | None = None, **details: str | float
+) -> ApiError:
     """Return the error for a request whose body has a wrong value under the key `field`."""
-    return ApiError(ApiErrorCode.BAD_REQUEST, f"{field}: {problem}", field=field)
+    return ApiError(
+        ApiErrorCode.BAD_REQUEST, f"{field}: {problem}", field=field, reason=reason, details=details
+    )

@@ -4,8 +4,8 @@ import asyncio
 import ipaddress
 import re
 import secrets
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -29,6 +29,8 @@ class SitePolicy:
     max_body_bytes: int = 4096
     image_sources: str = "'self' data:"
     """The `img-src` of the content security policy."""
+    larger_bodies: Mapping[str, int] = field(default_factory=dict)
+    """The paths that have another limit than `max_body_bytes`, each with its own."""
 
     @property
     def response_headers(self) -> dict[str, str]:
@@ -76,7 +78,8 @@ class SecurityMiddleware:
                 status = HTTPStatus.NOT_FOUND
                 raise ApiError(ApiErrorCode.BAD_REQUEST, "Open the whole address that was printed.")
             _require_same_site(headers, self.policy.host_names)
-            unread = [await _read_body(headers, receive, self.policy.max_body_bytes)]
+            max_bytes = self.policy.larger_bodies.get(scope["path"], self.policy.max_body_bytes)
+            unread = [await _read_body(headers, receive, max_bytes)]
         except ApiError as error:
             response = error_response(error, status)
             response.headers["Connection"] = "close"  # Otherwise the server would read on.

@@ -17,19 +17,24 @@ def exhibit():
         yield exhibit
 
 
+def outcomes(client):
+    result = client.post("/staff/alerts/test").json()
+    return result["alerts"], result["failed_addresses"], result["heartbeat"]
+
+
 def test_a_fault_is_told_and_the_addresses_stay_secret(box, exhibit):
     client = exhibit.client
     folder = exhibit.runner.show.machine.folder
-    assert client.post("/staff/alerts/test").json() == {"alerts": "off", "heartbeat": "off"}
+    assert outcomes(client) == ("off", [], "off")
     assert client.patch("/staff/settings", json=box.settings).json()["alert_urls"]
-    assert client.post("/staff/alerts/test").json() == {"alerts": "sent", "heartbeat": "sent"}
+    assert outcomes(client) == ("sent", [], "sent")
     health = client.get("/health")
     assert (health.status_code, health.json()) == (
         200,
         {"ok": True, "status": "open", "cause": None},
     )
     box.status = 500
-    assert client.post("/staff/alerts/test").json() == {"alerts": "failed", "heartbeat": "failed"}
+    assert outcomes(client) == ("failed", [1], "failed")
     exhibit.inject("collision")
     soon(lambda: "Staff are needed (collision)" in box.titles)
     health = client.get("/health")
@@ -66,7 +71,7 @@ def test_without_apprise_saved_addresses_stay_and_new_ones_are_refused(box, exhi
     exhibit.restart()
     client = exhibit.client
     client.headers.update(staff(exhibit))
-    assert client.post("/staff/alerts/test").json() == {"alerts": "failed", "heartbeat": "sent"}
+    assert outcomes(client) == ("failed", [1], "sent")
     client.patch("/staff/settings", json=box.settings).raise_for_status()
     refused = client.patch("/staff/settings", json={"alert_urls": [f"{box.alert_url}2"]})
     assert ".[alerts]" in refused.json()["message"]

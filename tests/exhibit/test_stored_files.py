@@ -29,13 +29,16 @@ def test_files_of_the_first_format_stay_readable(state_dir):
     assert StaffLogin(ManualClock()).log_in("471108")
 
 
-def test_the_settings_have_a_second_format(tmp_path):
-    file = StoredFile(Path(shutil.copy(FORMAT_1 / "exhibit-settings.json", tmp_path)), Settings)
-    old = file.load()
-    assert not old.supervised
-    file.save(new := old.model_copy(update={"supervised": True}))
-    assert json.loads(file.path.read_bytes())["version"] == 2
-    assert StoredFile(FORMAT_1.with_name("format-2") / file.path.name, Settings).load() == new
+@pytest.mark.parametrize("folder", ["format-1", "format-2", "settings-3"])
+def test_released_settings_open_whole_and_are_saved_in_the_newest_format(tmp_path, folder):
+    path = Path(shutil.copy(FORMAT_1.with_name(folder) / "exhibit-settings.json", tmp_path))
+    released = json.loads(path.read_bytes())
+    store = SettingsStore(tmp_path, Settings(), can_stack=False)
+    store.change({})
+    saved = json.loads(path.read_bytes())
+    assert saved == {**saved, **released, "version": 3}
+    assert set(store.appearance.languages) == set(released.get("languages", ["en", "zh"]))
+    assert store.current.supervised == released.get("supervised", False)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +55,7 @@ def test_a_damaged_file_is_reported_and_kept(tmp_path, content):
 
 
 def test_a_newer_file_is_left_alone(tmp_path):
-    (path := tmp_path / "settings.json").write_text('{"version": 3}')
+    (path := tmp_path / "settings.json").write_text('{"version": 4}')
     with pytest.raises(InputError, match="newer release"):
         StoredFile(path, Settings).load()
 

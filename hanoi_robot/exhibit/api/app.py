@@ -9,8 +9,9 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from hanoi_robot.drivers.clock import WallClock
-from hanoi_robot.exhibit.api import staff_routes, teaching_door, visitor_routes
+from hanoi_robot.exhibit.api import appearance_routes, staff_routes, teaching_door, visitor_routes
 from hanoi_robot.exhibit.api.stream import Broadcast
+from hanoi_robot.exhibit.logo import LARGEST_LOGO_BYTES
 from hanoi_robot.exhibit.pin import StaffLogin
 from hanoi_robot.exhibit.service import ExhibitService
 from hanoi_robot.view import SCRIPTS, geometry_json
@@ -21,6 +22,10 @@ from hanoi_robot.web.server import serving
 API = "/api/v1"
 PAGE = Path(__file__).parents[1] / "page"
 URGENT_PATHS = (f"{API}/staff/stop", f"{API}/pause")
+LARGER_BODIES = {
+    f"{API}{appearance_routes.LOGO_UPLOAD_PATH}": LARGEST_LOGO_BYTES,
+    f"{API}/staff/settings": 32 * 1024,  # Room for every setting at its longest.
+}
 
 
 @contextmanager
@@ -43,12 +48,14 @@ def serving_exhibit(
 
 def build_app(service: ExhibitService, host_names: list[str], *, watch_only: bool) -> FastAPI:
     """Return the exhibit's web app. With `watch_only`, other computers may not pause or play."""
-    app = create_app("hanoi-robot exhibit", SitePolicy(host_names), f"{API}/openapi.json")
+    policy = SitePolicy(host_names, larger_bodies=LARGER_BODIES)
+    app = create_app("hanoi-robot exhibit", policy, f"{API}/openapi.json")
     app.state.watch_only = watch_only
     app.state.teaching_door = teaching_door.TeachingDoor(host_names, WallClock())
     app.mount(teaching_door.PREFIX, app.state.teaching_door)
     _attach(app, service)
     app.include_router(visitor_routes.routes, prefix=API)
+    app.include_router(appearance_routes.routes, prefix=API)
     app.include_router(staff_routes.login_routes, prefix=f"{API}/staff")
     app.include_router(staff_routes.routes, prefix=f"{API}/staff")
     add_static_files(app, PAGE / "index.html", {"/page/": PAGE, "/view/": SCRIPTS})

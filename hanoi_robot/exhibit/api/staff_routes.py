@@ -9,7 +9,7 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from pydantic import Field
 
 from hanoi_robot.control import requests as ask
-from hanoi_robot.errors import FaultError, InputError, MachineError
+from hanoi_robot.errors import FaultCode, FaultError, MachineError
 from hanoi_robot.exhibit.alert_senders import check_addresses
 from hanoi_robot.exhibit.api.dependencies import (
     BearerToken,
@@ -32,11 +32,13 @@ from hanoi_robot.exhibit.statistics import DayCounts, PastFault
 from hanoi_robot.json_store import StrictModel
 from hanoi_robot.vision.observation import Doubt
 from hanoi_robot.web.app import responding_with
-from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
+from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 JPEG = "image/jpeg"
 READING_S = 0.15
 """Time for the camera's thread to read the picture that was asked for."""
+LATCH_AGAIN_S = 0.25
+"""Time for a board to report again a fault whose cause is still there."""
 
 
 async def require_staff(request: Request, token: BearerToken) -> None:
@@ -116,8 +118,22 @@ async def stop(service: CurrentService) -> StaffStatus:
 
 @routes.post("/clear")
 async def clear(runner: CurrentRunner) -> StaffStatus:
-    """Clear a latched fault. An arm that is still energised stays still until `start` or `park`."""
-    return await _status_after(runner, runner.staff.clear)
+    """Clear a latched fault. An arm that is still energised stays still until `start` or `park`.
+
+    It is refused while the cause is still there, such as an open guard door.
+    """
+    await _status_after(runner, runner.staff.clear)
+    await asyncio.sleep(LATCH_AGAIN_S)
+    status = await get_status(runner)
+    if status.fault:
+        is_door = status.fault.code is FaultCode.STOP_SWITCH
+        raise ApiError(
+            ApiErrorCode.NOT_NOW,
+            f"The fault cannot be cleared yet. {status.fault.message}",
+            reason="door_open" if is_door else "fault",
+            details={"fault": status.fault.code},
+        )
+    return status
 
 
 @routes.post("/release")
@@ -211,10 +227,8 @@ def change_settings(
     urls = changes.get("alert_urls")
     if isinstance(urls, list):
         saved_urls = service.settings_store.current.alert_urls
-        try:  # `Settings` does not check this, since its file must load even if apprise has gone.
-            check_addresses((str(url).strip() for url in urls), known=saved_urls)
-        except InputError as error:
-            raise bad_field("alert_urls", error) from None
+        # `Settings` does not check this, since its file must load even if apprise has gone.
+        check_addresses((str(url).strip() for url in urls), known=saved_urls)
     return service.settings_store.change(changes)
 
 
@@ -302,8 +316,19 @@ async def _status_after(
         try:
             await asyncio.wrap_future(answer)
         except ask.CannotSeeError as error:
-            raise ApiError(ApiErrorCode.CANNOT_SEE, error.observation.message) from None
-        except (ask.RefusedError, ask.WithdrawnError, FaultError) as error:
+            seen = error.observation
+            raise ApiError(
+                ApiErrorCode.CANNOT_SEE,
+                seen.message,
+                reason="sight",
+                details={"sight": view_problem(seen) or Doubt.NO_PICTURE},
+            ) from None
+        except FaultError as error:
+            details = {"fault": error.fault.code}
+            raise ApiError(
+                ApiErrorCode.NOT_NOW, str(error), reason="fault", details=details
+            ) from None
+        except (ask.RefusedError, ask.WithdrawnError) as error:
             raise ApiError(ApiErrorCode.NOT_NOW, str(error)) from None
         except MachineError as error:
             raise ApiError(ApiErrorCode.CANNOT_SAVE, str(error)) from None
