@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, Strict
 
 from hanoi_robot.drift.report import DriftOutcome
 from hanoi_robot.errors import FaultCode, FaultyPart
-from hanoi_robot.exhibit.settings import Language
+from hanoi_robot.exhibit.settings import Appearance, Language
 from hanoi_robot.exhibit.turn import TurnMode, TurnPhase, TurnResult
 from hanoi_robot.planner import Move
 from hanoi_robot.vision.observation import Doubt, Observation
@@ -181,6 +181,7 @@ class ShowState(ResponseModel):
     title: str
     notice: str
     language: Language
+    appearance: Appearance
     simulated: bool
     arrangement: Stacks
     goal: Stacks | None

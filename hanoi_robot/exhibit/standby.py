@@ -164,6 +164,7 @@ class Standby(ExhibitService):
             title=settings.title,
             notice=settings.notice,
             language=settings.language,
+            appearance=self.settings_store.appearance,
             simulated=self._policy.simulated,
             arrangement=self._belief.arrangement.to_dict(),
             goal=None,

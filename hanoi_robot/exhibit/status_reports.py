@@ -52,6 +52,7 @@ def show_state(show: Show, boot_id: str) -> ShowState:
         title=show.settings.title,
         notice=show.settings.notice,
         language=show.settings.language,
+        appearance=show.settings_store.appearance,
         simulated=show.policy.simulated,
         arrangement=arm.scene.arrangement.to_dict(),
         goal=job.goal.to_dict() if job else None,

@@ -36,6 +36,7 @@ class VisitorControls:
             raise ApiError(
                 ApiErrorCode.NOT_NOW,
                 "The arm has been paused for too long, and must go on so its servos can rest.",
+                reason="pause_too_long",
             )
         if show.pause_left_s is None:
             show.statistics.add(pauses=1)

@@ -5,7 +5,10 @@ import { pegsOf } from "./board.js";
 import { formatDate, formatMinutes, t } from "./i18n.js";
 import { wasCutShort } from "./turns.js";
 
-const OPENING_FORMAT = { weekday: "long", hour: "numeric", minute: "2-digit" };
+const BY_WEEKDAY = { weekday: "long", hour: "numeric", minute: "2-digit" };
+const BY_DATE = { month: "long", day: "numeric", hour: "numeric", minute: "2-digit" };
+// An opening that is this far off might be taken for the same weekday of this week.
+const FAR_OFF_MS = 6 * 86_400_000;
 
 /** Return whether a pause is what holds the arm, so that it will go on when that ends. */
 export const isPaused = ({ paused_s, status, energised, checking }) =>
@@ -15,7 +18,8 @@ export const isPaused = ({ paused_s, status, energised, checking }) =>
 export function describeReturn({ status, back_in_s, opens_at, needs_staff }) {
   if (status === "resting") return t("resting.back", { time: formatMinutes(back_in_s) });
   if (status !== "closed" || !opens_at) return null;
-  const when = formatDate(opens_at, OPENING_FORMAT);
+  const isFarOff = new Date(opens_at) - Date.now() >= FAR_OFF_MS;
+  const when = formatDate(opens_at, isFarOff ? BY_DATE : BY_WEEKDAY);
   return t(needs_staff ? "closed.staff" : "closed.opens", { when });
 }
 
