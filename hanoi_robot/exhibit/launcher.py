@@ -70,7 +70,9 @@ class ShowLauncher:
             require_working_camera(arm, self.camera, self.clock)
         with ExitStack() as attempt:
             machine = attempt.enter_context(
-                assemble(arm, clock=self.clock, camera=self.camera, mishaps=self.mishaps)
+                assemble(
+                    arm, clock=self.clock, camera=self.camera, mishaps=self.mishaps, for_show=True
+                )
             )
             start_check = start_up(machine, uncalibrated=self.uncalibrated)
             show = Show(machine, self.calendar, Timeouts(), start_check)

@@ -28,6 +28,7 @@ from hanoi_robot.exhibit.logo import Logo
 from hanoi_robot.json_store import StoredFile, StrictModel
 from hanoi_robot.web.errors import ApiError, ApiErrorCode, bad_field
 
+FILE_NAME = "exhibit-settings.json"
 SLOWEST_SPEED = 0.2
 """Any slower, and the arm could not be sure to park in the last minutes before closing."""
 
@@ -155,7 +156,7 @@ class SettingsStore:
 
         The show stays below `failed_speed`, at which the arm failed a round of its calibration.
         """
-        self.file = StoredFile(folder / "exhibit-settings.json", Settings)
+        self.file = StoredFile(folder / FILE_NAME, Settings)
         self.current = self.file.load() or defaults
         self.logo = Logo(folder)
         self.saving = threading.Lock()

@@ -83,7 +83,7 @@ def disagreements(page, state, status):
     facts = SimpleNamespace(**status | state | extra)
     verdicts = {}
     for key, holds in CLAIMS.items():
-        template = re.escape(TEXTS[screen.language][key])
+        template = re.escape(TEXTS[screen.language].get(key, TEXTS["en"][key]))
         pattern = "(?:^| )" + re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", template) + "(?:$| )"
         for line in screen.lines:
             if found := re.search(pattern, line):

@@ -26,7 +26,7 @@ export const languageName = (language) => texts[language].language;
 export const localeOf = (language) => texts[language].locale;
 
 /** Return whether the present language has a text for a key. */
-export const hasText = (key) => key in words;
+export const hasText = (key) => key in texts.en;
 
 /** Use this language for all texts and formats from now on. */
 export function setLanguage(language) {
@@ -36,7 +36,7 @@ export function setLanguage(language) {
 
 /** Translate: return the text for a key with its slots filled in, or throw if either is missing. */
 export function t(key, slots = {}) {
-  const entry = words[key];
+  const entry = words[key] ?? texts.en[key];
   if (entry === undefined) throw new Error(`${words.locale} has no text for ${key}`);
   const template = entry.other ? pluralForm(entry, slots.count) : entry;
   return template.replace(/\{(\w+)\}/g, (_, slot) => {

@@ -92,7 +92,7 @@ function restartIdleTimer() {
   clearTimeout(idleTimer);
   idleTimer = setTimeout(() => {
     signOutAndGoHome();
-    update({ drafts: {}, language: IS_KIOSK ? null : page.language });
+    update({ language: IS_KIOSK ? null : page.language });
   }, IDLE_MS);
 }
 

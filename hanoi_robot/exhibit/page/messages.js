@@ -14,7 +14,7 @@ export const endsSoon = (turn) =>
 
 /** Return a string that changes whenever the state calls for another prompt. */
 const promptKey = ({ status, paused_s, turn }) =>
-  [status, paused_s === null, turn?.id, turn?.phase, turn?.can_move].join();
+  [status, paused_s === null, turn?.id, turn?.phase].join();
 
 /** Return whether a new state has a new prompt, which the last message must not hide. */
 export function isMessageOutdated(before, state) {
