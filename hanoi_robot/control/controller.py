@@ -11,7 +11,7 @@ from hanoi_robot.control.cooling import Cooling
 from hanoi_robot.control.corrected_driver import CorrectedDriver
 from hanoi_robot.control.homing import HomingStrategy
 from hanoi_robot.control.job_runner import JobRunner
-from hanoi_robot.control.journal import JournalError
+from hanoi_robot.control.journal import FAULT_EVENT, JournalError
 from hanoi_robot.control.move_executor import Interlude, MoveExecutor
 from hanoi_robot.control.observers import Observer
 from hanoi_robot.control.power import ServoPower
@@ -31,6 +31,10 @@ from hanoi_robot.rig import Rig
 _STILL_ON = (
     "The servos may still be on. {} Until that is mended, only the switch in their supply is sure "
     "to turn them off."
+)
+_OFF_AFTER_ALL = Fault(
+    FaultCode.OUTPUT_FAILED,
+    "The servos are off now, but an earlier try to switch them off failed. Check the arm's cables.",
 )
 log = logging.getLogger(__name__)
 
@@ -77,6 +81,7 @@ class Controller:
         self._status = DriverStatus()
         self._frame = motion.frame(motion.rest)
         self._fault: Fault | None = None
+        self._still_on: Fault | None = None  # The latest fault that said so of the servos.
         self._paused = False
         self._stop_switch_open = False
         self._born_s = clock.now()
@@ -286,12 +291,14 @@ class Controller:
 
     def _obey(self, request: ask.Request) -> Outcome:
         """Carry out a request that acts at once. Return its error, or a commit to wait for."""
-        if not isinstance(request, ask.Correct | ask.SetGoal):  # The journal tells of those.
+        if not isinstance(request, ask.Correct | ask.SetGoal | ask.Withdraw):  # Told of elsewhere.
             log.info("asked: %s", request)
         match request:
             case ask.Cancel():
                 cancelled = ask.WithdrawnError("The job was cancelled.")
                 self._requests.withdraw(cancelled, keep=self._starting)
+            case ask.Withdraw(job):
+                self._withdraw_before_grip(job)
             case ask.Pause() if self._jobs:
                 self._paused = True
                 self._driver.pause()
@@ -328,6 +335,14 @@ class Controller:
                 self.homing.blocked = False
                 return self._store.record(f"laid at rest by {source}", parked=True)
         return None
+
+    def _withdraw_before_grip(self, job: ask.Answer) -> None:
+        """Withdraw the open job that has this answer, unless its move's grip has been queued."""
+        gripped = self.observer.unseen_move or (self._jobs and self._jobs.sequencer.in_hand)
+        ticket = next((each for each in self._requests.open if each.answer is job), None)
+        if ticket and not (gripped and gripped.ticket is ticket):
+            log.info("withdrawn: %s", ticket.job)
+            self._requests.withdraw_one(ticket, ask.WithdrawnError("The job was withdrawn."))
 
     def _plan_with(self, motion: Choreographer) -> None:
         """Use another choreographer for all motion that is not yet planned."""
@@ -396,7 +411,7 @@ class Controller:
             self._paused = True
             self._driver.pause()
         if not fault.code.position_known:
-            self._store.record(f"fault {fault.code}", known=False)
+            self._store.record(FAULT_EVENT + fault.code, known=False)
         if not fault.code.can_go_on:
             self._requests.withdraw(FaultError(fault))
 
@@ -434,10 +449,12 @@ class Controller:
         try:
             self._power.switch_off()
         except MachineError as error:
-            failure = Fault(FaultCode.OUTPUT_FAILED, _STILL_ON.format(error))
+            self._still_on = Fault(FaultCode.OUTPUT_FAILED, _STILL_ON.format(error))
             self._fault = None  # Whatever went before, this is what a person must be told.
-            self._latch(failure)
-            return FaultError(failure)
+            self._latch(self._still_on)
+            return FaultError(self._still_on)
+        if fault and fault is self._still_on:
+            self._fault = _OFF_AFTER_ALL
         return None
 
     def _end_session(self, ending: HanoiError, *, trust_count: bool) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +22,9 @@ VERSION = 2
 KEPT_ENTRIES = 1000
 SAME_REST_MM = 25.0
 """A resting place that is edited by less than this is the same place, measured again."""
-_LOST = "found the journal empty or missing"
+LOST = "found the journal empty or missing"
+FAULT_EVENT = "fault "
+"""How the event of a fault's entry begins. The fault's code follows."""
 _APPLICATION_ID = int.from_bytes(b"Hnoi")
 _SCHEMA = f"""
 BEGIN;
@@ -76,8 +79,8 @@ class Journal:
             if _is_blank(self._database):
                 self._database.executescript(_SCHEMA)
             self._database.execute(f"PRAGMA user_version = {VERSION}")
-        if self.latest and self.latest.event == _LOST:  # Or it would pass for a new one next time.
-            self.write(self.latest.belief, _LOST)
+        if self.latest and self.latest.event == LOST:  # Or it would pass for a new one next time.
+            self.write(self.latest.belief, LOST)
 
     def write(self, belief: Belief, event: str) -> None:
         """Commit a belief, and drop the oldest entry so that the file stops growing."""
@@ -106,7 +109,7 @@ def recall(folder: Path, rig: Rig) -> JournalEntry | None:
     entry = read_journal(folder)
     if entry is None:
         lost = replace(initial_belief(rig), known=False, parked=False, powered=True)
-        return JournalEntry(datetime.now(UTC), _LOST, lost) if has_run(folder) else None
+        return JournalEntry(datetime.now(UTC), LOST, lost) if has_run(folder) else None
     belief = entry.belief
     now = _layout(rig)
     then = entry.layout or now
@@ -158,21 +161,36 @@ def read_journal(folder: Path, *, with_doubt: bool = False) -> JournalEntry | No
 
     Return None if there is none. Another process may be writing meanwhile.
     """
+    with _newest_first(folder) as entries:
+        return next((each for each in entries if each.belief.in_doubt or not with_doubt), None)
+
+
+def fault_unsettled_disks(folder: Path) -> bool:
+    """Return whether a fault has disturbed the disks since their places were last known."""
+    with _newest_first(folder) as entries:
+        since_known = takewhile(lambda each: not each.belief.known, entries)
+        return any(each.event.startswith(FAULT_EVENT) for each in since_known)
+
+
+@contextmanager
+def _newest_first(folder: Path) -> Iterator[Iterator[JournalEntry]]:
+    """Yield a journal's entries, of which there may be none. Raise JournalError if damaged."""
     path = folder / FILE_NAME
     with _explained(path, "read"):
         if not path.exists():
-            return None
+            yield iter(())
+            return
         # Not read-only: after a crash in mid-commit, the first reader has to roll that back.
         uri = f"{path.resolve().as_uri()}?mode=rw"
         with closing(sqlite3.connect(uri, uri=True)) as database:
             database.execute("BEGIN")
             if _is_blank(database):
-                return None
+                yield iter(())
+                return
             _require_sound(database, path)
             rows = database.execute("SELECT time, event, belief FROM entries ORDER BY number DESC")
             try:
-                entries = (_decoded(*row) for row in rows)
-                return next((e for e in entries if e.belief.in_doubt or not with_doubt), None)
+                yield (_decoded(*row) for row in rows)
             except (ValueError, KeyError, TypeError, InputError):
                 raise DamagedJournalError(path) from None
             finally:

@@ -155,11 +155,16 @@ class MoveExecutor:
         """
         believed = self.sequencer.store.belief.arrangement
         yield from self.sequencer.park()
-        seen = yield from self.observer.watch(believed.disks, lambda: ticket.withdrawn)
-        if seen.arrangement == believed or ticket.withdrawn:
+        last = self.observer.unseen_move
+
+        def nobody_waits() -> bool:
+            """Return whether this job is withdrawn, and so is any whose move is still unseen."""
+            return ticket.withdrawn and (last is None or last.ticket.withdrawn)
+
+        seen = yield from self.observer.watch(believed.disks, nobody_waits)
+        if seen.arrangement == believed or nobody_waits():
             self._stop_checking(seen)
             return
-        last = self.observer.unseen_move
         self.observer.unseen_move = None
         if seen.arrangement is None:
             assert seen.reason is not None

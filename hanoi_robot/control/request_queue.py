@@ -55,8 +55,12 @@ class RequestQueue:
     def withdraw(self, error: Exception, keep: Ticket | None = None) -> None:
         """Mark every open job but `keep` as withdrawn, and answer each with the error."""
         for ticket in [ticket for ticket in self.open if ticket is not keep]:
-            ticket.withdrawn = True
-            self.finish(ticket, error)
+            self.withdraw_one(ticket, error)
+
+    def withdraw_one(self, ticket: Ticket, error: Exception) -> None:
+        """Mark a job as withdrawn, and answer it with the error."""
+        ticket.withdrawn = True
+        self.finish(ticket, error)
 
     def owes(self, answer: Answer) -> bool:
         """Return whether this answer belongs to a job that is still open."""

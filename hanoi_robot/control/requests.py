@@ -107,6 +107,14 @@ class Cancel:
 
 
 @dataclass(frozen=True)
+class Withdraw:
+    """Withdraw one job, unless it is too late to keep the hand from gripping its disk."""
+
+    job: Answer
+    """What `post` returned for that job."""
+
+
+@dataclass(frozen=True)
 class Pause:
     """Brake along the path, and begin nothing until `GoOn`."""
 
@@ -191,5 +199,5 @@ class LaidAtRest:
 
 
 Job = Energise | Perform | Solve | Play | Routine | Park
-Order = Cancel | Pause | GoOn | Stop | Clear | PowerOff | SetSpeed | SetGoal | Locate
+Order = Cancel | Withdraw | Pause | GoOn | Stop | Clear | PowerOff | SetSpeed | SetGoal | Locate
 Request = Job | Order | Correct | Look | LaidAtRest

@@ -11,6 +11,7 @@ from functools import partial
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine, RealMachine
 from hanoi_robot.control.belief import Belief, misfit
+from hanoi_robot.control.journal import LOST, fault_unsettled_disks, read_journal
 from hanoi_robot.control.presenter import (
     RUN_RESUME,
     Presenter,
@@ -31,7 +32,9 @@ Stated = Arrangement | str | None
 class StartCheck(StrEnum):
     """Why a person must check the arm and the disks. The values are those of the exhibit's API."""
 
+    FAULT = "fault"
     POWER_CUT = "power_cut"
+    IN_DOUBT = "in_doubt"
     FIRST_START = "first_start"
 
 
@@ -214,7 +217,14 @@ class StartUp:
 
     def needs_check(self) -> StartCheck | None:
         """Return why the arm may not start with nobody present, or None if it may."""
-        return None if self._belief.parked and self._belief.certain else StartCheck.POWER_CUT
+        if self._belief.parked and self._belief.certain:
+            return None
+        if fault_unsettled_disks(self.machine.folder):
+            return StartCheck.FAULT
+        last = read_journal(self.machine.folder)
+        # A run that ends in good order switches the servos off. A lost journal only assumes power.
+        was_cut_off = last is not None and last.belief.powered and last.event != LOST
+        return StartCheck.POWER_CUT if was_cut_off else StartCheck.IN_DOUBT
 
     @property
     def trusted_arrangement(self) -> Arrangement | None:

@@ -23,10 +23,11 @@ BLIND_S = 120.0
 HOUSEKEEPING_S = 1.0
 HOUR_S = 3600
 WAIT_EXPLANATIONS = {
-    WaitReason.FAULT: "a fault has been cleared",
+    WaitReason.FAULT: "a fault has stopped the arm",
     WaitReason.FIRST_START: "this arm has not been used before",
     WaitReason.RESTART: "auto_start is off",
-    WaitReason.POWER_CUT: "the last run did not end with a clean park and the disks known",
+    WaitReason.POWER_CUT: "the power went, or the program was ended, while the arm was at work",
+    WaitReason.IN_DOUBT: "it is not known where the disks are, or whether the arm lies at rest",
     WaitReason.CHECK: "a check of the disks is due",
     WaitReason.PARKED: "staff asked for the arm to be parked",
     WaitReason.SETTINGS: "its settings cannot be read",

@@ -56,6 +56,7 @@ class WaitReason(StrEnum):
     FIRST_START = "first_start"
     RESTART = "restart"
     POWER_CUT = "power_cut"
+    IN_DOUBT = "in_doubt"
     CHECK = "check"
     PARKED = "parked"
     SETTINGS = "settings"

@@ -276,6 +276,8 @@ def test_power_that_cannot_be_switched_off_is_a_fault():
         assert controller.scene.belief.powered
         with pytest.raises(RefusedError, match="may be on"):
             controller.call(ask.LaidAtRest("staff"))
+        del twin.end
+        assert controller.call(ask.PowerOff()).fault.message.startswith("The servos are off now")
 
 
 @pytest.mark.parametrize("grave_first", [False, True])
