@@ -38,7 +38,9 @@ def through_first_steps(page, kit="sixdof", lengths=None, puzzle=BOUGHT, board="
 
     def press(title, name):
         expect(page.locator("h1")).to_contain_text(title)
+        shown = page.locator("h1").inner_text()
         page.locator(f"button[name='{name}']").click()
+        expect(page.locator("h1")).not_to_have_text(shown)
         pressed.append(name)
 
     def fill(title, typed):
