@@ -2,16 +2,18 @@
 
 `judge` takes a text through these steps. Each is one module:
 
-1. `records` normalises the text and cuts it into records: lines, or the items of a bracketed list.
-2. `entries` parses each record. `tokens` and `vocabulary` find its words, and `grammar` finds its
+1. `brackets` parts any whole bracketed list from the remarks round it.
+2. `records` normalises the text and cuts it into records: lines, or the items of a bracketed list.
+3. `entries` parses each record. `tokens` and `vocabulary` find its words, and `grammar` finds its
    move. `tables` reads rows under named columns, and `templates` reads unknown languages.
-3. `candidates` drops headings and pictures, refuses damaged moves, and groups the remaining
+4. `candidates` drops headings and pictures, refuses damaged moves, and groups the remaining
    entries into candidate lists.
-4. `selection` chooses among the candidates. To compare them, `interpretation` tries each meaning
+5. `selection` chooses among the candidates. To compare them, `interpretation` tries each meaning
    that their pegs and numbers could have, and `playthrough` plays it.
-5. `verdict` reports what the chosen list does.
+6. `layout` looks for copies, headings and fresh starts, before a list is blamed.
+7. `verdict` reports what the chosen list does.
 
-`sequences` reads moves that are given one by one as Python values, and uses step 2 for strings.
+`sequences` reads moves that are given one by one as Python values, and uses step 3 for strings.
 """
 
 from hanoi_robot.move_lists.playthrough import ListOptions

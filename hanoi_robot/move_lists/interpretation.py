@@ -58,6 +58,31 @@ def refuse_ambiguous_peg_numbers(played: Playthrough) -> None:
             )
 
 
+def refuse_guessed_peg_order(played: Playthrough) -> None:
+    """Raise InputError if a stated goal or start means pegs that the list's names do not identify.
+
+    Names with no known order are ordered by the list's own moves. It would then always end on the
+    last peg, and so a tower on the helper peg would pass for solved.
+    """
+    if not played.pegs.is_by_use:
+        return
+    options = played.options
+    starts_as_a_tower = len(set(played.start.places)) == 1
+    stated = options.goal or (None if starts_as_a_tower else options.start)
+    if stated is None:
+        return
+    typed = played.names_used_in(stated)
+    names = list(played.pegs.peg_of)
+    if list(map(fold, typed)) == names:  # The option is in the list's own names.
+        return
+    first, *others = names
+    message = f"The list's names do not say which of its pegs is {typed[-1]}. Give them in order:"
+    for last in others:
+        order = ",".join([first, *(name for name in others if name != last), last])
+        message += f"\n  if it is {last}, use `--pegs {order}`."
+    raise InputError(message)
+
+
 def _play_each_interpretation(as_written: Listing, options: ListOptions) -> Iterator[Playthrough]:
     """Play a list with each column order, peg mapping, disk numbering and starting peg in turn.
 
@@ -137,7 +162,7 @@ def _peg_mappings(entries: list[ListEntry], options: ListOptions) -> Iterator[Pe
         yield _map_by_position(wider[0], names, None)
     elif not opens_in_family or len(names) == len(pegs):
         by_use = _order_by_use(names, str(entries[-1].target), len(pegs))
-        yield _map_by_position(by_use, names, options.pegs)
+        yield _map_by_position(by_use, names, options.pegs)._replace(is_by_use=True)
 
 
 def _peg_names(entries: list[ListEntry]) -> list[str]:

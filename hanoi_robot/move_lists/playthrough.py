@@ -36,6 +36,8 @@ class PegMapping(NamedTuple):
     names: tuple[str, ...]
     peg_of: dict[str, str]
     assumed: tuple[str, ...] = ()
+    is_by_use: bool = False
+    """Whether the list's names have no known order, and were put in order by its own moves."""
 
 
 class DiskMapping(NamedTuple):
@@ -66,13 +68,15 @@ class Playthrough:
     options: ListOptions
     first_peg: str
     """Where the tower stands if the options give no start."""
+    copies: int = 1
+    """How many times the text gives this same list."""
 
     def __post_init__(self) -> None:
         """Work out the puzzle's size, start and stated goal, and play the list on it."""
         self._move_of = {entry: self._translate(entry) for entry in set(self.listing.entries)}
         self._stated_disks = self.options.disks
         for text in self.options.start, self.options.goal:
-            names = self._names_used_in(text or "")
+            names = self.names_used_in(text or "")
             self._stated_disks = stated_disks(text, disks=self._stated_disks, pegs=names)
         count = self._infer_disk_count() if self._stated_disks is None else self._stated_disks
         tower = Arrangement(self.pegs.names, (self.first_peg,) * count)
@@ -117,6 +121,8 @@ class Playthrough:
     def assumed(self) -> list[str]:
         """What was assumed about the list, as clauses that each name the flag to override it."""
         notes = [*self.pegs.assumed, *self.disks.assumed]
+        if self.copies > 1:
+            notes.append(f"the list is given {self.copies} times, and counts once (--lines)")
         if self._stated_disks is None:
             notes.append(f"the puzzle has {counted(self.start.disks, 'disk')} (--disks)")
         if self.options.start is None:
@@ -150,7 +156,7 @@ class Playthrough:
         """Return the puzzle's peg for a name in the list. An unknown name is kept for a message."""
         return self.pegs.peg_of.get(name, name.upper() if len(name) == 1 else name)
 
-    def _names_used_in(self, option: str) -> tuple[str, ...]:
+    def names_used_in(self, option: str) -> tuple[str, ...]:
         """Return the peg names that the text of `--start` or `--goal` is written in.
 
         They are the list's own, or A, B, C if the list has other names and the option uses those.
@@ -164,7 +170,7 @@ class Playthrough:
         """Read `--start` or `--goal` as an arrangement on the list's pegs, if it was given."""
         if option is None:
             return None
-        typed = Arrangement.parse(option, disks, self._names_used_in(option))
+        typed = Arrangement.parse(option, disks, self.names_used_in(option))
         peg_of = dict(zip(typed.pegs, self.pegs.names, strict=True))
         return Arrangement(self.pegs.names, tuple(peg_of[peg] for peg in typed.places))
 

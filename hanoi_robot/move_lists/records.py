@@ -12,6 +12,16 @@ _JSON_ESCAPE = re.compile(r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})")
 _SPREAD_MOVE = re.compile(
     r"""[\[{(] *\n(?:[ \t]*+(?:\S+: *"[^"\n]*"|[\w"':. ]+),?\n){2,8}\s*[\]})]"""
 )
+# One move on two lines, with its source on the first.
+_MOVE_ON_TWO_LINES = re.compile(r"^( *from[ :=]+\w+) *\n( *to[ :=]+\w+) *$", re.MULTILINE)
+# The stacks in a row, as in `[[3, 2, 1], [], []]`.
+_ROW_OF_STACKS = re.compile(r"(?:\[[\d, ]*\][, ]*){3,5}")
+# One stack on a line of its own, as in `peg 0: [3, 2, 1]`.
+_NAMED_STACK = re.compile(
+    r"^[-* ]*(?:(?:peg|rod|tower|pole|post|stack) ?\w+|(?:initial|starting)[a-z ]*)[* ]*[:=][* ]*"
+    r"\[[\d, ]*\]",
+    re.MULTILINE,
+)
 # Inside a line, records end between the items of a list of lists, and at the list's own brackets.
 _BETWEEN_ITEMS = re.compile(
     r"""[\[\]})] (?: (?<=\[) (?=\ *[\[{(])                                   # [ before [
@@ -32,13 +42,27 @@ def split_records(text: str) -> tuple[list[str], list[int]]:
     """Cut a text into lines and list items. Return them, and the line number of each."""
     # Join a spread move on its first line, and leave its other lines blank.
     text = _SPREAD_MOVE.sub(lambda m: m[0].replace("\n", " ") + "\n" * m[0].count("\n"), text)
-    text = _BETWEEN_ITEMS.sub("\0", text)
+    text = _MOVE_ON_TWO_LINES.sub("\\1 \\2\n", text)
+    text = _BETWEEN_ITEMS.sub("\0", _without_stacks(text))
     line_numbers = [
         number
         for number, line in enumerate(text.split("\n"), 1)
         for _ in range(line.count("\0") + 1)
     ]
     return text.replace("\0", "\n").split("\n"), line_numbers
+
+
+def _without_stacks(text: str) -> str:
+    """Return a text without its bracketed pictures of the stacks, whose numbers look like moves."""
+
+    def unless_stacks(row: re.Match[str]) -> str:
+        """Return a row of brackets, or nothing if no number comes twice, as one does in moves."""
+        numbers = re.findall(r"\d+", row[0])
+        return " " if len(set(numbers)) == len(numbers) else row[0]
+
+    if "[]" in text:  # Some peg is empty at the start. Most long lists are thus spared the search.
+        text = _ROW_OF_STACKS.sub(unless_stacks, text)
+    return _NAMED_STACK.sub("", text)
 
 
 def quote_line(text: str, number: int, longest: int = 60) -> str:

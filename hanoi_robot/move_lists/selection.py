@@ -1,26 +1,29 @@
 """Choose which lines of a text are its move list, by playing the candidates. Refuse if in doubt."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from hanoi_robot.errors import InputError
+from hanoi_robot.move_lists.brackets import split_at_brackets
 from hanoi_robot.move_lists.candidates import HOW_TO_WRITE, find_candidates
-from hanoi_robot.move_lists.entries import ListEntry, Listing
+from hanoi_robot.move_lists.entries import Listing, parse_entries
 from hanoi_robot.move_lists.interpretation import (
     CONVINCING_MOVES,
     play_best,
     refuse_ambiguous_peg_numbers,
+    refuse_guessed_peg_order,
+)
+from hanoi_robot.move_lists.layout import (
+    first_copy,
+    has_solution_length,
+    refuse_ellipsis,
+    refuse_fresh_start,
+    several_lists_error,
+    without_headings,
 )
 from hanoi_robot.move_lists.playthrough import ListOptions, Playthrough
-from hanoi_robot.move_lists.records import quote_line
 from hanoi_robot.move_lists.tables import TableColumns
-
-_MAX_RESTARTS = 8
-"""A list is tried for a fresh start at this many of its first gaps."""
-_MAX_CHOICES_SHOWN = 5
 
 
 def select_list(text: str, options: ListOptions) -> tuple[Playthrough, set[int]]:
@@ -30,22 +33,38 @@ def select_list(text: str, options: ListOptions) -> tuple[Playthrough, set[int]]
     """
     candidates, move_like_lines = _candidates_in_range(text, options)
     best = _resolve(candidates or [Listing([], [])], options)
-    is_sound = best and (best.legal or best.solved_early)
-    if candidates and options.lines is None and not is_sound:
-        # Before a list is called illegal, see whether the text's layout explains that.
-        if repaired := _without_headings(text, _join(candidates), options, may_refuse=bool(best)):
-            best = repaired
-        elif best:
-            _refuse_draft_and_restart(text, best.listing, options)
+    if candidates and options.lines is None and not (best and best.solved):
+        best = _reconsider(text, _join(candidates), best, options)
     if best is None:
-        raise _several_lists_error(text, candidates)
+        raise several_lists_error(text, candidates)
     if not best.listing.entries and not best.solved:
         # Windows-1252 can pass for GBK, which then swallows a peg's letter.
         hint = "" if text.isascii() else " If the file does hold moves, save it as UTF-8."
         raise InputError(f"The text holds no moves. {HOW_TO_WRITE}{hint}")
     refuse_ambiguous_peg_numbers(best)
-    _refuse_ellipsis(text, best)
-    return best, move_like_lines.difference(best.listing.lines)
+    refuse_guessed_peg_order(best)
+    refuse_ellipsis(text, best)
+    used = _join(candidates) if best.copies > 1 else best.listing
+    return best, move_like_lines.difference(used.lines)
+
+
+def _reconsider(
+    text: str, everything: Listing, best: Playthrough | None, options: ListOptions
+) -> Playthrough | None:
+    """Return the list that a text's layout suggests, in place of a reading that does not solve.
+
+    Return that reading if the layout explains nothing. Raise InputError if it shows two lists.
+    """
+    best = (best and first_copy(best)) or best
+    if best and best.legal:
+        return best
+    if not (best and best.solved_early):
+        repaired = without_headings(text, everything, options, may_refuse=bool(best))
+        if repaired:
+            return repaired
+    if best:
+        refuse_fresh_start(text, best)
+    return best
 
 
 def _candidates_in_range(text: str, options: ListOptions) -> tuple[list[Listing], set[int]]:
@@ -54,19 +73,51 @@ def _candidates_in_range(text: str, options: ListOptions) -> tuple[list[Listing]
     With `--lines` there is one candidate: that which spans just those lines, or else all the
     moves within them.
     """
-    columns = None if options.columns is None else TableColumns.from_option(options.columns)
-    pegs = options.list_peg_names or options.pegs or ()
     if options.lines is None:
-        return find_candidates(text, pegs, columns)
+        return _bracketed_candidates(text, options) or _candidates(text, options)
     rows = text.split("\n")
     first, last = _parse_line_range(options.lines, len(rows) if rows[-1] else len(rows) - 1)
     with suppress(InputError):  # The line at fault may lie outside the range.
-        for candidate in find_candidates(text, pegs, columns)[0]:
+        for candidate in _candidates(text, options)[0]:
             if candidate.lines[0] == first and candidate.lines[-1] == last:
                 return [candidate], set()
     excerpt = "\n" * (first - 1) + "\n".join(rows[first - 1 : last])  # Lines keep their numbers.
-    candidates, move_like_lines = find_candidates(excerpt, pegs, columns)
+    found = _bracketed_candidates(excerpt, options) or _candidates(excerpt, options)
+    candidates, move_like_lines = found
     return [_join(candidates)], move_like_lines
+
+
+def _candidates(text: str, options: ListOptions) -> tuple[list[Listing], set[int]]:
+    """Return a text's candidate lists and its move-like line numbers."""
+    columns = None if options.columns is None else TableColumns.from_option(options.columns)
+    return find_candidates(text, options.list_peg_names or options.pegs or (), columns)
+
+
+def _bracketed_candidates(text: str, options: ListOptions) -> tuple[list[Listing], set[int]] | None:
+    """Return the candidates among a text's whole bracketed lists, which outrank any remarks.
+
+    Return None if it has no such list, or if the rest of the text holds a rival: one that makes
+    several legal moves, and is not just the beginning of the bracketed list.
+    """
+    split = split_at_brackets(text)
+    if split is None:
+        return None
+    candidates, _ = _candidates(split.lists, options)
+    if not candidates:
+        return None
+    try:
+        others, remarks = _candidates(split.rest, options)
+        rivals = [play_best(other, options) for other in others]
+    except InputError:
+        # Prose about a list is often like a damaged move. A longer list with one is no remark.
+        entries = parse_entries(split.rest, ()).entries
+        moves = [entry for entry in entries if not entry.style.problem]
+        return (candidates, set()) if len(moves) <= len(_join(candidates).entries) else None
+    if rivals := [rival for rival in rivals if len(rival.moves) >= CONVINCING_MOVES]:
+        listed = _by_position(play_best(_join(candidates), options))
+        if not all(r.legal and _by_position(r) == listed[: len(r.moves)] for r in rivals):
+            return None
+    return candidates, remarks
 
 
 def _parse_line_range(option: str, line_count: int) -> tuple[int, int]:
@@ -98,7 +149,7 @@ def _resolve(candidates: list[Listing], options: ListOptions) -> Playthrough | N
         without = _resolve(rest, options)
         if without is None or len(without.moves) < CONVINCING_MOVES:
             return None
-        return without if without.solved or _has_solution_length(without.listing) else None
+        return without if without.solved or has_solution_length(without.listing) else None
     ending = candidates[-1].entries
     # A closing remark may pass for a missing last move, but it names no disk.
     ends_with_moves = len(ending) >= CONVINCING_MOVES or ending[-1].disk
@@ -111,88 +162,15 @@ def _resolve(candidates: list[Listing], options: ListOptions) -> Playthrough | N
     return alone[0] if fails_anyway or all_agree else None
 
 
-def _without_headings(
-    text: str, listing: Listing, options: ListOptions, *, may_refuse: bool
-) -> Playthrough | None:
-    """Play a list without its oddly worded lines, which may be headings that restate a move.
-
-    Return that playthrough if it is a full solution and they all are such headings, else None.
-    With `may_refuse`, raise InputError if it is a full solution but one of them says something new.
-    """
-    entries, lines = listing
-    uses = Counter(entry.style for entry in entries)
-    usual = [i for i, entry in enumerate(entries) if uses[entry.style] >= CONVINCING_MOVES]
-    odd = [i for i, entry in enumerate(entries) if uses[entry.style] < CONVINCING_MOVES]
-    if not (usual and odd):
-        return None
-    rest = play_best(listing.subset(usual), options)
-    # The length matters: without its largest disk's move, a solution solves a smaller puzzle.
-    if not (rest.solved and _has_solution_length(rest.listing)):
-        return None
-    unexplained = [lines[i] for i in odd if i > usual[-1] or not _restates(*entries[i : i + 2])]
-    if unexplained and may_refuse:
-        raise InputError(
-            f"Line {unexplained[0]} is worded unlike the list, which solves the puzzle without "
-            f"such lines: {quote_line(text, unexplained[0])}.\n"
-            f"Delete it, or if it is a move add `--lines {lines[0]}-`."
-        )
-    return None if unexplained else rest
-
-
-def _refuse_draft_and_restart(text: str, listing: Listing, options: ListOptions) -> None:
-    """Raise InputError if a list is an abandoned draft, then a gap, then a whole solution."""
-    entries, lines = listing
-    if len(lines) < 2:
-        return
-    usual_gap = lines[-1] - lines[-2]
-    gaps = (after - before for before, after in pairwise(lines[: len(lines) // 2 + 1]))
-    restarts = [index for index, gap in enumerate(gaps, 1) if gap > usual_gap]
-    for index in restarts[:_MAX_RESTARTS]:
-        second = play_best(Listing(entries[index:], lines[index:]), options)
-        starts_alike = entries[index].source == entries[0].source
-        if starts_alike and second.solved and len(second.moves) >= CONVINCING_MOVES:
-            raise _several_lists_error(text, [listing.subset(range(index)), second.listing])
-
-
-def _refuse_ellipsis(text: str, played: Playthrough) -> None:
-    """Raise InputError if a `...` inside an incomplete list stands for moves that are left out."""
-    lines = played.listing.lines
-    if lines and not (played.solved and _has_solution_length(played.listing)):
-        inside = enumerate(text.split("\n")[lines[0] : lines[-1] - 1], lines[0] + 1)
-        ellipses = [line for line, row in inside if re.match(r"\W*(\.\.\.|…|⋮)", row)]
-        if len(ellipses) == 1:  # More would be the empty rows of pictures.
-            raise InputError(
-                f"Line {ellipses[0]} stands for moves that are left out. List them all."
-            )
-
-
-def _several_lists_error(text: str, candidates: list[Listing]) -> InputError:
-    """Return the error for a text with several possible lists. It offers `--lines` for each."""
-    message = "More than one part of the text could be the move list. Pick one with:\n"
-    for _, lines in candidates[:_MAX_CHOICES_SHOWN]:
-        span = f"{lines[0]}-{lines[-1]}" if lines[-1] > lines[0] else str(lines[0])
-        message += f"  --lines {span:7} {quote_line(text, lines[0])}\n"
-    return InputError(
-        f"{message}If they are all one list, add `--lines {candidates[0].lines[0]}-`."
-    )
-
-
-def _has_solution_length(listing: Listing) -> bool:
-    """Return whether a list has 2**n - 1 moves, as the shortest solution for n disks has."""
-    return (len(listing.entries) + 1).bit_count() == 1
-
-
-def _restates(heading: ListEntry, move: ListEntry) -> bool:
-    """Return whether a heading names the same pegs as a move, and no other disk."""
-    same_pegs = heading.source == move.source and heading.target == move.target
-    return same_pegs and (None in (heading.disk, move.disk) or heading.disk == move.disk)
-
-
 def _outcome(played: Playthrough) -> tuple[object, ...]:
     """Return a value that is equal for two lists that do the same, whatever they call the pegs."""
+    return len(played.listing.entries), played.solved, *_by_position(played)
+
+
+def _by_position(played: Playthrough) -> list[tuple[int, int, int]]:
+    """Return a list's legal moves, with the pegs counted from the left."""
     position = played.start.pegs.index
-    moves = [(disk, position(source), position(target)) for disk, source, target in played.moves]
-    return len(played.listing.entries), played.solved, *moves
+    return [(disk, position(source), position(target)) for disk, source, target in played.moves]
 
 
 def _is_interleaved(inner: Listing, outer: Listing) -> bool:

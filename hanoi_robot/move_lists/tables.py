@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.move_lists.grammar import (
@@ -47,9 +48,13 @@ class TableColumns:
 
         Raise InputError for a heading that lacks a column for a peg.
         """
-        if len(shape) > _MAX_ROW_CHARACTERS or re.search("[0>:]", shape):
+        if len(shape) > _MAX_ROW_CHARACTERS or re.search("[>:]", shape):
             return None
         delimiter = max(",;\t|", key=shape.count) if re.search("[,;\t|]", shape) else ""
+        if delimiter:
+            shape = _without_needless_columns(shape, delimiter)
+        if "0" in shape:
+            return None
         roles = tuple(map(_column_role, _cells(shape, delimiter) if delimiter else shape.split()))
         names = (token.slot for token in tokenise(shape, pegs) if token.kind is TokenKind.PEG)
         names_a_peg = any(name in pegs or name not in FIELD_NAMES for name in names)
@@ -102,6 +107,24 @@ def _needed_roles(roles: tuple[str, ...]) -> str:
 def _cells(shape: str, delimiter: str) -> list[str]:
     """Split one line of CSV into its cells."""
     return next(csv.reader([shape.replace("\r", " ")], delimiter=delimiter, skipinitialspace=True))
+
+
+def _without_needless_columns(heading: str, delimiter: str) -> str:
+    """Return a heading with only the names of its source, target and disk columns left in it.
+
+    The others may be called anything, such as `peg 0`. A line in which the source and the target
+    are not neighbours, or which has a bare number, may be a move, and is returned as it is.
+    """
+    cells = _cells(heading, delimiter)
+    roles = list(map(_column_role, cells))
+    neighbours = [{*pair} for pair in pairwise(roles)]
+    if {"from", "to"} not in neighbours or "0" in map(str.strip, cells):
+        return heading
+    first = neighbours.index({"from", "to"})
+    needed = {first, first + 1}
+    if "disk" in roles:
+        needed.add(roles.index("disk"))
+    return delimiter.join(cell if index in needed else "" for index, cell in enumerate(cells))
 
 
 def _cell_values(cells: list[str], pegs: Collection[str]) -> list[Slot | None]:

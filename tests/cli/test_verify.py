@@ -8,14 +8,21 @@ import pytest
 from hanoi_robot.move_lists.verdict import MAX_BYTES
 
 LISTS = Path(__file__).parents[1] / "move_lists/cases"
-FAULTY = {
+MARKING = ("--pegs", "A,B,C", "--start", "A:3,2,1", "--goal", "C")
+UNUSUAL = {
     "larger-on-smaller.txt": (1, "move 2, line 2: Disk 2 would lie on disk 1"),
     "wrong-disk-named.txt": (1, "move 2, line 2: The top disk of A is 2, not 3"),
     "unfinished.txt": (1, "not solved after 5 moves: 2 moves remain"),
     "garbled-line.txt": (2, "Line 4 looks like a move, but it has no target peg"),
     "good-prose-then-illegal-list.txt": (2, "--lines 8  "),
-    "list-then-explanation.txt": (2, "--lines 2  "),
-    "two-solutions.txt": (1, "Move 7 solves the puzzle, but the list goes on"),
+    "two-solutions.txt": (0, "the list is given 2 times, and counts once"),
+    "answer-repeated.txt": (0, "Solved in 3 moves"),
+    "numbered-dict.txt": (0, "Solved in 3 moves"),
+    "table-with-stacks.csv": (0, "Solved in 3 moves"),
+    "two-lines-a-move.txt": (0, "Solved in 3 moves"),
+    "stack-then-list.txt": (0, "Solved in 15 moves"),
+    "ends-on-the-helper.txt": (2, "if it is destination, use `--pegs source,intermediate,dest"),
+    "ends-on-the-helper-spanish.txt": (2, "if it is destino, use `--pegs origen,auxiliar,destino`"),
     "plan-as-strings.txt": (2, "PDDL plan"),
     "plan-names-what-is-underneath.txt": (2, "PDDL plan"),
     "stacks-only-grid.txt": (2, "only the stacks"),
@@ -35,8 +42,8 @@ def piped(cli, monkeypatch):
 
 @pytest.mark.parametrize("name", sorted(p.name for p in LISTS.iterdir() if p.suffix != ".md"))
 def test_every_sample_gets_its_right_answer(cli, name):
-    status, words = FAULTY.get(name, (0, "Solved in 7 moves, the shortest possible."))
-    result = cli("verify", LISTS / name)
+    status, words = UNUSUAL.get(name, (0, "Solved in 7 moves, the shortest possible."))
+    result = cli("verify", LISTS / name, *(MARKING if name.startswith("ends-on") else ()))
     assert result.status == status
     assert words in result.out + result.err
 

@@ -80,5 +80,65 @@ def outcome(case):
         verdict = judge(case.text, ListOptions())
     except InputError:
         return "refused"
-    said = verdict.error.move if verdict.error else (verdict.listed, verdict.solved)
-    return "right" if said in case.verdicts else "wrong"
+    return "right" if _said(verdict) in case.verdicts else "wrong"
+
+
+class Homework(NamedTuple):
+    text: str
+    options: ListOptions
+    verdict: object
+    """The first illegal move, or else the list's length and whether it solves."""
+    has_unknown_names: bool
+
+
+UNKNOWN_NAMES = [("origen", "auxiliar", "destino"), ("source", "intermediate", "destination")]
+STARTING_STACKS = [
+    "",
+    "Starting from [{tower}, [], []], the shortest way is:",
+    "At the start:\n- Peg {first}: {tower}",
+    "Initial state: {tower}",
+    "{tower} [] []",
+]
+REMARKS = ["", "Read {example} as a move of disk 1.", "That is all. It goes to the last peg."]
+
+
+def homework(chance):
+    """Return an answer that is marked with the manual's flags, which leave nothing to guess."""
+    disks = chance.choice([3, 3, 4])
+    start = Arrangement.tower(disks)
+    moves = list(solve(start, Arrangement.tower(disks, chance.choice("BCC"))))
+    flaw = chance.choice(["none", "none", "short", "illegal"])
+    if flaw == "short":
+        moves = moves[:-2]
+    verdict = len(moves), flaw == "none" and moves[-1].target == "C"
+    if flaw == "illegal":
+        verdict = chance.randrange(5, len(moves) + 1)
+        moves[verdict - 1] = moves[verdict - 2]
+
+    pegs = chance.choice([LETTERS, ONE, ZERO, chance.choice(UNKNOWN_NAMES)])
+    name = dict(zip("ABC", pegs, strict=True))
+    spelling = chance.choice(["[{d}, {s}, {t}]", "{s} -> {t}", "Move disk {d} from {s} to {t}"])
+    rows = [
+        spelling.format(d=disk, s=name[source], t=name[target]) for disk, source, target in moves
+    ]
+    answer = "\n".join(rows)
+    remark = ""
+    if spelling.startswith("[") and chance.random() < 0.7:
+        answer = "moves = [" + chance.choice([", ", ",\n  ", ",  # from here\n"]).join(rows) + "]"
+        remark = chance.choice(REMARKS).format(example=rows[0])
+    stacks = chance.choice(STARTING_STACKS).format(tower=list(start.stack("A")), first=pegs[0])
+    copies = "\n\nFinal answer:\n\n".join([answer] * chance.choice([1, 1, 2, 3]))
+    options = ListOptions(pegs=("A", "B", "C"), start=str(start), goal="C")
+    return Homework(f"{stacks}\n{copies}\n\n{remark}", options, verdict, pegs in UNKNOWN_NAMES)
+
+
+def homework_outcome(case):
+    try:
+        verdict = judge(case.text, case.options)
+    except InputError:
+        return "refused"
+    return "right" if _said(verdict) == case.verdict else "wrong"
+
+
+def _said(verdict):
+    return verdict.error.move if verdict.error else (verdict.listed, verdict.solved)

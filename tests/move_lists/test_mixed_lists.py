@@ -8,7 +8,7 @@ import pytest
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.move_lists import ListOptions, judge
-from tests.move_lists.mixtures import mixture, outcome
+from tests.move_lists.mixtures import homework, homework_outcome, mixture, outcome
 from tests.move_lists.spellings import ONE, lines, text
 
 SENTENCE, GERMAN = "Move disk {d} from {s} to {t}", "Lege Ring {d} von {s} nach {t}"
@@ -16,12 +16,49 @@ SENTENCE, GERMAN = "Move disk {d} from {s} to {t}", "Lege Ring {d} von {s} nach 
 
 def test_a_mixture_is_never_misjudged_and_seldom_refused_without_a_rival():
     outcomes = Counter()
-    for seed in range(600):
+    for seed in (*range(600), 11918):  # The last has rows of stacks with no empty peg.
         case = mixture(random.Random(seed))
         outcomes[case.has_rival, result := outcome(case)] += 1
         assert result != "wrong", case
     assert outcomes[False, "right"] > 10 * outcomes[False, "refused"]
     assert outcomes[True, "refused"] > 50
+
+
+def test_homework_is_never_misjudged_with_copies_starting_stacks_and_unknown_names():
+    outcomes = Counter()
+    for seed in range(600):
+        case = homework(random.Random(seed))
+        result = homework_outcome(case)
+        outcomes[case.has_unknown_names, result] += 1
+        assert result != "wrong", case
+    assert outcomes[False, "right"] > 10 * outcomes[False, "refused"]
+    assert outcomes[True, "right"] == 0
+
+
+def test_the_pegs_that_a_refusal_offers_settle_the_homework():
+    on_the_helper = text("{s} -> {t}", ("origen", "destino", "auxiliar"))
+    marking = {"start": "A:3,2,1", "goal": "C"}
+    with pytest.raises(InputError, match="which of its pegs is C") as refusal:
+        judge(on_the_helper, ListOptions(pegs=("A", "B", "C"), **marking))
+    offered = dict(re.findall(r"if it is (\w+), use `--pegs (\S+)`", str(refusal.value)))
+    solved = {
+        last: judge(on_the_helper, ListOptions(pegs=tuple(pegs.split(",")), **marking)).solved
+        for last, pegs in offered.items()
+    }
+    assert solved == {"destino": False, "auxiliar": True}
+    assert not judge(on_the_helper, ListOptions(goal="destino")).solved
+
+
+def test_a_bracketed_example_does_not_outrank_a_longer_list_with_a_damaged_line():
+    rows = ["Like this: [[1, 0, 1], [2, 0, 2], [1, 1, 2]]", *lines(SENTENCE)]
+    rows[4] = "Move disk 3 from A to"
+    with pytest.raises(InputError, match="Line 5 looks like a move"):
+        judge("\n".join(rows), ListOptions())
+
+
+def test_a_solution_and_then_another_list_are_two_lists():
+    with pytest.raises(InputError, match=r"--lines 1-7 .*\n.*--lines 9-13"):
+        judge(text(SENTENCE) + "\n" + "\n".join(lines(SENTENCE)[:5]), ListOptions())
 
 
 @pytest.mark.parametrize("joint", ["after", "between"])
@@ -92,8 +129,13 @@ def test_a_closing_remark_in_unknown_words_never_stands_in_for_a_missing_move():
 
 @pytest.mark.parametrize("spelling", [SENTENCE, "{s} {t}"])
 @pytest.mark.parametrize("disks", [2, 3, 4])
-def test_a_second_solution_is_pointed_out(spelling, disks):
-    verdict, moves = judge(text(spelling, disks=disks) * 2, ListOptions()), 2**disks - 1
+def test_a_list_that_is_printed_twice_counts_once_unless_the_lines_are_joined(spelling, disks):
+    twice = text(spelling, disks=disks) * 2
+    moves = 2**disks - 1
+    once = judge(twice, ListOptions())
+    assert (once.solved, once.listed) == (True, moves)
+    assert "the list is given 2 times, and counts once (--lines)" in once.assumed
+    verdict = judge(twice, ListOptions(lines="1-"))
     assert verdict.error.move == moves + 1
     assert f"Move {moves} solves the puzzle" in verdict.describe_error()
     assert f"--lines 1-{moves}`" in verdict.describe_error()

@@ -162,6 +162,8 @@ def test_json_in_any_layout(item, indent):
         (",disk,from,to", "{n},{d}.0,{s},{t}"),
         ('"From peg","To peg","Note"', '"{s}","{t}","ok, 3 left"'),
         ("| # | Disk | From | To |\n|---|---|---|---|", "| {n} | {d} | {s} | {t} |"),
+        ("step,from,to,A,B,C", '{n},{s},{t},"[3, 2]",,1'),
+        ("| Peg 0 | From | To | Moves to go |\n|-|-|-|-|", "| 3 2 | {s} | {t} | {n} |"),
         ("Move  Disk  From  To", "{n}     {d}     {s}     {t}"),
         ("步骤，盘号，起始柱，目标柱", "{n}，{d}，{s}，{t}"),
     ],
