@@ -7,6 +7,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+STATE_VARIABLE = "HANOI_ROBOT_STATE_DIR"
+
 
 def shipped(folder: str) -> Path:
     """Return the path of a folder that ships with the package: `config` or `firmware`.
@@ -19,17 +21,22 @@ def shipped(folder: str) -> Path:
 
 def state_dir() -> Path:
     """Return the folder for calibrations, journals and logs. It may not exist yet."""
-    if chosen := os.environ.get("HANOI_ROBOT_STATE_DIR"):
+    if chosen := os.environ.get(STATE_VARIABLE):
         return Path(chosen)
     from platformdirs import user_state_path
 
     return user_state_path("hanoi-robot", appauthor=False)
 
 
+def rig_dir(rig_name: str) -> Path:
+    """Return the folder that has a folder for each real or simulated arm of this name."""
+    # The name is UTF-8 on the disk in any locale, so a service and a login find the same journal.
+    return state_dir() / os.fsdecode(rig_name.encode())
+
+
 def real_arm_dir(rig_name: str) -> Path:
     """Return the folder for the state of the real arm that has this name."""
-    # The name is UTF-8 on the disk in any locale, so a service and a login find the same journal.
-    return state_dir() / os.fsdecode(rig_name.encode()) / "real"
+    return rig_dir(rig_name) / "real"
 
 
 def decode_text(data: bytes, *encodings: str) -> str:

@@ -37,6 +37,9 @@ STEPS = [
     ("drift --rig mearm --fast --true-drift base=2", 0, "corrected"),
     ("drift --rig mearm --forget", 0, "dropped"),
     ("calibrate --rig mearm --auto", 0, "Saved in"),
+    ("backup backup.zip --rig mearm", 0, "calibration.json"),
+    ("restore backup.zip", 0, "Restored mearm"),
+    ("exhibit --rig Środek.toml --write-unit hanoi-robot.service", 0, "systemctl"),
 ]
 
 

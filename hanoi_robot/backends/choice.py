@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hanoi_robot.backends import FEETECH, SERIAL, Backend, backend_named
 from hanoi_robot.backends.base import PortBackend
+from hanoi_robot.backends.unfinished_restore import require_no_unfinished_restore
 from hanoi_robot.errors import InputError
 from hanoi_robot.files import real_arm_dir
 from hanoi_robot.rig import Rig, load_rig
@@ -80,6 +81,7 @@ def choose_arm(
     `backend` overrides the one in the rig file.
     """
     rig = rig if isinstance(rig, Rig) else load_rig(rig)
+    require_no_unfinished_restore(rig.name)
     chosen = backend_named(backend or rig.backend)
     if port is not None and chosen not in PORT_BACKENDS:
         meant = port_backend(rig)

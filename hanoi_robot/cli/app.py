@@ -34,6 +34,8 @@ COMMANDS = (
     "camera",
     "drift",
     "exhibit",
+    "backup",
+    "restore",
 )
 # A closed pipe, as after `| head`; the same on Windows; and a terminal that has hung up.
 _READER_HAS_LEFT = (errno.EPIPE, errno.EINVAL, errno.EIO)

@@ -2,6 +2,7 @@
 
 import getpass
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -53,15 +54,47 @@ def exhibit(
     set_pin: Annotated[
         bool, typer.Option("--set-pin", help="Ask for the staff's new PIN, store it and exit.")
     ] = False,
+    unit: Annotated[
+        Path | None,
+        typer.Option(
+            "--write-unit",
+            metavar="FILE.service",
+            help="Write a systemd unit that runs the exhibit with these flags at boot, and exit.",
+        ),
+    ] = None,
 ) -> None:
     """Run a show for visitors all day, with a touch-screen page and staff functions."""
     if set_pin:
+        if unit:
+            raise InputError(
+                "Give --set-pin and --write-unit in two separate commands."
+            )
         _set_pin()
-    else:
-        from hanoi_robot.cli.exhibit_session import run_exhibit  # FastAPI is slow to import.
+        return
+    from hanoi_robot.cli import exhibit_session, exhibit_unit  # FastAPI is slow to import.
 
-        arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
-        run_exhibit(arm, camera, mishaps, uncalibrated, listen, allow_host or [], watch_only)
+    arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
+    if unit is None:
+        exhibit_session.run_exhibit(
+            arm, rig, camera, mishaps, uncalibrated, listen, allow_host or [], watch_only
+        )
+        return
+    exhibit_unit.require_usable_flags(arm, camera, mishaps, listen)
+    flags: exhibit_unit.Flags = {
+        "--rig": rig,
+        "--backend": arm.backend.name,
+        "--port": port,
+        "--arm-seed": arm_seed,
+        "--true-rig": true_rig,
+        "--true-drift": true_drift,
+        "--camera": camera,
+        "--mishaps": mishaps or None,
+        "--uncalibrated": uncalibrated,
+        "--listen": listen,
+        "--allow-host": allow_host,
+        "--watch-only": watch_only,
+    }
+    exhibit_unit.write_unit(unit, arm, flags)
 
 
 def _set_pin() -> None:

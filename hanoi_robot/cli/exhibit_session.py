@@ -21,6 +21,7 @@ from hanoi_robot.exhibit.health_monitor import WAIT_EXPLANATIONS
 from hanoi_robot.exhibit.launcher import ShowLauncher
 from hanoi_robot.exhibit.service import ExhibitService
 from hanoi_robot.exhibit.show import Show
+from hanoi_robot.exhibit.show_lock import show_locked
 from hanoi_robot.exhibit.show_runner import ShowRunner
 from hanoi_robot.exhibit.standby import Standby
 from hanoi_robot.exhibit.teaching_standby import TeachingStandby
@@ -29,6 +30,7 @@ from hanoi_robot.web import server
 
 def run_exhibit(
     arm: ArmChoice,
+    rig_source: str,
     camera: str | None,
     mishaps: float,
     uncalibrated: bool,
@@ -38,14 +40,20 @@ def run_exhibit(
 ) -> None:
     """Serve the page at `address` and run the show, until a signal ends it.
 
-    If the show cannot start, serve an out-of-order page and keep trying.
+    If the show cannot start, serve an out-of-order page and keep trying. `rig_source` is the
+    rig's name or file, for the staff's backups.
     """
     host, port = server.parse_address(address)
     launcher = ShowLauncher(_ask_if_several_ports(arm), camera, mishaps, uncalibrated)
     with server.listen(host, port) as listener, ExitStack() as machine:
         url = server.url_of(listener)
         outcome = launcher.attempt(machine)
-        with showing_warnings(), logging_through(_StderrHandler()), ExitStack() as web:
+        with (
+            show_locked(arm),
+            showing_warnings(),
+            logging_through(_StderrHandler()),
+            ExitStack() as web,
+        ):
             service: ShowRunner | Standby = (
                 ShowRunner(outcome) if isinstance(outcome, Show) else Standby(launcher, outcome)
             )
