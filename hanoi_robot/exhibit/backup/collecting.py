@@ -9,7 +9,6 @@ from hanoi_robot.control import journal
 from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.exhibit.backup.contents import (
     ARM_FILES,
-    LANGUAGES_FOLDER,
     PIN_MEMBER,
     RIG_MEMBER,
     SETUP_MEMBER,
@@ -20,6 +19,7 @@ from hanoi_robot.exhibit.backup.contents import (
     check_for,
     setup_path,
 )
+from hanoi_robot.exhibit.languages import LANGUAGES_FOLDER
 from hanoi_robot.files import rig_dir, state_dir
 from hanoi_robot.rig import Rig
 
@@ -81,5 +81,5 @@ def _disks_in_play(folder: Path, rig: Rig) -> int:
     """Return how many disks an arm's journal has. If it does not say, that is all the rig's."""
     with suppress(journal.JournalError):
         if entry := journal.recall(folder, rig):
-            return entry.belief.arrangement.disks
+            return entry.belief.show_disks or entry.belief.arrangement.disks
     return rig.disks.count

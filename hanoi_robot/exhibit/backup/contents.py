@@ -23,6 +23,8 @@ from hanoi_robot.control.drift_watch import PICTURE_NAME
 from hanoi_robot.drift import store as drift_store
 from hanoi_robot.errors import InputError
 from hanoi_robot.exhibit import statistics
+from hanoi_robot.exhibit.languages import LANGUAGES_FOLDER
+from hanoi_robot.exhibit.logo import LOGO_FILE
 from hanoi_robot.exhibit.pin import HashedPin
 from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.files import rig_dir, state_dir
@@ -38,7 +40,6 @@ from hanoi_robot.workshop.setup import progress
 RIG_MEMBER = "rig.toml"
 SETUP_MEMBER = progress.FILE_NAME
 PIN_MEMBER = "exhibit-pin.json"
-LANGUAGES_FOLDER = "languages"
 ARM_NAME = "[a-z][a-z0-9-]{0,63}"
 """The form of an arm's folder within its rig's, such as `real`, `simulated` or `seed-3`."""
 
@@ -68,7 +69,7 @@ ARM_FILES: dict[str, Check] = {
     PICTURE_NAME: _accept,
     "exhibit-settings.json": partial(_load_stored, Settings),
     statistics.FILE_NAME: partial(_load_stored, statistics.Tally),
-    "exhibit-logo.png": _accept,
+    LOGO_FILE: _accept,
 }
 """The files that a backup takes from each arm's folder."""
 _SINGLE_FILES: dict[str, Check] = {

@@ -197,7 +197,8 @@ def _unsure(entry: journal.JournalEntry | None, backup: Backup, arm: str) -> Bel
     if arm not in backup.disks or belief.in_doubt:  # The jaws may still hold the disk in doubt.
         return belief
     disks = min(backup.disks[arm], rig.disks.count)
-    return replace(belief, arrangement=Arrangement.tower(disks, rig.pegs.names[0], rig.pegs.names))
+    tower = Arrangement.tower(disks, rig.pegs.names[0], rig.pegs.names)
+    return replace(belief, arrangement=tower, show_disks=None)
 
 
 def _keep_replaced(backup: Backup, plan: _RestorePlan) -> Path | None:
