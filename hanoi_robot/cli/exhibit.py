@@ -66,17 +66,23 @@ def exhibit(
     """Run a show for visitors all day, with a touch-screen page and staff functions."""
     if set_pin:
         if unit:
-            raise InputError(
-                "Give --set-pin and --write-unit in two separate commands."
-            )
+            raise InputError("Give --set-pin and --write-unit in two separate commands.")
         _set_pin()
         return
     from hanoi_robot.cli import exhibit_session, exhibit_unit  # FastAPI is slow to import.
+    from hanoi_robot.exhibit.backup.contents import RigFile
 
     arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
     if unit is None:
         exhibit_session.run_exhibit(
-            arm, rig, camera, mishaps, uncalibrated, listen, allow_host or [], watch_only
+            arm,
+            RigFile.read(rig),
+            camera,
+            mishaps,
+            uncalibrated,
+            listen,
+            allow_host or [],
+            watch_only,
         )
         return
     exhibit_unit.require_usable_flags(arm, camera, mishaps, listen)

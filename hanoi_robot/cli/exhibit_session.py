@@ -17,6 +17,7 @@ from hanoi_robot.drivers.serial.ports import SeveralPortsError
 from hanoi_robot.errors import MachineError
 from hanoi_robot.exhibit import pin
 from hanoi_robot.exhibit.api.app import serving_exhibit
+from hanoi_robot.exhibit.backup.contents import RigFile
 from hanoi_robot.exhibit.health_monitor import WAIT_EXPLANATIONS
 from hanoi_robot.exhibit.launcher import ShowLauncher
 from hanoi_robot.exhibit.service import ExhibitService
@@ -30,18 +31,18 @@ from hanoi_robot.web import server
 
 def run_exhibit(
     arm: ArmChoice,
-    rig_source: str,
     camera: str | None,
     mishaps: float,
     uncalibrated: bool,
     address: str,
     host_names: list[str],
     watch_only: bool,
+    rig_file: RigFile | None = None,
 ) -> None:
     """Serve the page at `address` and run the show, until a signal ends it.
 
-    If the show cannot start, serve an out-of-order page and keep trying. `rig_source` is the
-    rig's name or file, for the staff's backups.
+    If the show cannot start, serve an out-of-order page and keep trying. `rig_file` goes into
+    the staff's backups.
     """
     host, port = server.parse_address(address)
     launcher = ShowLauncher(_ask_if_several_ports(arm), camera, mishaps, uncalibrated)
@@ -58,7 +59,9 @@ def run_exhibit(
                 ShowRunner(outcome) if isinstance(outcome, Show) else Standby(launcher, outcome)
             )
             switch_to = web.enter_context(
-                serving_exhibit(service, listener, [host, *host_names], watch_only=watch_only)
+                serving_exhibit(
+                    service, listener, [host, *host_names], watch_only=watch_only, rig_file=rig_file
+                )
             )
             while True:
                 runner = _running(service, url, machine, switch_to)

@@ -9,8 +9,15 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from hanoi_robot.drivers.clock import WallClock
-from hanoi_robot.exhibit.api import appearance_routes, staff_routes, teaching_door, visitor_routes
+from hanoi_robot.exhibit.api import (
+    appearance_routes,
+    backup_routes,
+    staff_routes,
+    teaching_door,
+    visitor_routes,
+)
 from hanoi_robot.exhibit.api.stream import Broadcast
+from hanoi_robot.exhibit.backup.contents import RigFile
 from hanoi_robot.exhibit.logo import LARGEST_LOGO_BYTES
 from hanoi_robot.exhibit.pin import StaffLogin
 from hanoi_robot.exhibit.service import ExhibitService
@@ -35,22 +42,32 @@ def serving_exhibit(
     host_names: Iterable[str] = (),
     *,
     watch_only: bool = False,
+    rig_file: RigFile | None = None,
 ) -> Iterator[Callable[[ExhibitService], None]]:
     """Serve the exhibit until the block ends. Yield a function that switches to another service.
 
-    The server answers to this computer's own name, and to `host_names`.
+    The server answers to this computer's own name, and to `host_names`. `rig_file` goes into the
+    staff's backups.
     """
     own_name = socket.gethostname()
-    app = build_app(service, [own_name, f"{own_name}.local", *host_names], watch_only=watch_only)
+    names = [own_name, f"{own_name}.local", *host_names]
+    app = build_app(service, names, watch_only=watch_only, rig_file=rig_file)
     with serving(app, listener, URGENT_PATHS):
         yield partial(_attach, app)
 
 
-def build_app(service: ExhibitService, host_names: list[str], *, watch_only: bool) -> FastAPI:
+def build_app(
+    service: ExhibitService,
+    host_names: list[str],
+    *,
+    watch_only: bool,
+    rig_file: RigFile | None = None,
+) -> FastAPI:
     """Return the exhibit's web app. With `watch_only`, other computers may not pause or play."""
     policy = SitePolicy(host_names, larger_bodies=LARGER_BODIES)
     app = create_app("hanoi-robot exhibit", policy, f"{API}/openapi.json")
     app.state.watch_only = watch_only
+    app.state.rig_file = rig_file
     app.state.teaching_door = teaching_door.TeachingDoor(host_names, WallClock())
     app.mount(teaching_door.PREFIX, app.state.teaching_door)
     _attach(app, service)
@@ -58,6 +75,7 @@ def build_app(service: ExhibitService, host_names: list[str], *, watch_only: boo
     app.include_router(appearance_routes.routes, prefix=API)
     app.include_router(staff_routes.login_routes, prefix=f"{API}/staff")
     app.include_router(staff_routes.routes, prefix=f"{API}/staff")
+    app.include_router(backup_routes.routes, prefix=f"{API}/staff")
     add_static_files(app, PAGE / "index.html", {"/page/": PAGE, "/view/": SCRIPTS})
     return app
 

@@ -22,11 +22,10 @@ from typing import NamedTuple, Self
 from hanoi_robot.control.drift_watch import PICTURE_NAME
 from hanoi_robot.drift import store as drift_store
 from hanoi_robot.errors import InputError
-from hanoi_robot.exhibit import statistics
+from hanoi_robot.exhibit import settings, statistics
 from hanoi_robot.exhibit.languages import LANGUAGES_FOLDER
 from hanoi_robot.exhibit.logo import LOGO_FILE
 from hanoi_robot.exhibit.pin import HashedPin
-from hanoi_robot.exhibit.settings import Settings
 from hanoi_robot.files import rig_dir, state_dir
 from hanoi_robot.json_store import StoredFile, StrictModel
 from hanoi_robot.rig import Rig
@@ -67,7 +66,7 @@ ARM_FILES: dict[str, Check] = {
     camera_file.FILE_NAME: lambda path, _: camera_file.load_camera(path.parent),
     drift_store.FILE_NAME: lambda path, rig: drift_store.DriftStore(rig, path.parent),
     PICTURE_NAME: _accept,
-    "exhibit-settings.json": partial(_load_stored, Settings),
+    settings.FILE_NAME: partial(_load_stored, settings.Settings),
     statistics.FILE_NAME: partial(_load_stored, statistics.Tally),
     LOGO_FILE: _accept,
 }
