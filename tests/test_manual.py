@@ -11,7 +11,9 @@ from hanoi_robot.cli.app import build_app
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
-NEEDS_MORE = re.compile(r"--backend (?!sim|physics)|my-arm|my-moves|exhibit|teach|flash|\||FILE")
+NEEDS_MORE = re.compile(
+    r"--backend (?!sim|physics)|my-arm|my-moves|exhibit(?!.*--write-unit)|teach|flash|\||FILE"
+)
 """A device, a browser, or a file of the reader's own."""
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

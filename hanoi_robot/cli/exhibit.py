@@ -74,15 +74,9 @@ def exhibit(
 
     arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
     if unit is None:
+        rig_file = RigFile.read(rig)
         exhibit_session.run_exhibit(
-            arm,
-            RigFile.read(rig),
-            camera,
-            mishaps,
-            uncalibrated,
-            listen,
-            allow_host or [],
-            watch_only,
+            arm, camera, mishaps, uncalibrated, listen, allow_host or [], watch_only, rig_file
         )
         return
     exhibit_unit.require_usable_flags(arm, camera, mishaps, listen)

@@ -24,7 +24,7 @@ LEFT_OUT = {
     "calibration.refitted.json",
     "unfinished-restore.zip",
 }
-NOT_IN_THE_STATE_FOLDER = {"backup.json", "rig.toml", "en.json", "teach.json"}
+NOT_IN_THE_STATE_FOLDER = {"backup.json", "rig.toml", "en.json", "teach.json", "parts.zip"}
 
 
 @pytest.fixture

@@ -26,7 +26,7 @@ def in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 @pytest.fixture
 def as_systemd_reads(need):
-    """Return a function that verifies the unit, and returns its settings and its command's words."""
+    """Return a function that verifies the unit, and returns its settings and its command."""
     verify = [need("systemd-analyze", "systemd"), "verify", "--man=no", f"./{UNIT}"]
 
     def read():
@@ -77,12 +77,8 @@ def test_no_flag_of_the_exhibit_is_dropped(cli):
     assert f"exhibit --rig braccio --backend sim {simulated} --uncalibrated" in UNIT.read_text()
     options = typer.main.get_command(build_app("exhibit")).commands["exhibit"].params
     left = {option.opts[0] for option in options} - set(UNIT.read_text().split())
-    assert left == {
-        "--set-pin",
-        "--port",
-        "--allow-host",
-        "--watch-only",
-    }  # The test above has those.
+    tested_above = {"--port", "--allow-host", "--watch-only"}
+    assert left == {"--set-pin", "--write-unit", *tested_above}
 
 
 def test_the_shipped_example_is_what_the_command_writes_for_a_pi():
