@@ -1,7 +1,9 @@
-// The page's words, from text/LANGUAGE.json. An entry may hold {slots}, and may be an object of
-// plural forms, from which the slot `count` chooses. A slot's value may be another entry: {key}.
+// The page's words, in the languages that the server has. An entry may hold {slots}, and may be an
+// object of plural forms, from which the slot `count` chooses. A slot's value may be another entry:
+// {key, slots}. What a language lacks is taken from English.
 
-export const LANGUAGES = ["en", "zh"];
+import { request } from "./api.js";
+
 export const YEAR_S = 365.25 * 86400;
 const TIME_UNITS = [
   ["year", YEAR_S],
@@ -9,40 +11,66 @@ const TIME_UNITS = [
   ["hour", 3600],
   ["minute", 60],
 ];
+const MILLION = 1e6;
 
-const texts = Object.fromEntries(await Promise.all(LANGUAGES.map(fetchTexts)));
-let words = texts.en;
+// English is a file of the page, so that it has words even while the API does not answer.
+const shipped = await (await fetch("/page/text/en.json")).json();
+let catalogue = {
+  languages: { en: { name: shipped.language, locale: "en", texts: shipped } },
+  flaws: [],
+};
+let words = catalogue.languages.en;
+await loadLanguages();
 
-/** Fetch a language's file, and return the pair [language, entries]. */
-async function fetchTexts(language) {
-  const reply = await fetch(`/page/text/${language}.json`);
-  return [language, await reply.json()];
+/** Fetch the languages as their files are now. Return whether that worked; if not, keep the old. */
+export async function loadLanguages() {
+  const fetched = await request("GET", "/languages").catch(() => null);
+  catalogue = fetched ?? catalogue;
+  return fetched !== null;
 }
 
-/** Return a language's name, in that language. */
-export const languageName = (language) => texts[language].language;
+/** Return the codes of all usable languages. */
+export const allLanguages = () => Object.keys(catalogue.languages);
+
+/** Return what is wrong with the museum's language files, as the API lists it. */
+export const languageFlaws = () => catalogue.flaws;
+
+/** Return the usable ones of the languages that staff have chosen, or else just English. */
+export function offeredLanguages(state) {
+  const chosen = state?.appearance.languages ?? [];
+  const usable = chosen.filter((code) => code in catalogue.languages);
+  return usable.length ? usable : ["en"];
+}
+
+/** Return a language's name in that language, or its code if its file is gone. */
+export const languageName = (code) => catalogue.languages[code]?.name ?? code;
 
 /** Return a language's BCP 47 tag, such as "zh-Hans". */
-export const localeOf = (language) => texts[language].locale;
+export const localeOf = (code) => catalogue.languages[code]?.locale ?? code;
 
-/** Return whether the present language has a text for a key. */
-export const hasText = (key) => key in texts.en;
+/** Return whether there is a text for a key. */
+export const hasText = (key) => key in catalogue.languages.en.texts;
 
-/** Use this language for all texts and formats from now on. */
-export function setLanguage(language) {
-  words = texts[language];
-  document.documentElement.lang = words.locale;
+/** Use this language for all texts and formats from now on, or English if it is not usable. */
+export function setLanguage(code) {
+  words = catalogue.languages[code] ?? catalogue.languages.en;
+  const root = document.documentElement;
+  if (root.lang === words.locale) return;
+  const locale = new Intl.Locale(words.locale);
+  root.lang = words.locale;
+  root.dir = (locale.getTextInfo?.() ?? locale.textInfo)?.direction ?? "ltr";
 }
 
 /** Translate: return the text for a key with its slots filled in, or throw if either is missing. */
 export function t(key, slots = {}) {
-  const entry = words[key] ?? texts.en[key];
-  if (entry === undefined) throw new Error(`${words.locale} has no text for ${key}`);
-  const template = entry.other ? pluralForm(entry, slots.count) : entry;
+  const { texts, locale } = key in words.texts ? words : catalogue.languages.en;
+  const entry = texts[key];
+  if (entry === undefined) throw new Error(`There is no text for ${key}`);
+  const template = entry.other ? pluralForm(entry, locale, slots.count) : entry;
   return template.replace(/\{(\w+)\}/g, (_, slot) => {
     const value = slots[slot];
     if (value === undefined) throw new Error(`The text ${key} needs a value for ${slot}`);
-    if (value.key) return t(value.key);
+    if (value.key) return t(value.key, value.slots);
     return typeof value === "string" ? value : formatNumber(value);
   });
 }
@@ -50,10 +78,21 @@ export function t(key, slots = {}) {
 /** Return the text for a key, or `fallback` if there is none, as for a newer server's code. */
 export const textOr = (key, fallback) => (hasText(key) ? t(key) : fallback);
 
-/** Return the one of an entry's plural forms that suits `count`. */
-const pluralForm = (forms, count) =>
-  forms[new Intl.PluralRules(words.locale).select(Number(count))] ?? forms.other;
+/** Return the one of an entry's plural forms that suits `count`, by its language's rules. */
+const pluralForm = (forms, locale, count) =>
+  forms[new Intl.PluralRules(locale).select(Number(count))] ?? forms.other;
 
+/** Return the present language's first day of the week, where 1 is Monday. */
+export function firstWeekday() {
+  const locale = new Intl.Locale(words.locale);
+  return (locale.getWeekInfo?.() ?? locale.weekInfo)?.firstDay ?? 1;
+}
+
+/** Return the short name of a weekday, where 1 is Monday, as 1 January 2024 was. */
+export const weekdayName = (day) => formatDate(`2024-01-0${day}T12:00`, { weekday: "short" });
+
+export const formatDateRange = (first, last, options) =>
+  new Intl.DateTimeFormat(words.locale, options).formatRange(first, last);
 export const formatNumber = (value, options) => value.toLocaleString(words.locale, options);
 export const formatDate = (when, options) => new Date(when).toLocaleString(words.locale, options);
 export const formatList = (items) => new Intl.ListFormat(words.locale).format(items);
@@ -66,8 +105,10 @@ export const formatMinutes = (seconds) =>
 /** Return a time in the largest unit that suits it, to two figures: "1.1 trillion years". */
 export function formatDuration(seconds) {
   const [unit, unitS] = TIME_UNITS.find(([, size]) => seconds >= 2 * size) ?? ["second", 1];
-  const count = seconds / unitS;
-  const notation = count >= 1e6 ? "compact" : "standard";
+  const count = Number((seconds / unitS).toPrecision(2));
+  const notation = count >= MILLION ? "compact" : "standard";
   const options = { notation, compactDisplay: "long", maximumSignificantDigits: 2 };
-  return t(`time.${unit}`, { count, amount: formatNumber(count, options) });
+  const amount = formatNumber(count, options);
+  // Any number of millions takes the form of one million: "1,1 billion d’années".
+  return t(`time.${unit}`, { count: Math.min(count, MILLION), amount });
 }

@@ -1,16 +1,20 @@
 // Ties the page together: the live stream, the choice of screen, the keys and the idle timer.
 
+import { showAccent } from "./accent.js";
 import { followStream } from "./api.js";
+import { catchBack, onBack } from "./back_button.js";
 import { describeStacks } from "./board.js";
 import { trackControls } from "./double_taps.js";
-import { setLanguage, t } from "./i18n.js";
+import { loadLanguages, offeredLanguages, setLanguage, t } from "./i18n.js";
+import { IS_KIOSK, undoForgottenZoom } from "./kiosk.js";
+import { closeLanguageMenu, isLanguageMenuOpen } from "./language_menu.js";
 import { LiveView, caption } from "./live_view.js";
 import { isMessageOutdated, scheduleMessageExpiry } from "./messages.js";
 import { challengeScreen, homeScreen, setUpScreen } from "./screens/menus.js";
 import { noticeScreen, offlineScreen } from "./screens/notice.js";
 import { storyScreen } from "./screens/story.js";
 import { turnScreen } from "./screens/turn.js";
-import { dropStaleDisksDraft } from "./staff/drafts.js";
+import { draftOf, dropStaleDisksDraft } from "./staff/drafts.js";
 import { staffScreen } from "./staff/screen.js";
 import { refreshStaffData, signOutAndGoHome } from "./staff/session.js";
 import { onUpdate, page, update } from "./store.js";
@@ -30,12 +34,11 @@ const SCREENS = {
   staff: staffScreen,
 };
 const IDLE_MS = 180_000;
-// The exhibit's own screen passes from visitor to visitor. A phone keeps its owner's language.
-const IS_KIOSK = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
 
 const byId = (id) => document.getElementById(id);
 const liveView = new LiveView(byId("stage"));
 let idleTimer = null;
+let languagesLoadedFor = null;
 
 /** Return the name of the screen to show. A turn or a notice may override the visitor's choice. */
 function currentScreen({ state, online, screen }) {
@@ -47,12 +50,20 @@ function currentScreen({ state, online, screen }) {
   return screen;
 }
 
+/** Return the visitor's language while it is on offer, or else the one that screens start in. */
+function currentLanguage({ state, language }) {
+  const offered = offeredLanguages(state);
+  return language && (!state || offered.includes(language)) ? language : offered[0];
+}
+
 /** Bring the whole page up to date with the store. */
 function render() {
   const { state } = page;
-  const language = page.language ?? state?.language ?? "en";
+  const language = currentLanguage(page);
   const screen = currentScreen(page);
   setLanguage(language);
+  const triedAccent = page.staff ? draftOf("settings").accent : null;
+  showAccent(triedAccent ?? state?.appearance.accent);
   document.title = state?.title || t("title");
   patch(byId("bar"), topBar(language));
   patch(byId("caption"), screen === "offline" ? [] : caption(state));
@@ -60,6 +71,8 @@ function render() {
   renderPanel(screen);
   trackControls();
   scheduleMessageExpiry();
+  // Only from a phone's home screen does Back lead to wherever its owner came from.
+  if (IS_KIOSK || page.screen !== "home" || myTurn() || isLanguageMenuOpen()) catchBack();
 }
 
 /** Draw a screen in the panel. If the focused control has gone, focus the heading. */
@@ -74,10 +87,20 @@ function renderPanel(screen) {
   if (hadFocus && document.activeElement === document.body) panel.querySelector("h2").focus();
 }
 
+/** Fetch the languages again after a restart, or when staff have chosen others. */
+async function refreshLanguages({ boot, appearance }) {
+  const wanted = [boot, ...appearance.languages].join();
+  if (wanted === languagesLoadedFor) return;
+  languagesLoadedFor = wanted;
+  if (await loadLanguages()) render();
+  else languagesLoadedFor = null; // The next state tries again.
+}
+
 /** Take a new state from the stream, and drop whatever it makes stale. */
 function onState(state) {
   const before = page.state;
   liveView.loadRig(state.boot);
+  refreshLanguages(state);
   if (!page.online && page.message?.bad) page.message = null; // It was about the lost connection.
   if (isMessageOutdated(before, state)) page.message = null;
   const hasRestarted = state.boot !== before?.boot;
@@ -91,7 +114,9 @@ function onState(state) {
 function restartIdleTimer() {
   clearTimeout(idleTimer);
   idleTimer = setTimeout(() => {
+    closeLanguageMenu();
     signOutAndGoHome();
+    // A phone keeps its owner's language.
     update({ language: IS_KIOSK ? null : page.language });
   }, IDLE_MS);
 }
@@ -104,15 +129,22 @@ function pressPeg(key) {
   peg?.click();
 }
 
-/** Escape leaves the turn or goes home. Outside a form field, another key may press a peg. */
+/** Leave this screen's turn, or else go home. */
+function goBack() {
+  closeLanguageMenu();
+  if (currentScreen(page) === "turn" && myTurn()) leaveTurn();
+  else signOutAndGoHome();
+}
+
+/** Escape closes the menu or goes back. Outside a form field, another key may press a peg. */
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   if (event.key !== "Escape") {
     if (!event.target.matches("input, textarea, select")) pressPeg(event.key);
-  } else if (currentScreen(page) === "turn" && myTurn()) {
-    leaveTurn();
+  } else if (isLanguageMenuOpen()) {
+    closeLanguageMenu();
   } else {
-    signOutAndGoHome();
+    goBack();
   }
 }
 
@@ -124,7 +156,9 @@ addEventListener("contextmenu", (event) => {
   if (IS_KIOSK && !page.staff) event.preventDefault();
 });
 
+onBack(goBack);
 onUpdate(render);
+if (IS_KIOSK) undoForgottenZoom();
 render();
 restartIdleTimer();
 followStream({

@@ -44,7 +44,7 @@ export async function send(method, path, options) {
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     if (error.code === "not_staff") update({ staff: null, local: {} });
-    showError(`error.${error.code}`, { count: Math.ceil(error.retryInS), detail: error.message });
+    update({ message: error.asMessage() });
     return null;
   } finally {
     if (method !== "GET") noteAnswer();

@@ -1,15 +1,17 @@
 // The bar across the top. It is on every screen, and so is its pause button.
 
+import { API } from "./api.js";
 import { isPaused } from "./arm_sentences.js";
-import { LANGUAGES, languageName, localeOf, t } from "./i18n.js";
-import { goTo, page, send, update } from "./store.js";
+import { t } from "./i18n.js";
+import { languageControl } from "./language_menu.js";
+import { goTo, page, send } from "./store.js";
 import { MOVES_ARM, URGENT, button } from "./widgets.js";
 import { h } from "/web/dom.js";
 
-/** Return the bar's contents: the title, and the staff, language and pause buttons. */
+/** Return the bar's contents: the logo, the title, and the staff, language and pause buttons. */
 export function topBar(language) {
   const { state, online } = page;
-  const next = LANGUAGES[(LANGUAGES.indexOf(language) + 1) % LANGUAGES.length];
+  const logo = state?.appearance.logo;
   const padlock = {
     enabled: Boolean(state) && online,
     kind: "quiet",
@@ -18,9 +20,10 @@ export function topBar(language) {
     title: t("staff"),
   };
   return [
+    logo && h("img.logo", { src: `${API}/logo?tag=${logo}`, alt: "" }),
     h("h1", state?.title || t("title")),
     page.screen !== "staff" && button(null, () => goTo("staff"), padlock),
-    button(languageName(next), () => update({ language: next }), { lang: localeOf(next) }),
+    languageControl(language),
     state && !state.watch_only && pauseButton(state),
   ];
 }

@@ -34,13 +34,14 @@ AUDIT_COPIES = f"""() => {{
 
 
 def slots(entry):
-    return set(re.findall(r"\{(\w+)\}", entry["other"] if isinstance(entry, dict) else entry))
+    return set(re.findall(r"\{(\w+)\}", entry["other"] if isinstance(entry, dict) else str(entry)))
 
 
 def test_both_languages_have_the_same_entries_and_slots():
     english, chinese = (
         {key: slots(entry) for key, entry in TEXTS[x].items()} for x in ("en", "zh")
     )
+    del chinese["locale"]
     assert chinese.items() <= english.items()
 
 

@@ -122,6 +122,6 @@ def test_staff_try_their_addresses_and_are_signed_out_by_a_new_pin(box, exhibit,
     sees(page, "Alerts: sent. Heartbeat: no address.")
     assert exhibit.runner.show.settings.alert_urls == (box.alert_url,)
     set_pin("1234")
-    press(page, "Figures")
+    exhibit.set({"title": "Any new state has the page ask again"})
     sees(page, "You were signed out")
     expected(page, "401")

@@ -5,6 +5,7 @@ import { page, updateLocal } from "../store.js";
 import { MOVES_ARM, button, statistic } from "../widgets.js";
 import { driftHistory } from "./drift_chart.js";
 import { fetchPicture, performAction } from "./session.js";
+import { technicianNote, warningBox } from "./technician_note.js";
 import { h } from "/web/dom.js";
 
 const TIME_FORMAT = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
@@ -15,12 +16,10 @@ export function driftTab({ drift, status }, state) {
   const { record, last_check, errand, days, bound } = drift;
   if (record === "no_camera") return [recordBox(record)];
   const warnings = status.warnings.filter(({ key }) => ["drift_growing", "drift_dot"].includes(key));
-  const namesCommand = [last_check, ...warnings].some((each) => each?.message.includes("--record"));
   return [
     h("div", { role: "status" }, progress(errand, status, state)),
     record === "ready" ? lastCheckBox(last_check) : recordBox(record),
-    warnings.map(({ message }) => h("p.warning", { lang: "en" }, message)),
-    namesCommand && h("p", t("drift.noTerminal")),
+    warnings.map(warningBox),
     record === "ready" && figures(drift),
     last_check?.has_picture && picture(last_check.at),
     bound && days.length > 0 && driftHistory(days, bound),
@@ -42,7 +41,7 @@ function progress(errand, { fault }, { checking }) {
   if (stage === "cancelled") return line(t("drift.cancelled"));
   if (stage === "done" && isRecording) return line(t("drift.recorded"));
   if (stage !== "failed" || !isRecording) return null;
-  return line(t("drift.unrecorded"), " ", h("span", { lang: "en" }, fault?.message));
+  return h("div.warning", h("p", t("drift.unrecorded")), technicianNote(fault?.message));
 }
 
 /** Return the box that says why the arm does not check itself. */
@@ -50,14 +49,15 @@ function recordBox(record) {
   return h("div.condition", h("h3", t(`record.${record}`)), h("p", t(`record.${record}.how`)));
 }
 
-/** Return the box with the last check's time and outcome, and its own words in English. */
+/** Return the box with the last check's time and outcome, and what to do about it. */
 function lastCheckBox(check) {
   if (!check) return h("div.condition", h("h3", t("drift.unchecked")), h("p", t("drift.when")));
   return h(
     check.passed ? "div.condition" : "div.condition.fault",
     h("h3", textOr(`outcome.${check.outcome}`, check.outcome)),
     h("p", t("drift.at", { when: formatDate(check.at, TIME_FORMAT) })),
-    h("p", { lang: "en" }, check.message),
+    !check.passed && h("p", textOr(`outcome.${check.outcome}.how`, null)),
+    technicianNote(check.message),
   );
 }
 

@@ -1,6 +1,6 @@
 // The staff's screen: a PIN pad, and behind it the tabs.
 
-import { t } from "../i18n.js";
+import { loadLanguages, t } from "../i18n.js";
 import { page, update, updateLocal } from "../store.js";
 import { REPEATABLE, URGENT, button, chooser, heading, messageLine } from "../widgets.js";
 import { armTab } from "./arm.js";
@@ -8,6 +8,7 @@ import { cameraTab } from "./camera.js";
 import { disksTab } from "./disks.js";
 import { isUnsaved } from "./drafts.js";
 import { driftTab } from "./drift.js";
+import { languageWarnings } from "./languages.js";
 import {
   FETCHED_TABS,
   performAction,
@@ -17,6 +18,7 @@ import {
 } from "./session.js";
 import { settingsTab } from "./settings.js";
 import { statisticsTab } from "./statistics.js";
+import { technicianNote } from "./technician_note.js";
 import { h } from "/web/dom.js";
 
 const TABS = {
@@ -45,7 +47,13 @@ export function staffScreen(state) {
       page.message && messageLine(),
     ),
     chooser(t("staff"), tabOptions(status), tab, openTab),
-    h("div.sheet", { key: tab }, !isLoading && TABS[tab](page.staff, state)),
+    h(
+      "div.sheet",
+      { key: tab },
+      technicianNote(page.message?.report),
+      !isLoading && TABS[tab](page.staff, state),
+      tab === "arm" && languageWarnings(),
+    ),
   ];
 }
 
@@ -62,6 +70,7 @@ function tabOptions({ camera, obstacle }) {
 function openTab(tab) {
   update({ local: { tab }, message: null, staff: { ...page.staff, [tab]: null } });
   refreshStaffData();
+  if (tab === "settings") loadLanguages().then(() => update({}));
 }
 
 /** Store the digits of what was typed as the PIN so far, and return them. */

@@ -1,9 +1,21 @@
 // The staff's Settings tab. Numbers are chosen from lists, since the exhibit may have no keyboard.
 
-import { LANGUAGES, formatDate, formatNumber, languageName, t, twoDigits } from "../i18n.js";
+import { formatList, formatNumber, t, twoDigits } from "../i18n.js";
 import { page, update, updateLocal } from "../store.js";
 import { button, range } from "../widgets.js";
-import { discardDraft, draftOf, dropSavedEdits, editDraft, isUnsaved } from "./drafts.js";
+import { accentField, logoField } from "./branding.js";
+import { closedDatesField, closedDaysField } from "./closed_days.js";
+import { discardDraft, draftOf, dropSavedEdits, isUnsaved } from "./drafts.js";
+import {
+  checkBox,
+  dropDown,
+  editSetting,
+  labelledRow,
+  markFields,
+  shownSettings,
+  textField,
+} from "./fields.js";
+import { languageFields } from "./languages.js";
 import { keepStaffData, refreshStaffData, sendAsStaff } from "./session.js";
 import { h } from "/web/dom.js";
 
@@ -15,7 +27,6 @@ const HOURS_AFTER_BOOT = range(1, 48).map((halves) => halves / 2);
 const REST_MINUTES = [0, 1, 2, 3, 5, 10, 15, 20, 30, 60];
 const WORK_MINUTES = [5, 10, 15, 20, 30, 45, 60, 120, 240];
 const SOLVES_PER_CHECK = [0, 5, 10, 20, 50, 100, 200, 500, 1000];
-const WEEKDAYS = range(1, 7);
 const ADDRESS_KEYS = ["alert_urls", "heartbeat_url"];
 // An address may hold a password, which a browser must neither remember nor spell-check.
 const SECRET_FIELD = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
@@ -26,15 +37,6 @@ const formatPeriod = (count) => (count ? t("time.minute", { count, amount: count
 const formatSolves = (count) => (count ? t("settings.solves", { count }) : never());
 const never = () => t("settings.never");
 
-/** Return the short name of a weekday, where 1 is Monday, as 1 January 2024 was. */
-const weekdayName = (day) => formatDate(`2024-01-0${day}T12:00`, { weekday: "short" });
-
-/** Return the settings as the form shows them: the saved ones, with the unsaved edits on top. */
-const shownSettings = () => ({ ...page.staff.settings, ...draftOf("settings") });
-
-/** Record an unsaved edit of one setting. */
-const editSetting = (key, value) => editDraft("settings", { [key]: value });
-
 /** Return the Settings tab. It leaves out the settings that the others make irrelevant. */
 export function settingsTab({ status: { camera } }) {
   const { hours, rest_min } = shownSettings();
@@ -43,18 +45,20 @@ export function settingsTab({ status: { camera } }) {
     group("show", [
       textField("title", "input", { maxlength: 80 }),
       textField("notice", "textarea", { maxlength: 300 }),
-      dropDown("language", LANGUAGES, languageName),
       dropDown("speed", SPEEDS, formatPercent),
       camera && checkBox("supervised"),
     ]),
+    group("museum", [languageFields(), logoField(), accentField()]),
     group("day", [
       dropDown("hours", ["always", "clock", "after_boot"], (kind) => t(`settings.hours.${kind}`)),
       hours === "clock" && [
         dropDown("opens", QUARTER_HOURS),
         dropDown("closes", QUARTER_HOURS),
-        closedDays(),
+        closedDaysField(),
       ],
-      hours === "after_boot" && dropDown("hours_after_boot", HOURS_AFTER_BOOT, formatHours),
+      hours === "after_boot"
+        ? dropDown("hours_after_boot", HOURS_AFTER_BOOT, formatHours)
+        : closedDatesField(),
       checkBox("auto_start"),
     ]),
     group("care", [
@@ -77,9 +81,15 @@ export function settingsTab({ status: { camera } }) {
     h(
       "div.actions.save",
       button(t("settings.save"), saveSettings, { enabled, kind: "main" }),
-      button(t("discard"), () => discardDraft("settings"), { enabled }),
+      button(t("discard"), discardEdits, { enabled }),
     ),
   ];
+}
+
+/** Forget the unsaved edits, and what was wrong with them. */
+function discardEdits() {
+  markFields({});
+  discardDraft("settings");
 }
 
 /** Send the unsaved edits, and say whether any that were made meanwhile are still unsaved. */
@@ -87,11 +97,21 @@ async function saveSettings() {
   const sent = draftOf("settings");
   const alert_urls = sent.alert_urls?.filter((line) => line.trim());
   const saved = await sendAsStaff("PATCH", "settings", { ...sent, alert_urls });
-  if (!saved) return;
+  if (!saved) return showRefusal();
+  markFields({});
   keepStaffData("settings", saved);
   dropSavedEdits("settings", sent);
   update({ message: { key: isUnsaved("settings") ? "settings.partly" : "settings.saved" } });
   refreshStaffData();
+}
+
+/** If the server's refusal is about one setting, put it beside that field, and name it on top. */
+function showRefusal() {
+  const refusal = page.message;
+  if (!page.staff?.settings || !(refusal?.field in page.staff.settings)) return;
+  const slots = { setting: { key: `settings.${refusal.field}` } };
+  update({ message: { key: "settings.refused", slots, bad: true } });
+  markFields({ [refusal.field]: refusal });
 }
 
 /** Return whether a test may be sent. It uses the saved addresses, so none may be half edited. */
@@ -111,55 +131,27 @@ async function testAlerts() {
   };
   const bad = Object.values(outcomes).includes("failed");
   update({ message: { key: "settings.tested", slots, bad } });
+  markFields(unreachedAddresses(outcomes));
+}
+
+/** Return a message for each of the address fields that a test did not get through to. */
+function unreachedAddresses({ failed_addresses: numbers, heartbeat }) {
+  const saved = page.staff.settings?.alert_urls ?? [];
+  const addresses = formatList(numbers.map((number) => `${number} (${saved[number - 1]})`));
+  const slots = { count: numbers.length, addresses };
+  return {
+    alert_urls: numbers.length > 0 && { key: "test.unreached", slots },
+    heartbeat_url: heartbeat === "failed" && { key: "test.noHeartbeat" },
+  };
 }
 
 /** Return a titled group of the form's fields. */
 const group = (name, fields) => h("fieldset", h("legend", t(`settings.${name}`)), fields);
 
-/** Return a setting's control, with its label. */
-const row = (key, control) => h("label.row", { key }, h("span", t(`settings.${key}`)), control);
-
 /** Return the text box for the alert addresses, which has one on each line. */
 function alertAddresses() {
   const oninput = (event) => editSetting("alert_urls", event.target.value.split("\n"));
   const lines = shownSettings().alert_urls.join("\n");
-  return row("alert_urls", h("textarea", { rows: 3, oninput, ".value": lines, ...SECRET_FIELD }));
-}
-
-/** Return a labelled `input` or `textarea` for a text setting. */
-function textField(key, tag, props) {
-  const oninput = (event) => editSetting(key, event.target.value);
-  return row(key, h(tag, { oninput, ".value": shownSettings()[key], ...props }));
-}
-
-/** Return a labelled tick box for a setting that is on or off. */
-function checkBox(key) {
-  const onchange = (event) => editSetting(key, event.target.checked);
-  return row(key, h("input", { type: "checkbox", onchange, ".checked": shownSettings()[key] }));
-}
-
-/** Return a labelled list of a setting's values. One that was set through the API is listed too. */
-function dropDown(key, usualValues, format = String) {
-  const values = [...new Set([...usualValues, page.staff.settings[key]])];
-  const selected = shownSettings()[key];
-  const option = (value) => h("option", { ".selected": value === selected }, format(value));
-  const onchange = (event) => editSetting(key, values[event.target.selectedIndex]);
-  return row(key, h("select", { onchange }, values.map(option)));
-}
-
-/** Return a row of seven buttons, each of which closes or reopens the show on a weekday. */
-function closedDays() {
-  const { closed_days: closed } = shownSettings();
-  const dayButton = (day) => {
-    const isClosed = closed.includes(day);
-    const toggled = isClosed ? closed.filter((each) => each !== day) : [...closed, day].sort();
-    const props = { "aria-pressed": String(isClosed) };
-    return button(weekdayName(day), () => editSetting("closed_days", toggled), props);
-  };
-  const label = t("settings.closed_days");
-  return h(
-    "div.days",
-    h("span", label),
-    h("div.chooser", { role: "group", "aria-label": label }, WEEKDAYS.map(dayButton)),
-  );
+  const props = { rows: 3, oninput, ".value": lines, ...SECRET_FIELD };
+  return labelledRow("alert_urls", "textarea", props);
 }

@@ -3,6 +3,7 @@
 import { formatDate, formatNumber, t, textOr } from "../i18n.js";
 import { button, statistic } from "../widgets.js";
 import { sendAsStaff } from "./session.js";
+import { technicianNote } from "./technician_note.js";
 import { h } from "/web/dom.js";
 
 const COUNTS = [
@@ -56,7 +57,7 @@ function faultItem({ at, code, message }) {
   return h(
     "li",
     h("b", `${when} · ${textOr(`fault.${code}`, code)}`),
-    h("p", { lang: "en" }, message),
+    technicianNote(message, code),
   );
 }
 
