@@ -3,6 +3,7 @@
 import { formatList, formatNumber, t, twoDigits } from "../i18n.js";
 import { page, update, updateLocal } from "../store.js";
 import { button, range } from "../widgets.js";
+import { backupOffer } from "./backup.js";
 import { accentField, logoField } from "./branding.js";
 import { closedDatesField, closedDaysField } from "./closed_days.js";
 import { discardDraft, draftOf, dropSavedEdits, isUnsaved } from "./drafts.js";
@@ -83,6 +84,7 @@ export function settingsTab({ status: { camera } }) {
       button(t("settings.save"), saveSettings, { enabled, kind: "main" }),
       button(t("discard"), discardEdits, { enabled }),
     ),
+    backupOffer(),
   ];
 }
 
