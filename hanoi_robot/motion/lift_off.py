@@ -12,6 +12,8 @@ LIFT_OFF_DEG = 5.0
 BOW_PLAY_SHARE = 1 / 6
 MOST_BOW_MM = 1.0
 """How far outward a lift is aimed: that share of a disk's play on its peg, up to this much."""
+BOW_SPEEDS = (0.85, 1.0)
+"""The bow is full up to the first of these shares of full speed, and has gone at the second."""
 BOW_RISES_MM = (2.0, 12.0, 30.0, 55.0)
 """The rises at which that bow begins, is full, begins to fade and has gone."""
 
@@ -32,15 +34,16 @@ def lifting_first(rig: Rig, start: Stance, poses: Floats, directions: Floats) ->
     return np.asarray(np.maximum(directions, least))
 
 
-def bowed_outward(rig: Rig, poses: Floats) -> Floats:
+def bowed_outward(rig: Rig, poses: Floats, speed: float) -> Floats:
     """Return the poses at which to aim a lift, so that the disk does not bow inward on its peg.
 
     Friction turns the hand's nose down as the arm rises, which draws the disk in. One that has
-    crept inward then rubs on its peg. That drags the nose further down, and so the disk wedges. A
-    disk that rubs on the other side frees itself in the same way, so too much bow does no harm.
+    crept inward then rubs on its peg. That drags the nose further down, and so the disk wedges. At
+    full speed the release tosses the disks outward, and a bow would wedge them on that side.
     Servos that report are steered along the line by their feedback loop instead.
     """
     bow_mm = min(BOW_PLAY_SHARE * rig.guide.play_mm, MOST_BOW_MM)
+    bow_mm *= float(np.interp(speed * rig.motion.pace, BOW_SPEEDS, (1, 0)))
     if not (bow_mm and rig.has_friction) or rig.measured_joints:
         return poses
     spots = np.array([Spot.at(*point) for point in forward(rig, poses)[:, -1].tolist()])

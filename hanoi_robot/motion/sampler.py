@@ -89,7 +89,7 @@ class Sampler:
         aimed = poses
         if end.load_g > start.load_g:
             directions = lifting_first(self._rig, start, poses, directions)
-            aimed = bowed_outward(self._rig, poses)
+            aimed = bowed_outward(self._rig, poses, self._speed)
             joint_margin(self._rig, aimed, what)
         if base_direction is not None:
             before = start.directions[0] if start.directions else 0.0

@@ -1,10 +1,12 @@
 """The start of a lift, on an arm whose friction is not what its calibration says."""
 
+import numpy as np
 import pytest
 
 from benchmarks.calibration import calibrated
 from hanoi_robot.drivers.pulses import PulseMap
 from hanoi_robot.motion import Choreographer
+from hanoi_robot.motion.lift_off import bowed_outward
 from hanoi_robot.rig.kinematics import spot_of
 from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.twin import Twin
@@ -65,3 +67,11 @@ def test_a_lift_does_not_draw_the_disk_in_against_its_peg():
     true_rig = with_uncalibrated_errors(shipped("braccio"), WEDGING_SEED)
     believed = calibrated(shipped("braccio"), true_rig, WEDGING_SEED)
     assert inward_bow_mm(believed, true_rig) < 0.2
+
+
+def test_at_full_speed_a_lift_is_aimed_straight_up():
+    rig = shipped("braccio")
+    [(plan, _)] = plans(Choreographer(rig), tower(rig, disks=1))
+    poses = np.array([frame.pose for frame in plan.carry.frames])
+    assert np.array_equal(bowed_outward(rig, poses, 1.0), poses)
+    assert not np.array_equal(bowed_outward(rig, poses, 0.9), poses)
