@@ -105,6 +105,18 @@ def test_the_advice_brings_a_real_arm_back(cli, tmp_path, monkeypatch):
     assert twin.world().stacks["C"] == [2, 1]
 
 
+@pytest.mark.parametrize(
+    ("pulses_from", "command", "backend"),
+    [("pca9685 0x40 on bus 1 at 25 MHz", "resume", "pca9685"), (None, "calibrate", "serial")],
+)
+def test_the_advice_names_the_real_arms_backend(cli, tmp_path, pulses_from, command, backend):
+    members = {name: content for name, content in MEMBERS.items() if name != CALIBRATION}
+    if pulses_from:
+        members[CALIBRATION] = MEMBERS[CALIBRATION].replace(b"gpio", pulses_from.encode())
+    first, *_ = advised(cli("restore", zipped(tmp_path / "b.zip", with_manifest(members))).err)
+    assert (first[0], first[-1]) == (command, backend)
+
+
 def test_it_keeps_what_it_replaces_and_leaves_the_rest(cli, state_dir, older):
     others = ["hall/seed-4/calibration.json", "crane/real/camera.json", "languages/fi.json"]
     for name in others:
