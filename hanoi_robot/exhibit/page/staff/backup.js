@@ -1,7 +1,7 @@
 // The part of the staff's page that downloads a backup.
 
 import { t } from "../i18n.js";
-import { page, showError } from "../store.js";
+import { page, showError, update } from "../store.js";
 import { button } from "../widgets.js";
 import { sendAsStaff } from "./session.js";
 import { h } from "/web/dom.js";
@@ -15,6 +15,7 @@ export const backupOffer = () => [
 
 /** Fetch a backup, and have the browser save it under today's date. */
 async function downloadBackup() {
+  update({ message: null });
   const archive = await sendAsStaff("GET", "backup.zip");
   if (!archive) {
     if (page.message?.key === "error.cannot_save") showError("backup.failed");
