@@ -26,7 +26,7 @@ from hanoi_robot.errors import SAME_ARM, Fault, FaultCode, FaultError
 from hanoi_robot.motion.sequence import forecast_s
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, solve
 from hanoi_robot.planner.formats import counted
-from hanoi_robot.view.recordings import Recordings
+from hanoi_robot.view.recordings import Recorder, Recordings
 
 _PUT_RIGHT = "Put that right, stand clear, and press Enter to go on. Ctrl-D ends the run."
 
@@ -123,7 +123,8 @@ def perform(
     supervisor = Supervisor(machine, lambda: display.showing())
     display = Display(machine, progress, supervisor.interrupts)
     fault = None
-    with recordings.running(machine, progress, task.goal):
+    recorder = Recorder(machine, progress) if recordings.replay else None
+    with recordings.tracing(machine):
         try:
             working = start_up.may_energise
             while working:
@@ -132,6 +133,8 @@ def perform(
         except FaultError as error:  # The arm could not be energised.
             fault = error.fault
     fault = fault or scene.fault or supervisor.rearranged
+    if recorder:
+        recordings.write_replay(partial(recorder.page, task.goal, fault))
     solved = not fault and scene.belief.known and scene.stacks == task.goal.to_dict()
     problems = *_advice(machine, scene, fault), supervisor.refusal, *recordings.failures.values()
     for problem in filter(None, problems):

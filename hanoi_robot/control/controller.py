@@ -62,6 +62,8 @@ class Controller:
         self.homing = homing
         self.retries = RetryTally()
         self.on_surprise = events.Listeners[events.Missed | events.Replanned]()
+        self.on_rearranged = events.Listeners[events.Rearranged]()
+        self.on_grip = events.Listeners[Move]()
         self.on_move = events.Listeners[Move]()
         self.on_frame = events.Listeners[Frame]()
         self.on_sample = events.Listeners[Sample]()
@@ -82,6 +84,7 @@ class Controller:
         self._frame = motion.frame(motion.rest)
         self._fault: Fault | None = None
         self._still_on: Fault | None = None  # The latest fault that said so of the servos.
+        self._missed: Move | None = None
         self._paused = False
         self._stop_switch_open = False
         self._born_s = clock.now()
@@ -208,6 +211,7 @@ class Controller:
             pull=world.pull,
             belief=belief,
             move=sequencer.active.move if sequencer and sequencer.active else None,
+            missed=self._missed,
             fault=self._fault,
             frame=self._frame,
             energised=sequencer is not None,
@@ -362,12 +366,18 @@ class Controller:
             match self._jobs.sequencer.events.popleft():
                 case events.Finished(ticket, error):
                     self._finish(ticket, error)
+                case events.Gripping(move):
+                    self._missed = None
+                    self.on_grip.notify(move)
+                case events.Rearranged() as news:
+                    self.on_rearranged.notify(news)
                 case events.Landed(move):
                     self.retries.note(move.source, missed=False)
                     self.on_move.notify(move)
                 case events.Missed() | events.Replanned() as surprise:
                     log.warning("%s", surprise)
                     if isinstance(surprise, events.Missed):
+                        self._missed = surprise.move
                         self.retries.note(surprise.move.source, missed=True)
                     self.on_surprise.notify(surprise)
                 case events.NeedsHelp(fault):

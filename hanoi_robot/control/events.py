@@ -56,6 +56,12 @@ class Finished(NamedTuple):
     error: Exception | None = None
 
 
+class Gripping(NamedTuple):
+    """The hand begins to close on a move's disk."""
+
+    move: Move
+
+
 class Landed(NamedTuple):
     """A move has been made, and any sensor has confirmed it."""
 
@@ -74,6 +80,22 @@ class Missed(NamedTuple):
         if self.retry > RETRIES:
             return missed
         return f"{missed} Trying again, {self.retry} of {RETRIES}."
+
+
+class Rearranged(NamedTuple):
+    """The disks have been seen in another legal arrangement than was believed."""
+
+    seen: Arrangement
+    believed: Arrangement
+
+    @property
+    def disks(self) -> list[int]:
+        """The disks that are on other pegs than they should be."""
+        disks = range(1, self.seen.disks + 1)
+        return [disk for disk in disks if self.seen.peg_of(disk) != self.believed.peg_of(disk)]
+
+    def __str__(self) -> str:
+        return f"The disks have been moved: they are at {self.seen}, not {self.believed}."
 
 
 class Replanned(NamedTuple):
@@ -98,4 +120,6 @@ class NoWayHome(NamedTuple):
     refusal: InputError
 
 
-Event = Finished | Landed | Missed | Replanned | NeedsHelp | NoWayHome | Fault
+Event = (
+    Finished | Gripping | Landed | Missed | Rearranged | Replanned | NeedsHelp | NoWayHome | Fault
+)

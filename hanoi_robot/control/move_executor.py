@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Protocol
 
-from hanoi_robot.control.events import ActiveMove, Finished, Landed, Missed, Replanned
+from hanoi_robot.control.events import ActiveMove, Finished, Landed, Missed, Rearranged, Replanned
 from hanoi_robot.control.observers.observer import Observer, has_disk_amiss
 from hanoi_robot.control.request_queue import Ticket
 from hanoi_robot.control.requests import NoPathError, RearrangedError
@@ -186,8 +186,9 @@ class MoveExecutor:
             return
         if last and seen.peg_of(last.move.disk) == last.move.target:
             self.sequencer.events.append(Landed(last.move))
-        message = f"The disks have been moved: they are at {seen}, not {believed}."
-        raise RearrangedError(Fault(FaultCode.DISK_MISPLACED, message))
+        news = Rearranged(seen, believed)
+        self.sequencer.events.append(news)
+        raise RearrangedError(Fault(FaultCode.DISK_MISPLACED, str(news)))
 
     def _retry(self, active: ActiveMove) -> Steps[None]:
         """Report a missed grip and make the move again, or raise FaultError after too many."""
@@ -216,10 +217,14 @@ class MoveExecutor:
         self._report_unseen_move()
 
     def _on_landing(self, landed: ActiveMove) -> None:
-        """Report a move whose disk is down, unless the observer has yet to see it."""
-        if self.observer.unseen_move is None:
+        """Report a move whose disk is down, unless the observer has yet to see it, or denies it."""
+        belief = self.sequencer.store.belief
+        difference = self.observer.after_landing(belief)
+        but_for_this_disk = replace(belief, in_doubt=landed.move)
+        never_arrived = difference and not self.observer.after_landing(but_for_this_disk)
+        if self.observer.unseen_move is None and not never_arrived:
             self._report(landed)
-        if difference := self.observer.after_landing(self.sequencer.store.belief):
+        if difference:
             self.sequencer.events.append(Fault(FaultCode.DISK_MISPLACED, difference))
 
     def _report_unseen_move(self) -> None:

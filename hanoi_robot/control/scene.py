@@ -63,6 +63,8 @@ class Scene:
     belief: Belief
     move: Move | None
     """The move that the arm is reaching for or making. `arrangement` is from before it."""
+    missed: Move | None
+    """The move whose grip a sensor has found to have missed, until the next grip."""
     fault: Fault | None
     frame: Frame
     """The last one executed."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hanoi_robot.control.belief_store import BeliefStore
-from hanoi_robot.control.events import ActiveMove, Event
+from hanoi_robot.control.events import ActiveMove, Event, Gripping
 from hanoi_robot.control.request_queue import Ticket
 from hanoi_robot.control.timeline import Timeline, is_rest
 from hanoi_robot.control.worker import P, Steps, T, Worker, wait_until
@@ -127,6 +127,7 @@ class Sequencer:
     ) -> None:
         """Queue the grip, carry and release of a move. `on_landing` is called when it is down."""
         active.grips_after = self.timeline.length
+        self.timeline.then(partial(self.events.append, Gripping(active.move)))
         self.timeline.add(plan.grip.frames)
         active.carries_after = self.timeline.length
         self.timeline.add(plan.carry.frames)

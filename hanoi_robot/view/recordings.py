@@ -12,9 +12,10 @@ from hanoi_robot.control.output_paths import file_identity, require_outside_stat
 from hanoi_robot.control.progress import RunProgress
 from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.worker import Worker
-from hanoi_robot.errors import InputError
+from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.rig.loading import rig_path
+from hanoi_robot.view.narrator import Narrator
 from hanoi_robot.view.replay import Keyframe, Replay
 from hanoi_robot.view.trace import trace_for
 
@@ -25,23 +26,24 @@ class Recorder:
     def __init__(self, machine: Machine, progress: RunProgress) -> None:
         self._controller = machine.controller
         self._progress = progress
-        self._replay = Replay(machine.drawn_rig, progress.total, machine.disk_colours)
+        self._replay = Replay(machine.drawn_rig, machine.disk_colours)
+        self._narrator = Narrator(machine, progress)
         self._record(machine.controller.scene)
         machine.controller.on_scene.append(self._record)
 
-    def page(self, goal: Arrangement) -> str:
-        """Return the replay so far, as a web page. It is solved if the disks are at `goal`."""
+    def page(self, goal: Arrangement, fault: Fault | None = None) -> str:
+        """Return the replay so far, as a web page. It is solved if the disks are at `goal`.
+
+        `fault` is one that has ended the run without stopping the arm.
+        """
         scene = self._controller.scene
-        self._replay.moves = self._progress.total  # A new plan changes the total.
-        solved = not scene.fault and scene.stacks == goal.to_dict()
-        return self._replay.html(scene.fault, solved=solved)
+        fault = fault or scene.fault
+        solved = not fault and scene.belief.known and scene.stacks == goal.to_dict()
+        return self._replay.html(self._narrator.story(fault, solved=solved))
 
     def _record(self, scene: Scene) -> None:
-        """Add a scene to the replay, with the run's time and its count of moves."""
-        run = self._progress
-        self._replay.record(
-            Keyframe(run.robot_s, scene.pose, scene.disks, run.made, scene.move, scene.pull)
-        )
+        """Add a scene to the replay, at the run's time."""
+        self._replay.record(Keyframe(self._progress.robot_s, scene.pose, scene.disks, scene.pull))
 
 
 @dataclass
@@ -77,15 +79,6 @@ class Recordings:
                     path.open("a").close()
             except OSError as error:
                 raise InputError(f"{_unwritable(path, error)} Choose another file.") from None
-
-    @contextmanager
-    def running(self, machine: Machine, progress: RunProgress, goal: Arrangement) -> Iterator[None]:
-        """Record what the machine does during the block, in the files that were asked for."""
-        recorder = Recorder(machine, progress) if self.replay else None
-        with self.tracing(machine):
-            yield
-        if recorder:
-            self.write_replay(partial(recorder.page, goal))
 
     def write_replay(self, page: Callable[[], str]) -> None:
         """Write the page that `page` returns to the replay file, if one was asked for."""

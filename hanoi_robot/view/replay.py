@@ -3,14 +3,14 @@
 import base64
 import json
 import re
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Sequence
 from html import escape
-from itertools import groupby, pairwise
+from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
-from hanoi_robot.errors import Fault
-from hanoi_robot.planner import Move
 from hanoi_robot.planner.colours import ADVISED_COLOURS, Colour
 from hanoi_robot.rig import Pose, Rig
 from hanoi_robot.rig.kinematics import forward
@@ -20,9 +20,9 @@ from hanoi_robot.view.stage_json import (
     Places,
     gap_or_pull,
     geometry_json,
-    scene_json,
     to_tenths,
 )
+from hanoi_robot.view.story import Story
 
 KEYFRAME_S = 0.04
 """Every other frame is kept. The page blends between them."""
@@ -36,19 +36,14 @@ class Keyframe(NamedTuple):
     time_s: float
     pose: Pose
     disks: Places
-    made: int
-    """The number of moves that are done."""
-    move: Move | None
-    """The move that is under way."""
     pull: float = 0.0
 
 
 class Replay:
-    """Collects a run's keyframes. `moves` is the number of moves that the whole run should have."""
+    """Collects a run's keyframes."""
 
-    def __init__(self, rig: Rig, moves: int, colours: Sequence[Colour] = ADVISED_COLOURS) -> None:
+    def __init__(self, rig: Rig, colours: Sequence[Colour] = ADVISED_COLOURS) -> None:
         self._colours = colours
-        self.moves = moves
         self._rig = rig
         self._kept: deque[Keyframe] = deque(maxlen=round(KEPT_S / KEYFRAME_S))
         self._latest: Keyframe | None = None
@@ -61,38 +56,31 @@ class Replay:
         if not self._kept or now.time_s - self._kept[-1].time_s > 0.9 * KEYFRAME_S:
             self._kept.append(now)
 
-    def html(self, fault: Fault | None = None, *, solved: bool = False) -> str:
-        """Return the replay as a web page. It ends with "Done" only if the puzzle was `solved`.
-
-        A `fault` is what ended the run, at the last moment recorded.
-        """
+    def html(self, story: Story) -> str:
+        """Return the replay as a web page, which tells this story."""
         slots = {
             "style": (SCRIPTS / "replay.css").read_text(encoding="utf-8"),
             "modules": _script_json({"imports": _inlined_modules()}),
-            "recording": _script_json(self._recording(fault) | {"solved": solved}),
+            "recording": _script_json(self._recording(story)),
         }
         page = (SCRIPTS / "replay.html").read_text(encoding="utf-8")
         return re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], page)
 
-    def _recording(self, fault: Fault | None) -> Json:
+    def _recording(self, story: Story) -> Json:
         """Return the run as `web/recording.js` reads it. Raise ValueError if it has no moment."""
         last = self._latest
         if last is None:
             raise ValueError("Nothing has been recorded. Call `record` first.")
         # Time stands still after a fault, and the page can step only between times that differ.
         frames = [*(k for k in self._kept if round(k.time_s, 2) < round(last.time_s, 2)), last]
-        at_mm = scene_json(self._rig, last.pose, last.disks, faulted=True)["fault_mm"]
-        mark = {"code": fault.code, "message": fault.message, "at_mm": at_mm} if fault else None
         return {
             "rig": self._rig.name,
             "geometry": geometry_json(self._rig, self._colours),
-            "moves": self.moves,
             "times_s": [round(frame.time_s, 2) for frame in frames],
             "joints_mm": to_tenths(forward(self._rig, [frame.pose for frame in frames])),
             "grips_mm": [gap_or_pull(frame.pose, frame.pull) for frame in frames],
             "disk_changes": _disk_changes(frames),
-            "captions": _captions(frames),
-            "fault": mark,
+            **_story_json(story, frames[0].time_s),
         }
 
 
@@ -113,16 +101,27 @@ def _disk_changes(frames: list[Keyframe]) -> list[list[list[float]]]:
     ]
 
 
-def _captions(frames: list[Keyframe]) -> list[Json]:
-    """Return a caption for each time at which the move in hand or the count of moves changes."""
-    return [
-        {
-            "time_s": round(next(stretch).time_s, 2),
-            "made": made,
-            "move": move._asdict() if move else None,
-        }
-        for (made, move), stretch in groupby(frames, lambda frame: (frame.made, frame.move))
+def _story_json(story: Story, start_s: float) -> Json:
+    """Return what a story says of the time from `start_s` on."""
+    first = max(bisect_right(story.captions, start_s, key=attrgetter("time_s")) - 1, 0)
+    captions = [
+        vars(caption) | {"move": caption.move._asdict() if caption.move else None}
+        for caption in story.captions[first:]
     ]
+    incidents = [
+        vars(incident) | {"rings_mm": to_tenths(incident.rings_mm)}
+        for incident in sorted(story.incidents, key=attrgetter("time_s"))
+        if incident.time_s >= start_s
+    ]
+    at_mm = to_tenths(story.fault_mm) if story.fault_mm else None
+    return {
+        "moves": story.moves,
+        "solved": story.solved,
+        "time_unit": story.time_unit,
+        "captions": captions,
+        "incidents": incidents,
+        "fault": vars(story.fault) | {"at_mm": at_mm} if story.fault else None,
+    }
 
 
 def _inlined_modules() -> dict[str, str]:

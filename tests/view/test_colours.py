@@ -8,7 +8,7 @@ import pytest
 from hanoi_robot.backends.choice import choose_arm, real_arm_folder
 from hanoi_robot.control.disk_colours import drawn_colours, stored_colours
 from hanoi_robot.planner.colours import ADVISED_COLOURS, ink_on
-from tests.view.test_drawing import recording_in
+from testbed.replays import recording_in
 
 TAUGHT = Path(__file__).parents[1] / "fixtures" / "camera-2" / "camera.json"
 RED_AND_CYAN = [[0, 1, 0.5], [180, 1, 0.5]]

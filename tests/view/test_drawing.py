@@ -1,5 +1,4 @@
 import json
-import re
 
 import pytest
 
@@ -10,13 +9,12 @@ from hanoi_robot.rig.kinematics import pose_at, rest_pose
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.view import Replay, geometry_json, replay, scene_json
 from hanoi_robot.view.replay import Keyframe
+from hanoi_robot.view.story import Activity, Caption, Incident, IncidentKind, Story
+from testbed.replays import recording_in
+from tests.view.recorded import idle_story
 
 RIG = load_rig("braccio")
 ON_B = (360.0, 0.0, 20.0)
-
-
-def recording_in(page):
-    return json.loads(re.search(r'id="recording">(.*?)</script>', page)[1])
 
 
 def test_a_scene_ends_at_the_grip_centre():
@@ -42,22 +40,25 @@ def test_poses_out_of_reach_leave_the_geometry_valid_json():
 
 def test_a_long_run_keeps_its_end(monkeypatch):
     monkeypatch.setattr(replay, "KEPT_S", 10)
-    recorder, pose = Replay(RIG, 100), rest_pose(RIG)
+    recorder, pose = Replay(RIG), rest_pose(RIG)
     for tick in range(5000):
         disks = [(360.0, 0.0, float(tick // 100))]
-        recorder.record(Keyframe(tick * 0.02, pose, disks, made=tick // 50, move=Move(1, "A", "B")))
-    recording = recording_in(recorder.html())
+        recorder.record(Keyframe(tick * 0.02, pose, disks))
+    captions = [Caption(made + 0.5, Activity.MOVING, made, Move(1, "A", "B")) for made in range(99)]
+    incidents = [Incident(time_s, IncidentKind.MISSED, "") for time_s in (89, 91)]
+    recording = recording_in(recorder.html(Story(captions, 100, incidents)))
+    assert [incident["time_s"] for incident in recording["incidents"]] == [91]
     assert (recording["times_s"][0], recording["times_s"][-1]) == (90, 99.98)
     assert len(recording["times_s"]) == 251
-    assert [caption["made"] for caption in recording["captions"]] == list(range(90, 100))
+    assert [caption["made"] for caption in recording["captions"]] == list(range(89, 99))
     changes = [change for change in recording["disk_changes"] if change]
     assert changes == [[[0, 360, 0, z_mm]] for z_mm in range(45, 50)]
 
 
 def test_a_message_stays_text():
-    recorder, message = Replay(RIG, 1), "</script><b>{{style}}"
-    recorder.record(Keyframe(0.0, rest_pose(RIG), [ON_B], made=0, move=None))
-    page = recorder.html(Fault(FaultCode.COLLISION, message))
+    recorder, message = Replay(RIG), "</script><b>{{style}}"
+    recorder.record(Keyframe(0.0, rest_pose(RIG), [ON_B]))
+    page = recorder.html(idle_story(Fault(FaultCode.COLLISION, message)))
     assert recording_in(page)["fault"]["message"] == message
 
 

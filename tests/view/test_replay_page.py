@@ -14,8 +14,9 @@ from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.view import Replay
 from hanoi_robot.view.replay import Keyframe
 from testbed.dry_run import tower
+from testbed.replays import recording_in, untruths, watched_run
 from testbed.rigs import suction
-from tests.view.recorded import recorded, with_pegs
+from tests.view.recorded import idle_story, recorded, with_pegs
 
 BRACCIO, CRANE = load_rig("braccio"), load_rig("crane")
 RIGS = {
@@ -93,10 +94,10 @@ def test_a_magnets_lamp_is_lit_only_while_it_pulls(watch):
     def lit_pixels():
         return (np.abs(pixels(page) - [110, 255, 214, 255]).max(axis=-1) < 12).sum()
 
-    replay = Replay(CRANE, 1)
+    replay = Replay(CRANE)
     for time_s, pull in ((0.0, 0.0), (1.0, 1.0)):
-        replay.record(Keyframe(time_s, rest_pose(CRANE), [], made=0, move=None, pull=pull))
-    page = watch(replay.html())
+        replay.record(Keyframe(time_s, rest_pose(CRANE), [], pull=pull))
+    page = watch(replay.html(idle_story()))
     assert lit_pixels() == 0
     page.keyboard.press("End")
     assert lit_pixels() > 10
@@ -133,7 +134,7 @@ def test_keys_and_the_scrubber_move_through_the_run(watch):
 
 def test_a_fault_is_marked_where_and_when_it_happened(watch):
     moved = with_pegs(BRACCIO, A=(360, -16), B=(360, 0), C=(378, 16))
-    page = watch(recorded(BRACCIO, tower(BRACCIO, 2), moved))
+    page = watch(watched_run("braccio", disks=2, true_rig=moved).page)
     alarm = [255, 107, 107, 255]
     assert not (pixels(page) == alarm).all(axis=-1).any()
     page.locator("#fault").click()
@@ -157,10 +158,10 @@ def test_only_a_run_that_solves_the_tower_ends_with_done(watch, cli, tmp_path, m
 
 
 def test_comma_steps_back_from_a_fault_at_which_time_stood_still(watch):
-    replay = Replay(BRACCIO, 1)
+    replay = Replay(BRACCIO)
     for time_s in 0.0, 0.04, 0.08, 0.08:
-        replay.record(Keyframe(time_s, rest_pose(BRACCIO), [(360.0, 0.0, 50.0)], made=0, move=None))
-    page = watch(replay.html(Fault(FaultCode.COLLISION, "A jaw hit a disk.")))
+        replay.record(Keyframe(time_s, rest_pose(BRACCIO), [(360.0, 0.0, 50.0)]))
+    page = watch(replay.html(idle_story(Fault(FaultCode.COLLISION, "A jaw hit a disk."))))
     page.locator("#fault").click()
     page.keyboard.press(",")
     expect(page.get_by_label("Time")).to_have_value("0.04")
@@ -177,3 +178,67 @@ def test_space_plays_and_pauses_whichever_control_was_used_last(watch):
     page.keyboard.press("Home")
     page.locator("#next").press("Enter")
     expect(page.locator("#count")).to_have_text("Move 1 of 3")
+
+
+SHOWN_AT = """times => times.map(time => {
+    const scrubber = document.getElementById("scrubber");
+    scrubber.value = time;
+    scrubber.dispatchEvent(new Event("input"));
+    const text = (id) => document.getElementById(id).innerText.trim();
+    return ["count", "disk", "words", "result", "incident"].map(text);
+})"""
+BROKEN_WORDS = """() => {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    const broken = [];
+    while (texts.nextNode()) {
+        for (const word of texts.currentNode.data.matchAll(/\\S+/g)) {
+            const range = new Range();
+            range.setStart(texts.currentNode, word.index);
+            range.setEnd(texts.currentNode, word.index + word[0].length);
+            const boxes = [...range.getClientRects()];
+            if (boxes.length > 1 || boxes.some(box => box.right > innerWidth)) broken.push(word[0]);
+        }
+    }
+    return broken;
+}"""
+
+
+@pytest.mark.parametrize(
+    ("rig", "options"),
+    [
+        ("braccio", {"disks": 3, "mishaps": 0.3, "seed": 2}),
+        ("braccio", {"disks": 2, "mishaps": 0.4, "seed": 3, "camera": "sim"}),
+        ("so101", {"disks": 2, "arm_seed": 2}),
+    ],
+    ids=["no sensor", "camera", "so101"],
+)
+def test_the_page_says_at_each_grip_what_the_simulator_did(watch, rig, options):
+    run = watched_run(rig, **options)
+    assert untruths(run) == []
+    grips = run.onlooker.grips
+    assert "missed" in [grip.result for grip in grips]
+    page = watch(run.page, 568, 320)
+
+    number = 1
+    shown = page.evaluate(SHOWN_AT, [grip.time_s + 0.1 for grip in grips])
+    for grip, (count, disk, words, result, told) in zip(grips, shown, strict=True):
+        assert count.startswith(f"Move {number} of ")
+        assert (disk, words) == (str(grip.disk), f"from {grip.source} to {grip.opened_at}")
+        assert result == {"made": "", "missed": "missed"}[grip.result]
+        is_mended = grip.result == "missed" and (rig == "so101" or "camera" in options)
+        assert (f"disk {grip.disk} at {grip.source} missed" in told) == is_mended
+        if grip.result == "made":
+            number += 1
+
+    if incidents := recording_in(run.page)["incidents"]:
+        page.keyboard.press("Home")
+        page.locator("#incident").click()
+        assert (pixels(page) == [255, 180, 84, 255]).all(axis=-1).any()
+        expect(page.locator("#marks i")).to_have_count(len(incidents))
+
+    page.keyboard.press("End")
+    picture = page.locator("canvas").bounding_box()
+    assert picture["width"] > 280
+    assert picture["height"] > 220
+    assert page.evaluate("document.documentElement.scrollHeight") == 320
+    assert page.evaluate(BROKEN_WORDS) == []

@@ -11,6 +11,7 @@ export const WOOD = [232, 205, 164];
 export const BRASS = [226, 184, 104];
 export const INK = "#151b28";
 export const ALARM = "#ff6b6b";
+export const CAUTION = "#ffb454";
 export const FOCUS = "#19e68c";
 export const FONT =
   '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif';

@@ -36,11 +36,24 @@ export class Recording {
   sceneAt(time) {
     const index = indexAt(this.times_s, time);
     const [from, to] = this.times_s.slice(index, index + 2);
-    if (to === undefined) return this.scenes[index];
-    return blend(this.scenes[index], this.scenes[index + 1], (time - from) / (to - from));
+    const mishaps_mm = this.incidentsAt(time).flatMap((incident) => incident.rings_mm);
+    const scene = { ...this.scenes[index], mishaps_mm };
+    if (to === undefined) return scene;
+    return blend(scene, this.scenes[index + 1], (time - from) / (to - from));
   }
 
-  /** Return the move in hand at a time, and the number of moves made before it. */
+  /** Return the incidents that are told at a time, the oldest first. */
+  incidentsAt(time) {
+    const isTold = ({ time_s, until_s }) => time_s <= time && time < (until_s ?? Infinity);
+    return this.incidents.filter(isTold);
+  }
+
+  /** Return the time of the next incident, or after the last that of the first. */
+  nextIncident(time) {
+    return (this.incidents.find((incident) => incident.time_s > time) ?? this.incidents[0]).time_s;
+  }
+
+  /** Return the caption for a time. */
   captionAt(time) {
     return this.captions[indexAt(this.captionTimes, time)];
   }

@@ -1,5 +1,6 @@
 // The replay page's controls.
 
+import { captionWords, counted, incidentSummary, isMishap } from "./captions.js";
 import { css, diskColour, diskInk } from "./palette.js";
 import { Recording } from "./recording.js";
 import { Stage } from "./stage.js";
@@ -11,11 +12,10 @@ const run = new Recording(JSON.parse(element("recording").textContent));
 const stage = new Stage(element("stage"), run.geometry);
 let time = run.start;
 let animation = null;
+let shownIncidents = null;
 
 /** Return seconds as minutes and seconds, such as "1:05". */
 const clock = (s) => `${Math.floor(s / 60)}:${String(Math.floor(s % 60)).padStart(2, "0")}`;
-/** Return a count with its noun, such as "1 move" or "3 moves". */
-const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 
 /** Show the run at a time, which is kept within the recording. */
 function seek(to) {
@@ -25,26 +25,39 @@ function seek(to) {
   element("clock").textContent = `${clock(time)} / ${clock(run.end)}`;
   element("scrubber").ariaValueText = element("clock").textContent;
   showCaption(run.captionAt(time));
+  showIncidents(run.incidentsAt(time));
 }
 
-/** Show the count of moves, and the move in hand if there is one. */
-function showCaption({ made, move }) {
-  element("count").textContent = move
-    ? `Move ${made + 1} of ${run.moves}`
-    : `${made} of ${counted(run.moves, "move")} made`;
-  element("disk").hidden = !move;
-  if (move) {
-    element("disk").textContent = move.disk;
-    element("disk").style.background = css(diskColour(move.disk));
-    element("disk").style.color = css(diskInk(move.disk));
-  }
-  element("words").textContent = move ? `from ${move.source} to ${move.target}` : idleWords(made);
+/** Show the count of moves, and what the arm is doing. */
+function showCaption(caption) {
+  const { count, disk, words, result } = captionWords(run, caption, time === run.end);
+  element("count").textContent = count;
+  element("words").textContent = words;
+  element("result").textContent = result ?? "";
+  element("disk").textContent = disk ?? "";
+  element("disk").hidden = !disk;
+  if (!disk) return;
+  element("disk").style.background = css(diskColour(disk));
+  element("disk").style.color = css(diskInk(disk));
 }
 
-/** Return the caption for when no move is in hand, and this many have been made. */
-function idleWords(made) {
-  if (made === run.moves) return run.solved ? "Done" : "Not solved";
-  return time === run.end ? "Stopped" : "Ready";
+/** Tell of these incidents, or with none say what the timeline has marked. */
+function showIncidents(incidents) {
+  const text = incidents.map((incident) => incident.text).join(" ") || incidentSummary(run);
+  if (text === shownIncidents) return;
+  shownIncidents = text;
+  writeUnbroken(element("incident"), text);
+  element("incident").classList.toggle("mishap", incidents.some(isMishap));
+}
+
+/** Fill an element with text, whose lines may end only at a space or at a path's slash. */
+function writeUnbroken(parent, text) {
+  const pieces = text.replaceAll("`", "").split(/( )|(?<=[/\\])/);
+  const unbroken = (word) => Object.assign(document.createElement("span"), { textContent: word });
+  const nodes = pieces
+    .filter(Boolean)
+    .flatMap((piece) => (piece === " " ? piece : [unbroken(piece), document.createElement("wbr")]));
+  parent.replaceChildren(...nodes);
 }
 
 /** Start or pause the playback. Starting at the end plays the run again. */
@@ -79,30 +92,43 @@ function changeSpeed(step) {
 /** Fill in the page's title, the facts under its heading, and any fault. */
 function describeRun() {
   const disks = counted(run.scenes[0].disks_mm.length, "disk");
-  const facts = [run.rig, disks, `${clock(run.end)} simulated`];
+  const facts = [run.rig, disks, `${run.end.toFixed(1)} ${run.time_unit}`];
   if (run.start >= 1) facts.push(`the first ${clock(run.start)} is left out`);
   element("facts").textContent = facts.join(" · ");
   document.title = `Tower of Hanoi replay: ${run.rig}, ${disks}`;
+  element("incident").hidden = !run.incidents.length;
   if (!run.fault) return;
   const [name, message] = element("fault").children;
   name.textContent = `${run.fault.code} at ${clock(run.end)}`;
-  message.textContent = run.fault.message;
+  writeUnbroken(message, run.fault.message);
   element("fault").hidden = false;
   element("moves").classList.add("faulted");
 }
 
-/** Set the scrubber's range, and draw a bar under it for each move, in its disk's colour. */
+/** Set the scrubber's range. Draw a bar under it for each move, and a mark for each incident. */
 function drawTimeline() {
   Object.assign(element("scrubber"), { min: run.start, max: run.end });
   const percent = (seconds) => `${(100 * seconds) / (run.end - run.start)}%`;
-  for (const { time_s, move } of run.captions.filter((each) => each.move)) {
+  for (const { time_s, move, result } of run.captions.filter((each) => each.result)) {
+    const from = Math.max(time_s, run.start);
     const bar = element("moves").appendChild(document.createElement("i"));
+    bar.dataset.result = result;
     Object.assign(bar.style, {
-      left: percent(time_s - run.start),
-      width: `max(1px, ${percent(run.nextMove(time_s) - time_s)} - 2px)`,
-      background: css(diskColour(move.disk)),
+      left: percent(from - run.start),
+      width: `max(1px, ${percent(run.nextMove(from) - from)} - 2px)`,
+      color: css(diskColour(move.disk)),
     });
   }
+  for (const incident of run.incidents) {
+    const mark = element("marks").appendChild(document.createElement("i"));
+    mark.classList.toggle("mishap", isMishap(incident));
+    mark.style.left = percent(incident.time_s - run.start);
+  }
+}
+
+/** Pause at the next incident, if the run has any. */
+function goToNextIncident() {
+  if (run.incidents.length) stopAt(run.nextIncident(time));
 }
 
 const KEYS = {
@@ -111,6 +137,8 @@ const KEYS = {
   ArrowRight: () => seek(run.nextMove(time)),
   ",": () => stopAt(run.keyframeAfter(time, -1)),
   ".": () => stopAt(run.keyframeAfter(time, 1)),
+  m: goToNextIncident,
+  M: goToNextIncident,
   Home: () => seek(run.start),
   End: () => stopAt(run.end),
   "-": () => changeSpeed(-1),
@@ -128,6 +156,7 @@ element("play").onclick = KEYS[" "];
 element("previous").onclick = KEYS.ArrowLeft;
 element("next").onclick = KEYS.ArrowRight;
 element("fault").onclick = KEYS.End;
+element("incident").onclick = goToNextIncident;
 element("scrubber").oninput = (event) => stopAt(event.target.valueAsNumber);
 
 describeRun();

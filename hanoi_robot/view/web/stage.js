@@ -4,7 +4,7 @@
 import { armSolids } from "./arm.js";
 import { Camera } from "./camera.js";
 import { backToFront } from "./order.js";
-import { ALARM, FOCUS, FONT, INK, setDiskColours } from "./palette.js";
+import { ALARM, CAUTION, FOCUS, FONT, INK, setDiskColours } from "./palette.js";
 import { blocks, towers } from "./puzzle.js";
 import { Ground, shadeDeck } from "./shadows.js";
 
@@ -51,7 +51,8 @@ export class Stage {
       if (solid.deck) shadeDeck(pen, camera, solid.deck, moving);
     }
     if (scene.focus) this.#ringFocus(pen, scene.focus);
-    if (scene.fault_mm) this.#markFault(pen, scene.fault_mm);
+    if (scene.fault_mm) this.#markTrouble(pen, scene.fault_mm, ALARM);
+    else for (const place of scene.mishaps_mm ?? []) this.#markTrouble(pen, place, CAUTION);
   }
 
   /** Stop following the canvas's size, so that another stage can use the canvas. */
@@ -83,15 +84,15 @@ export class Stage {
     pen.stroke();
   }
 
-  /** Draw a red ring round the place of a fault, with an exclamation mark at its upper right. */
-  #markFault(pen, place) {
+  /** Draw a ring round the place of a fault or a mishap, with an exclamation mark at its upper right. */
+  #markTrouble(pen, place, colour) {
     const [x, y] = this.camera.project(place);
     const radius = 0.85 * this.geometry.disks.diameters_mm.at(-1) * this.camera.pixelsPerMm(place);
     const badgeX = x + Math.SQRT1_2 * radius;
     const badgeY = y - Math.SQRT1_2 * radius;
     pen.save();
-    pen.strokeStyle = ALARM;
-    pen.fillStyle = `${ALARM}22`;
+    pen.strokeStyle = colour;
+    pen.fillStyle = `${colour}22`;
     pen.lineWidth = radius / 18;
     pen.beginPath();
     pen.arc(x, y, radius, 0, 2 * Math.PI);
@@ -99,7 +100,7 @@ export class Stage {
     pen.stroke();
     pen.beginPath();
     pen.arc(badgeX, badgeY, radius / 4, 0, 2 * Math.PI);
-    pen.fillStyle = ALARM;
+    pen.fillStyle = colour;
     pen.fill();
     pen.font = `800 ${0.38 * radius}px ${FONT}`;
     pen.textAlign = "center";
