@@ -1,4 +1,4 @@
-"""Judges a replay by what a simulator really did. The judge reads no event, belief or count."""
+"""Judges a replay by what a simulator really did, and by the moves that the run counted."""
 
 import json
 import math
@@ -43,7 +43,7 @@ class TrueGrip:
 
 
 class Onlooker:
-    """Watches the frames that reach a simulator, and the disks in it."""
+    """Watches the frames that reach a simulator, and its disks. It hears no event or belief."""
 
     def __init__(self, machine):
         self.grips = []
@@ -125,6 +125,8 @@ class WatchedRun:
     """For each time that the arm had help, the place of a disk that lay on no peg, or None."""
     checks: int
     """How many drift checks were reported."""
+    printed: list
+    """The number, the total and the move of each line that `run` would have printed."""
 
 
 def watched_run(rig, *, camera="none", mishaps=0.0, seed=0, disks=3, drift=False, **arm):
@@ -153,6 +155,10 @@ def watched_run(rig, *, camera="none", mishaps=0.0, seed=0, disks=3, drift=False
         progress = RunProgress(machine, count_moves(start, goal), 0.0)
         recorder = Recorder(machine, progress)
         onlooker = Onlooker(machine)
+        printed = []
+        controller.on_move.append(
+            lambda move: printed.append((progress.made, progress.total, move))
+        )
         strays_mm = []
         while not _solve(controller, goal) and len(strays_mm) < MOST_HELPS:
             scene = controller.tick()
@@ -164,7 +170,7 @@ def watched_run(rig, *, camera="none", mishaps=0.0, seed=0, disks=3, drift=False
             progress.replan(count_moves(scene.arrangement, goal))
             controller.call(ask.Clear())
         world = machine.simulator.world()
-        return WatchedRun(recorder.page(goal), onlooker, world, strays_mm, len(reports))
+        return WatchedRun(recorder.page(goal), onlooker, world, strays_mm, len(reports), printed)
 
 
 def _solve(controller, goal):
@@ -220,8 +226,11 @@ def _of_moves(said, run):
         allowed = [grip.result] if grip.result else ["unfinished", "missed", "failed", "made"]
         if caption["result"] not in allowed + (["unconfirmed"] if restacked else []):
             yield f"{caption} has another result than {grip}"
+    made = [each for each in named if each["result"] == "made"]
+    lines = [(c["made"] + 1, c["total"] or said["moves"], tuple(c["move"].values())) for c in made]
+    if lines != run.printed:
+        yield f"the moves {lines} are not those that the run printed, {run.printed}"
     for caption in said["captions"]:
-        made = [each for each in named if each["result"] == "made"]
         before = sum(each["time_s"] < caption["time_s"] for each in made)
         if caption["made"] != before:
             yield f"{caption} comes after {before} moves"

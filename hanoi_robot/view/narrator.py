@@ -57,7 +57,7 @@ class Narrator:
             solved,
             fault,
             fault_place(self._machine.drawn_rig, self._machine.controller.scene),
-            self._machine.arm.backend.time_unit,
+            simulated=self._machine.simulator is not None,
         )
 
     # Captions.
@@ -144,18 +144,20 @@ class Narrator:
             self._incidents.append(miss)
 
     def _note_rearranged(self, news: events.Rearranged) -> None:
-        """Mark the disks that were found on other pegs, at the time when they were."""
+        """Mark each peg on which a disk has been found that should be elsewhere."""
         self._gripped = None
         self._end_plan()
         rig = self._machine.drawn_rig
-        rings_mm = [stacked_place(rig, news.seen, disk) for disk in news.disks]
+        highest = {news.seen.peg_of(disk): disk for disk in reversed(news.disks)}
+        rings_mm = [stacked_place(rig, news.seen, disk) for disk in highest.values()]
         self._add(IncidentKind.MOVED, str(news), rings_mm)
 
     def _note_fault(self, fault: Fault) -> None:
         """Blame a mishap on the move that caused it, and keep the fault in case it is cleared."""
         self._end_plan()
         now_s = self._progress.robot_s
-        self._uncleared = Incident(now_s, IncidentKind.FAULT, f"{fault.code}: {fault.message}")
+        text = f"The run went on after the fault {fault.code}: {fault.message}"
+        self._uncleared = Incident(now_s, IncidentKind.FAULT, text)
         if fault.code.position_known:
             return
         current = self._captions[-1]

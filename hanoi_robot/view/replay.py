@@ -117,7 +117,7 @@ def _story_json(story: Story, start_s: float) -> Json:
     return {
         "moves": story.moves,
         "solved": story.solved,
-        "time_unit": story.time_unit,
+        "simulated": story.simulated,
         "captions": captions,
         "incidents": incidents,
         "fault": vars(story.fault) | {"at_mm": at_mm} if story.fault else None,

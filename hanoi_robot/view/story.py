@@ -83,4 +83,5 @@ class Story:
     fault: Fault | None = None
     """What ended the run, at its last moment."""
     fault_mm: DiskPlace | None = None
-    time_unit: str = "simulated seconds"
+    simulated: bool = True
+    """If not, the pictures show what was intended and believed."""

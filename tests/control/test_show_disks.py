@@ -1,5 +1,7 @@
 """A simulated run lays out a puzzle of its own, and the show gets its disks back."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from hanoi_robot import Arrangement, open_robot
@@ -8,14 +10,16 @@ from hanoi_robot.control.assembly import RealMachine, assemble
 from hanoi_robot.control.belief import Belief
 from hanoi_robot.control.requests import Correct
 from hanoi_robot.drivers.clock import ManualClock
+from hanoi_robot.exhibit.launcher import ShowLauncher
 
 ARM = choose_arm("braccio")
 
 
 def show_starts_with():
     """Return the stacks that a show's simulator has, once sure that it believes the same."""
-    with assemble(ARM, clock=ManualClock(), for_show=True) as machine:
-        scene = machine.controller.scene
+    with ExitStack() as resources:
+        show = ShowLauncher(ARM, clock=ManualClock()).attempt(resources)
+        scene = show.machine.controller.scene
         assert scene.arrangement.to_dict() == scene.stacks
         return str(scene.arrangement)
 

@@ -150,7 +150,10 @@ def test_a_stop_that_was_cleared_and_a_rest_for_cooling_are_each_told_once(machi
     for _ in range(2):
         script.show(cooling="The elbow is hot.")
     told = [incident.text for incident in script.story().incidents]
-    assert told == ["stopped: It was told to stop.", "The elbow is hot."]
+    assert told == [
+        "The run went on after the fault stopped: It was told to stop.",
+        "The elbow is hot.",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ function showIncidents(incidents) {
 
 /** Fill an element with text, whose lines may end only at a space or at a path's slash. */
 function writeUnbroken(parent, text) {
-  const pieces = text.replaceAll("`", "").split(/( )|(?<=[/\\])/);
+  const pieces = text.replaceAll("`", "").split(/( )|(?<=\S[/\\])/);
   const unbroken = (word) => Object.assign(document.createElement("span"), { textContent: word });
   const nodes = pieces
     .filter(Boolean)
@@ -92,7 +92,7 @@ function changeSpeed(step) {
 /** Fill in the page's title, the facts under its heading, and any fault. */
 function describeRun() {
   const disks = counted(run.scenes[0].disks_mm.length, "disk");
-  const facts = [run.rig, disks, `${run.end.toFixed(1)} ${run.time_unit}`];
+  const facts = [run.rig, disks, `${clock(run.end)} ${run.simulated ? "simulated" : "as intended"}`];
   if (run.start >= 1) facts.push(`the first ${clock(run.start)} is left out`);
   element("facts").textContent = facts.join(" · ");
   document.title = `Tower of Hanoi replay: ${run.rig}, ${disks}`;
