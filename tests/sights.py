@@ -30,6 +30,8 @@ def braccio_reader(*_):
 class WorldReader:
     """Stands in for a `PictureReader`, and reads a simulator's `World` exactly."""
 
+    paints = ()
+
     def __init__(self, *_):
         self.scenery_mm = None
 
