@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 
@@ -45,3 +45,25 @@ def test_hours_after_boot_ignore_the_date():
     assert is_open(settings, calendar)
     clock.sleep(2)
     assert (is_open(settings, calendar), next_opening(settings, calendar)) == (False, None)
+
+
+@pytest.mark.parametrize(
+    ("settings", "now", "open_now", "opens"),
+    [
+        (DAYTIME, "03 12:00", True, "17 09:00"),  # The 16th is a Monday.
+        (DAYTIME, "04 12:00", False, "17 09:00"),
+        (EVENING, "04 01:00", True, "17 18:00"),
+        (EVENING, "16 01:00", False, "17 18:00"),
+        (Settings(), "03 23:57", True, None),
+        (Settings(), "03 23:58", False, "16 00:00"),
+        (Settings(), "15 23:59", False, "16 00:00"),
+        (Settings(), "16 00:00", True, None),
+        (Settings(hours="after_boot"), "04 12:00", True, None),
+    ],
+)
+def test_closed_from_the_4th_to_the_15th(settings, now, open_now, opens):
+    dates = tuple(date(2026, 3, day) for day in range(4, 16))
+    settings = settings.model_copy(update={"closed_dates": dates})
+    calendar = ClockCalendar(ManualClock(), datetime.fromisoformat(f"2026-03-{now}"))
+    opening = next_opening(settings, calendar)
+    assert (is_open(settings, calendar), opening and f"{opening:%d %H:%M}") == (open_now, opens)

@@ -7,8 +7,7 @@ from testbed.exhibit.claims import disagreements
 from testbed.exhibit.fingers import button, click, enter, press, sees, sign_in
 from testbed.exhibit.hall import THREE_DISKS
 from testbed.exhibit.recorded import add_history, drift_record
-from tests.exhibit.browser.test_screens import AUDIT
-from tests.exhibit.browser.tour import SIZES
+from tests.exhibit.browser.test_screens import AUDIT, SIZES
 from tests.exhibit.clients import staff
 
 

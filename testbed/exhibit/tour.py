@@ -1,14 +1,7 @@
-"""A walk through every screen. To look at them: `python -m tests.exhibit.browser.tour FOLDER`."""
+"""A walk through the screens of a live exhibit that has no camera."""
 
-import os
-import shutil
-import sys
-import tempfile
-from pathlib import Path
+from playwright.sync_api import expect
 
-from playwright.sync_api import expect, sync_playwright
-
-from testbed.browser import QUIET
 from testbed.exhibit.fingers import (
     FAST,
     begin,
@@ -21,14 +14,6 @@ from testbed.exhibit.fingers import (
     tap,
     way_home,
 )
-from testbed.exhibit.freezable import FreezableExhibit
-
-SIZES = {
-    "wide": {"width": 1920, "height": 1080},
-    "tall": {"width": 1080, "height": 1920},
-    "phone": {"width": 320, "height": 568},
-    "phone-turned": {"width": 740, "height": 360},
-}
 
 
 def tour(page, exhibit):
@@ -39,15 +24,6 @@ def tour(page, exhibit):
             exhibit.pace = 0
             yield name
             exhibit.pace = pace
-
-
-def views(page, sizes):
-    """Yield each size and language in turn. The page is left in English."""
-    for size in sizes:
-        page.set_viewport_size(SIZES[size])
-        for language in "en", "zh":
-            yield f"{size}-{language}"
-            page.evaluate("document.querySelector('#bar [lang]').click()")
 
 
 def watching(page, exhibit):
@@ -169,22 +145,3 @@ def idling(page, exhibit):
     exhibit.stop()
     sees(page, "Looking for the robot")
     yield "offline"
-
-
-def photograph(folder, sizes):
-    with (
-        FreezableExhibit(pace=0, disks=5, patient=True) as exhibit,
-        sync_playwright() as playwright,
-    ):
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(reduced_motion="reduce")
-        page.on("pageerror", lambda error: print(error.stack))
-        page.goto(exhibit.url)
-        for number, name in enumerate(tour(page, exhibit)):
-            for view in views(page, sizes):
-                page.screenshot(path=folder / f"{view}-{number:02}-{name}.png")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as os.environ["HANOI_ROBOT_STATE_DIR"]:
-        photograph(Path(sys.argv[1]), sys.argv[2:] or SIZES)

@@ -1,5 +1,5 @@
 // Returns what is wrong with the screen as it stands: contrast below WCAG AA, touch targets under
-// 44 pixels, controls without a name, and text that does not fit.
+// 44 pixels, controls without a name, and text that does not fit, is cut off or breaks in a word.
 
 () => {
   const faults = [];
@@ -42,9 +42,35 @@
     if (!control.ariaLabel && !(label ?? control).textContent.trim()) blame(control, "no name");
   }
 
-  for (const element of shown("html, #panel, button, h1, h2, .move, .figure")) {
+  for (const element of shown("html, #panel, button, h1, h2, .move, .simulated, .figure")) {
     if (element.scrollWidth > element.clientWidth + 1) blame(element, "too wide");
   }
+
+  const range = new Range();
+  for (const element of shown("body :not(option, textarea)").filter(hasText)) {
+    for (const node of [...element.childNodes].filter((each) => each instanceof Text)) {
+      // A line may end anywhere in Chinese or Japanese, and in a web address or a huge number.
+      for (const word of node.data.matchAll(/[\p{Script=Latin}’]{2,}/gu)) {
+        range.setStart(node, word.index);
+        range.setEnd(node, word.index + word[0].length);
+        if (range.getClientRects().length > 1) blame(element, `broken word ${word[0]}`);
+      }
+    }
+  }
+
+  const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+  for (const list of shown("select")) {
+    const { fontSize, fontFamily, paddingLeft, paddingRight } = getComputedStyle(list);
+    const room = list.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight);
+    ruler.font = `${fontSize} ${fontFamily}`;
+    for (const option of list.options) {
+      if (ruler.measureText(option.text).width > room + 1) blame(option, "cut off");
+    }
+  }
+  for (const control of shown("button:not(.peg)")) {
+    if (control.scrollHeight > control.clientHeight + 2) blame(control, "spills over");
+  }
+
   // Only reading matter and the staff's sheets may scroll.
   const fixed = "html, h1, .why, body:not([data-screen=story], [data-screen=staff]) #panel";
   for (const element of shown(fixed)) {
