@@ -63,9 +63,8 @@
     const { fontSize, fontFamily, paddingLeft, paddingRight } = getComputedStyle(list);
     const room = list.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight);
     ruler.font = `${fontSize} ${fontFamily}`;
-    for (const option of list.options) {
-      if (ruler.measureText(option.text).width > room + 1) blame(option, "cut off");
-    }
+    const cut = [...list.options].find(({ text }) => ruler.measureText(text).width > room + 1);
+    if (cut) blame(cut, "cut off");
   }
   for (const control of shown("button:not(.peg)")) {
     if (control.scrollHeight > control.clientHeight + 2) blame(control, "spills over");
