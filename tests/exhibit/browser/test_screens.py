@@ -1,7 +1,5 @@
 """A slice of `benchmarks.exhibit_languages`."""
 
-from itertools import cycle
-
 from testbed.exhibit.fingers import expected, hide_picture
 from testbed.exhibit.freezable import FreezableExhibit
 from testbed.exhibit.stills import AUDIT, LANGUAGES, SIZES, show, staged_stills, take_stills
@@ -9,16 +7,15 @@ from testbed.exhibit.stills import AUDIT, LANGUAGES, SIZES, show, staged_stills,
 
 def test_every_screen_is_legible_and_fits_in_one_language_after_another(browse):
     faults = []
-    languages = cycle(LANGUAGES)
     with FreezableExhibit(pace=0, disks=5, patient=True) as exhibit:
         page = browse(exhibit.url, 720, 540, reduced_motion="reduce", device_scale_factor=0.5)
         hide_picture(page)
         toured = take_stills(page, exhibit)
-        for size, viewport in SIZES.items():
+        for first, (size, viewport) in enumerate(SIZES.items()):
             page.set_viewport_size(viewport)
             stills = toured | staged_stills(toured) if size == "kiosk" else toured
-            for name, still in stills.items():
-                found = show(page, still, [next(languages)])
+            for number, (name, still) in enumerate(stills.items(), start=first):
+                found = show(page, still, [LANGUAGES[number % len(LANGUAGES)]])
                 faults += [f"{size}, {name}, {fault}" for fault in found]
         page.close()
     expected(page, "ERR_CONNECTION")
