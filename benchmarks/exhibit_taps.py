@@ -1,7 +1,7 @@
 """Random visitors and staff double-tap every control of the exhibit's page, in Chromium.
 
-No second tap may send a command, other than pause or stop, or say that the arm is held. After each
-pair the show's time stands still, and what the screen claims is compared with the API.
+No second tap may say that the arm is held, or send a command that does more than still it. After
+each pair the show's time stands still, and what the screen claims is compared with the API.
 
 python -m benchmarks.exhibit_taps [--seconds S] [--seed N]
 """
@@ -29,7 +29,7 @@ SIZES = (320, 568), (740, 360), (720, 540), (1280, 720)
 TROUBLES = "collision", "stop_switch", "rest", "closing", "check"
 BRISK = Timeouts(pause_s=20, idle_s=25, result_s=20, turn_s=70)
 CONTROLS = "button:not([aria-disabled]), label.sure"
-HARMLESS = {"/api/v1/pause", "/api/v1/staff/stop"}
+HARMLESS = {"/api/v1/pause", "/api/v1/staff/stop", "/api/v1/staff/doubt_disks"}
 PAIRS_A_VISIT = 20
 
 SPY = """() => {

@@ -1,6 +1,7 @@
 """Cameras for tests: one that is taught only once, and one that needs no pictures at all."""
 
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -27,6 +28,12 @@ def braccio_reader(*_):
     return PictureReader(taught.view, taught.paints, taught.background, taught.thumbnail)
 
 
+@dataclass
+class WorldReading:
+    observation: Observation
+    visitor_mm: tuple | None = None
+
+
 class WorldReader:
     """Stands in for a `PictureReader`, and reads a simulator's `World` exactly."""
 
@@ -46,7 +53,7 @@ class WorldReader:
             seen = Observation(None, Doubt.DISK_MISSING, text, missing[0], intruder)
         else:
             seen = Observation(Arrangement.from_dict(world.stacks), intruder=intruder)
-        return SimpleNamespace(observation=seen, visitor_mm=world.visitor_mm)
+        return WorldReading(seen, world.visitor_mm)
 
     def accept_as_scenery(self, reading):
         self.scenery_mm = reading.visitor_mm

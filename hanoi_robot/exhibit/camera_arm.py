@@ -1,17 +1,35 @@
 """The show's arm when it has a camera: it looks before it wakes, and confirms the disks itself."""
 
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
 from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.drift_watch import DriftWatch
 from hanoi_robot.control.observers import SCENERY_S, CameraObserver
+from hanoi_robot.control.observers.observer import has_disk_amiss
 from hanoi_robot.control.scene import ArmState
 from hanoi_robot.exhibit.show_arm import QueuedMove, ShowArm
 from hanoi_robot.exhibit.statistics import Statistics
+from hanoi_robot.vision.observation import Doubt, Observation
+
+if TYPE_CHECKING:
+    from hanoi_robot.vision.reader import PictureReading
 
 HELD_UP_S = 2.0
 """An arm that lies parked this long in mid-job is waiting for a view."""
 WAKING_PATIENCE_S = SCENERY_S + 2
 STALE_VIEW_S = 2.0
+AT_WORK = "The arm is at work, and may hold or hide a disk."
+
+
+class CameraView(NamedTuple):
+    """The latest picture that was read, as a person should be shown it."""
+
+    reading: "PictureReading"
+    arm_at_work: bool
+    """Whether the arm was under power and away from rest. The reading then blames no disk."""
 
 
 class CameraArm(ShowArm):
@@ -21,6 +39,7 @@ class CameraArm(ShowArm):
     _look: ask.Answer | None = None
     _waking_look: ask.Answer | None = None
     _pictures_read = 0
+    _last_at_work_s = -math.inf
 
     def __init__(
         self, machine: Machine, statistics: Statistics, camera: CameraObserver, drift: DriftWatch
@@ -65,6 +84,29 @@ class CameraArm(ShowArm):
         carrying_s = 2 * self.seconds_per_move if may_carry else 0.0
         return self._controller.clock.now() - self._last_picture_s < STALE_VIEW_S + carrying_s
 
+    @property
+    def view(self) -> CameraView | None:
+        """The latest reading, or None if there has been none.
+
+        Like the controller, it takes a disk for missing or misplaced only with the arm out of the
+        way. Any other time, that would send staff to reach for a disk that the arm is carrying.
+        """
+        reading = self.camera.reading
+        if reading is None:
+            return None
+        seen = reading.observation
+        at_work = self._is_at_work or seen.time_s <= self._last_at_work_s
+        if at_work and (has_disk_amiss(seen) or seen.reason is Doubt.HIDDEN):
+            excused = Observation(message=AT_WORK, intruder=seen.intruder)
+            found = {disk: fit for disk, fit in reading.disks.items() if fit.is_good}
+            reading = replace(reading, observation=excused, disks=found)
+        return CameraView(reading, at_work)
+
+    @property
+    def _is_at_work(self) -> bool:
+        """Whether the arm is under power, and away from its rest pose."""
+        return self.scene.energised and not self.scene.belief.parked
+
     def require_camera(self) -> "CameraArm":
         """Return this arm, since it has a camera."""
         return self
@@ -75,6 +117,8 @@ class CameraArm(ShowArm):
         lies_in_mid_job = self.scene.state is ArmState.MOVING and self.scene.belief.parked
         is_held_up = lies_in_mid_job and not self.drift.activity  # A check plans while parked.
         self.waited_for_view_s = self.waited_for_view_s + seconds if is_held_up else 0.0
+        if self._is_at_work:
+            self._last_at_work_s = self._controller.clock.now()
         if self.scene.camera and self.scene.camera.looks != self._pictures_read:
             self._pictures_read = self.scene.camera.looks
             self._last_picture_s = self._controller.clock.now()

@@ -164,6 +164,14 @@ class TurnState(ResponseModel):
     """Why the camera turned down the latest Go."""
 
 
+class SimulatedTable(ResponseModel):
+    """Where a simulator's disks truly are, whatever is believed."""
+
+    stacks: Stacks
+    loose: list[int]
+    """The disks that are on no peg: dropped, or still in the hand."""
+
+
 class ShowState(ResponseModel):
     """All that a visitor's screen shows, apart from the drawing."""
 
@@ -200,6 +208,8 @@ class ShowState(ResponseModel):
     """Whether such a check is what has put the show out of order."""
     can_stack: bool
     """Whether the supervised mode is on offer."""
+    simulated_table: SimulatedTable | None = None
+    """What a finger may rearrange. Null on a real arm, and while the servos may be on."""
     watch_only: bool = False
     """Whether this screen is refused pauses and turns."""
 
@@ -272,6 +282,8 @@ class CameraReport(ResponseModel):
     """What is wrong with the latest picture. With `no_picture`, the view is old or missing."""
     checking: bool
     """Whether the arm is checking itself. It may hide the disks then, which is no `problem`."""
+    working: bool
+    """Whether the picture is of the arm at work. A disk that it holds or hides is no `problem`."""
     retries: dict[str, int]
     """The grips that missed at each peg, since the program started."""
     advice: str | None

@@ -3,7 +3,7 @@
 import json
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -12,6 +12,7 @@ from hanoi_robot.exhibit.reteaching import Reteaching
 from hanoi_robot.exhibit.schemas import Health, ShowState, StaffStatus
 from hanoi_robot.exhibit.settings import SettingsStore
 from hanoi_robot.exhibit.statistics import Statistics
+from hanoi_robot.planner.colours import Colour
 from hanoi_robot.rig import Rig
 from hanoi_robot.web.errors import ApiErrorCode
 
@@ -38,10 +39,15 @@ class ExhibitService(ABC):
     ended = False
 
     def __init__(
-        self, drawn_rig: Rig, settings_store: SettingsStore, statistics: Statistics
+        self,
+        drawn_rig: Rig,
+        disk_colours: Sequence[Colour],
+        settings_store: SettingsStore,
+        statistics: Statistics,
     ) -> None:
         """Keep what the routes read, and pick a new boot id. The screens draw `drawn_rig`."""
         self.drawn_rig = drawn_rig
+        self.disk_colours = disk_colours
         self.settings_store = settings_store
         self.statistics = statistics
         self.boot_id = secrets.token_hex(4)

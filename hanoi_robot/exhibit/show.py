@@ -8,11 +8,12 @@ from hanoi_robot.control import requests as ask
 from hanoi_robot.control.assembly import Machine
 from hanoi_robot.control.scene import ArmState
 from hanoi_robot.control.start_up import StartCheck
-from hanoi_robot.errors import Fault, InputError
+from hanoi_robot.errors import FaultCode, InputError
 from hanoi_robot.exhibit.arm_policies import open_settings, policy_for
 from hanoi_robot.exhibit.camera_arm import HELD_UP_S, create_show_arm
 from hanoi_robot.exhibit.drift_errand import DriftErrand
 from hanoi_robot.exhibit.drift_reporter import DriftReporter
+from hanoi_robot.exhibit.hands import hands_for
 from hanoi_robot.exhibit.opening_hours import Calendar, is_open, show_day
 from hanoi_robot.exhibit.schemas import ErrandStage, ShowStatus, WaitReason
 from hanoi_robot.exhibit.settings import Settings
@@ -77,7 +78,7 @@ class Show:
     """Whether the program has been told to end, so that the arm must park."""
     disks_checked_since_start = False
     _tower_displayed_s = 0.0
-    _last_fault: Fault | None = None
+    _last_fault: FaultCode | None = None
     _last_status: ShowStatus | None = None
 
     def __init__(
@@ -98,6 +99,7 @@ class Show:
         self.policy = policy_for(machine.arm)
         self.statistics = Statistics(machine.folder, calendar)
         self.arm = create_show_arm(machine, self.statistics)
+        self.hands = hands_for(machine)
         self.drift_reporter = DriftReporter(machine.drift, calendar)
         self.settings_store = open_settings(machine.arm, can_stack=self.arm.sees_disks)
         self.rest_timer = RestTimer()
@@ -113,9 +115,14 @@ class Show:
 
     @property
     def status(self) -> ShowStatus:
-        """The show's overall condition. A fault outranks closing, which outranks a wait or rest."""
+        """The show's overall condition. A fault outranks closing, which outranks a wait or rest.
+
+        But a show is never closed while only staff can get its servos off.
+        """
         if self.arm.scene.fault:
             return ShowStatus.OUT_OF_ORDER
+        if self._holds_until_staff_come:
+            return ShowStatus.WAITING
         if self.ending or not self.in_opening_hours:
             return ShowStatus.CLOSED
         if self.wait_reason:
@@ -172,6 +179,8 @@ class Show:
         now_s = self.machine.controller.clock.now()
         seconds = now_s - self._ticked_s
         self._ticked_s = now_s
+        if self.turn and self.turn.wants_arm_to_halt:
+            self.arm.withdraw_moves()
         self.arm.tick(seconds)
         self._check_hours()
         self.rest_timer.tick(seconds, self.settings, energised=not self.arm.is_off)
@@ -220,6 +229,12 @@ class Show:
     def _fault_just_cleared(self) -> bool:
         """Whether staff have cleared a fault but not yet started, and so may be holding the arm."""
         return self.wait_reason is WaitReason.FAULT and not (self.arm.scene.fault or self.ending)
+
+    @property
+    def _holds_until_staff_come(self) -> bool:
+        """Whether the servos may be on, and the show is not going to park the arm by itself."""
+        is_stranded = self._fault_just_cleared or self.arm.was_left_unparked
+        return self.wait_reason is not None and is_stranded and self.arm.scene.belief.powered
 
     def _wait_for_settings(self) -> WaitReason | None:
         """Return why the settings keep a new show waiting for staff, or None if they do not."""
@@ -276,7 +291,10 @@ class Show:
             self.end_turn()  # Before it can energise the arm.
         if self.turn:
             table = self.arm.scene.arrangement
+            was_preparing = self.turn.phase is TurnPhase.PREPARING
             self.turn.tick(seconds, table, arm_idle=not self.arm.queue, arm_checking=self.checking)
+            if was_preparing and self.turn.phase is not TurnPhase.PREPARING:
+                self.arm.job = None  # The moves that built the tower are no part of the game.
             if self.turn.expired:
                 self.end_turn()
 
@@ -286,11 +304,11 @@ class Show:
         if fault:
             self.wait_reason = WaitReason.FAULT
             self.cancel_errand()
-            if fault != self._last_fault:
+            if fault.code is not self._last_fault:
                 self.statistics.record_fault(fault)
         elif not (self.wait_reason or self.mid_turn) and self.disk_check_due():
             self.wait_reason = WaitReason.CHECK
-        self._last_fault = fault
+        self._last_fault = fault.code if fault else None
         if fault or self._fault_just_cleared:  # The pause must not promise that the arm goes on.
             self.pause_left_s = None
         if self.status is not self._last_status:

@@ -49,7 +49,7 @@ class QueuedMove(NamedTuple):
 class ShowArm:
     """Gives the controller one move at a time, each as the one before is gripped.
 
-    That is early enough to leave no gap, and late enough that a change of plan withdraws nothing.
+    That is early enough to leave no gap, and late enough that a change of plan wastes little.
     """
 
     sees_disks = False
@@ -83,9 +83,22 @@ class ShowArm:
         return self.queue[-1].after if self.queue else self.scene.arrangement
 
     @property
+    def arrangement_once_set_down(self) -> Arrangement:
+        """Where the disks will be once the hand has set down any that it holds."""
+        scene = self.scene
+        if scene.move and scene.held:
+            return scene.arrangement.after(scene.move)
+        return scene.arrangement
+
+    @property
     def is_off(self) -> bool:
         """Whether the servos are known to be off, and are not about to start."""
         return not self.scene.belief.powered and self._energising is None
+
+    @property
+    def was_left_unparked(self) -> bool:
+        """Whether the arm is away from its rest pose, and this process is not driving it."""
+        return not (self.scene.energised or self.scene.belief.parked)
 
     @property
     def is_parking(self) -> bool:
@@ -157,9 +170,9 @@ class ShowArm:
         """Ask the controller to switch the servos on, unless that is under way already."""
         self._energising = self._energising or self.post(ask.Energise())
 
-    def mark_disks_unknown(self) -> None:
+    def mark_disks_unknown(self) -> ask.Answer:
         """Record in the journal that the disks' places are unknown, so no restart wakes the arm."""
-        self.post(ask.Correct(None, "the exhibit"))
+        return self.post(ask.Correct(None, "the exhibit"))
 
     def park(self) -> None:
         """Have the arm finish the queued moves, go to its rest pose and switch the servos off."""
@@ -170,6 +183,15 @@ class ShowArm:
             self._parking = self.post(ask.Park(release=True))
         elif self.scene.belief.parked and not self._energising:
             self._parking = self.post(ask.PowerOff())  # An earlier process left it powered.
+
+    def withdraw_moves(self) -> None:
+        """Have the next tick drop each queued move whose disk is not gripped yet.
+
+        A drift check runs as a part of the move that it holds up, and is left to finish first.
+        """
+        if not self.is_checking:
+            for queued in self.queue:
+                self.post(ask.Withdraw(queued.answer))
 
     def queue_visitor_move(self, move: Move) -> None:
         """Queue a move that a visitor chose, and drop the arm's own goal."""

@@ -36,12 +36,15 @@ class ShowRunner(ExhibitService):
 
     def __init__(self, show: Show, notifier: Notifier | None = None) -> None:
         """Prepare to run `show`. Pass a standby's `notifier` to carry on from its alerts."""
-        super().__init__(show.machine.drawn_rig, show.settings_store, show.statistics)
+        machine = show.machine
+        super().__init__(
+            machine.drawn_rig, machine.disk_colours, show.settings_store, show.statistics
+        )
         self.show = show
         self.visitors = VisitorControls(show)
         self.staff = StaffControls(show)
         self.monitor = HealthMonitor(show, notifier or Notifier(show.calendar))
-        self._clock = show.machine.controller.clock
+        self._clock = machine.controller.clock
         self._commands: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self._publish(status_reports.show_state(show, self.boot_id), self._draw_scene())
 
@@ -128,10 +131,9 @@ class ShowRunner(ExhibitService):
     @property
     def _should_return(self) -> bool:
         """Whether `run` is done: it was aborted, or is ending and the arm is off or cannot park."""
-        scene = self.show.arm.scene
-        was_left_unparked = not (scene.energised or scene.belief.parked)  # By an earlier process.
-        is_stuck = scene.fault is not None and not self.is_holding_on
-        nothing_to_park = self.show.arm.is_off or was_left_unparked or is_stuck
+        arm = self.show.arm
+        is_stuck = arm.scene.fault is not None and not self.is_holding_on
+        nothing_to_park = arm.is_off or arm.was_left_unparked or is_stuck
         return self._aborted or (self.show.ending and nothing_to_park)
 
     def _draw_scene(self) -> dict[str, Any]:

@@ -125,7 +125,23 @@ class StaffControls:
 
     def rest(self) -> ask.Answer:
         """Record the staff's word that the limp arm lies in its rest pose."""
-        return self._track(self._post_step(RecoveryStep.LAY_AT_REST), self._on_arm_checked)
+        answer = self._post_step(RecoveryStep.LAY_AT_REST)
+        self._show.hands.lay_arm_at_rest()
+        return self._track(answer, self._on_arm_checked)
+
+    def doubt_disks(self) -> ask.Answer:
+        """Record that staff are changing the disks, so that `start` waits until they are confirmed.
+
+        The journal has it, so that holds on every screen and after a restart.
+        """
+        self._require(StaffAction.DISKS)
+        return self._track(self._arm.mark_disks_unknown())
+
+    def put_disk(self, disk: int, peg: str) -> ask.Answer:
+        """Move a simulated disk as a hand would. The disks must then be confirmed."""
+        self._require(StaffAction.DISKS)
+        self._show.hands.put_disk(disk, peg)
+        return self._track(self._arm.mark_disks_unknown())
 
     def set_disks(self, arrangement: Arrangement) -> ask.Answer:
         """Record the staff's word on where the disks are, and so how many. Any turn ends."""

@@ -10,6 +10,7 @@ from typing import NoReturn
 from hanoi_robot.backends.choice import ArmChoice
 from hanoi_robot.control.assembly import machine_class
 from hanoi_robot.control.belief import Belief
+from hanoi_robot.control.disk_colours import stored_colours
 from hanoi_robot.control.journal import JournalError, initial_belief, recall
 from hanoi_robot.control.scene import believed_world
 from hanoi_robot.errors import FaultyPart
@@ -59,7 +60,8 @@ class Standby(ExhibitService):
         arm = launcher.arm
         self._policy = policy_for(arm)
         settings_store = open_settings(arm, can_stack=False)
-        super().__init__(arm.rig, settings_store, Statistics(arm.folder, launcher.calendar))
+        statistics = Statistics(arm.folder, launcher.calendar)
+        super().__init__(arm.rig, stored_colours(arm), settings_store, statistics)
         self.notifier = Notifier(launcher.calendar)
         self.obstacle = obstacle
         self._launcher = launcher

@@ -31,9 +31,11 @@ def show_state(show: Show, boot_id: str) -> ShowState:
     arm = show.arm
     unconfirmed = arm.unconfirmed_move
     current = next((each for each in arm.queue if each is not unconfirmed), None)
-    job = current.job if current else arm.job
+    # A move that is left over from an earlier goal has no number and no reason any more.
+    job = None if current and current.job is not arm.job else arm.job
     checking = show.checking
     under_way = None if checking and not arm.scene.move else current
+    why = under_way.why if under_way and job else None
     moves_made = job.made if job else 0
     if job and unconfirmed and unconfirmed.job is job:
         moves_made += 1
@@ -57,7 +59,7 @@ def show_state(show: Show, boot_id: str) -> ShowState:
         arrangement=arm.scene.arrangement.to_dict(),
         goal=job.goal.to_dict() if job else None,
         move=DiskMove.of(under_way.move) if under_way else None,
-        why=MovePurpose.model_validate(under_way.why) if under_way and under_way.why else None,
+        why=MovePurpose.model_validate(why) if why else None,
         moves_made=moves_made,
         moves_total=job.total if job else 0,
         seconds_per_move=round(arm.seconds_per_move, 2),
@@ -66,6 +68,7 @@ def show_state(show: Show, boot_id: str) -> ShowState:
         checking=checking,
         check_failed=arm.scene.fault is not None and arm.scene.fault.code is FaultCode.DRIFT,
         can_stack=show.offers_stacking,
+        simulated_table=show.hands.table if arm.is_off else None,
     )
 
 

@@ -11,8 +11,11 @@ from hanoi_robot.vision.observation import Observation
 from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 COUNTDOWN_S = 3
-MAX_MOVES_AHEAD = 3
-"""How far the board on the screen may run ahead of the arm, however fast a child taps."""
+MAX_MOVES_AHEAD = 40
+"""How far the board on the screen may run ahead of the arm: over a whole game of five disks.
+
+It is bounded because a solved game has no time limit, and keeps the arm until that has caught up.
+"""
 TurnResult = Literal["solved", "helped", "built", "rearranged", "unseen"]
 
 
@@ -85,7 +88,7 @@ class Turn:
         is_challenge = mode is TurnMode.CHALLENGE
         self.goal = board if is_challenge else default_goal(board)
         self.fewest_moves = count_moves(table if is_challenge else board, self.goal)
-        self.phase = TurnPhase.FINISHING if is_challenge else TurnPhase.PREPARING
+        self.phase = TurnPhase.PREPARING
         self.history: list[Move] = []
         self.pending_moves: deque[Move] = deque()
         """The visitor's moves that the arm has yet to begin."""
@@ -96,13 +99,18 @@ class Turn:
     @property
     def arm_goal(self) -> Arrangement | None:
         """Where the arm should take the disks by itself, or None if it should only follow."""
-        if self.result in ("rearranged", "unseen"):
+        if self.result in ("rearranged", "unseen") or self.wants_arm_to_halt:
             return None
         if self.phase is TurnPhase.PREPARING:
             return self._with_larger_disks(self.board)
         is_racing = self.mode is TurnMode.RACE and self.phase is not TurnPhase.COUNTDOWN
         solves_alone = is_racing or self.phase is TurnPhase.FINISHING
         return self._with_larger_disks(self.goal) if solves_alone else None
+
+    @property
+    def wants_arm_to_halt(self) -> bool:
+        """Whether the arm should grip nothing more. A challenge counts from where that ends."""
+        return self.mode is TurnMode.CHALLENGE and self.phase is TurnPhase.PREPARING
 
     @property
     def seconds_left(self) -> float | None:
@@ -153,6 +161,10 @@ class Turn:
         """Refuse with ApiError, since only a stacking turn has a Go button."""
         self._accept_action(allowed=False)
 
+    def reach_in(self) -> None:
+        """Note a hand at the disks as the visitor's action, or raise ApiError if not invited."""
+        self._accept_action(allowed=self.phase is TurnPhase.STACKING)
+
     def on_pause(self) -> None:
         """React to the show being paused. An ordinary turn needs to do nothing."""
 
@@ -183,15 +195,15 @@ class Turn:
         at_goal = caught_up and table == self._with_larger_disks(self.goal)
         is_race = self.mode is TurnMode.RACE
         match self.phase:
+            case TurnPhase.PREPARING if caught_up and self.wants_arm_to_halt:
+                self.fewest_moves = count_moves(table, self.goal)
+                self._enter(TurnPhase.FINISHING)
             case TurnPhase.PREPARING if caught_up and table == self.arm_goal:
                 self._enter(TurnPhase.COUNTDOWN if is_race else TurnPhase.PLAYING)
             case TurnPhase.COUNTDOWN if self._idle_s >= COUNTDOWN_S:
                 self._enter(TurnPhase.PLAYING)
             case TurnPhase.PLAYING if is_race:
-                self.race_s += seconds
-                if table != self._last_table:
-                    self.robot_moves += 1
-                self.winner = "robot" if at_goal else None
+                self._follow_race(seconds, table, robot_has_won=at_goal)
             case TurnPhase.PLAYING if at_goal:
                 self._end("solved")
             case TurnPhase.PLAYING if not caught_up:
@@ -199,7 +211,27 @@ class Turn:
             case TurnPhase.FINISHING if at_goal:
                 self._end("helped" if self.mode is TurnMode.PLAY else "built")
             case TurnPhase.FINISHING if self.mode is TurnMode.PLAY and not self.pending_moves:
-                self.board = Arrangement(table.pegs, table.places[: self.board.disks])
+                self.board = self._without_larger_disks(table)
+
+    def _follow_race(self, seconds: float, table: Arrangement, *, robot_has_won: bool) -> None:
+        """Run the visitor's clock, count the robot's moves, and end the race if it is decided."""
+        if self.board != self.goal:
+            self.race_s += seconds
+        if table != self._last_table:  # It goes back a move when a sensor finds that a grip missed.
+            moves_left = count_moves(self._without_larger_disks(table), self.goal)
+            self.robot_moves = max(self.fewest_moves - moves_left, 0)
+        self.winner = "robot" if robot_has_won else None
+        self._end_race_if_decided(table)
+
+    def _end_race_if_decided(self, table: Arrangement) -> None:
+        """End a race whose board is solved, unless the robot may have been first.
+
+        That is so from when it lets go of its last disk until a sensor has checked that move.
+        """
+        awaits_sensor = self.winner is None and table == self._with_larger_disks(self.goal)
+        if self.board == self.goal and not awaits_sensor:
+            self.winner = self.winner or "visitor"
+            self._end("solved")
 
     def move(self, source: str, target: str) -> Move:
         """Make and return the visitor's move between two pegs, or raise IllegalMoveError."""
@@ -210,12 +242,19 @@ class Turn:
         return move
 
     def undo(self) -> None:
-        """Take back the visitor's last move by making its reverse, or raise ApiError."""
+        """Take back the visitor's last move, or raise ApiError.
+
+        The arm makes its reverse, unless it had not begun that move.
+        """
         self._accept_action(allowed=self.can_move)
         if not self.history:
             raise ApiError(ApiErrorCode.NOTHING_TO_UNDO, "There is no move to undo yet.")
         last = self.history.pop()
+        is_waiting = bool(self.pending_moves) and self.pending_moves[-1] == last
         self._apply(Move(last.disk, last.target, last.source))
+        if is_waiting:  # The move and its reverse cancel out.
+            self.pending_moves.pop()
+            self.pending_moves.pop()
 
     def give_hint(self) -> None:
         """Put the best next move in `hint`, and count it unless it is showing already."""
@@ -233,15 +272,14 @@ class Turn:
     def _apply(self, move: Move) -> None:
         """Make a legal move on the screen's board.
 
-        In `play`, queue it for the arm to copy. In a race, end the turn if it solves the board.
+        In `play`, queue it for the arm to copy. In a race, it may end the turn.
         """
         self.board = self.board.after(move)
         self.hint = None
         if self.mode is TurnMode.PLAY:
             self.pending_moves.append(move)
-        elif self.board == self.goal:
-            self.winner = self.winner or "visitor"
-            self._end("solved")
+        else:
+            self._end_race_if_decided(self._last_table)
 
     def _accept_action(self, *, allowed: bool) -> None:
         """Restart the idle timer if the visitor's action is allowed, or else raise ApiError."""
@@ -266,3 +304,7 @@ class Turn:
     def _with_larger_disks(self, board: Arrangement) -> Arrangement:
         """Return the whole table's arrangement: `board`, on top of the disks outside the game."""
         return Arrangement(board.pegs, board.places + self._larger_disk_pegs)
+
+    def _without_larger_disks(self, table: Arrangement) -> Arrangement:
+        """Return the game's part of the whole table's arrangement."""
+        return Arrangement(table.pegs, table.places[: self.board.disks])

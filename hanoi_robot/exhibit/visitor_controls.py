@@ -55,7 +55,8 @@ class VisitorControls:
 
         They start as a tower on the peg where it is quickest to build.
         """
-        table = self._table_for_new_game(token)
+        self._require_new_game(token)
+        table = self._show.arm.planned_arrangement
         disks = table.disks if disks is None else disks
         if not 1 <= disks <= table.disks:
             raise bad_field(
@@ -66,7 +67,8 @@ class VisitorControls:
 
     def challenge(self, goal: Arrangement, token: str) -> Turn:
         """Begin a turn in which the arm builds the visitor's `goal` by the shortest way."""
-        table = self._table_for_new_game(token)
+        self._require_new_game(token)
+        table = self._show.arm.arrangement_once_set_down
         if goal.disks != table.disks:
             pegs = ", ".join(table.pegs)
             raise bad_field(
@@ -92,17 +94,21 @@ class VisitorControls:
             raise ApiError(ApiErrorCode.BAD_REQUEST, message)
         return turn.move(source, target)
 
+    def put_disk(self, token: str, disk: int, peg: str) -> None:
+        """Move a simulated disk as the caller's hand would, while their turn invites hands."""
+        self.own_turn(token).reach_in()
+        self._show.hands.put_disk(disk, peg)
+
     def leave(self, token: str) -> None:
         """End the caller's turn."""
         self.own_turn(token)
         self._show.end_turn()
 
-    def _table_for_new_game(self, token: str) -> Arrangement:
-        """Return where the disks will be when a new game starts, or raise ApiError if none may."""
+    def _require_new_game(self, token: str) -> None:
+        """Raise ApiError unless the caller may start a game, a race or a challenge now."""
         show = self._show
         is_busy = show.rest_timer.due or show.disk_check_due() or show.hands_in
         self._require_available(token, offered=show.status is ShowStatus.OPEN and not is_busy)
-        return show.arm.planned_arrangement
 
     def _require_available(self, token: str, *, offered: bool) -> None:
         """Raise ApiError if another visitor is in mid-turn, or if the turn is not `offered` now."""

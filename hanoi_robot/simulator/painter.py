@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hanoi_robot.drivers.camera import Pixels
+from hanoi_robot.planner.colours import DISK_COLOURS, Colour
 from hanoi_robot.rig import Rig, hulls
 from hanoi_robot.rig.dots import (
     CARD_COLOUR,
@@ -19,7 +20,6 @@ from hanoi_robot.rig.dots import (
     on_the_hand_mm,
 )
 from hanoi_robot.rig.pose import Floats, Pose
-from hanoi_robot.rig.puzzle import DISK_COLOURS, Colour
 from hanoi_robot.rig.shapes import UP, Role
 from hanoi_robot.rig.solids import palm_box, plinths, rest_block, stations
 from hanoi_robot.rig.viewpoint import Viewpoint

@@ -1,7 +1,5 @@
 """How the camera's observer weighs readings. They are scripted, so no picture is drawn."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from hanoi_robot.control.observers import camera as observers
@@ -9,6 +7,7 @@ from hanoi_robot.drivers.camera import Picture
 from hanoi_robot.drivers.clock import ManualClock
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.vision.observation import Doubt, Observation
+from tests.sights import WorldReading
 
 TOWER = Arrangement.tower(2)
 CLEAR = Observation(TOWER)
@@ -29,7 +28,7 @@ class Script:
         return Picture(None, self.clock.now())
 
     def read(self, *_):
-        return SimpleNamespace(observation=self.seen)
+        return WorldReading(self.seen)
 
     def accept_as_scenery(self, reading):
         self.scenery.append(reading.observation)

@@ -73,7 +73,7 @@ def test_every_staff_route_needs_a_live_session(exhibit):
     client.delete("/staff/session", headers=ended)
     visitor = bearer(client.post("/turn", json={"mode": "play"}))
     guarded = [route for route in routes(exhibit) if re.match("/staff/(?!session)", route[1])]
-    assert len(guarded) == 25
+    assert len(guarded) == 27
     for verb, path in guarded:
         for headers in {}, ended, visitor:
             assert refusal(client.request(verb, path, headers=headers)) == (401, "not_staff")

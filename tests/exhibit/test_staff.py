@@ -219,6 +219,32 @@ def test_the_page_does_not_move_on_until_the_power_off_is_confirmed(crashed, moc
     assert crashed.recover() == GRAVE
 
 
+def test_an_arm_that_a_crash_left_holding_is_not_closed_until_its_servos_are_off(crashed):
+    crashed.until(crashed.staff.release().done)
+    crashed.recover()
+    crashed.until(lambda: crashed.scene.moving)
+    crashed.show.settings_store.change({"hours": "clock", "closes": "09:30"})
+    crashed.restart()
+    crashed.tick()
+    assert (crashed.state.status, crashed.staff_status.reason) == ("waiting", "power_cut")
+    crashed.until(crashed.staff.release().done)
+    assert crashed.state.status == "closed"
+
+
+def test_a_change_of_disks_that_was_never_confirmed_outlasts_a_restart_and_is_no_power_cut():
+    with Hall() as hall:
+        with pytest.raises(ApiError):
+            hall.staff.doubt_disks()
+        hall.staff.park()
+        hall.until(lambda: "disks" in hall.staff.actions)
+        hall.staff.doubt_disks()
+        assert "start" not in hall.staff.actions
+        hall.tick()
+        hall.restart()
+        hall.run(1)
+        assert (hall.staff_status.reason, hall.staff.needs) == ("in_doubt", ["disks", "start"])
+
+
 def test_a_check_of_the_disks_counts_only_once_it_is_stored(mocker):
     with RealHall() as hall:
         hall.staff.rest()

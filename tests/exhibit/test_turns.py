@@ -1,6 +1,6 @@
 import pytest
 
-from hanoi_robot.exhibit.turn import Timeouts, TurnMode
+from hanoi_robot.exhibit.turn import MAX_MOVES_AHEAD, Timeouts, TurnMode
 from hanoi_robot.planner import Arrangement, IllegalMoveError
 from hanoi_robot.web.errors import ApiError
 from testbed.exhibit.hall import Hall
@@ -54,17 +54,26 @@ def test_an_illegal_move_is_not_made_and_an_undo_is(hall):
     with pytest.raises(IllegalMoveError) as caught:
         hall.visitors.move(token, "A", "B")
     assert (caught.value.reason, caught.value.other_disk) == ("larger_on_smaller", 1)
+    hall.until(lambda: hall.state.move)
+    hall.visitors.move(token, "A", "C")
+    hall.visitors.own_unpaused_turn(token).undo()  # The arm never begins that one.
     hall.visitors.own_unpaused_turn(token).undo()
     hall.until(lambda: hall.show.statistics.today.moves == 2)
     assert hall.twin.world().stacks["A"] == [3, 2, 1]
     assert hall.state.turn.moves == 0
 
 
-def test_the_board_runs_only_three_moves_ahead_and_the_arm_finishes_from_there(hall):
+def test_the_board_runs_only_so_far_ahead(hall):
+    token = begin(hall, TurnMode.PLAY)
+    for pegs in ("AB", "BA") * (MAX_MOVES_AHEAD // 2):
+        hall.visitors.move(token, *pegs)
+    assert refusal(hall.visitors.move, token, "A", "B") == "busy"
+
+
+def test_the_arm_makes_the_visitors_moves_before_it_finishes(hall):
     token = begin(hall, TurnMode.PLAY)
     for pegs in "AB", "AC", "BC":
         hall.visitors.move(token, *pegs)
-    assert refusal(hall.visitors.move, token, "C", "A") == "busy"
     hall.visitors.own_turn(token).finish()
     hall.until(lambda: hall.state.turn.result)
     assert hall.state.turn.result == "helped"

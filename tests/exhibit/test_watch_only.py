@@ -42,7 +42,7 @@ def test_a_watching_screen_cannot_pause_or_play_but_staff_can_stop(monkeypatch):
     title = '"watch_only":false'
     with LiveExhibit(disks=2, settings={"title": title}, watch_only=True) as exhibit:
         client = exhibit.client
-        for path in "/pause", "/resume", "/turn", "/turn/go":
+        for path in "/pause", "/resume", "/turn", "/turn/go", "/turn/put_disk":
             assert refusal(client.post(path, json={"mode": "play"})) == (403, "watch_only")
         exhibit.wait_for(lambda state: state["title"])
         with client.stream("GET", "/stream") as live:

@@ -235,8 +235,10 @@ class CameraObserver(Sensor):
             return None
         self._picture_s = picture.time_s
         self.looks += 1
-        self.reading = self.reader.read(picture.pixels, disks, poses)
-        return replace(self.reading.observation, time_s=picture.time_s)
+        reading = self.reader.read(picture.pixels, disks, poses)
+        seen = replace(reading.observation, time_s=picture.time_s)
+        self.reading = replace(reading, observation=seen)
+        return seen
 
 
 def _write_picture(reading: "PictureReading", path: Path) -> None:

@@ -12,7 +12,9 @@ from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.exhibit.api import (
     appearance_routes,
     backup_routes,
+    camera_routes,
     staff_routes,
+    table_routes,
     teaching_door,
     visitor_routes,
 )
@@ -76,13 +78,15 @@ def build_app(
     app.include_router(staff_routes.login_routes, prefix=f"{API}/staff")
     app.include_router(staff_routes.routes, prefix=f"{API}/staff")
     app.include_router(backup_routes.routes, prefix=f"{API}/staff")
+    app.include_router(camera_routes.routes, prefix=API)
+    app.include_router(table_routes.routes, prefix=API)
     add_static_files(app, PAGE / "index.html", {"/page/": PAGE, "/view/": SCRIPTS})
     return app
 
 
 def _attach(app: FastAPI, service: ExhibitService) -> None:
     """Send all further requests to `service`. As after a restart, staff must sign in again."""
-    app.state.geometry = geometry_json(service.drawn_rig)
+    app.state.geometry = geometry_json(service.drawn_rig, service.disk_colours)
     app.state.service = service
     app.state.broadcast = Broadcast(service)
     app.state.login = StaffLogin(WallClock())

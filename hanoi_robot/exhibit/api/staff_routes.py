@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
@@ -20,7 +19,6 @@ from hanoi_robot.exhibit.api.dependencies import (
 )
 from hanoi_robot.exhibit.notifier import AlertTestResult, try_addresses
 from hanoi_robot.exhibit.schemas import (
-    CameraReport,
     DriftOverview,
     ResponseModel,
     Stacks,
@@ -35,8 +33,6 @@ from hanoi_robot.web.app import responding_with
 from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 JPEG = "image/jpeg"
-READING_S = 0.15
-"""Time for the camera's thread to read the picture that was asked for."""
 LATCH_AGAIN_S = 0.25
 """Time for a board to report again a fault whose cause is still there."""
 
@@ -113,7 +109,7 @@ async def get_status(service: CurrentService) -> StaffStatus:
 @routes.post("/stop")
 async def stop(service: CurrentService) -> StaffStatus:
     """Freeze the arm and latch a fault. This is no emergency stop: the servos keep their power."""
-    return await _status_after(service, service.stop)
+    return await status_after(service, service.stop)
 
 
 @routes.post("/clear")
@@ -122,7 +118,7 @@ async def clear(runner: CurrentRunner) -> StaffStatus:
 
     It is refused while the cause is still there, such as an open guard door.
     """
-    await _status_after(runner, runner.staff.clear)
+    await status_after(runner, runner.staff.clear)
     await asyncio.sleep(LATCH_AGAIN_S)
     status = await get_status(runner)
     if status.fault:
@@ -139,20 +135,20 @@ async def clear(runner: CurrentRunner) -> StaffStatus:
 @routes.post("/release")
 async def release(runner: CurrentRunner) -> StaffStatus:
     """Switch the servos off. The arm falls unless a person holds it."""
-    return await _status_after(runner, runner.staff.release)
+    return await status_after(runner, runner.staff.release)
 
 
 @routes.post("/rest")
 async def rest(runner: CurrentRunner) -> StaffStatus:
     """Say that the limp arm lies in its rest pose, with empty jaws."""
-    return await _status_after(runner, runner.staff.rest)
+    return await status_after(runner, runner.staff.rest)
 
 
 @routes.put("/disks")
 async def set_disks(body: DisksRequest, runner: CurrentRunner) -> StaffStatus:
     """Say where the disks are, and so how many. This counts as a check of the disks."""
     arrangement = parse_stacks(runner, body.arrangement, "arrangement")
-    status = await _status_after(runner, lambda: runner.staff.set_disks(arrangement))
+    status = await status_after(runner, lambda: runner.staff.set_disks(arrangement))
     await asyncio.to_thread(runner.statistics.save)
     return status
 
@@ -160,31 +156,31 @@ async def set_disks(body: DisksRequest, runner: CurrentRunner) -> StaffStatus:
 @routes.post("/look")
 async def look(runner: CurrentRunner) -> StaffStatus:
     """Have the camera say where the disks are, in place of `PUT /disks`."""
-    return await _status_after(runner, runner.staff.look)
+    return await status_after(runner, runner.staff.look)
 
 
 @routes.post("/start")
 async def start(runner: CurrentRunner) -> StaffStatus:
     """End the wait for staff, and let the show go on."""
-    return await _status_after(runner, runner.staff.start)
+    return await status_after(runner, runner.staff.start)
 
 
 @routes.post("/park")
 async def park(runner: CurrentRunner) -> StaffStatus:
     """Have the arm finish its move, park, and wait for `start`."""
-    return await _status_after(runner, runner.staff.park)
+    return await status_after(runner, runner.staff.park)
 
 
 @routes.post("/check_drift")
 async def check_drift(runner: CurrentRunner) -> StaffStatus:
     """Send the arm to check itself for drift. This answers at once; `GET /drift` has the result."""
-    return await _status_after(runner, runner.staff.check_drift)
+    return await status_after(runner, runner.staff.check_drift)
 
 
 @routes.post("/record_drift")
 async def record_drift(runner: CurrentRunner) -> StaffStatus:
     """Send the arm to make a new drift record. This answers at once, as `check_drift` does."""
-    return await _status_after(runner, runner.staff.record_drift)
+    return await status_after(runner, runner.staff.record_drift)
 
 
 @routes.post("/teach")
@@ -255,57 +251,7 @@ async def get_figures_csv(service: CurrentService) -> Response:
     return Response(table, headers=headers, media_type="text/csv")
 
 
-@routes.get("/camera")
-async def get_camera(runner: CurrentRunner) -> CameraReport:
-    """Read a new picture. Return any problem with it, the missed grips and the saved pictures."""
-    arm = runner.show.arm.require_camera()
-    await run_command(runner, arm.refresh_view)
-    await asyncio.sleep(READING_S)
-    status = arm.scene.camera
-    assert status is not None
-    reading = arm.camera.reading if arm.view_is_live else None
-    problem = view_problem(reading.observation) if reading else Doubt.NO_PICTURE
-    checking = arm.drift.activity is not None and not arm.scene.fault
-    if checking and problem is Doubt.HIDDEN:  # The arm stands between the camera and the disks.
-        problem = None
-    return CameraReport(
-        problem=problem,
-        checking=checking,
-        retries={peg: status.retries.get(peg, 0) for peg in runner.show.machine.rig.pegs.names},
-        advice=status.advice,
-        pictures=sorted(await asyncio.to_thread(_fault_pictures, runner), reverse=True),
-    )
-
-
-@routes.get("/camera/view", **responding_with(JPEG))
-def get_view(runner: CurrentRunner) -> Response:
-    """Return the latest picture that was read, with the disks outlined. `GET /camera` reads one."""
-    reading = runner.show.arm.require_camera().camera.reading
-    if reading is None:
-        raise ApiError(
-            ApiErrorCode.CANNOT_SEE, "The camera has given no picture yet. Try again in a moment."
-        )
-    from hanoi_robot.vision.overlay import annotated, encode_jpeg
-
-    return Response(encode_jpeg(annotated(reading)), media_type=JPEG)
-
-
-@routes.get("/camera/pictures/{name}", **responding_with(JPEG))
-def get_picture(name: str, runner: CurrentRunner) -> Response:
-    """Return a picture that was saved at a fault, by its file name."""
-    try:
-        return Response(_fault_pictures(runner)[name].read_bytes(), media_type=JPEG)
-    except (KeyError, OSError):
-        raise HTTPException(404, "No saved picture has that name") from None
-
-
-def _fault_pictures(runner: CurrentRunner) -> dict[str, Path]:
-    """Return the paths of the pictures that were saved at faults, by their file names."""
-    folder = runner.show.arm.require_camera().camera.pictures
-    return {path.name: path for path in folder.glob("*.jpg")}
-
-
-async def _status_after(
+async def status_after(
     service: CurrentService, command: Callable[[], ask.Answer | None]
 ) -> StaffStatus:
     """Run a staff command, wait for the controller to carry it out, and return the new status.

@@ -29,7 +29,7 @@ SourcePeg = Annotated[str, Field(alias="from")]
 TargetPeg = Annotated[str, Field(alias="to")]
 
 
-async def _refuse_commands_from_watchers(request: Request) -> None:
+async def refuse_commands_from_watchers(request: Request) -> None:
     """Raise ApiError for any request but a GET from a screen that may only watch."""
     if request.method != "GET" and may_only_watch(request):
         raise ApiError(
@@ -37,7 +37,7 @@ async def _refuse_commands_from_watchers(request: Request) -> None:
         )
 
 
-routes = APIRouter(tags=["visitors"], dependencies=[Depends(_refuse_commands_from_watchers)])
+routes = APIRouter(tags=["visitors"], dependencies=[Depends(refuse_commands_from_watchers)])
 
 
 class TurnRequest(StrictModel):
@@ -129,13 +129,13 @@ async def get_stream(request: Request) -> Response:
 @routes.post("/pause", response_model=ShowState)
 async def pause(runner: CurrentRunner) -> Response:
     """Brake the arm, and return the state. It goes on after `paused_s`, unless paused again."""
-    return await _state_after(runner, runner.visitors.pause)
+    return await state_after(runner, runner.visitors.pause)
 
 
 @routes.post("/resume", response_model=ShowState)
 async def resume(runner: CurrentRunner) -> Response:
     """End anybody's pause, and return the state."""
-    return await _state_after(runner, runner.visitors.resume)
+    return await state_after(runner, runner.visitors.resume)
 
 
 @routes.post("/turn")
@@ -178,34 +178,34 @@ async def move(body: MoveRequest, runner: CurrentRunner, token: BearerToken) -> 
 @routes.post("/turn/undo", response_model=ShowState)
 async def undo(runner: CurrentRunner, token: BearerToken) -> Response:
     """Take the visitor's last move back, and return the state."""
-    return await _state_after(runner, lambda: runner.visitors.own_unpaused_turn(token).undo())
+    return await state_after(runner, lambda: runner.visitors.own_unpaused_turn(token).undo())
 
 
 @routes.post("/turn/hint", response_model=ShowState)
 async def hint(runner: CurrentRunner, token: BearerToken) -> Response:
     """Return the state with the best next move in `turn.hint`."""
-    return await _state_after(runner, lambda: runner.visitors.own_turn(token).give_hint())
+    return await state_after(runner, lambda: runner.visitors.own_turn(token).give_hint())
 
 
 @routes.post("/turn/finish", response_model=ShowState)
 async def finish(runner: CurrentRunner, token: BearerToken) -> Response:
     """Let the arm finish the visitor's game, and return the state."""
-    return await _state_after(runner, lambda: runner.visitors.own_turn(token).finish())
+    return await state_after(runner, lambda: runner.visitors.own_turn(token).finish())
 
 
 @routes.post("/turn/go", response_model=ShowState)
 async def go(runner: CurrentRunner, token: BearerToken) -> Response:
     """Say that the disks are stacked and all hands are clear, and return the state."""
-    return await _state_after(runner, lambda: runner.visitors.own_unpaused_turn(token).go())
+    return await state_after(runner, lambda: runner.visitors.own_unpaused_turn(token).go())
 
 
 @routes.delete("/turn", response_model=ShowState)
 async def leave_turn(runner: CurrentRunner, token: BearerToken) -> Response:
     """End the turn, so that the arm goes back to solving by itself, and return the state."""
-    return await _state_after(runner, lambda: runner.visitors.leave(token))
+    return await state_after(runner, lambda: runner.visitors.leave(token))
 
 
-async def _state_after(runner: CurrentRunner, command: Callable[[], None]) -> Response:
+async def state_after(runner: CurrentRunner, command: Callable[[], None]) -> Response:
     """Run a command on the show's thread, and return a response with the state that follows it."""
     await run_command(runner, command)
     return Response(runner.latest.state, media_type="application/json")

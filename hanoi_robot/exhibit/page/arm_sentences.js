@@ -49,10 +49,15 @@ export function describeActivity(state) {
   return t(turn?.mode === "play" && turn.phase === "playing" ? "why.waiting" : "why.ready");
 }
 
+/** Return whether the move that the arm is making is one that the visitor chose. */
+export const followsVisitor = ({ move, goal, turn }) =>
+  Boolean(move) && !goal && turn?.mode === "play" && turn.phase !== "preparing";
+
 /** Return a sentence that gives the reason for the move that the arm is making. */
-function describeMove({ move, why, turn, arrangement }) {
+function describeMove(state) {
+  const { move, why, goal, arrangement } = state;
   if (why) return t("why.aside", { count: why.disks, peg: why.peg, ...why.so_that });
-  const followsVisitor = turn?.mode === "play" && ["playing", "done"].includes(turn.phase);
-  if (followsVisitor) return t("why.following", move);
+  if (followsVisitor(state)) return t("why.following", move);
+  if (!goal) return t("why.leftOver");
   return t(pegsOf(arrangement).length > 3 ? "why.searched" : "why.free", move);
 }

@@ -2,7 +2,7 @@
 // `stacks` maps each peg's name to its disks, bottom to top. Disk 1 is the smallest.
 
 import { formatList, t } from "./i18n.js";
-import { REPEATABLE, button, colourOf, icon, range } from "./widgets.js";
+import { REPEATABLE, button, icon, paintOf, range } from "./widgets.js";
 import { h } from "/web/dom.js";
 
 /** JSON objects put keys that look like numbers in order, so the pegs' order comes from the rig. */
@@ -46,12 +46,12 @@ export const describeStacks = (stacks) =>
 
 /**
  * Return a drawing of the pegs and disks. With `onPeg` the pegs are buttons.
- * `lifted` and `marked` are disks to highlight, `goal` is a peg to flag, and `hint` is a move.
+ * `lifted` and `marked` are disks to highlight, `goal` is a peg to flag, and `litPeg` one to light.
+ * Give the `count` of all disks if some may be on no peg.
  */
-export function board(stacks, { onPeg, lifted, marked, goal, hint } = {}) {
+export function board(stacks, options = {}) {
+  const { onPeg, lifted, marked, goal, litPeg, count = countDisks(stacks) } = options;
   const pegs = pegsOf(stacks);
-  const count = countDisks(stacks);
-  const hintedPeg = lifted ? hint?.to : hint?.from;
 
   /** Return a peg with its name, as a button if the board takes taps. */
   function peg(name) {
@@ -62,7 +62,7 @@ export function board(stacks, { onPeg, lifted, marked, goal, hint } = {}) {
       onclick: () => onPeg(name),
       "aria-label": describePeg(stacks, name),
       "data-peg": name,
-      "data-hint": name === hintedPeg,
+      "data-hint": name === litPeg,
       ...REPEATABLE,
     };
     return h("button.peg", props, parts);
@@ -71,8 +71,9 @@ export function board(stacks, { onPeg, lifted, marked, goal, hint } = {}) {
   /** Return a disk, with the style variables by which board.css sizes and places it. */
   function disk(number) {
     const itsPeg = pegOf(stacks, number);
+    if (itsPeg === undefined) return null;
     const props = {
-      "--colour": colourOf(number),
+      ...paintOf(number),
       "--size": count > 1 ? (number - 1) / (count - 1) : 0.5,
       "--peg": pegs.indexOf(itsPeg),
       "--level": number === lifted ? count + 1 : stacks[itsPeg].indexOf(number),
@@ -87,30 +88,35 @@ export function board(stacks, { onPeg, lifted, marked, goal, hint } = {}) {
   return h("div.board", props, pegs.map(peg), range(1, count).map(disk));
 }
 
-/**
- * Return an editor of arrangements, which calls `onEdit({stacks, chosen})` after each tap.
- * A tap on a peg puts the `chosen` disk there and chooses the next smaller one. A disk slips in
- * by its size, so whatever is built is legal.
- */
-export function arrangementEditor({ stacks, chosen }, onEdit) {
-  const count = countDisks(stacks);
+/** Return the disk to place after this one: the next smaller, or after disk 1 the largest. */
+export const nextDisk = (disk, count) => (disk > 1 ? disk - 1 : count);
 
-  /** Put the chosen disk on a peg, and choose the next smaller one, or after disk 1 the largest. */
-  function place(peg) {
-    const pegFor = (disk) => (disk === chosen ? peg : pegOf(stacks, disk));
-    const next = chosen > 1 ? chosen - 1 : count;
-    onEdit({ stacks: arrange(pegsOf(stacks), count, pegFor), chosen: next });
-  }
-
+/** Return a row of `count` disks to choose from, above a board whose pegs take the `chosen` one. */
+export function diskPlacer(stacks, { count, chosen, onChoose, onPeg }) {
   const diskButton = (disk) =>
-    button(disk, () => onEdit({ stacks, chosen: disk }), {
+    button(disk, () => onChoose(disk), {
       kind: "disk",
-      "--colour": colourOf(disk),
+      ...paintOf(disk),
       "aria-label": t("editor.disk", { disk }),
       "aria-pressed": String(disk === chosen),
     });
   return [
     h("div.disks", { role: "group" }, range(1, count).reverse().map(diskButton)),
-    board(stacks, { onPeg: place, marked: chosen }),
+    board(stacks, { onPeg, marked: chosen, count }),
   ];
+}
+
+/**
+ * Return an editor of arrangements, which calls `onEdit({stacks, chosen})` after each tap.
+ * A tap on a peg puts the `chosen` disk there and chooses the next one. A disk slips in by its
+ * size, so whatever is built is legal.
+ */
+export function arrangementEditor({ stacks, chosen }, onEdit) {
+  const count = countDisks(stacks);
+  const onChoose = (disk) => onEdit({ stacks, chosen: disk });
+  const onPeg = (peg) => {
+    const pegFor = (disk) => (disk === chosen ? peg : pegOf(stacks, disk));
+    onEdit({ stacks: arrange(pegsOf(stacks), count, pegFor), chosen: nextDisk(chosen, count) });
+  };
+  return diskPlacer(stacks, { count, chosen, onChoose, onPeg });
 }

@@ -2,20 +2,25 @@
 //
 // A tap is a second one if it closely follows another in the same place, or the answer to that one.
 // Enter and Space are taps too. Two kinds of control take it all the same:
-// - `data-urgent` only ever stills the arm, and must never be ignored.
-// - `data-quick` is harmless to repeat, like a digit or a peg, and takes one that follows its own.
+// - `data-urgent` only ever stills the arm. It ignores just one tap: the quick second half of the
+//   one that made it urgent, as "Go on" turns into "Pause".
+// - `data-quick` is harmless to repeat, like a digit or a peg, and takes one that follows another.
+//
+// Tapping on and on works a control once in each `DOUBLE_TAP_MS`. But it never gets through to
+// what has taken that control's place, so that somebody who hammers on Pause does not resume.
 //
 // A finger can also land far from its first tap. So a `data-moves` control, which may move the arm
 // or let it fall, ignores every tap that begins just after it appears.
 
 const DOUBLE_TAP_MS = 700;
+const URGENT_DOUBLE_TAP_MS = 500;
 const NEAR_PX = 32;
 const FLASH_MS = 300;
 const KEYBOARD_PLACE = { x: -1000, y: -1000 };
 const URGENT = "[data-urgent]";
-const URGENT_OR_REPEATABLE = "[data-urgent], [data-quick]";
+const REPEATABLE = "[data-quick]";
 
-let lastTap = null;
+let firstTap = null; // The latest tap that was no second one.
 let isSecondTap = false;
 let pressedAt = null; // When the finger or key that is now down went down.
 let appearances = new Map(); // For each `data-moves` control: how it looks, and since when.
@@ -37,17 +42,44 @@ export function trackControls() {
 
 /** Restart the double-tap time when a command is answered, since that may change the screen. */
 export function noteAnswer() {
-  if (lastTap) lastTap.at = performance.now();
+  if (firstTap) firstTap.guardsFrom = performance.now();
+}
+
+/** Return what is needed to judge a finger or key that goes down at `place`, and the next one. */
+function describeTap({ target, timeStamp }, place) {
+  const control = target.closest("button, label");
+  return {
+    ...place,
+    at: timeStamp,
+    guardsFrom: timeStamp,
+    control,
+    label: control?.textContent,
+    isUrgent: control?.matches(URGENT),
+    isRepeatable: control?.matches(REPEATABLE),
+  };
+}
+
+/** Return whether a tap is the second half of a double tap that began with `first`. */
+function follows(tap, first) {
+  if (!first || Math.hypot(tap.x - first.x, tap.y - first.y) >= NEAR_PX) return false;
+  if (tap.isUrgent) {
+    const hasTurnedUrgent = tap.control === first.control && !first.isUrgent;
+    return hasTurnedUrgent && tap.at - first.at < URGENT_DOUBLE_TAP_MS;
+  }
+  if (tap.isRepeatable && first.isRepeatable) return false;
+  return tap.at - first.guardsFrom < DOUBLE_TAP_MS;
 }
 
 /** Record a finger or key going down at `place`, and decide whether it is a second tap. */
-function beginTap({ target, timeStamp }, place) {
-  const control = target.closest("button, label");
-  const isNear = lastTap && Math.hypot(place.x - lastTap.x, place.y - lastTap.y) < NEAR_PX;
-  const exempt = control === lastTap?.control ? URGENT_OR_REPEATABLE : URGENT;
-  isSecondTap = isNear && timeStamp - lastTap.at < DOUBLE_TAP_MS && !control?.matches(exempt);
-  pressedAt = timeStamp;
-  lastTap = { ...place, at: timeStamp, control: isSecondTap ? null : control };
+function beginTap(event, place) {
+  const tap = describeTap(event, place);
+  pressedAt = tap.at;
+  isSecondTap = follows(tap, firstTap);
+  if (!isSecondTap || tap.isUrgent) {
+    firstTap = tap;
+  } else if (tap.control !== firstTap.control || tap.label !== firstTap.label) {
+    firstTap.guardsFrom = tap.at;
+  }
 }
 
 /** Count Enter and Space as taps. Any other key ends a double tap. */
@@ -55,7 +87,7 @@ function onKeyDown(event) {
   if (["Enter", " "].includes(event.key)) {
     beginTap(event, KEYBOARD_PLACE);
   } else {
-    lastTap = null;
+    firstTap = null;
     isSecondTap = false;
     pressedAt = null;
   }

@@ -4,7 +4,8 @@ import { request } from "./api.js";
 import { describeActivity } from "./arm_sentences.js";
 import { setPegOrder } from "./board.js";
 import { t } from "./i18n.js";
-import { colourOf } from "./widgets.js";
+import { update } from "./store.js";
+import { paintOf } from "./widgets.js";
 import { Stage } from "/view/stage.js";
 import { h } from "/web/dom.js";
 
@@ -31,6 +32,7 @@ export class LiveView {
     setPegOrder(geometry.pegs.map((peg) => peg.name));
     this.#stage = new Stage(this.canvas, geometry);
     this.show(this.#scene);
+    update({}); // The boards take their pegs' order and their disks' colours from the rig.
   }
 
   /** Draw a scene at the next animation frame. Any that come faster than that are skipped. */
@@ -47,7 +49,7 @@ export class LiveView {
 export function caption(state) {
   const { move, moves_made: made, moves_total: total } = state;
   const count = Math.min(total, move ? made + 1 : made);
-  const chip = move && h("span.chip", { "--colour": colourOf(move.disk) }, move.disk);
+  const chip = move && h("span.chip", paintOf(move.disk), move.disk);
   return [
     h(
       "p.move",

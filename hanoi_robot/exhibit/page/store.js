@@ -11,7 +11,7 @@ export const page = {
   local: {}, // What that screen remembers. It is forgotten on leaving.
   message: null, // {key, slots, bad}, kept as a key so that it follows the language.
   staff: null, // While staff are signed in: their token, and what they have fetched.
-  drafts: {}, // Their unsaved edits.
+  drafts: JSON.parse(sessionStorage.drafts ?? "{}"), // Their unsaved edits.
 };
 
 let redraw;
@@ -21,10 +21,11 @@ export function onUpdate(listener) {
   redraw = listener;
 }
 
-/** Merge changes into the page's data, and redraw. The language is also kept for a reload. */
+/** Merge changes into the page's data, and redraw. The language and drafts outlive a reload. */
 export function update(changes) {
   Object.assign(page, changes);
   if ("language" in changes) sessionStorage.language = page.language ?? "";
+  if ("drafts" in changes) sessionStorage.drafts = JSON.stringify(page.drafts);
   redraw();
 }
 

@@ -2,7 +2,7 @@
 
 import { hasText, t } from "./i18n.js";
 import { goTo, page } from "./store.js";
-import { css, diskColour } from "/view/palette.js";
+import { css, diskColour, diskInk } from "/view/palette.js";
 import { h } from "/web/dom.js";
 
 // Strokes on a grid of 24.
@@ -33,8 +33,11 @@ export const URGENT = { "data-urgent": true };
 /** The property of every control that may move the arm or let it fall. */
 export const MOVES_ARM = { "data-moves": true };
 
-/** Return the CSS colour of a disk. */
-export const colourOf = (disk) => css(diskColour(disk));
+/** Return the style variables for a disk's paint, and for a number that is written on it. */
+export const paintOf = (disk) => ({
+  "--colour": css(diskColour(disk)),
+  "--on-colour": css(diskInk(disk)),
+});
 
 /** Return the whole numbers from `first` to `last`, both included. */
 export const range = (first, last) =>

@@ -31,10 +31,10 @@ RIGHT_THERE = """([from, to]) => {
 }"""
 
 
-def double_tap(page, first, second, meanwhile=lambda: None, aside_px=0):
+def double_tap(page, first, second, meanwhile=lambda: None, aside_px=0, more=0):
     """Tap `first`, and 350 ms later `second`, which is put under the finger as some layout might.
 
-    The taps carry their own times, so a busy machine cannot stretch the gap.
+    The taps carry their own times, so a busy machine cannot stretch the gap. `more` taps follow.
     """
     first.scroll_into_view_if_needed()
     if first.get_attribute("data-moves") is not None:
@@ -57,18 +57,20 @@ def double_tap(page, first, second, meanwhile=lambda: None, aside_px=0):
     expect(second).to_be_enabled()
     page.evaluate(RIGHT_THERE, [box, moved := second.element_handle()])
     page.evaluate(SPY_ON_FETCH)
-    tap_at(began_s + 0.35)
+    for count in range(1, 2 + more):
+        tap_at(began_s + 0.35 * count)
     assert set(page.evaluate("sent")) <= {"GET"}
     moved.evaluate("control => control.style.cssText = ''")
 
 
 def test_a_visitors_second_tap_neither_resumes_nor_undoes_nor_finishes(exhibit, visit):
     page = visit()
-    double_tap(page, button(page, "Pause"), button(page, "Go on"))
+    double_tap(page, button(page, "Pause"), button(page, "Go on"), more=15)
     think(page)
     button(page, "Go on").press("Enter")
     expect(button(page, "Pause")).to_be_visible()
-    page.keyboard.press("Enter")  # Pause takes even a second tap.
+    page.keyboard.press("Enter")  # If that is ignored as a second tap, Pause takes the third.
+    page.keyboard.press("Enter")
     sees(page, "Paused", "#caption")
     press(page, "Go on")
 

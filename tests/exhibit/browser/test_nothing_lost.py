@@ -18,19 +18,13 @@ from testbed.exhibit.fingers import (
 from tests.exhibit.mailbox import soon
 
 
-def test_a_quick_move_is_refused_aloud_and_a_result_outlasts_a_rest_or_check(exhibit, visit):
+def test_a_result_outlasts_a_rest_or_check(exhibit, visit):
     page = visit()
     show = exhibit.runner.show
-    begin(page, exhibit, "Play")
+    begin(page, exhibit, "Play", 2)
     exhibit.pace = 0
     exhibit.wind(until=lambda show: not show.arm.queue)
     show.settings_store.current = show.settings.model_copy(update={"work_min": 0.01, "rest_min": 3})
-    *first, fifth = way_home(exhibit)[:5]
-    make(page, *first)
-    sees(page, "Let the arm catch up")
-    tap(page, fifth.source, fifth.target)
-    sees(page, "That move was not made")
-    exhibit.wind(until=lambda show: not show.turn.pending_moves)
     make(page, *way_home(exhibit))
     exhibit.wind(until=lambda show: show.turn.result)
     sees(page, "Perfect!")
@@ -54,6 +48,8 @@ def test_a_turn_outlives_a_lost_answer_and_with_its_language_a_reload(exhibit, v
     press(page, "中文")
     page.reload()
     press(page, "English", "Finish it for me")
+    sees(page, "The robot makes your moves first")
+    exhibit.wind(until=lambda show: show.arm.job and show.arm.job.made)
     sees(page, "The robot is finishing")
     exhibit.wind(until=lambda show: show.turn.result)
     sees(page, "Solved together")

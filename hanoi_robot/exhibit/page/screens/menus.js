@@ -4,19 +4,17 @@ import { arrange, arrangementEditor, board, countDisks, pegsOf } from "../board.
 import { t } from "../i18n.js";
 import { goTo, page, updateLocal } from "../store.js";
 import { beginTurn } from "../turns.js";
-import {
-  MOVES_ARM,
-  button,
-  chooser,
-  colourOf,
-  heading,
-  icon,
-  messageLine,
-  range,
-} from "../widgets.js";
+import { MOVES_ARM, button, chooser, heading, icon, messageLine, range } from "../widgets.js";
 import { h } from "/web/dom.js";
 
 const EASY_DISKS = 3;
+const TILE_COLOURS = {
+  play: "#ffd64a",
+  challenge: "#ff7f6e",
+  race: "#5cdba0",
+  story: "#5cb6ff",
+  stack: "#c49aff",
+};
 
 /** Return the home menu. A screen that may only watch is offered just the story. */
 export function homeScreen(state) {
@@ -29,20 +27,20 @@ export function homeScreen(state) {
     messageLine(t("rules")),
     h(
       "nav.doors",
-      menuTile("play", 1, () => goTo("setUp", { mode: "play" })),
-      menuTile("challenge", 2, () => goTo("challenge", newEdit(state.arrangement))),
-      menuTile("race", 3, () => goTo("setUp", { mode: "race" })),
+      menuTile("play", () => goTo("setUp", { mode: "play" })),
+      menuTile("challenge", () => goTo("challenge", newEdit(state.arrangement))),
+      menuTile("race", () => goTo("setUp", { mode: "race" })),
       storyTile(),
       state.can_stack && stackingTile(),
     ),
   ];
 }
 
-/** Return a large menu button, with the icon and texts for `name` and the colour of a disk. */
-function menuTile(name, colourDisk, onclick, props) {
+/** Return a large menu button, with the icon, colour and texts for `name`. */
+function menuTile(name, onclick, props) {
   return h(
     "button.door",
-    { type: "button", onclick, "--colour": colourOf(colourDisk), ...props },
+    { type: "button", onclick, "--colour": TILE_COLOURS[name], ...props },
     icon(name),
     h("b", t(name)),
     h("span", t(`${name}.invitation`)),
@@ -50,11 +48,10 @@ function menuTile(name, colourDisk, onclick, props) {
 }
 
 /** Return the menu button that opens the puzzle's story. */
-export const storyTile = () => menuTile("story", 4, () => goTo("story"));
+export const storyTile = () => menuTile("story", () => goTo("story"));
 
 /** Return the menu button that begins a turn at stacking the real disks. */
-export const stackingTile = () =>
-  menuTile("stack", 5, () => beginTurn({ mode: "stack" }), MOVES_ARM);
+export const stackingTile = () => menuTile("stack", () => beginTurn({ mode: "stack" }), MOVES_ARM);
 
 /** Return the screen on which a visitor chooses the number of disks for a game or a race. */
 export function setUpScreen(state) {

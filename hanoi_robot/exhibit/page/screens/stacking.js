@@ -3,18 +3,21 @@
 import { board } from "../board.js";
 import { t } from "../i18n.js";
 import { endsSoon } from "../messages.js";
+import { describeSimulatedTable, simulatedTable } from "../simulated_table.js";
 import { page } from "../store.js";
 import { leaveTurn, myTurn, sendTurnCommand } from "../turns.js";
 import { MOVES_ARM, button, heading, messageLine } from "../widgets.js";
 import { h } from "/web/dom.js";
 
 /** Return the screen of a turn at stacking the real disks. Other screens get only a warning. */
-export function stackingScreen({ turn, arrangement, paused_s, checking }) {
+export function stackingScreen({ turn, arrangement, paused_s, checking, simulated_table }) {
   const { phase, problem, seconds_left, can_go } = turn;
   if (!myTurn()) return [heading(t("watch.heading"), null), messageLine(t("watch.stack"))];
   const disksAreSeen = ["countdown", "finishing", "done"].includes(phase);
   const goProps = { enabled: can_go, kind: "main", key: "go", ...MOVES_ARM };
-  const detail = stackingDetail(turn, paused_s !== null);
+  const table = phase === "stacking" ? simulated_table : null;
+  const putDisk = (body) => sendTurnCommand("POST", "/put_disk", body);
+  const detail = stackingDetail(turn, paused_s !== null, table);
   const headline = checking && phase === "finishing" ? "stack.checking" : `stack.${phase}`;
   return [
     heading(t("stack"), leaveTurn, t("turn.leave")),
@@ -24,6 +27,7 @@ export function stackingScreen({ turn, arrangement, paused_s, checking }) {
       "div.table",
       { "data-phase": phase },
       disksAreSeen && board(arrangement),
+      table && simulatedTable(table, putDisk),
       phase === "countdown" && h("b.countdown", { key: seconds_left }, seconds_left),
     ),
     endsSoon(turn) && h("p", t("stack.idle", { count: seconds_left })),
@@ -33,9 +37,10 @@ export function stackingScreen({ turn, arrangement, paused_s, checking }) {
 }
 
 /** Return the instruction, problem or result that suits a stacking turn now, or null. */
-function stackingDetail({ phase, problem, fewest }, paused) {
+function stackingDetail({ phase, problem, fewest }, paused, table) {
   if (paused) return t("turn.paused");
   if (problem) return t("stack.problem", { cause: t(`sight.${problem}`) });
+  if (table) return describeSimulatedTable(table, "simulated.stack");
   if (phase === "stacking") return t("stack.how");
   if (phase === "done") return t("verdict.built", { count: fewest });
   if (["countdown", "finishing"].includes(phase)) return t("stack.plan", { count: fewest });

@@ -1,6 +1,6 @@
 // A turn of any mode, as its visitor sees it and as the other screens do.
 
-import { describeCameraWait, describeTimeLeft } from "../arm_sentences.js";
+import { describeCameraWait, describeTimeLeft, followsVisitor } from "../arm_sentences.js";
 import { board, countDisks, pegsOf } from "../board.js";
 import { formatMinutes, t } from "../i18n.js";
 import { endsSoon } from "../messages.js";
@@ -22,7 +22,7 @@ export function turnScreen(state) {
     heading(turnTitle(turn), leaveTurn, t("turn.leave")),
     messageLine(isDone ? verdict(turn) : prompt(turn)),
     score(turn),
-    gameBoard(turn, turn.phase === "playing" ? tapPeg : null),
+    gameBoard(turn, turn.phase === "playing" && !isSolved(turn) ? tapPeg : null),
     h("div.actions", isDone ? afterGameButtons(state) : helpButtons(turn)),
   ];
 }
@@ -67,18 +67,31 @@ const goalPeg = ({ goal }) => pegsOf(goal).find((peg) => goal[peg].length === co
 /** Return the disk that the visitor has lifted with a first tap, if any. */
 const liftedDisk = (turn) => turn.board[page.local.from]?.at(-1);
 
+/** Return a turn's hint, unless the visitor has lifted another disk than the one that it is for. */
+function hintThatApplies(turn) {
+  const lifted = liftedDisk(turn);
+  return lifted && lifted !== turn.hint?.disk ? null : turn.hint;
+}
+
+/** Return whether the visitor has brought the board to its goal. */
+const isSolved = (turn) => countDisks(turn.board) === turn.board[goalPeg(turn)].length;
+
 /** Return whether the visitor can do nothing until the arm has checked itself. */
 const waitsForCheck = ({ can_move }) =>
   page.state.checking && page.state.paused_s === null && !can_move;
 
 /** Return the sentence that tells the visitor what to do now, or what to wait for. */
 function prompt(turn) {
-  const { mode, phase, hint, winner } = turn;
+  const { mode, phase, winner } = turn;
+  const hint = hintThatApplies(turn);
   if (page.state.camera_wait) return describeCameraWait(page.state.camera_wait);
   if (waitsForCheck(turn)) return t("turn.checking");
+  if (mode === "challenge" && phase === "preparing") return t("turn.settling");
   if (mode === "challenge") return t("turn.building", { count: turn.fewest });
+  if (phase === "finishing" && followsVisitor(page.state)) return t("turn.yoursFirst");
   if (phase !== "playing") return t(`turn.${phase}`, { peg: goalPeg(turn) });
   if (page.state.paused_s !== null) return t("turn.paused");
+  if (isSolved(turn)) return t(mode === "race" ? "turn.judging" : "turn.caughtUp");
   if (endsSoon(turn)) return describeTimeLeft(turn);
   if (!turn.can_move) return t("turn.wait");
   if (hint) return t("turn.hinted", hint);
@@ -103,8 +116,10 @@ function score(turn) {
 
 /** Return a turn's board, or a challenge's goal, with any countdown. `onPeg` takes taps on pegs. */
 function gameBoard(turn, onPeg) {
-  const { mode, phase, hint } = turn;
-  const options = { onPeg, hint, goal: goalPeg(turn), lifted: onPeg ? liftedDisk(turn) : null };
+  const { mode, phase } = turn;
+  const lifted = onPeg ? liftedDisk(turn) : null;
+  const hint = hintThatApplies(turn);
+  const options = { onPeg, lifted, goal: goalPeg(turn), litPeg: lifted ? hint?.to : hint?.from };
   return h(
     "div.table",
     { "data-phase": phase },
@@ -114,9 +129,10 @@ function gameBoard(turn, onPeg) {
 }
 
 /** Return the undo, hint and finish buttons that the turn's mode has. */
-function helpButtons({ mode, phase, can_undo }) {
+function helpButtons(turn) {
+  const { mode, phase, can_undo } = turn;
   if (mode === "challenge") return [];
-  const isPlaying = phase === "playing";
+  const isPlaying = phase === "playing" && !isSolved(turn);
   return [
     helpButton("undo", { enabled: can_undo, ...MOVES_ARM }),
     helpButton("hint", { enabled: isPlaying }),

@@ -8,6 +8,7 @@ import { disksTab } from "./disks.js";
 import { isUnsaved } from "./drafts.js";
 import { performAction } from "./session.js";
 import { teachOffer, teachingBox } from "./teach.js";
+import { describeFault, technicianNote, warningBox } from "./technician_note.js";
 import { h } from "/web/dom.js";
 
 // Stop is always at the top, and the others appear only as a step or on a tab of their own.
@@ -20,7 +21,8 @@ export function armTab({ status }, state) {
   const others = actions.filter((name) => name !== nextStep && !NOT_OFFERED_HERE.includes(name));
   return [
     condition(status, state),
-    warnings.map(({ key, message }) => h("p.warning", textOr(`warning.${key}`, message))),
+    warnings.map(warningBox),
+    isUnsaved("settings") && h("p.warning", t("settings.unsaved")),
     isUnsaved("disks") && nextStep !== "disks" && h("p.warning", t("disks.unsaved")),
     h(
       "ol.needs",
@@ -39,15 +41,14 @@ function condition({ fault, obstacle, reason, actions }, state) {
   if (obstacle && actions.includes("teach")) return teachingBox();
   if (obstacle) return obstacleBox(obstacle, reason, state);
   if (fault) {
-    const detail = h("p", { lang: "en" }, h("code", fault.code), " ", fault.message);
     const advice = state.check_failed && h("p", t("drift.advice"));
-    const title = h("h3", textOr(`fault.${fault.code}`, fault.code));
-    return h("div.condition.fault", title, advice, detail);
+    const power = h("p", t(state.energised ? "power.mayBeOn" : "power.off"));
+    return h("div.condition.fault", describeFault(fault), advice, power);
   }
   if (state.checking) {
     return h("div.condition", h("h3", t("status.checking")), h("p", t("drift.keepOut")));
   }
-  const cause = reason ? textOr(`reason.${reason}`, reason) : null;
+  const cause = reason ? textOr(`reason.${reason}`, null) : null;
   return h(
     "div.condition",
     h("h3", t(`status.${state.status}`)),
@@ -60,10 +61,10 @@ function obstacleBox({ part, message }, reason, state) {
   return h(
     "div.condition.fault",
     h("h3", t("reason.cannot_start")),
-    h("p", textOr(`obstacle.${part}`, part)),
-    h("p", { lang: "en" }, h("code", part), " ", message),
+    h("p", textOr(`obstacle.${part}`, t("obstacle.other"))),
     h("p", t(reason === "parked" ? "obstacle.stopped" : "obstacle.retrying")),
     h("p", t(state.energised ? "obstacle.powered" : "power.off")),
+    technicianNote(message, part),
   );
 }
 
@@ -81,7 +82,8 @@ function recoveryStep(name, isCurrent, status) {
 /** Return the control that performs the staff's action `name`. */
 function actionButton(name, enabled, kind = "plain") {
   if (name === "release") return releaseControls(enabled);
-  const props = { enabled, kind, ...MOVES_ARM };
+  const mustWait = name === "start" && isUnsaved("disks");
+  const props = { enabled: enabled && !mustWait, kind, ...MOVES_ARM };
   return button(t(`action.${name}`), () => performAction("POST", name), props);
 }
 

@@ -6,6 +6,7 @@ import { formatDate, t } from "../i18n.js";
 import { page, updateLocal } from "../store.js";
 import { chooser, statistic } from "../widgets.js";
 import { fetchPicture, keepStaffData } from "./session.js";
+import { technicianNote } from "./technician_note.js";
 import { h } from "/web/dom.js";
 
 const POLL_MS = 350;
@@ -39,13 +40,19 @@ async function pollCamera() {
 }
 pollCamera();
 
+/** Return a sentence that says what the camera makes of the table. */
+function describeSight({ problem, checking, working }) {
+  if (problem) return t(`sight.${problem}`);
+  if (checking) return t("sight.checking");
+  return t(working ? "sight.working" : "sight.clear");
+}
+
 /** Return the camera's live picture, under a sentence that says what it makes of the table. */
 export function cameraView() {
   const { sight } = page.staff;
-  const allIsWell = sight?.checking ? "checking" : "clear";
   return h(
     "div.view",
-    h("p", sight ? t(`sight.${sight.problem ?? allIsWell}`) : t("camera.wait")),
+    h("p", sight ? describeSight(sight) : t("camera.wait")),
     sight?.src && h("img", { src: sight.src, alt: t("camera.view") }),
   );
 }
@@ -62,7 +69,7 @@ export function cameraTab({ sight }) {
       "div.score",
       Object.entries(retries).map(([peg, count]) => statistic(count, peg)),
     ),
-    advice && h("p.warning", { lang: "en" }, advice),
+    advice && h("div.warning", h("p", t("camera.advice")), technicianNote(advice)),
     h("h3", t("camera.pictures")),
     pictures.length
       ? chooser(t("camera.pictures"), options, shown?.name, showFaultPicture)

@@ -2,6 +2,7 @@
 
 import { arrange, arrangementEditor, countDisks, pegOf, pegsOf } from "../board.js";
 import { t } from "../i18n.js";
+import { describeSimulatedTable, simulatedTable } from "../simulated_table.js";
 import { page, update, updateLocal } from "../store.js";
 import { MOVES_ARM, REPEATABLE, button } from "../widgets.js";
 import { cameraView } from "./camera.js";
@@ -34,11 +35,15 @@ function disksEditor(status, blindNote) {
   const count = countDisks(stacks);
   const chosen = Math.min(page.local.chosen ?? in_doubt?.disk ?? count, count);
 
-  /** Keep an edit as the draft, unless it is back to what the arm believes. */
+  /**
+   * Keep an edit as the draft, unless it is back to what the arm believes. The server is told too,
+   * or another screen, which has no draft, could start the arm on the disks as they were.
+   */
   function onEdit(edited) {
     updateLocal({ chosen: edited.chosen, typing: true });
     editDraft("disks", { stacks: edited.stacks });
     dropSavedEdits("disks", { stacks: arrangement });
+    if (status.known && isUnsaved("disks")) performAction("POST", "doubt_disks");
   }
 
   /** Return a button that changes the number of disks. A new one goes under the largest. */
@@ -60,6 +65,7 @@ function disksEditor(status, blindNote) {
       button(t("action.disks"), () => confirmDisks(stacks), MAIN_BUTTON),
       button(t("discard"), () => discardDraft("disks"), { enabled: isUnsaved("disks") }),
     ),
+    isUnsaved("disks") && h("p.warning", t("disks.unsaved")),
   ];
 }
 
@@ -84,8 +90,11 @@ const isStillOn = (tab) => Boolean(page.staff) && page.local.tab === tab;
 
 /** Return the camera's view, with buttons to have it look or to enter the disks by hand. */
 function lookControls() {
+  const table = page.state.simulated_table;
+  const putDisk = (body) => performAction("POST", "put_disk", body);
   return [
-    h("p", t("disks.look")),
+    h("p", table ? describeSimulatedTable(table, "simulated.look") : t("disks.look")),
+    table && simulatedTable(table, putDisk),
     h(
       "div.actions",
       button(t("action.look"), lookAtDisks, MAIN_BUTTON),

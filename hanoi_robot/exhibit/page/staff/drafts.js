@@ -1,4 +1,4 @@
-// What staff have edited and not yet saved, by tab. It outlives a change of tab and a sign-out.
+// What staff have edited and not yet saved, by tab. It outlives a sign-out, idling and a reload.
 
 import { page, update } from "../store.js";
 
@@ -26,7 +26,7 @@ export function dropSavedEdits(tab, saved) {
   setDraft(tab, Object.fromEntries(left));
 }
 
-/** Forget an unsaved arrangement once the arm moves, since it may no longer match the table. */
+/** Forget an unsaved arrangement once the arm moves: somebody has confirmed another one. */
 export function dropStaleDisksDraft({ moving }) {
   if (moving && isUnsaved("disks")) discardDraft("disks");
 }
