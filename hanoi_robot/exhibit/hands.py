@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hanoi_robot.control.assembly import Machine
-from hanoi_robot.exhibit.schemas import SimulatedTable
+from hanoi_robot.exhibit.schemas import TrueTable
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.planner.notation import unknown_peg_message
 from hanoi_robot.rig.kinematics import rest_pose
@@ -15,7 +15,7 @@ class Hands:
     """At a real table, people use their own hands, and the program can do nothing for them."""
 
     @property
-    def table(self) -> SimulatedTable | None:
+    def table(self) -> TrueTable | None:
         """Where the disks truly are, for a finger to move them. Of a real table, None."""
         return None
 
@@ -38,12 +38,12 @@ class SimulatedHands(Hands):
     simulator: Simulator
 
     @property
-    def table(self) -> SimulatedTable:
+    def table(self) -> TrueTable:
         """Where the simulator has the disks."""
         world = self.simulator.world()
         stacked = {disk for stack in world.stacks.values() for disk in stack}
         loose = [disk for disk in range(1, len(world.disks) + 1) if disk not in stacked]
-        return SimulatedTable(stacks=world.stacks, loose=loose)
+        return TrueTable(stacks=world.stacks, loose=loose)
 
     def put_disk(self, disk: int, peg: str) -> None:
         """Put a disk on a peg, under any smaller ones, or raise ApiError if either does not exist.

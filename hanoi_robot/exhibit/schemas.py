@@ -164,7 +164,7 @@ class TurnState(ResponseModel):
     """Why the camera turned down the latest Go."""
 
 
-class SimulatedTable(ResponseModel):
+class TrueTable(ResponseModel):
     """Where a simulator's disks truly are, whatever is believed."""
 
     stacks: Stacks
@@ -208,7 +208,7 @@ class ShowState(ResponseModel):
     """Whether such a check is what has put the show out of order."""
     can_stack: bool
     """Whether the supervised mode is on offer."""
-    simulated_table: SimulatedTable | None = None
+    simulated_table: TrueTable | None = None
     """What a finger may rearrange. Null on a real arm, and while the servos may be on."""
     watch_only: bool = False
     """Whether this screen is refused pauses and turns."""

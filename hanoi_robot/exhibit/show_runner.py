@@ -20,6 +20,7 @@ from hanoi_robot.exhibit.staff_controls import StaffControls
 from hanoi_robot.exhibit.systemd_watchdog import systemd_watchdog
 from hanoi_robot.exhibit.visitor_controls import VisitorControls
 from hanoi_robot.view import scene_json
+from hanoi_robot.view.fault_place import fault_place
 from hanoi_robot.web.errors import ApiError, ApiErrorCode
 
 DRAW_PERIOD_S = 0.035
@@ -141,9 +142,8 @@ class ShowRunner(ExhibitService):
         scene = self.show.arm.scene
         had_mishap = scene.fault is not None and not scene.belief.known
         self._drawn_s: float = self._clock.now()
-        return scene_json(
-            self.drawn_rig, scene.pose, scene.disks, pull=scene.pull, faulted=had_mishap
-        )
+        drawing = scene_json(self.drawn_rig, scene.pose, scene.disks, pull=scene.pull)
+        return drawing | {"fault_mm": fault_place(self.drawn_rig, scene) if had_mishap else None}
 
     def _refuse_queued_commands(self) -> None:
         """Fail every queued command with an ApiError, since the show has ended."""

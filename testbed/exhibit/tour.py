@@ -62,6 +62,8 @@ def competing(page, exhibit):
     yield "challenge"
     exhibit.pace = 0
     press(page, "Build this!")
+    exhibit.wait_for(lambda state: state["turn"] and state["turn"]["mode"] == "challenge")
+    exhibit.wind(until=lambda show: show.turn.phase == "finishing")
     sees(page, "shortest way")
     yield "building"
     press(page, "Leave")
