@@ -82,6 +82,7 @@ def competing(page, exhibit):
     make(page, last)
     yield "won"
     press(page, "Leave")
+    sees(page, "Your turn?")
     token = exhibit.client.post("/turn", json={"mode": "race", "disks": 3}).json()["token"]
     sees(page, "Another visitor")
     yield "taken"
