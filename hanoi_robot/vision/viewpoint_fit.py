@@ -15,6 +15,9 @@ from hanoi_robot.rig.viewpoint import Viewpoint
 
 _SIGHTING_WEIGHT = 3.0
 """A disk's rim gives its middle to a third of a pixel, and a click is good to one."""
+_COST_OF_STANDING_BEHIND = 1.0
+"""About one click's miss. It settles a tie: three cones look alike from in front, and from behind
+by a camera that is upside down."""
 
 
 class PegMarks(NamedTuple):
@@ -56,7 +59,7 @@ def fit_viewpoint(
     solid's hull and its measured `breadths`. So do `sightings`, which are surer than marks.
     `marked` gives the points that were clicked, if they are not those of `marked_mm`.
     """
-    from scipy.optimize import least_squares
+    from scipy.optimize import OptimizeResult, least_squares
 
     points = np.vstack(list((marked or marked_mm(rig)).values()))
     pixels = np.array([pixel for peg in rig.pegs.names for pixel in marks[peg]], dtype=float)
@@ -95,7 +98,14 @@ def fit_viewpoint(
         least_squares(residuals, guess, x_scale=[10, 10, 50, 5, 5, 5, 0.2], max_nfev=30)
         for guess in guesses[:3]
     ]
-    camera, position_mm = placement(min(fits, key=lambda fit: fit.cost).x)
+
+    def doubt(fit: OptimizeResult) -> float:
+        """Return a fit's cost, with a penalty if its camera is on the arm's side of the pegs."""
+        _, position_mm = placement(fit.x)
+        is_behind = (position_mm - middle)[:2] @ middle[:2] < 0
+        return float(fit.cost + (_COST_OF_STANDING_BEHIND if is_behind else 0.0))
+
+    camera, position_mm = placement(min(fits, key=doubt).x)
     best = replace(camera, position_mm=tuple(position_mm.tolist()))
     return best, float(np.linalg.norm(best.project(points) - pixels, axis=1).max() / px_per_mm)
 
