@@ -71,12 +71,14 @@ def _link_names(rig: Rig, name: str) -> list[str]:
 
 
 def in_words(disks: Arrangement) -> str:
-    """Return where the disks lie, as "disk 1 on peg A, disk 3 under disk 2 on peg B"."""
-    return ", ".join(
-        f"{' under '.join(f'disk {disk}' for disk in stack)} on peg {peg}"
-        for peg, stack in disks.to_dict().items()
-        if stack
-    )
+    """Return where the disks lie, as "disk 1 on peg A, disks 4, 3 and 2 on peg B"."""
+    clauses = []
+    for peg, stack in disks.to_dict().items():
+        if stack:
+            *lower, top = map(str, stack)
+            named = f"disks {', '.join(lower)} and {top}" if lower else f"disk {top}"
+            clauses.append(f"{named} on peg {peg}")
+    return ", ".join(clauses)
 
 
 def lay_out(rig: Rig) -> str:

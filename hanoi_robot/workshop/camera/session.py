@@ -274,7 +274,7 @@ class TeachingSession:
         self._readings = [
             {
                 "picture": _data_url(annotated(reader.read(picture, arrangement.disks))),
-                "caption": "Test: read rightly" if test else "Learnt from",
+                "caption": "Test: read rightly" if test else "It learnt from this picture",
             }
             for arrangement, picture, test in shown
         ]

@@ -248,8 +248,10 @@ class TeachingByJogging(TeachingMethod):
             "First tilt the hand until a spirit level on it is level." if goal.mark.level else "",
             workshop_tool(self.rig).aim(goal.mark, goal.depth_mm),
             self.rig.arm.aiming_note,
-            "Last, see that it is still level." if goal.mark.level else "",
         ]
+        if "tilt" in self.rig.arm.hand_axes:
+            level = goal.mark.level
+            sentences.append("Last, see that it is still level." if level else "Ignore any tilt.")
         rows = [
             ("From above", "From the side"),
             *workshop_tool(self.rig).drawing(goal.mark, goal.depth_mm),

@@ -123,9 +123,11 @@ function drawArrow(pen, camera, { label, at_mm, direction }) {
   stroke(pen, "#ffd64a", 2.5);
   pen.restore();
   // Beside a level arrow, a label would run out of the picture. So it goes above that.
+  // Of two that stand back to back, the right one has its label below.
   const beyond = ARROW_PX + TEXT_PX;
+  const above = at_mm && Math.cos(angle) > 0 ? -TEXT_PX : TEXT_PX;
   const place = isLevel
-    ? [x + beyond * Math.cos(angle), y - TEXT_PX]
+    ? [x + beyond * Math.cos(angle), y - above]
     : [x + beyond * Math.cos(angle), y + 0.9 * beyond * Math.sin(angle)];
   write(pen, camera, label, place, "#ffd64a");
 }

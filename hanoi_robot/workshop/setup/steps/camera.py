@@ -12,6 +12,7 @@ from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.vision.camera_file import load_camera
 from hanoi_robot.workshop.page.advice import in_page_words
 from hanoi_robot.workshop.page.arm import PageArm
+from hanoi_robot.workshop.page.page import StepChosen
 from hanoi_robot.workshop.page.screen import Button, Screen
 from hanoi_robot.workshop.setup.bench import Bench
 
@@ -115,18 +116,27 @@ def _teach(bench: Bench, arm: ArmChoice, name: str) -> None:
 
 
 def _offer_record(bench: Bench, arm: ArmChoice) -> None:
-    """Offer to record the arm, until it is recorded or the owner declines."""
+    """Offer to record the arm, until it is recorded or the owner declines.
+
+    After a failure the owner may go back to the camera, for which StepChosen is raised.
+    """
     buttons = {"record": Button("Record the arm", "main"), "skip": Button("Go on without this")}
     news = "The simulated hand has its dots already." if bench.page.is_rehearsal else ""
     problem = ""
-    while bench.page.ask(Screen("The drift record", _DOTS, buttons, news, problem)) == "record":
+    while True:
+        answer = bench.page.ask(Screen("The drift record", _DOTS, buttons, news, problem))
+        if answer != "record":
+            break
         try:
             with bench.driving(arm, camera=None) as driven:
                 _record(driven)
             return
         except HanoiError as error:
             problem = in_page_words(str(error))
+            buttons = buttons | {"back": Button("Back to the camera")}
     bench.progress.note(without_drift_record=True)
+    if answer == "back":
+        raise StepChosen("camera")
 
 
 def _record(driven: PageArm) -> None:
