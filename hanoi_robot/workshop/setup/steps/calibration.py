@@ -84,7 +84,8 @@ def _menu(bench: Bench, arm: ArmChoice, news: str, problem: str) -> Screen:
             buttons[f"peg {peg}"] = Button(f"Teach peg {peg} again", "quiet")
         for name, servo in rig.servos.items():
             if servo.turns:
-                buttons[f"servo {name}"] = Button(f"Teach the {name} again", "quiet")
+                words = name.replace("_", " ")
+                buttons[f"servo {name}"] = Button(f"Teach the {words} again", "quiet")
         buttons["afresh"] = Button("Start afresh", "quiet")
 
     advice = _REHEARSAL if bench.page.is_rehearsal else f"{method_for(rig).needs} {_SAFETY}"

@@ -35,9 +35,9 @@ function column({ heading, geometry, scene, close_ups, is_live }, live) {
 function side({ progress, jog, rows = [] }, live) {
   const [done, steps] = progress ?? [0, 0];
   const bar = h("progress", { value: done, max: steps, "aria-label": "Progress" });
-  const colours = ["Bring the ", h("b.part", "pink"), " on to the ", h("b.target", "green")];
+  const colours = ["Bring ", h("b.part", "pink"), " to ", h("b.target", "green")];
   return [
-    jog ? h("p", colours, ", to within the smallest step.") : null,
+    jog ? h("p", colours, ", to within the finest step.") : null,
     steps > 0 && h("p.progress", bar, h("span.quiet", `${done} of ${steps}`)),
     live.activity ? h("p.quiet", { role: "status" }, live.activity) : null,
     rows.length > 0 && h("dl", rows.flatMap(([name, text]) => [h("dt", name), h("dd", text)])),
