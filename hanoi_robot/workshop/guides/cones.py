@@ -51,7 +51,9 @@ class WorkshopCones(WorkshopGuide):
         "disk": "Shut its fingers, and rest them lightly on the middle of the top cone, {ahead} "
         "from their tips.",
     }
-    least_lift_mm = 5.0  # With less, a stiff arm drags a disk over the cone beneath.
+    # A hand that has paused over a disk grips it up to 3 mm too high, since it does not dip. With
+    # less lift than this, a stiff arm then drags that disk over the cone beneath.
+    least_lift_mm = 7.0
 
     @property
     def _nest(self) -> Nest:

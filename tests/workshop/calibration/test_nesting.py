@@ -4,13 +4,20 @@ import pytest
 
 from benchmarks.calibration import calibrated
 from benchmarks.nesting import worst_stray_mm
+from hanoi_robot.motion import Choreographer
+from hanoi_robot.planner import Arrangement, Move
 from hanoi_robot.rig.calibration.measurements import Mark
 from hanoi_robot.rig.calibration.models import model_for
+from hanoi_robot.rig.puzzle import Place
 from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
+from hanoi_robot.simulator.physics import Physics
 from hanoi_robot.workshop.calibration.simulated_operator import SimulatedOperator
+from hanoi_robot.workshop.check.cues import plan_cues, play_cues
+from hanoi_robot.workshop.guides import workshop_guide
 from hanoi_robot.workshop.tools import workshop_tool
 from testbed.rigs import nesting, shipped
 
+DRAGGING_SEED = 11000
 STIFF_SEED = 103
 """This Braccio's shoulder has 1.4 times the friction that its rig file states."""
 
@@ -28,6 +35,22 @@ def test_a_stiff_braccio_has_its_friction_measured_and_then_nests_every_disk_in_
     fault, stray_mm = worst_stray_mm(believed, true_rig, moves=8)
     assert fault is None
     assert stray_mm < 1
+
+
+def test_with_the_least_lift_a_disk_that_was_just_put_down_is_taken_off_its_cone_again():
+    rig = nesting()
+    least_mm = workshop_guide(rig).least_lift_mm
+    motion = rig.motion.but(lift_clearance_mm=least_mm, grip_height_mm=10, jaw_clearance_mm=7)
+    places = {
+        peg: Place(radius_mm=360, angle_deg=angle_deg)
+        for peg, angle_deg in zip("ABC", (-9.5, 0, 9.5), strict=True)
+    }
+    rig = rig.but(motion=motion, pegs=rig.pegs.but(at=places), rest=rig.rest.but(angle_deg=-24))
+    true_rig = with_uncalibrated_errors(rig, DRAGGING_SEED)
+    believed = calibrated(rig, true_rig, DRAGGING_SEED)
+    start = Arrangement.parse("A:5,4,3,2 C:1")
+    cues = plan_cues(Choreographer(believed), start, [Move(1, "C", "A"), Move(1, "A", "B")])
+    assert play_cues(believed, cues, Physics(true_rig, start)).fault is None
 
 
 def test_an_so101_is_taught_by_hand_on_the_cones(mocker):
