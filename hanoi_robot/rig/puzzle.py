@@ -8,8 +8,6 @@ from pydantic import Field, field_validator, model_validator
 
 from hanoi_robot.errors import InputError
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.planner.colours import DISK_COLOURS as DISK_COLOURS
-from hanoi_robot.planner.colours import Colour as Colour
 from hanoi_robot.rig.pose import Spot
 from hanoi_robot.rig.table import Coordinate, Length, LengthOrZero, Table
 

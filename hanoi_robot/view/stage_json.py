@@ -1,6 +1,5 @@
 """The JSON that `web/stage.js` draws: a rig's geometry once, then a scene for each picture."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -57,19 +56,16 @@ def colours_json(colours: Sequence[Colour]) -> list[Json]:
     return [{"paint": paint, "ink": ink_on(paint)} for paint in colours]
 
 
-def scene_json(
-    rig: Rig, pose: Pose, disks: Places, *, pull: float = 0.0, faulted: bool = False
-) -> Json:
+def scene_json(rig: Rig, pose: Pose, disks: Places, *, pull: float = 0.0) -> Json:
     """Return one picture's places: the arm's joints up to the grip centre, and the disks.
 
-    If the arm has `faulted`, the fault is marked at a stray disk, or else at the grip centre.
+    To have a fault ringed, replace `fault_mm` with what `fault_place` gives.
     """
-    joints = to_tenths(forward(rig, pose))
     return {
-        "joints_mm": joints,
+        "joints_mm": to_tenths(forward(rig, pose)),
         "grip_mm": gap_or_pull(pose, pull),
         "disks_mm": to_tenths(disks),
-        "fault_mm": (_stray_disk(rig, disks) or joints[-1]) if faulted else None,
+        "fault_mm": None,
     }
 
 
@@ -86,15 +82,6 @@ def to_tenths(values: ArrayLike) -> Any:
 def _column_json(column: Column) -> Json:
     """Return a peg's or a cone's fields, with its role as the word "peg" or "cone"."""
     return column._asdict() | {"role": column.role.name.lower()}
-
-
-def _stray_disk(rig: Rig, disks: Places) -> Any:
-    """Return the centre of a disk that is away from every peg, or None if there is none."""
-    pegs = [(peg.x_mm, peg.y_mm) for peg in stations(rig).values()]
-    for diameter_mm, (x_mm, y_mm, z_mm) in zip(rig.disks.diameters_mm, disks, strict=False):
-        if all(math.dist(peg, (x_mm, y_mm)) > diameter_mm / 2 for peg in pegs):
-            return to_tenths([x_mm, y_mm, z_mm + rig.disks.thickness_mm / 2])
-    return None
 
 
 def _extreme_poses(rig: Rig) -> list[Pose]:

@@ -24,14 +24,6 @@ def test_a_scene_ends_at_the_grip_centre():
     assert (scene["grip_mm"], scene["disks_mm"], scene["fault_mm"]) == (42, [[360, 0, 20]], None)
 
 
-@pytest.mark.parametrize(
-    ("disks", "place"), [([ON_B], [350, -40, 90]), ([ON_B, (300.0, 50.0, 0.0)], [300, 50, 7])]
-)
-def test_a_fault_is_at_a_dropped_disk_or_else_at_the_jaws(disks, place):
-    pose = pose_at(RIG, Spot.at(350, -40, 90), 42.0)
-    assert scene_json(RIG, pose, disks, faulted=True)["fault_mm"] == place
-
-
 def test_poses_out_of_reach_leave_the_geometry_valid_json():
     rig = RIG.but(motion=RIG.motion.but(lift_clearance_mm=900.0))
     geometry = json.loads(json.dumps(geometry_json(rig), allow_nan=False))
