@@ -1,10 +1,14 @@
 """What can go wrong: bad input, a machine that fails, and the faults that stop an arm."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import takewhile
+from pathlib import Path
 
+_PACKAGE = Path(__file__).parent
 SAME_ARM = "with the same --rig and --backend"
 """The ending for advice that names a command, which would otherwise act on the simulator."""
 
@@ -45,6 +49,13 @@ def attributed_to(part: FaultyPart) -> Iterator[None]:
 
 class InputError(HanoiError):
     """The request or a file is wrong. Nothing has moved."""
+
+    def _render_traceback_(self) -> list[str]:
+        """Return what a notebook shows: the caller's own line, and the message."""
+        frames = traceback.extract_tb(self.__traceback__)
+        callers = takewhile(lambda frame: _PACKAGE not in Path(frame.filename).parents, frames)
+        own_line = [f"Line {frame.lineno}: {frame.line}" for frame in callers][-1:]
+        return [*own_line, f"{type(self).__name__}: {self}"]
 
 
 class MachineError(HanoiError):

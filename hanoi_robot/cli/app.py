@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Annotated, Any
 
 import typer
 
@@ -41,6 +41,15 @@ COMMANDS = (
 _READER_HAS_LEFT = (errno.EPIPE, errno.EINVAL, errno.EIO)
 
 
+def _show_version(is_wanted: bool) -> None:
+    """Print the installed release's number and end the program, if that is wanted."""
+    if is_wanted:
+        from importlib.metadata import version  # It would slow down the start of every command.
+
+        print(f"hanoi-robot {version('hanoi-robot')}")
+        raise typer.Exit
+
+
 def build_app(wanted: str | None = None) -> typer.Typer:
     """Build the Typer application. If `wanted` names a command, import only that, for speed."""
     app = typer.Typer(
@@ -51,7 +60,12 @@ def build_app(wanted: str | None = None) -> typer.Typer:
     )
 
     @app.callback()
-    def hanoi_robot() -> None:
+    def hanoi_robot(
+        version: Annotated[
+            bool,
+            typer.Option("--version", callback=_show_version, help="Show the version, and exit."),
+        ] = False,
+    ) -> None:
         """Make a hobby servo arm solve the Tower of Hanoi, or watch a simulated one do it."""
 
     for name in (wanted,) if wanted in COMMANDS else COMMANDS:

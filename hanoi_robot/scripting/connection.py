@@ -33,8 +33,8 @@ class ArmConnection:
         """Start recording the machine, and take over `resources`, to release them at `close`."""
         self.machine = machine
         self.controller = machine.controller
-        self._start = machine.controller.scene.arrangement
-        self.goal = default_goal(self._start)
+        self.goal = default_goal(machine.controller.scene.arrangement)
+        """What the replay judges the disks by: the latest goal that was named, or the usual one."""
         self.moves: deque[Move] = deque(maxlen=KEPT_MOVES)
         self.progress = RunProgress(machine, 0, 0.0)
         self._recorder = Recorder(machine, self.progress)
@@ -63,13 +63,8 @@ class ArmConnection:
         return is_off and not (self.refusal or self._off_after_interrupt)
 
     def replay_html(self) -> str:
-        """Return the replay of all moves so far, as a web page.
-
-        A script need not state its goal, so a whole tower on any new peg is shown as solved.
-        """
-        now = self.controller.scene.arrangement
-        is_new_tower = len(set(now.places)) == 1 and now != self._start
-        return self._recorder.page(now if is_new_tower else self.goal)
+        """Return the replay of all moves so far, as a web page."""
+        return self._recorder.page(self.goal)
 
     def post(self, request: ask.Request) -> None:
         """Send the controller a request from any thread, without waiting for it."""
@@ -148,11 +143,18 @@ class ArmConnection:
                 try:
                     self._recordings.write_replay(self.replay_html)
                 finally:
-                    self.resources.__exit__(None if ending is None else type(ending), ending, None)
+                    self._release(ending)
         if failures := " ".join(self._recordings.failures.values()):
             if ending is None:
                 raise MachineError(failures)
             warnings.warn(failures, stacklevel=3)
+
+    def _release(self, ending: BaseException | None) -> None:
+        """Release the device and the files. An exception that is `ending` keeps its traceback."""
+        if ending is None:
+            self.resources.close()
+        else:
+            self.resources.__exit__(type(ending), ending, ending.__traceback__)
 
     def _require_own_process(self) -> None:
         """Raise InputError in a forked child of the process that opened the robot."""
@@ -203,8 +205,9 @@ class ArmConnection:
         interrupts = Interrupts(self.controller)
         if isinstance(ending, KeyboardInterrupt):
             interrupts.presses = 1  # So that one more Ctrl-C stops the arm at once.
-        earlier_fault = self.controller.scene.fault
         with interrupts.caught():
+            # The tick takes in any `stop` since the last call, which is no failure to park.
+            earlier_fault = self.controller.tick().fault
             if self.controller.scene.energised:
                 wind_down(self.controller)
             scene = self.controller.run_until(

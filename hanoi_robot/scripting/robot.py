@@ -9,6 +9,7 @@ from hanoi_robot.errors import Fault, FaultError
 from hanoi_robot.move_lists import MoveSequenceReader, collect_moves
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, default_goal
 from hanoi_robot.planner.formats import counted
+from hanoi_robot.scripting import registry
 from hanoi_robot.scripting.connection import ArmConnection
 from hanoi_robot.view.replay import in_iframe
 
@@ -81,13 +82,20 @@ class Robot:
         """
         return self._check_and_perform([(source, target)], Rule.FREE)[0]
 
-    def perform(self, moves: Iterable[object], *, rule: str = "free") -> None:
+    def perform(
+        self, moves: Iterable[object], *, rule: str = "free", goal: Arrangement | str | None = None
+    ) -> None:
         """Check all the moves, then make them with no wait in between.
 
         Each is (source, target), (disk, source, target), or text such as "AC" or "A->C". Numbered
         pegs count from the robot's `first_peg`. Without one, the first numbers must show it, by a
         0 or by the last peg's number from 1, or else InputError is raised.
+
+        `goal` is where the moves are meant to lead. The replay says so if they end elsewhere.
         """
+        if goal is not None:
+            rig = self._connection.machine.rig
+            self._connection.goal = read_arrangement(goal, self.arrangement.disks, rig)
         self._check_and_perform(collect_moves(moves), Rule.named(rule))
 
     def correct(self, arrangement: Arrangement | str) -> None:
@@ -132,6 +140,7 @@ class Robot:
         A stopped arm is left as it is, with a warning, because only a person may clear it.
         """
         self._connection.close()
+        registry.close_superseded(frozenset(), ask=None)  # Any that a notebook has lost track of.
 
     def _check_and_perform(self, items: list[object], rule: Rule) -> list[Move]:
         """Check that all the items are legal moves, then have the arm make them. Return them."""

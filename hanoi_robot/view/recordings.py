@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -39,7 +39,10 @@ class Recorder:
         scene = self._controller.scene
         fault = fault or scene.fault
         solved = not fault and scene.belief.known and scene.stacks == goal.to_dict()
-        return self._replay.html(self._narrator.story(fault, solved=solved))
+        story = self._narrator.story(fault, solved=solved)
+        if scene.belief.known and scene.arrangement != goal:
+            story = replace(story, shortfall=_shortfall(scene.arrangement, goal))
+        return self._replay.html(story)
 
     def _record(self, scene: Scene) -> None:
         """Add a scene to the replay, at the run's time."""
@@ -123,6 +126,13 @@ class Recordings:
             yield
         except OSError as error:
             self.failures[path] = _unwritable(path, error)
+
+
+def _shortfall(now: Arrangement, goal: Arrangement) -> str:
+    """Return a sentence that says where the disks are, and where they should be."""
+    if len({*now.places}) == len({*goal.places}) == 1:
+        return f"The tower is on {now.places[0]}, but should be on {goal.places[0]}"
+    return f"Not solved: the disks are at {now}, but should be at {goal}"
 
 
 def _unwritable(path: Path, error: OSError) -> str:

@@ -117,6 +117,7 @@ def _story_json(story: Story, start_s: float) -> Json:
     return {
         "moves": story.moves,
         "solved": story.solved,
+        "shortfall": story.shortfall,
         "simulated": story.simulated,
         "captions": captions,
         "incidents": incidents,

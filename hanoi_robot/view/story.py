@@ -85,3 +85,5 @@ class Story:
     fault_mm: DiskPlace | None = None
     simulated: bool = True
     """If not, the pictures show what was intended and believed."""
+    shortfall: str = ""
+    """Where the disks are and where they should be, if that is known and the two differ."""

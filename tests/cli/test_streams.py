@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -83,3 +84,7 @@ def test_the_wizard_wipes_its_line_without_an_escape(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
     Terminal(None, lambda: None, None).tell("Done.")
     assert capsys.readouterr().err == f"\r{' ' * 39}\rDone.\n"
+
+
+def test_the_version_is_the_installed_one(cli):
+    assert cli("--version")[:2] == (0, f"hanoi-robot {version('hanoi-robot')}\n")

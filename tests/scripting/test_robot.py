@@ -147,3 +147,18 @@ def test_an_arm_with_no_way_to_its_rest_stops_and_holds(twin, monkeypatch):
     with pytest.raises(FaultError, match=r"cannot park.*strike peg A"), real_arm() as robot:
         robot.move("A", "B")
     assert twin.powered
+
+
+def test_a_robot_that_was_stopped_while_idle_closes_quietly():
+    robot = open_robot(disks=2, fast=True)
+    robot.move("A", "C")
+    robot.stop()
+    robot.close()
+    assert robot.fault.code == "stopped"
+
+
+def test_closing_a_robot_also_frees_an_earlier_one_that_its_name_was_taken_from(cli):
+    robot = open_robot(disks=2, fast=True)
+    robot = open_robot(disks=3, fast=True)
+    robot.close()
+    assert cli("status", "--set", "B:2,1").status == 0

@@ -146,7 +146,11 @@ def test_a_fault_is_marked_where_and_when_it_happened(watch):
 
 
 @pytest.mark.parametrize(
-    ("moves", "words"), [("A B\nA C\nB C", "Done"), ("A B\nA C", "Not solved")]
+    ("moves", "words"),
+    [
+        ("A B\nA C\nB C", "Done"),
+        ("A B\nA C", "Not solved: the disks are at B:1 C:2, but should be at C:2,1"),
+    ],
 )
 def test_only_a_run_that_solves_the_tower_ends_with_done(watch, cli, tmp_path, moves, words):
     listed, replay = tmp_path / "moves.txt", tmp_path / "made.html"

@@ -38,7 +38,7 @@ export function captionWords(run, caption, isAtEnd) {
   }
   if (!isAtEnd) return { count, words: ACTIVITIES[activity] };
   if (run.solved) return { count, words: "Done" };
-  return { count, words: run.fault || made < total ? "Stopped" : "Not solved" };
+  return { count, words: run.fault || made < total ? "Stopped" : run.shortfall || "Not solved" };
 }
 
 /** Return a sentence on what the timeline has marked. */
