@@ -24,6 +24,8 @@ class StackingTurn(Turn):
         super().__init__(number, TurnMode.STACK, table, table, timeouts)
         self._arm = arm
         self._look: ask.Answer | None = None
+        self._invited_s = 0.0
+        """The turn's age when it last invited hands."""
 
     @property
     def hands_in(self) -> bool:
@@ -33,7 +35,7 @@ class StackingTurn(Turn):
     @property
     def can_go(self) -> bool:
         """Whether the visitor may press Go: while stacking, except in its first moment."""
-        return self.phase is TurnPhase.STACKING and self._idle_s >= GO_AFTER_S
+        return self.phase is TurnPhase.STACKING and self._age_s - self._invited_s >= GO_AFTER_S
 
     def go(self) -> None:
         """Take the visitor's word that the disks are stacked, and have the camera look."""
@@ -85,4 +87,5 @@ class StackingTurn(Turn):
         self._arm.mark_disks_unknown()
         self.problem = problem
         self._look = None
+        self._invited_s = self._age_s
         self._enter(TurnPhase.STACKING)

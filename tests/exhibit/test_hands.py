@@ -28,7 +28,6 @@ def test_a_visitor_may_only_in_their_own_turn_while_it_invites_hands():
         assert hall.state.simulated_table.stacks == TOWER
         put_disk(turn.token, 2, "B")
         put_disk(turn.token, 2, "A")  # It slips in under disk 1.
-        hall.until(lambda: turn.can_go)
         turn.go()
         assert refusal(put_disk, turn.token, 1, "B") == "busy"
         assert hall.twin.world().stacks == TOWER

@@ -42,7 +42,7 @@ def test_a_stopped_arm_is_not_asleep_at_closing_and_is_said_to_be_off_once_it_is
     press(page, "Switch the servos off")
     sees(page, "lay the hand on its resting place")
     sees(page, "The servos are off", ".condition")
-    expect(page.locator("#panel")).not_to_contain_text("may still be on")
+    expect(page.locator("#panel")).not_to_contain_text("may still")
     assert exhibit.runner.statistics.today.faults == 2
     expected(page, "409")
 
