@@ -175,7 +175,8 @@ def test_the_newest_alerts_wait_for_a_server_that_is_down(box, caplog):
 def test_the_test_of_a_server_that_hangs_ends(box, monkeypatch):
     monkeypatch.setattr(alert_senders, "TIMEOUT_S", 0.2)
     box.answering.clear()
-    assert set(dict(try_addresses(Settings(**box.settings))).values()) == {"failed"}
+    result = try_addresses(Settings(**box.settings))
+    assert (result.alerts, result.failed_addresses, result.heartbeat) == ("failed", [1], "failed")
 
 
 def test_the_test_of_several_addresses_fails_if_any_one_does(box):
