@@ -63,7 +63,16 @@ export function setLanguage(code) {
 
 /** Translate: return the text for a key with its slots filled in, or throw if either is missing. */
 export function t(key, slots = {}) {
-  const { texts, locale } = key in words.texts ? words : catalogue.languages.en;
+  if (key in words.texts) return fillIn(words, key, slots);
+  const english = fillIn(catalogue.languages.en, key, slots);
+  return document.dir === "rtl" ? asLeftToRight(english) : english;
+}
+
+/** Return a text between the marks that keep its numbers and its full stop in their places. */
+const asLeftToRight = (text) => `\u2066${text}\u2069`;
+
+/** Return one language's text for a key, with its slots filled in. */
+function fillIn({ texts, locale }, key, slots) {
   const entry = texts[key];
   if (entry === undefined) throw new Error(`There is no text for ${key}`);
   const template = entry.other ? pluralForm(entry, locale, slots.count) : entry;

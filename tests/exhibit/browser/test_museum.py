@@ -155,7 +155,6 @@ def pinch_and_wait(page, exhibit):
     page.context.new_cdp_session(page).send("Emulation.setPageScaleFactor", {"pageScaleFactor": 4})
     for title in "First", "Second":
         exhibit.set({"title": title})
-        exhibit.do(lambda: None)
         sees(page, title, "h1")
         page.evaluate("new Promise((done) => document.body.animate([], 50).onfinish = done)")
         page.clock.fast_forward(8000)
