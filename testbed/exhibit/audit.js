@@ -1,5 +1,6 @@
 // Returns what is wrong with the screen as it stands: contrast below WCAG AA, touch targets under
-// 44 pixels, controls without a name, and text that does not fit, is cut off or breaks in a word.
+// 44 pixels, controls without a name, text that does not fit, is cut off or breaks in a word, and
+// codes, backticks or paths anywhere but in a technician's note.
 
 () => {
   const faults = [];
@@ -56,6 +57,11 @@
         if (range.getClientRects().length > 1) blame(element, `broken word ${word[0]}`);
       }
     }
+  }
+
+  const ownText = (element) => [...element.childNodes].map((node) => node.data).join("");
+  for (const element of shown("body :not(.technician *, textarea)").filter(hasText)) {
+    if (/`|[a-z]_[a-z]|\s\/\w+\/|[{}]/.test(ownText(element))) blame(element, "raw words");
   }
 
   const ruler = new OffscreenCanvas(1, 1).getContext("2d");

@@ -32,9 +32,12 @@ CLAIMS = {
     "why.done": lambda f: f.arrangement == f.goal,
     "why.free": lambda f, disk, to: f.move and (f.move["disk"], f.move["to"]) == (int(disk), to),
     "why.following": lambda f, disk, to: f.mode == "play" and f.move and f.move["to"] == to,
+    "why.leftOver": lambda f: f.move and not f.goal,
     "caption.count": lambda f, count, total: f.moves_total == int(total) >= int(count),
     "home.heading": lambda f: f.status == "open" and f.phase in (None, "done"),
     "turn.preparing": lambda f: f.phase == "preparing" and not f.checking,
+    "turn.settling": lambda f: f.phase == "preparing",
+    "turn.caughtUp": lambda f: f.turn["board"] == f.turn["goal"],
     "turn.checking": lambda f: f.checking and not f.can_move,
     "turn.countdown": lambda f, peg: f.phase == "countdown" and f.turn["goal"][peg],
     "turn.finishing": lambda f: f.phase == "finishing",
@@ -64,6 +67,7 @@ CLAIMS = {
     "reason.parked": lambda f: f.reason == "parked",
     "reason.check": lambda f: f.reason == "check",
     "power.on": lambda f: f.energised,
+    "power.mayBeOn": lambda f: f.energised,
     "power.off": lambda f: not (f.energised or f.checking),
     "status.checking": lambda f: f.checking,
     "fault.stopped": lambda f: f.fault and f.fault["code"] == "stopped",
@@ -83,7 +87,7 @@ def disagreements(page, state, status):
     facts = SimpleNamespace(**status | state | extra)
     verdicts = {}
     for key, holds in CLAIMS.items():
-        template = re.escape(TEXTS[screen.language].get(key, TEXTS["en"][key]))
+        template = re.escape(TEXTS[screen.language][key])
         pattern = "(?:^| )" + re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", template) + "(?:$| )"
         for line in screen.lines:
             if found := re.search(pattern, line):

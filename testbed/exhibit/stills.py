@@ -30,6 +30,7 @@ SIZES = {
 }
 REPORT = "The servo `shoulder` said so. See /home/pi/.local/state/hanoi-robot/braccio/robot.log."
 _SIGHTS = ["hand", *Doubt]
+_SIMULATED = {"simulated_table": {"stacks": {"A": [5, 4], "B": [3], "C": [1]}, "loose": [2]}}
 _COPY = "async () => structuredClone((await import('/page/store.js')).page)"
 # A hidden page leaves the server alone, so nothing changes under a still.
 _HIDE = "Object.defineProperty(document, 'hidden', { configurable: true, value: true })"
@@ -123,6 +124,8 @@ def _stacking(toured):
         yield f"stack-{phase}", _changed(stacking, state={"turn": {"phase": phase}})
     refused = {"phase": "stacking", "problem": "hand", "seconds_left": 9}
     yield "stack-refused", _changed(stacking, state={"turn": refused})
+    yield "stack-simulated", _changed(stacking, state={"turn": {"phase": "stacking"}, **_SIMULATED})
+    yield "stack-simulated-refused", _changed(stacking, state={"turn": refused, **_SIMULATED})
 
 
 def _troubles(toured):
@@ -160,7 +163,9 @@ def _camera(toured):
     staff = {"sight": sight, "status": {"camera": True}}
     yield "camera", _changed(toured["running"], staff=staff, local={"tab": "camera"})
     looking = {"status": {"actions": ["disks", "look"]}}
-    yield "look", _changed(toured["disks"], staff=_changed(staff, **looking))
+    look = _changed(toured["disks"], staff=_changed(staff, **looking))
+    yield "look", look
+    yield "look-simulated", _changed(look, state=_SIMULATED)
     days = [
         {"date": f"2026-03-0{day}", "zeros_deg": {"base": day, "shoulder": -1}}
         | {"sags_percent": {"shoulder": 9 * day}}

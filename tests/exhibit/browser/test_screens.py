@@ -27,12 +27,13 @@ def test_the_audit_can_fail(visit):
     spoilt = "color: #667; min-height: 0; height: 30px; width: 50px; margin-top: 900px"
     page.locator(".door").first.evaluate("(door, style) => door.style.cssText = style", spoilt)
     page.evaluate("""() => {
-        document.body.insertAdjacentHTML("beforeend", "<select><option>Very long</select>");
-        document.body.lastChild.style.width = "50px";
+        document.body.insertAdjacentHTML("beforeend", "<p>off_target<select><option>Very long");
+        document.body.lastChild.lastChild.style.width = "50px";
     }""")
     found = page.evaluate(AUDIT)
     page.evaluate("document.body.lastChild.remove()")
     page.locator(".door").first.evaluate("door => door.style.cssText = ''")
-    kinds = "contrast", "only 50 by 30", "too wide", "too tall", "broken word", "cut off", "spills"
+    kinds = ["contrast", "only 50 by 30", "too wide", "too tall"]
+    kinds += ["broken word", "cut off", "spills over", "raw words"]
     for kind in kinds:
         assert any(fault.startswith(kind) for fault in found), found
