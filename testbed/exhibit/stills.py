@@ -34,12 +34,14 @@ _SIMULATED = {"simulated_table": {"stacks": {"A": [5, 4], "B": [3], "C": [1]}, "
 _COPY = "async () => structuredClone((await import('/page/store.js')).page)"
 # A hidden page leaves the server alone, so nothing changes under a still.
 _HIDE = "Object.defineProperty(document, 'hidden', { configurable: true, value: true })"
-_SHOW_AND_AUDIT = f"""async ([still, languages, offered]) => {{
+_SHOW_AND_AUDIT = f"""async ([still, languages]) => {{
     const audit = {AUDIT}
     const {{ update }} = await import("/page/store.js");
-    still.state.appearance.languages = offered;
     return languages.flatMap((language) => {{
-        update({{ ...structuredClone(still), language }});
+        const copy = structuredClone(still);
+        const {{ appearance }} = copy.state;
+        appearance.languages = [...new Set([language, ...appearance.languages])];
+        update({{ ...copy, language }});
         for (const details of document.querySelectorAll("details")) details.open = true;
         return audit().map((fault) => `${{language}}: ${{fault}}`);
     }});
@@ -50,12 +52,13 @@ def take_stills(page, exhibit):
     """Walk the tour, which stops the exhibit, and return a still of each screen by its name."""
     stills = {name: page.evaluate(_COPY) for name in tour(page, exhibit)}
     page.evaluate(_HIDE)
-    return stills
+    every_language = {"appearance": {"languages": LANGUAGES}}
+    return {name: _changed(still, state=every_language) for name, still in stills.items()}
 
 
 def show(page, still, languages):
     """Show a still in each language, and return what is wrong. The last stays on the page."""
-    return page.evaluate(_SHOW_AND_AUDIT, [still, languages, LANGUAGES])
+    return page.evaluate(_SHOW_AND_AUDIT, [still, languages])
 
 
 def staged_stills(toured):
@@ -92,6 +95,11 @@ def _visitors(toured):
     playing = _changed(toured["hint"], local={"from": None}, state={"turn": {"hint": None}})
     yield "race-set-up", _changed(toured["set-up"], local={"mode": "race"})
     yield "five-doors", _changed(home, state={"can_stack": True})
+    for name in "home", "paused":
+        yield (
+            f"{name}-bilingual",
+            _changed(toured[name], state={"appearance": {"languages": ["fr"]}}),
+        )
     yield "afar", _changed(home, state={"watch_only": True})
     yield "checking", _changed(toured["waiting"], state={"checking": True})
     yield "check-failed", _changed(toured["out-of-order"], state={"check_failed": True})
@@ -164,7 +172,7 @@ def _camera(toured):
     yield "camera", _changed(toured["running"], staff=staff, local={"tab": "camera"})
     looking = {"status": {"actions": ["disks", "look"]}}
     look = _changed(toured["disks"], staff=_changed(staff, **looking))
-    yield "look", look
+    yield "look", _changed(look, state={"simulated_table": None})
     yield "look-simulated", _changed(look, state=_SIMULATED)
     days = [
         {"date": f"2026-03-0{day}", "zeros_deg": {"base": day, "shoulder": -1}}

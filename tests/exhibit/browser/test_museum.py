@@ -19,6 +19,7 @@ from testbed.exhibit.fingers import (
     sees,
     sign_in,
 )
+from tests.exhibit.browser.arms import with_arms
 from tests.exhibit.browser.test_screens import AUDIT
 
 POLISH = {
@@ -125,6 +126,7 @@ def test_a_refused_setting_and_an_address_that_fails_are_marked(box, visit):
     sees(page, f"did not reach address 1 ({box.alert_url})", ".field[data-marked]")
 
 
+@with_arms(disks=2)
 def test_clearing_with_the_door_open_is_answered(exhibit, visit):
     page = visit()
     exhibit.wind(until=lambda show: show.arm.scene.moving)
