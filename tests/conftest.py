@@ -13,6 +13,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Begin with the journeys through `setup`, so that no long test is left running alone."""
+    items.sort(key=lambda item: item.path.name != "test_journey_in_a_browser.py")
+
+
 def pytest_collection_finish():
     """Spare the garbage collector from walking every library's objects again and again."""
     gc.freeze()
