@@ -93,3 +93,4 @@ def test_edits_outlive_idling_and_a_reload_and_nobody_starts_on_unconfirmed_disk
     expect(page.get_by_label("Title")).to_have_value("Hall 3")
     exhibit.wind(until=lambda show: show.arm.queue)
     assert len(exhibit.world().disks) == exhibit.runner.show.arm.job.goal.disks == 3
+    expected(page, "401")  # The page may ask for its status just as idling signs it out.

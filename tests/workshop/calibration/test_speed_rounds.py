@@ -291,7 +291,8 @@ def test_a_camera_that_is_wrong_at_the_start_can_be_overruled(sights):
 def test_the_owner_judges_what_the_camera_cannot_see(sights):
     sights(Observation(round_start(SMALL)), HIDDEN)
     sitting = Sitting(START, Key.YES, Key.CANNOT).run()
-    assert (sitting.kept, sitting.owner.was_asked("should now be at C:1")) == ((0.48, None), True)
+    assert sitting.kept == (0.48, None)
+    assert sitting.owner.was_asked("should now have disk 1 on peg C")
 
 
 def test_a_camera_that_cannot_be_opened_is_done_without():

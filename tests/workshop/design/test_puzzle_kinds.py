@@ -68,4 +68,4 @@ def test_however_well_the_trials_go_the_open_jaws_have_room_beside_a_misplaced_s
     jaws_mm = rig.gripper.aside_mm(rig.grasp(3).open.gap_mm)
     room_mm = site_of(rig).spacing_mm - jaws_mm - rig.disks.diameters_mm[-1] / 2
     assert MISPLACED_MM - 1 <= room_mm < MISPLACED_MM + 6
-    assert rig.motion.lift_clearance_mm == 5
+    assert rig.motion.lift_clearance_mm == 7
