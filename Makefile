@@ -5,7 +5,9 @@ BIN := .venv/bin
 .PHONY: demo test rp2040js lint lowest bench clean
 
 demo: .venv/core
-	$(BIN)/hanoi-robot run --disks 4 --replay build/replay.html
+	@mkdir -p build
+	$(BIN)/hanoi-robot run --disks 4 --fast --replay build/replay.html --open
+	@echo 'To use hanoi-robot in this terminal, first run: source $(BIN)/activate'
 
 # Many tests wait on a process in real time, so even two cores keep three workers busy.
 # The matrices are small, and the threads of BLAS and OpenCV would only spin.
@@ -37,16 +39,18 @@ bench: .venv/dev
 clean:
 	rm -rf .venv build dist
 
-$(BIN)/python:
+# An environment that was made with too old a Python, or without pip, would fail every later try.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo 'This needs Python 3.11 or later. Install one, and name it: make demo PYTHON=python3.13'; \
+		exit 1; }
 	$(PYTHON) -m venv .venv
 
-.venv/core: pyproject.toml | $(BIN)/python build
-	$(BIN)/python -m pip install --quiet --editable .
-	touch $@
+.venv/core: pyproject.toml | $(BIN)/pip
+	@echo 'Installing into .venv. The first time, this takes a minute or two.'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
 
-.venv/dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	touch $@
-
-build:
-	mkdir -p $@
+.venv/dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@touch $@

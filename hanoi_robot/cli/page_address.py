@@ -1,12 +1,12 @@
 """Where the workshop's page listens, and how the terminal leads a person to it."""
 
-import os
 import re
 import sys
 import threading
 import webbrowser
 from urllib.parse import urlsplit
 
+from hanoi_robot.cli.browser import has_screen
 from hanoi_robot.cli.dialogue import say
 from hanoi_robot.web.server import LOOPBACK, parse_address
 from hanoi_robot.workshop.page.phone import qr_text
@@ -27,7 +27,7 @@ def announce_page(lead: str, addresses: PageAddresses, *, with_code: bool = Fals
     `with_code` adds a QR code for a phone.
     """
     print(f"{lead} {addresses.here}", flush=True)
-    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
+    if has_screen():
         threading.Thread(target=webbrowser.open, args=(addresses.here,), daemon=True).start()
     if with_code:
         address = next(iter(addresses.for_phones), addresses.here)

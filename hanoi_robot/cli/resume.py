@@ -54,10 +54,11 @@ def resume(
     uncalibrated: options.UncalibratedOption = False,
     trace: options.TraceOption = None,
     replay: options.ReplayOption = None,
+    opens_replay: options.OpenOption = False,
     as_json: puzzle.JsonOption = False,
 ) -> None:
     """Carry on after a crash, a fault or Ctrl-C, by the shortest way to the original goal."""
-    recordings = Recordings(trace, replay)
+    recordings = Recordings(trace, replay, opens_replay)
     recordings.require_writable(rig, true_rig)
     arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
     with take_arm(arm, speed, fast, "always", camera, mishaps) as machine:

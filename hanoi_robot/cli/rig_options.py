@@ -105,3 +105,6 @@ ReplayOption = Annotated[
     Path | None,
     typer.Option("--replay", metavar="FILE.html", help="Write a web page that replays the run."),
 ]
+OpenOption = Annotated[
+    bool, typer.Option("--open", help="Open the --replay page in a browser when the run ends.")
+]

@@ -54,6 +54,7 @@ def run(
     uncalibrated: options.UncalibratedOption = False,
     trace: options.TraceOption = None,
     replay: options.ReplayOption = None,
+    opens_replay: options.OpenOption = False,
     as_json: puzzle.JsonOption = False,
 ) -> None:
     """Have an arm solve the puzzle.
@@ -65,7 +66,7 @@ def run(
             "--columns, --lines and --pegs say how to read a move list. Add --moves FILE, or for "
             "other pegs edit [pegs.at] in a rig file of your own."
         )
-    recordings = Recordings(trace, replay)
+    recordings = Recordings(trace, replay, opens_replay)
     recordings.require_writable(rig, true_rig, moves=moves)
     arm = choose_arm(rig, backend, port, arm_seed, true_rig, true_drift)
     with take_arm(arm, speed, fast, "if free", camera, mishaps) as machine:

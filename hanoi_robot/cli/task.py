@@ -9,6 +9,7 @@ from functools import partial, reduce
 import typer
 
 from hanoi_robot.backends.choice import ArmChoice
+from hanoi_robot.cli.browser import open_replay
 from hanoi_robot.cli.dialogue import DeclinedError, ask, choose_port, say
 from hanoi_robot.cli.display import Display
 from hanoi_robot.cli.keyboard import person_present
@@ -143,6 +144,8 @@ def perform(
         print(_json_report(machine, scene, progress, fault, solved=solved), flush=True)
     else:
         print(_text_report(machine, scene, progress, solved=solved), flush=True)
+    if recordings.replay_to_open:
+        open_replay(recordings.replay_to_open)
     interrupted = fault.code is FaultCode.STOPPED if fault else supervisor.cut_short
     if interrupted:
         raise typer.Exit(INTERRUPTED)

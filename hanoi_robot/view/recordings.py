@@ -55,8 +55,19 @@ class Recordings:
 
     trace: Path | None
     replay: Path | None
+    opens_replay: bool = False
+    """Whether the replay is to be shown in a browser once it is written."""
     failures: dict[Path, str] = field(default_factory=dict)
     """A message for each file that could not be written. Such a failure does not stop the arm."""
+
+    def __post_init__(self) -> None:
+        if self.opens_replay and not self.replay:
+            raise InputError("--open shows a replay. Name its file too: --replay run.html --open.")
+
+    @property
+    def replay_to_open(self) -> Path | None:
+        """The replay file, if it is to be shown and nothing kept it from being written."""
+        return self.replay if self.opens_replay and self.replay not in self.failures else None
 
     def require_writable(self, *rigs: str | PathLike[str] | None, moves: str | None = None) -> None:
         """Raise InputError for an output that is unwritable, an input, or in the state folder.
