@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from hanoi_robot.cli.app import build_app
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 NEEDS_MORE = re.compile(
-    r"--backend (?!sim|physics)|my-arm|my-moves|exhibit(?!.*--write-unit)|teach|flash|\||FILE"
+    r"--backend (?!sim|physics)|my-arm|exhibit(?!.*--write-unit)|setup|teach|flash"
 )
 """A device, a browser, or a file of the reader's own."""
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -34,19 +35,29 @@ def test_every_command_and_flag_exists(page):
 
 
 @every_page
-def test_the_examples_run_and_print_what_the_page_shows(page, cli, tmp_path, monkeypatch):
+def test_the_examples_run_and_print_what_the_page_shows(page, cli, tmp_path, monkeypatch, mocker):
+    mocker.patch("webbrowser.open")
+    shutil.copytree(CHECKOUT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     for kind, block in re.findall(r"```(sh|console)\n(.*?)```", page.read_text("utf-8"), re.S):
-        first, _, shown = block.partition("\n")
-        for line in [first] if kind == "console" else block.splitlines():
-            if line.startswith(("hanoi-robot", "$ hanoi-robot")) and not NEEDS_MORE.search(line):
+        if kind == "console":
+            line, _, shown = block.partition("\n")
+            result = cli(*words_of(line))
+            assert result.err + result.out == shown
+            continue
+        for line in block.splitlines():
+            if line.startswith("hanoi-robot") and not NEEDS_MORE.search(line):
                 words = words_of(line)
                 result = cli(*words, *["--fast"] * (words[0] == "run"))
                 assert result.status == 0, result.err
-                assert kind == "sh" or result.out == shown
 
 
-@every_page
+def test_the_mishap_that_the_readme_promises_happens(cli):
+    line = re.search(r"hanoi-robot run .*--mishaps.*", PAGES[0].read_text("utf-8"))[0]
+    assert "The disks have been moved" in cli(*words_of(line), "--fast").err
+
+
+@pytest.mark.parametrize("page", [*PAGES, CHECKOUT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         linked = page.parent / target if target else page
@@ -59,3 +70,9 @@ def test_links_lead_somewhere(page):
 def test_the_readme_leads_to_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_every_picture_is_shown():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    pictures = sorted(path.name for path in (CHECKOUT / "docs" / "images").iterdir())
+    assert [name for name in pictures if f"images/{name})" not in manual] == []

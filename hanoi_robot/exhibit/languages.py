@@ -1,4 +1,4 @@
-"""The page's languages: those that ship, and those that a museum adds. See docs/exhibit.md."""
+"""The page's languages, shipped or added by a museum. See docs/exhibit-settings.md."""
 
 import json
 import logging

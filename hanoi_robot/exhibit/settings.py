@@ -1,4 +1,4 @@
-"""The staff's settings, with their defaults and bounds, and their file. See docs/exhibit.md."""
+"""The staff's settings, their defaults and bounds, and their file. See docs/exhibit-settings.md."""
 
 import logging
 import math

@@ -176,7 +176,7 @@ def test_the_stream_follows_the_arm_and_ends_with_the_show(exhibit):
 
 
 def test_the_docs_name_every_route_key_and_setting(exhibit):
-    api, manual = ((DOCS / name).read_text("utf-8") for name in ("api.md", "exhibit.md"))
+    api, manual = ((DOCS / name).read_text("utf-8") for name in ("api.md", "exhibit-settings.md"))
     names = [f"{verb} {path}" for verb, path in routes(exhibit)] + [*ApiErrorCode, *exhibit.state()]
     assert [name for name in names if f"`{name}`" not in api] == []
     assert [name for name in Settings.model_fields if f"`{name}`" not in manual] == []
