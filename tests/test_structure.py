@@ -66,3 +66,37 @@ def test_a_line_makes_one_assignment():
         return both_tuples or len(node.targets) > 1
 
     assert [place for place, node in nodes(ast.Assign) if is_packed(node)] == []
+
+
+def modules_in(folder):
+    paths = [*folder.glob("*.py"), *(path.parent for path in folder.glob("*/__init__.py"))]
+    return {path.stem for path in paths} - {"__init__", "__main__"}
+
+
+def map_in(package):
+    """Return the names that head the rows of a package's docstring, and those that it quotes."""
+    docstring = ast.get_docstring(TREES[f"{package}/__init__.py"])
+    heads = re.findall(r"^ *(\w+)  +\S", docstring, re.MULTILINE)
+    return set(heads), set(re.findall(r"`([a-z_]+)`", docstring))
+
+
+def has_a_map(package):
+    """One module may be named as the way in. A docstring that names more must name them all."""
+    heads, quoted = map_in(package)
+    return bool(heads) or len(quoted & modules_in(PACKAGE / package)) > 1
+
+
+PACKAGES = [name.removesuffix("/__init__.py") for name in SOURCES if name.endswith("/__init__.py")]
+
+
+@pytest.mark.parametrize("package", [each for each in PACKAGES if has_a_map(each)])
+def test_a_packages_map_names_all_its_modules_and_nothing_that_is_gone(package):
+    modules = modules_in(PACKAGE / package)
+    heads, quoted = map_in(package)
+    assert modules - heads - quoted == set()
+    assert heads - modules == set()
+
+    # The text may also mention another package's module, or a function that this one exports.
+    any_module = {part for name in SOURCES for part in name.removesuffix(".py").split("/")}
+    exported = re.findall(r'"(\w+)"', SOURCES[f"{package}/__init__.py"])
+    assert quoted - any_module - set(exported) == set()

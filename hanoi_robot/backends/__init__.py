@@ -1,9 +1,17 @@
 """The backends: the simulators and real devices that can play an arm's frames.
 
+    base                the `Backend` seam
+    simulators          the twin and the physics world
+    arduino             an Arduino or a Pico with our firmware
+    raspberry_pi        a Pi that plays the frames itself
+    feetech             bus servos behind a USB adapter
+    choice              reads the options that choose an arm
+    lock                keeps a second process away from it
+    unfinished_restore  keeps it from starting on a backup that is only partly restored
+    usual_speed         how fast it moves when no speed is given
+
 A new one is a `Backend` in a file here and an entry in `BACKENDS`. It also needs its name in
 `rig.model.BackendName`, a table in `rig.wiring.Wiring` and a row in `workshop.doctor`.
-`choice` reads the options that choose an arm, and `lock` keeps a second process away from it.
-`usual_speed` says how fast it moves when no speed is given.
 """
 
 from hanoi_robot.backends.arduino import SERIAL

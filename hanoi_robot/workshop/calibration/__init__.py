@@ -11,10 +11,12 @@ page_operator       the operator at the workshop's page, with `question_screen`
 on_page             one sitting on that page, from taking the arm to leaving it
 stored_calibration  whether an arm is calibrated, and on which rig
 simulated_operator  the operator for `--auto`, and the hints in a rehearsal
-phrases, report     the wording that stages share, and the table of results
+phrases             the wording that stages share
+report              the table of results
 notebook            what has been taught so far, saved after every answer
 stored_drift        the drift correction that kept marks need, and the record that a new fit ends
-mover, run_up       slow motion on an arm that is still little known
+mover               slow motion on an arm that is still little known
+run_up              where to back off to, so that a mark is reached from a known side
 speed_rounds        finds how fast the arm can go, with `speed_moves`, `speed_camera`, `speed_note`
 hand_over           has a person take an arm that cannot lay itself down
 direct_drive        sends the wizard's raw commands to the controller

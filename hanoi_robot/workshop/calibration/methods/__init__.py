@@ -1,6 +1,9 @@
 """The ways to measure an arm's servos and marks, one file each. The wizard never asks which.
 
-`jogging_servos` and `by_hand_mechanics` are each one long stage of the method that they name.
+method   the interface
+jogging  for servos that do not report; `jogging_servos` is its one long stage
+by_hand  for servos that do; `by_hand_mechanics` is its one long stage
+
 `rig.calibration.models` chooses the method, and has the half of it that needs no arm.
 """
 
