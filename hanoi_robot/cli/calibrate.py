@@ -13,7 +13,7 @@ from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import TerminalPresenter, choose_port, say, showing_warnings
 from hanoi_robot.cli.drift_offer import offer_drift_record
 from hanoi_robot.cli.keyboard import person_present
-from hanoi_robot.cli.next_step import say_next
+from hanoi_robot.cli.next_step import arm_flags, say_next
 from hanoi_robot.cli.wizard_terminal import terminal_operator
 from hanoi_robot.control.assembly import Machine, RealMachine, assemble
 from hanoi_robot.control.signals import handling_signals
@@ -65,14 +65,7 @@ def calibrate(
         raise InputError(
             "The wizard asks questions. Run it at a terminal, or add --auto on a simulator."
         )
-    flags = {
-        "rig": rig,
-        "backend": backend,
-        "port": port,
-        "arm_seed": arm_seed,
-        "true_rig": true_rig,
-        "true_drift": true_drift,
-    }
+    flags = arm_flags(rig, backend, port, arm_seed, true_rig, true_drift)
     if find_speed:
         if peg or servo or restart:
             raise InputError(

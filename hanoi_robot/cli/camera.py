@@ -14,6 +14,7 @@ from hanoi_robot.backends.choice import ArmChoice, choose_arm, real_arm_folder
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import say
 from hanoi_robot.cli.drift_offer import advise_on_the_real_arm, offer_drift_record
+from hanoi_robot.cli.next_step import arm_flags
 from hanoi_robot.cli.puzzle_options import DisksOption, JsonOption
 from hanoi_robot.control.cameras import CameraSource, taught_camera
 from hanoi_robot.control.output_paths import file_identity, require_outside_state
@@ -74,13 +75,7 @@ def teach(
         source = source or sources.taught_source(arm)
         path = _teach_from_folder(arm, source, folder)
     print(f"The camera read every picture rightly. Saved in {path}", flush=True)
-    flags = {
-        "rig": rig,
-        "backend": backend,
-        "port": port,
-        "arm_seed": arm_seed,
-        "true_rig": true_rig,
-    }
+    flags = arm_flags(rig, backend, port, arm_seed, true_rig)
     if source is None:
         say("Only then can `hanoi-robot drift --record` record the arm, so that drift is noticed.")
     elif source.sees_the_arm:

@@ -1,7 +1,5 @@
 """How `calibrate` and `camera teach` end: by offering to make the drift record."""
 
-from collections.abc import Mapping
-
 import typer
 
 from hanoi_robot.backends import BACKENDS
@@ -9,7 +7,7 @@ from hanoi_robot.backends.choice import ArmChoice, real_arm_folder
 from hanoi_robot.cli.dialogue import DeclinedError, TerminalPresenter, ask, say
 from hanoi_robot.cli.drift import record_drift
 from hanoi_robot.cli.keyboard import person_present
-from hanoi_robot.cli.next_step import say_command
+from hanoi_robot.cli.next_step import Flags, say_command
 from hanoi_robot.cli.task import take_arm
 from hanoi_robot.control.cameras import SIM, required_camera
 from hanoi_robot.drivers.camera import require_opencv
@@ -17,8 +15,6 @@ from hanoi_robot.errors import HanoiError, InputError
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
 from hanoi_robot.workshop.calibration.stored_calibration import is_calibrated
 
-Flags = Mapping[str, object]
-"""The options that chose an arm, by their names in Python."""
 _PURPOSE = "With a drift record, the camera notices when the arm drifts, and corrects it."
 _DOTS = "two dots from `hanoi-robot parts`"
 
