@@ -1,4 +1,9 @@
-"""Feedback control of servos that report their positions: trims, gates and collision detection."""
+"""Feedback control of servos that report their positions: trims, gates and collision detection.
+
+Friction stops a real joint up to 4 degrees from where it stops when it comes from the other side.
+Calibration takes out most of that, and each `JointLoop` trims away the rest. At a gate, the hand
+waits until it is measured to be in place. No encoder sees an error of the calibration itself.
+"""
 
 import math
 

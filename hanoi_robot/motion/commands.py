@@ -1,4 +1,8 @@
-"""A move as four pick-and-place commands: reach for the disk, grip it, carry it, let it go."""
+"""A move as four pick-and-place commands: reach for the disk, grip it, carry it, let it go.
+
+Jaws centre a disk sideways but not lengthways, so a small error adds up from move to move. A peg or
+a nesting cone bounds that creep. With neither, the disks need straightening after each solve.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -2,6 +2,9 @@
 
 The way is in joint space, since a folded arm is far from any pose that the work has. The jaws and
 the roll stay as they are, so only poses and obstacles matter here.
+
+The obstacles are the pegs, the disks, the table and the arm's own base. Nothing else is known, so a
+folded arm needs room above and behind it.
 """
 
 import math

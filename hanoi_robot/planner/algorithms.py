@@ -1,4 +1,8 @@
-"""The three classic ways to move a tower on three pegs. All give the one shortest solution."""
+"""The three classic ways to move a tower on three pegs. All give the one shortest solution.
+
+Before the largest of n disks can move, the others must stand on the spare peg, and afterwards they
+must get back onto it. So a tower takes 2**n - 1 moves.
+"""
 
 from collections.abc import Iterator
 from enum import StrEnum

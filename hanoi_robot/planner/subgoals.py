@@ -68,6 +68,8 @@ def _ways_of_largest_disk(task: SubGoal) -> Iterator[tuple[PlanNode, ...]]:
 
     No third way is shorter, for a disk gains nothing by coming back to a peg. While it moves,
     all the others must wait on the remaining peg, and that fixes the sub-goals in between.
+
+    The detour moves that disk twice, but can save the others more. So both must be counted.
     """
     source = task.start[-1]
     target = task.goal[-1]

@@ -3,6 +3,13 @@
 Each pixel is *labelled* with the disk whose colour it has. Each disk is given to the peg that shows
 most of its colour, which fixes its level, and is then fitted in that slot. If any disk does not
 fit, the likeliest cause is named instead.
+
+Colours alone can spell a legal arrangement that is not the true one. So `rims` checks each disk's
+size, `guides` that each top disk is seated, and `mirroring` that the picture is not flipped.
+
+The view from in front is the surest. From above, a disk that floats level just over its own peg can
+pass for one that has landed, and one that sticks out from under a larger disk can seem to lie on
+it. From any side, a nesting disk that lies level on top of a cone can, rarely, pass too.
 """
 
 import itertools

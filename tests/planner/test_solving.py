@@ -1,4 +1,7 @@
-"""Plans against a breadth-first search that shares no code with them, and published series."""
+"""Plans against a breadth-first search that shares no code with them, and published series.
+
+The series are named by their numbers in the OEIS. They reach sizes that the search cannot.
+"""
 
 import json
 from functools import cache

@@ -1,4 +1,13 @@
-"""What USB and ribbon cameras share: draining frames, locking settings, and reopening."""
+"""What USB and ribbon cameras share: draining frames, locking settings, and reopening.
+
+Disks are known by their colours, which automatic exposure and white balance would shift whenever
+the arm or a visitor came into view. So those settle once, and are then locked and read back. What
+a camera refuses to lock stays automatic.
+
+A camera that fails may go silent, go black or repeat one frame. Each counts as no picture, so that
+an old view is never taken for the present one. The camera is then reopened until it returns: by its
+stable name, since its number may change, and with the same settings, so that the colours still fit.
+"""
 
 import logging
 import math

@@ -17,8 +17,10 @@ from hanoi_robot.rig import Rig
 from hanoi_robot.rig.servo_setup import ServoSetup, most_beyond_limit_deg, near_the_wrap
 
 FARTHEST_START_DEG = 15
+"""The ramp to the first command is not checked for clearance, so a longer one is refused."""
 RAMP_DEG_S = 20
 LONGEST_SQUEEZE_S = 120
+"""A gripper that presses on a disk is stalled and heats up, so it lets go after this long."""
 STALL_NM = 1.62
 """The stall torque of the standard STS3215."""
 STALL_12_V_NM = 2.94

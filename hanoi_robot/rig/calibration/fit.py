@@ -2,6 +2,10 @@
 
 The marks cannot tell all the parameters apart, and need not: the priors share an error out among
 its likely causes, and every such share puts the hand in the same place at the pegs.
+
+More sag, for one, looks much like a shorter link. So no single fitted figure is a measurement, and
+the arm is less accurate away from the pegs. An error that the marks of every peg share can pass for
+a property of the arm. Lag and delay are not fitted here, since an eye cannot see them.
 """
 
 import math

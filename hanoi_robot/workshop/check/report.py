@@ -1,4 +1,9 @@
-"""All that `check` finds out about a rig: its reach, load, margins, speed and solve rate."""
+"""All that `check` finds out about a rig: its reach, load, margins, speed and solve rate.
+
+Reach and load follow from the rig alone. `move_survey` finds the margins by planning, and
+`reliability` the solve rate by simulation. That rate holds only for an arm that is calibrated to
+within the rig's tolerances, and whose friction is as the rig says.
+"""
 
 import math
 from collections.abc import Callable
@@ -42,7 +47,10 @@ class CheckReport(NamedTuple):
     reach_mm: tuple[float, float] | None
     """The least and the greatest radius at which the hand can work."""
     load: tuple[float, str]
-    """The greatest steady load on the joint that lifts, as a share of stall, and that joint."""
+    """The greatest steady load on the joint that lifts, as a share of stall, and that joint.
+
+    Holding much all day wears a servo out.
+    """
     contradictions: tuple[str, ...]
     survey: MoveSurvey
     seconds_per_move: float | None = None

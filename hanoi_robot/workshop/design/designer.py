@@ -1,4 +1,15 @@
-"""Goes from an arm to a whole rig that passes `check`."""
+"""Goes from an arm to a whole rig that passes `check`.
+
+1. `placement` finds where the puzzle leaves the joints and servos a margin. That costs no
+   simulation.
+2. `search` changes one thing at a time until no trial arm fails its hardest moves. Most of those
+   arms are worse than the rig's tolerances, since a few moves must stand for a whole tower.
+3. It then cuts the margins, for as long as that saves time and no more arms fail.
+4. The result must pass `check`, on other arms than those that it was tuned on.
+
+The search is greedy and its effort is bounded. So a design need not be the quickest there is, and
+finding none does not prove that there is none.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

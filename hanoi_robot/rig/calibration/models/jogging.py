@@ -33,8 +33,9 @@ class CommandModel:
         Each tip is taught with the jaws narrow and then wide, and each disk from both sides. A hand
         that can tilt is levelled at the first tip and at the two outermost marks on disks.
 
-        The hand comes up to a wide mark, which shows the joints' friction. An arch that cuts its
-        corners depends on that, so there the disks get wide marks, if the tool can pass them.
+        The two sides show the base's play. The hand comes up to a wide mark and down to any other,
+        and the difference shows the joints' friction. An arch that cuts its corners depends on
+        that, so there the disks get wide marks, if the tool can pass them.
         """
         pegs = rig.pegs.names
         levelled = []
