@@ -6,8 +6,10 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from hanoi_robot import extras
 from hanoi_robot.cli.app import main
 from testbed.remembering import remembering
+from tests.left_out import skip_without
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,6 +38,17 @@ def state_dir(tmp_path, monkeypatch):
 def costly_results_are_shared():
     with remembering():
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def left_out_libraries_skip_tests(session_mocker):
+    """Where an extra leaves its library out, skip a test when it makes what needs that library."""
+    for extra, maker in (
+        (extras.FEETECH, "testbed.virtual_bus.VirtualBus.__init__"),
+        (extras.PHYSICS, "hanoi_robot.simulator.physics.Physics.__init__"),
+    ):
+        if extra.is_left_out and extra.problem:
+            session_mocker.patch(maker, lambda *_, extra=extra, **__: skip_without(extra))
 
 
 class Result(NamedTuple):

@@ -10,10 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
+from hanoi_robot import extras
 from hanoi_robot.cli.app import COMMANDS
 from hanoi_robot.exhibit.alert_senders import check_addresses
 
 PROGRAM = Path(sys.executable).with_name("hanoi-robot")
+IN_PHYSICS = (2, "--backend sim") if extras.PHYSICS.is_left_out else (0, "Solved")
 # The arguments, the exit status, and words of the answer. No board is ever opened.
 STEPS = [
     ("--help", 0, "calibrate"),
@@ -25,7 +27,7 @@ STEPS = [
     ("run --disks 1 --fast --trace trace.csv --replay replay.html", 0, "Solved"),
     ("status --set A:1", 0, "A:1"),
     ("resume --fast", 0, "Solved"),
-    ("run --disks 1 --fast --backend physics", 0, "Solved"),
+    ("run --disks 1 --fast --backend physics", *IN_PHYSICS),
     ("check --rig mearm --arms 2", 0, "can solve"),
     ("design designed.toml --rig crane --disks 1", 0, "passes"),
     ("parts parts --rig Środek.toml", 0, "template.pdf"),

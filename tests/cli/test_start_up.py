@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.crashes import Crash
 from benchmarks.start_up import CAMERA, RIGS, Owner, tally_of
-from hanoi_robot import Arrangement, InputError, MachineError, open_robot
+from hanoi_robot import Arrangement, InputError, MachineError, extras, open_robot
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.control.assembly import assemble
 from hanoi_robot.control.journal import read_journal
@@ -28,6 +28,7 @@ from hanoi_robot.workshop.page.page import Page
 from testbed.arms import BusArm
 from testbed.rigs import shipped
 from testbed.stand_ins import WatchedTwin, standing_in_for_hardware
+from tests.left_out import skip_without
 from tests.sights import braccio_reader, without_pictures
 
 pytestmark = pytest.mark.filterwarnings("ignore:This arm is not calibrated")
@@ -192,6 +193,8 @@ def test_a_first_start_asks_the_servos_whether_they_are_on():
 
 @pytest.mark.parametrize(("rig", "backend"), [("braccio", "serial"), ("so101", "feetech")])
 def test_a_port_that_does_not_exist_leaves_the_servos_known_to_be_off(rig, backend, tmp_path):
+    if backend == "feetech":
+        skip_without(extras.FEETECH)
     with pytest.raises(MachineError, match="no-port"):
         open_robot(rig, backend=backend, port=tmp_path / "no-port", disks=2, uncalibrated=True)
     belief = read_journal(choose_arm(rig, backend).folder).belief

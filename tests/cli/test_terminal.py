@@ -11,8 +11,10 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
+from hanoi_robot import extras
 from hanoi_robot.control.journal import read_journal
 from hanoi_robot.planner import Arrangement, count_moves
+from tests.left_out import skip_without
 
 pytest.importorskip("termios")
 from tests.virtual_board import plugged_in
@@ -134,6 +136,7 @@ def test_after_kill_9_the_journal_is_right_and_resume_finishes(cli, tmp_path, di
 
 
 def test_after_kill_9_an_so101_sets_its_disk_down_and_goes_on_with_nobody_there(cli, tmp_path):
+    skip_without(extras.FEETECH)
     with plugged_in(tmp_path, "--rig", "so101", "--start", "A:1") as (_, port, world_file):
         arm = ("--rig", "so101", "--backend", "feetech", "--port", port, "--yes")
 

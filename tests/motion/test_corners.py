@@ -83,7 +83,7 @@ def test_cut_corners_save_an_eighth_of_the_travel_and_come_near_the_bound(mocker
 
 
 def test_a_cut_arch_is_timed_as_toppra_times_it():
-    pytest.importorskip("toppra", reason="toppra has wheels for x86-64 only")
+    pytest.importorskip("toppra", reason="toppra has wheels for x86-64 Linux only")
     motion = Choreographer(shipped("crane"))
     for route in travels(tower_plans(motion))[:3]:
         assert route.timing.duration_s == pytest.approx(toppra_s(motion, route), rel=0.03)

@@ -29,7 +29,7 @@ def test_travel_is_within_8_percent_of_the_peg_bound(name):
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_timing_is_within_2_percent_of_toppra(name):
-    pytest.importorskip("toppra", reason="toppra has wheels for x86-64 only")
+    pytest.importorskip("toppra", reason="toppra has wheels for x86-64 Linux only")
     motion = Choreographer(shipped(name))
     for route in travels(tower_plans(motion))[:4]:
         assert route.timing.duration_s == pytest.approx(toppra_s(motion, route), rel=0.02)

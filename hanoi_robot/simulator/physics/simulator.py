@@ -25,7 +25,8 @@ class Physics(BaseSimulator):
 
     def __init__(self, rig: Rig, arrangement: Arrangement) -> None:
         if problem := PHYSICS.problem:
-            raise InputError(f"{problem} {PHYSICS.remedy} Or use `--backend sim`.")
+            alternative = "" if PHYSICS.is_left_out else " Or use `--backend sim`."
+            raise InputError(f"{problem} {PHYSICS.remedy}{alternative}")
         super().__init__(rig)
         self.max_penetration_mm = 0.0
         """The deepest that any two solids have overlapped. A result is only as good as this."""

@@ -6,11 +6,13 @@ from contextlib import closing
 import pytest
 import scservo_sdk
 
+from hanoi_robot import extras
 from hanoi_robot.drivers.feetech.bus import POSITION, Bus
 from hanoi_robot.errors import MachineError
 from testbed.arms import BusArm
 from testbed.virtual_bus import OVERLOAD
 from tests.drivers.feetech.frames import RIG
+from tests.left_out import skip_without
 
 
 def test_without_rustypot_the_message_says_what_to_install(arm, monkeypatch):
@@ -56,6 +58,7 @@ def test_the_makers_sdk_works_against_the_virtual_bus():
 
 
 def test_a_late_answer_to_another_read_is_not_taken_for_a_position(mocker):
+    skip_without(extras.FEETECH)
     controller = mocker.patch("rustypot.Sts3215PyController").return_value
     controller.sync_read_raw_data_with_error.side_effect = [[([1], 0)], [([0, 8], 0)]]
     assert Bus("port", 1_000_000, {"base": 1}).read(POSITION)["base"].value(POSITION) == 2048

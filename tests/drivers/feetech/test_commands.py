@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from hanoi_robot import extras
 from hanoi_robot.backends import FEETECH
 from hanoi_robot.drivers.clock import WallClock
 from hanoi_robot.drivers.feetech.bus import ADAPTERS
@@ -17,6 +18,7 @@ from hanoi_robot.motion import Choreographer
 from hanoi_robot.rig import load_rig
 from testbed.arms import BusArm
 from testbed.virtual_bus import SYNC_READ
+from tests.left_out import skip_without
 from tests.virtual_board import plugged_in
 
 RIG = load_rig("so101")
@@ -93,6 +95,7 @@ def test_a_backend_refuses_the_other_kind_of_servo(cli, rig, backend):
 
 
 def test_the_virtual_board_holds_a_killed_hosts_arm_for_the_next(cli, tmp_path):
+    skip_without(extras.FEETECH)
     with plugged_in(tmp_path, "--rig", "so101", "--disks", "2") as (_, port, world):
         command = [sys.executable, "-c", HOLD_THE_PORT, port]
         pipe = subprocess.PIPE
@@ -116,6 +119,7 @@ def test_the_udev_rules_name_every_adapter():
 
 
 def test_the_virtual_board_takes_a_pose(tmp_path):
+    skip_without(extras.FEETECH)
     pose = "base=5,shoulder=179,wrist_roll=10,gripper=-8"
     with plugged_in(tmp_path, "--rig", "so101", "--pose", pose) as (_, port, _):
         driver = FEETECH.make_driver(RIG, str(port), WallClock())

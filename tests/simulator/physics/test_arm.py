@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+from hanoi_robot import extras
 from hanoi_robot.rig.kinematics import driven_deg, forward, inverse, rest_pose
 from testbed.rigs import frictionless
 from tests.simulator.helpers import with_servo
@@ -132,7 +133,7 @@ def test_the_pads_of_a_claw_draw_back_as_it_opens(name, drawn_back_mm, within_mm
     assert jaws_mm[0] + to_middle_mm == pytest.approx(centre_mm, abs=within_mm)
 
 
-def test_without_mujoco_the_import_works_and_the_error_gives_the_install_line():
+def test_without_mujoco_the_import_works_and_the_error_gives_the_remedy():
     script = """
 import sys
 sys.modules["mujoco"] = None
@@ -146,4 +147,5 @@ except InputError as error:
     print(error)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert 'pip install ".[physics]"' in result.stdout, result.stderr
+    assert extras.PHYSICS.remedy in result.stdout, result.stderr
+    assert result.stdout.count("`--backend sim`") == 1
