@@ -6,8 +6,6 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from unittest.mock import patch
 
-from playwright.sync_api import expect
-
 from hanoi_robot.drivers.driver import FRAME_S
 from hanoi_robot.rig.kinematics import rest_pose
 from hanoi_robot.workshop.calibration import page_operator
@@ -25,6 +23,8 @@ from hanoi_robot.workshop.page.server import serving_page
 
 PATIENCE_MS = 240_000
 """A design or a check may take minutes on a machine that is busy with other tests."""
+POLL_MS = 20
+"""`expect` looks ever more rarely, down to once a second, which adds up over a hundred presses."""
 _UNHURRIED_TAP = """async (button) => {
   while (button.disabled && button.isConnected) await new Promise((go) => setTimeout(go, 20));
   const later = setTimeout;
@@ -230,8 +230,7 @@ class Owner:
 
     def wait_for_question(self):
         """Wait until the page asks something, and return its title."""
-        asking = self.tab.locator("main[aria-busy=false]")
-        expect(asking).to_be_attached(timeout=PATIENCE_MS)
+        self._wait_for("main[aria-busy=false]")
         return self.title
 
     def press(self, name):
@@ -239,8 +238,14 @@ class Owner:
         number = self.tab.locator("main").get_attribute("data-number")
         self.tap(self.tab.locator(f'main button[name="{name}"]'))
         self.presses += 1
-        expect(self.tab.locator("main")).not_to_have_attribute(
-            "data-number", number, timeout=PATIENCE_MS
+        self._wait_for(f'main:not([data-number="{number}"])')
+
+    def _wait_for(self, selector):
+        self.tab.wait_for_function(
+            "(selector) => document.querySelector(selector) !== null",
+            arg=selector,
+            polling=POLL_MS,
+            timeout=PATIENCE_MS,
         )
 
     def tap(self, button):

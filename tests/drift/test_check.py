@@ -1,6 +1,7 @@
 """Whole checks, by the controller, on a twin that is seen only through pixels."""
 
 from contextlib import suppress
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -160,6 +161,29 @@ def test_a_moved_puzzle_stops_the_arm_and_corrects_no_joint(recorded):
     arm = recorded("crane")
     report, _, fault = arm.check(true_rig=with_pegs_moved(arm.true_rig, 0, 3))
     assert (report.outcome, fault.code) == (DriftOutcome.PUZZLE_MOVED, FaultCode.DRIFT)
+    assert arm.correction == Drift()
+
+
+def test_a_puzzle_that_has_moved_a_little_is_blamed_once_every_stop_has_been_shown(recorded):
+    arm = recorded("crane")
+    nudged = with_pegs_moved(arm.true_rig, 0, 3 * arm.record.alarm_mm)
+    with arm.session(true_rig=nudged) as machine:
+        stops = visits(machine)
+        report, _, fault = checked(machine)
+    assert (report.outcome, fault.code) == (DriftOutcome.PUZZLE_MOVED, FaultCode.DRIFT)
+    assert arm.correction == Drift()
+    poses_in_turn = list(groupby(stop.pose for stop in arm.record.tour.stops))
+    assert len(stops) == len(poses_in_turn)  # No correction was given a second look.
+
+
+def test_suspicious_landings_leave_the_arm_alone_if_the_puzzle_is_within_the_alarm(recorded):
+    arm = recorded()
+    nudged = with_pegs_moved(arm.true_rig, 0, 0.7 * arm.record.alarm_mm)
+    with arm.session(true_rig=nudged) as machine:
+        machine.drift._landings.suspects_drift = True
+        report, _, fault = checked(machine)
+    assert (report.outcome, report.measured_more, fault) == (DriftOutcome.IN_PLACE, True, None)
+    assert report.mm > arm.record.alarm_mm / 2
     assert arm.correction == Drift()
 
 

@@ -18,7 +18,6 @@ from hanoi_robot.vision.puzzle_view import PuzzleView
 from hanoi_robot.vision.reader import DiskFit, PictureReading
 from hanoi_robot.vision.rims import RimMeasurement
 from hanoi_robot.vision.viewpoint_fit import PegMarks, marked_mm
-from testbed.drift import DriftingArm
 from testbed.dry_run import tower
 
 BRACCIO = load_rig("braccio")
@@ -188,8 +187,8 @@ class SlippingTwin(Twin):
         super().write((base + self.slip_deg * BRACCIO.servos["base"].encoding.per_deg, *others))
 
 
-def test_a_slip_in_play_brings_a_check_forward():
-    arm = DriftingArm(BRACCIO).make_record()
+def test_a_slip_in_play_brings_a_check_forward(recorded):
+    arm = recorded()
     with arm.session(kind=SlippingTwin) as machine:
         controller = machine.controller
         made = []

@@ -1,7 +1,5 @@
 """A slice of `benchmarks.drift_season`, with short spells of work and a slip in every rest."""
 
-import copy
-
 import numpy as np
 import pytest
 
@@ -16,21 +14,15 @@ BRACCIO = load_rig("braccio")
 SEED = 1
 
 
-@pytest.fixture(scope="module")
-def unrecorded():
-    return DriftingArm(BRACCIO)
-
-
 @pytest.fixture
-def arm(unrecorded, monkeypatch):
+def eventful(monkeypatch):
     monkeypatch.setattr(drift_season, "SETTINGS", Settings(work_min=1))
     monkeypatch.setattr(drift_season, "JUMP_CHANCE", 1.0)
     monkeypatch.setattr(drift_season, "JUMP_DEG", 2.0)
-    return copy.deepcopy(unrecorded)
 
 
-def test_an_arm_that_checks_itself_plays_on(arm):
-    tally = Season(arm.make_record(), SEED, landings=0.5).run(20)
+def test_an_arm_that_checks_itself_plays_on(eventful, recorded):
+    tally = Season(recorded(), SEED, landings=0.5).run(20)
     counts = tally.counts
     assert tally.calls == []
     assert counts["moves"] == 20
@@ -40,9 +32,9 @@ def test_an_arm_that_checks_itself_plays_on(arm):
     assert "| collisions | 0 |" in table([tally])
 
 
-def test_such_drift_stops_an_arm_that_has_no_record(arm, monkeypatch):
+def test_such_drift_stops_an_arm_that_has_no_record(eventful, monkeypatch):
     monkeypatch.setattr(drift_season, "MOST_CALLS", 1)
-    tally = Season(arm, SEED, landings=0.5).run(31)
+    tally = Season(DriftingArm(BRACCIO), SEED, landings=0.5).run(31)
     assert tally.counts["moves"] < 31
     assert tally.counts["collisions"] == tally.counts["calls for staff"] == 1
     assert tally.checking_s == 0

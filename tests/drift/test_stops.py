@@ -1,6 +1,7 @@
 """The stops that are chosen for each arm: physics judges that they are clear at the bound."""
 
 import itertools
+from functools import cache
 
 import numpy as np
 import pytest
@@ -26,6 +27,11 @@ from testbed.rigs import shipped
 def tour_for(rig, viewpoint=None, blind_poses=()):
     camera = DotCamera(rig, viewpoint or advised_viewpoint(rig), dot_places_mm(rig))
     return plan_tour(camera, blind_poses)
+
+
+@cache
+def usual_tour(name):
+    return tour_for(shipped(name))
 
 
 def frames_of_a_check(rig, tour):
@@ -54,7 +60,7 @@ def mishaps(rig, frames, drift, peg):
 @pytest.mark.parametrize("name", ["braccio", "crane", "eezybotarm", "mearm", "sixdof", "so101"])
 def test_a_check_is_quick_and_clear_with_the_hand_as_low_as_the_bound_lets_it_be(name):
     rig = shipped(name)
-    tour = tour_for(rig)
+    tour = usual_tour(name)
     frames = frames_of_a_check(rig, tour)
     assert tour.bound == Bound()
     assert len(frames) * FRAME_S + len(tour.first) * LOOK_S < 12
@@ -67,7 +73,7 @@ def test_a_check_is_quick_and_clear_with_the_hand_as_low_as_the_bound_lets_it_be
 
 def test_every_joint_turns_in_each_creep_and_the_base_always_the_same_way():
     rig = shipped("braccio")
-    for stop in tour_for(rig).stops:
+    for stop in usual_tour("braccio").stops:
         turns_deg = np.subtract(stop.pose, stop.start)[:-1]
         assert turns_deg[0] > rig.servos["base"].play_deg
         assert np.abs(turns_deg).min() > 0.9
@@ -81,7 +87,7 @@ def test_an_arm_that_rests_close_to_a_peg_gets_a_smaller_bound():
 
 def test_no_stop_is_chosen_near_a_pose_at_which_the_dots_were_hidden():
     rig = shipped("crane")
-    blind = Pose(*tour_for(rig).first[0].pose)
+    blind = Pose(*usual_tour("crane").first[0].pose)
     poses = np.array([stop.pose for stop in tour_for(rig, blind_poses=[blind]).stops])
     for spot, hidden in itertools.product(spots_of(rig, poses), spots_of(rig, np.array([blind]))):
         assert abs(spot[0] - hidden[0]) > 7 or abs(spot[2] - hidden[2]) > 15

@@ -10,9 +10,12 @@ from playwright.sync_api import expect
 
 from hanoi_robot.backends.choice import choose_arm
 from hanoi_robot.cli import exhibit_session
+from hanoi_robot.drivers.clock import ManualClock
+from hanoi_robot.exhibit import reteaching
 from hanoi_robot.exhibit.api import teaching_door
 from hanoi_robot.exhibit.pin import set_pin
 from hanoi_robot.rig.calibration.calibration_file import load_calibration
+from hanoi_robot.workshop.calibration.on_page import calibrate_on_page
 from testbed.exhibit.fingers import click, expected, press, sign_in
 from testbed.exhibit.live import PIN
 from testbed.setup_owner import Owner, Wizardry
@@ -32,6 +35,11 @@ def starts(cli, mocker):
         runners.append(runner)
         starts.put((runner, url))
 
+    def teach_on_a_manual_clock(page, arm, _clock, **parts):
+        """In real time, the wizard's slow moves and its trial take most of a minute."""
+        return calibrate_on_page(page, arm, ManualClock(), **parts)
+
+    mocker.patch.object(reteaching, "calibrate_on_page", teach_on_a_manual_clock)
     mocker.patch.object(exhibit_session, "_announce_start", note_start)
     arguments = (choose_arm("crane", arm_seed=1), None, 0.0, False, "0", [], False)
     thread = threading.Thread(target=exhibit_session.run_exhibit, args=arguments, daemon=True)

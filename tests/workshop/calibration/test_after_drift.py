@@ -21,8 +21,8 @@ from hanoi_robot.rig.drift import Drift, read_drift
 from hanoi_robot.workshop.calibration.mark_stage import teach_marks
 from hanoi_robot.workshop.calibration.notebook import Notebook
 from hanoi_robot.workshop.calibration.stored_drift import correction_in_force
-from testbed.drift import DriftingArm
 from testbed.rigs import edited, shipped
+from tests.recorded_arms import recorded_arm
 from tests.workshop.calibration.test_mark_stage import MOVED_B
 from tests.workshop.calibration.workbench import (
     Session,
@@ -41,7 +41,7 @@ DRIFTED = DRIFT.apply(arm())
 @pytest.fixture(scope="module")
 def record():
     """Any arm's record will do, since a correction outlasts a record that no longer fits."""
-    return DriftingArm(shipped("crane")).make_record().record
+    return recorded_arm("crane").record
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from hanoi_robot.rig import load_rig
 from hanoi_robot.simulator.arm_errors import with_uncalibrated_errors
 from hanoi_robot.simulator.twin import Twin
 from hanoi_robot.workshop.check.reliability import Trials
+from hanoi_robot.workshop.design import design_for
 from hanoi_robot.workshop.setup.bench import SetupFlags, open_bench
 from hanoi_robot.workshop.setup.journey import lead
 from testbed.browser import browse, chromium  # noqa: F401
@@ -28,6 +29,7 @@ from tests.virtual_board import plugged_in
 from tests.workshop.design.small_searches import use_few_arms
 from tests.workshop.setup.first_steps import (
     BOUGHT,
+    PUZZLE_STEP,
     designing_the_kits_own,
     through_first_steps,
     with_smallest,
@@ -141,6 +143,17 @@ def finish(owner, wizardry, end, drawn=False):
     assert wizardry.heard == owner.answers
 
 
+_designs = {}
+
+
+def design_once(*arguments, on_step, **options):
+    """Search only for the first of the owners who type the same arm and puzzle."""
+    key = repr((arguments, options))
+    if key not in _designs:
+        _designs[key] = design_for(*arguments, on_step=on_step, **options)
+    return _designs[key]
+
+
 @pytest.mark.parametrize(
     ("size", "make_owner", "seed"),
     [(DESK, Owner, 1), (PHONE, partial(ClumsyOwner, seed=2), 2)],
@@ -150,6 +163,7 @@ def test_a_mismeasured_sixdof_solves_a_bought_puzzle(
     size, make_owner, seed, begin, tmp_path, mocker
 ):
     use_few_arms(mocker)
+    mocker.patch(f"{PUZZLE_STEP}.design_for", design_once)
     true_file = tmp_path / "true.toml"
     owner = make_owner(None)
     # The true arm can only be described once its puzzle has been placed.
