@@ -47,6 +47,8 @@ def restore(
         elif match := _SIMULATED_ARM.fullmatch(arm):
             command = "exhibit" if _had_show(backup, arm) else "run"
             lead = f"To {command} the simulated arm"
+            if match["seed"]:
+                lead += f" with seed {match['seed']}"
             say_command(lead, command, rig=rig_file, arm_seed=match["seed"])
 
 
