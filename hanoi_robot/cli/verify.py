@@ -17,7 +17,7 @@ from hanoi_robot.cli.puzzle_options import (
 )
 from hanoi_robot.move_lists import ListOptions, Verdict, judge_file
 from hanoi_robot.planner import Rule
-from hanoi_robot.planner.formats import counted
+from hanoi_robot.planner.formats import counted, misplaced_tower
 from hanoi_robot.planner.notation import read_pegs
 from hanoi_robot.planner.solving import is_proved_shortest
 
@@ -69,6 +69,8 @@ def _in_words(verdict: Verdict) -> str:
     if verdict.error:
         return verdict.describe_error()
     moves = counted(verdict.listed, "move")
+    if misplaced := misplaced_tower(verdict.end, verdict.goal):
+        return f"Legal, but not solved after {moves}. {misplaced}."
     if not verdict.solved:
         left = verdict.fewest_moves_from(verdict.end)
         verb = "remains" if left == 1 else "remain"

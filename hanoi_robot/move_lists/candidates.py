@@ -46,7 +46,7 @@ def find_candidates(
             )
         raise InputError(
             f"Line {line} looks like a move, but {problem}: {quote_line(text, line)}.\n"
-            "Correct the line or delete it."
+            "Correct the line, or delete it if it is not a move."
         )
     move_like_lines = {
         everything.lines[index]

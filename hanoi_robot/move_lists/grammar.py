@@ -158,8 +158,8 @@ def _matched_move(tokens: list[Token], match: re.Match[str], span: range) -> Phr
         kind, slot, _ = tokens[index]
         if index in index_of.values():
             rest += "_"
-        elif pegs_are_letters and kind is TokenKind.PEG and len(str(slot)) > 3:
-            rest += TokenKind.WORD  # Beside A and C, `first` and `left` are ordinary words.
+        elif pegs_are_letters and kind is TokenKind.PEG and _is_ordinary_word(str(slot)):
+            rest += TokenKind.WORD
         else:
             rest += kind
     if _SPARE_PEG.search(rest) or (TokenKind.FROM in rest and "source" not in index_of):
@@ -167,6 +167,11 @@ def _matched_move(tokens: list[Token], match: re.Match[str], span: range) -> Phr
     slots = _disk_slot(tokens[span.start :], rest)
     slots |= {field: tokens[index].slot for field, index in index_of.items()}
     return Phrase(RecordStyle(RecordForm.MOVE), **slots)
+
+
+def _is_ordinary_word(peg_name: str) -> bool:
+    """Return whether a peg's name is just a word beside A and C, as in `the first one`."""
+    return len(peg_name) > 3 or peg_name in ("one", "two", "end")
 
 
 def _bare_moves(tokens: list[Token]) -> list[Phrase]:

@@ -238,6 +238,8 @@ def _written_disks(entries: list[ListEntry]) -> DiskMapping:
     if labelled or not unlabelled:
         return DiskMapping(labelled)
     on_every_line = len(unlabelled) == len(distinct)
-    if on_every_line and not look_like_steps([unlabelled[e] for e in entries[:SAMPLE_SIZE]]):
-        return DiskMapping(unlabelled, ("the number beside each move is its disk (--columns)",))
-    return DiskMapping({}, ("the number beside each move is not its disk (--columns)",))
+    if not on_every_line:
+        return DiskMapping({}, ("the numbers beside some moves are not disks (--columns)",))
+    if look_like_steps([unlabelled[entry] for entry in entries[:SAMPLE_SIZE]]):
+        return DiskMapping({}, ("the number beside each move counts the steps (--columns)",))
+    return DiskMapping(unlabelled, ("the number beside each move is its disk (--columns)",))

@@ -82,7 +82,13 @@ class MoveSequenceReader:
         if isinstance(item, str):
             parts = _split_text(item.strip(), self._pegs)
         elif _is_ordered(item):
-            parts = tuple(map(str, islice(item, 4)))  # A fourth shows that there are too many.
+            values = list(islice(item, 4))  # A fourth shows that there are too many.
+            if not values or any(map(_is_ordered, values)):
+                raise InputError(
+                    "That is a list inside your list. Join lists of moves with `+`, "
+                    "or in a generator with `yield from`."
+                )
+            parts = tuple(map(str, values))
         has_disk = len(parts) == 3 and parts[0].isdecimal()
         if len(parts) != 2 and not has_disk:
             first, *_, last = self._pegs

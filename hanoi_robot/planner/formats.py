@@ -6,6 +6,7 @@ from enum import StrEnum
 from fractions import Fraction
 from functools import cache
 
+from hanoi_robot.planner.arrangement import Arrangement
 from hanoi_robot.planner.moves import Move
 
 _UNITS_S = {"year": 365 * 86400, "day": 86400, "hour": 3600, "minute": 60}
@@ -22,6 +23,13 @@ class Format(StrEnum):
 def move_as_dict(move: Move) -> dict[str, int | str]:
     """Return a move in its JSON form."""
     return {"disk": move.disk, "from": move.source, "to": move.target}
+
+
+def misplaced_tower(now: Arrangement, goal: Arrangement) -> str | None:
+    """Return words for a tower that stands whole on the wrong peg, or None in any other case."""
+    if now != goal and len({*now.places}) == len({*goal.places}) == 1:
+        return f"The tower is on {now.places[0]}, but should be on {goal.places[0]}"
+    return None
 
 
 def write_moves(moves: Iterable[Move], form: Format) -> Iterator[str]:

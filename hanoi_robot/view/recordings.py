@@ -14,6 +14,7 @@ from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.worker import Worker
 from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.planner import Arrangement
+from hanoi_robot.planner.formats import misplaced_tower
 from hanoi_robot.rig.loading import rig_path
 from hanoi_robot.view.narrator import Narrator
 from hanoi_robot.view.replay import Keyframe, Replay
@@ -141,9 +142,8 @@ class Recordings:
 
 def _shortfall(now: Arrangement, goal: Arrangement) -> str:
     """Return a sentence that says where the disks are, and where they should be."""
-    if len({*now.places}) == len({*goal.places}) == 1:
-        return f"The tower is on {now.places[0]}, but should be on {goal.places[0]}"
-    return f"Not solved: the disks are at {now}, but should be at {goal}"
+    in_general = f"Not solved: the disks are at {now}, but should be at {goal}"
+    return misplaced_tower(now, goal) or in_general
 
 
 def _unwritable(path: Path, error: OSError) -> str:

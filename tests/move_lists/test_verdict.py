@@ -22,7 +22,7 @@ def arrows(moves):
         (text(ARROW, disks=4), "A:4,3,2,1", "C:4,3,2,1", "the puzzle has 4 disks (--disks)"),
         ("1 2", "1:1", "2:1", "the pegs are 1, 2, 3, in that order (--pegs)"),
         (text("{s} {t} {d}", ZERO), "0:3,2,1", "2:3,2,1", "from, to and disk"),
-        (text("{n} {s} {t}", ONE), "1:3,2,1", "3:3,2,1", "is not its disk (--columns)"),
+        (text("{n} {s} {t}", ONE), "1:3,2,1", "3:3,2,1", "counts the steps (--columns)"),
         ("disk 0: a->b\ndisk 1: a->c\ndisk 0: b->c", "A:2,1", "C:2,1", "counts disks from 0"),
         ("disk 2: a->b\ndisk 1: a->c\ndisk 2: b->c", "A:2,1", "C:2,1", "from the largest"),
         ("A>B A>C A>D C>D B>D", "A:3,2,1", "D:3,2,1", "the pegs are A, B, C, D"),
@@ -33,6 +33,11 @@ def test_the_puzzle_is_worked_out_and_the_assumption_stated(listing, start, goal
     verdict = judge(listing, ListOptions())
     assert (verdict.solved, str(verdict.start), str(verdict.goal)) == (True, start, goal)
     assert note in "\n".join(verdict.assumed)
+
+
+@pytest.mark.parametrize("remark", ["(the big one!)", "- two to go", "(the end)", "(first try)"])
+def test_beside_lettered_pegs_a_remark_may_use_words_that_can_name_pegs(remark):
+    assert judge(f"a to b\na to c {remark}\nb to c", ListOptions(disks=2, goal="C")).solved
 
 
 def test_what_is_given_is_not_assumed():

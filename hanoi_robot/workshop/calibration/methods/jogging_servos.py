@@ -137,10 +137,8 @@ class ServoStage(WizardStage):
                 f"horn, or fit a stronger servo, then run `hanoi-robot calibrate` {SAME_ARM}."
             )
         reversal = "is reversed, and " if found.direction != stated.direction else ""
-        news = (
-            f"{_title(name)} {reversal}has its zero {counted(round(off_deg), 'degree')} off, "
-            "which is now allowed for."
-        )
+        amount = counted(round(off_deg), "degree") if off_deg >= 1 else "less than a degree"
+        news = f"{_title(name)} {reversal}has its zero {amount} off, which is now allowed for."
         ratio = stated.scale / found.scale
         if abs(ratio - 1) > NOTABLE_SCALE_ERROR:
             news += f" It turns {ratio:.1f} times as far as expected, which is allowed for too."
