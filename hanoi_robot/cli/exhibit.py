@@ -104,9 +104,10 @@ def _set_pin() -> None:
     """
     try:
         typed = getpass.getpass("New PIN, 4 to 12 digits: ") if sys.stdin.isatty() else input()
+        digits = pin.read_pin(typed)
         if sys.stdin.isatty() and getpass.getpass("Type it once more: ") != typed:
-            raise InputError("The two PINs differ, so nothing was changed. Try again.")
+            raise InputError("The two PINs differ, so nothing was changed. Run the command again.")
     except (EOFError, UnicodeError):
         raise InputError("No PIN was given. Type it, or pipe it in as one line.") from None
-    pin.set_pin(typed)
+    pin.set_pin(digits)
     say("The PIN is set.")

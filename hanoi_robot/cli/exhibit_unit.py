@@ -68,13 +68,15 @@ def write_unit(file: Path, arm: ArmChoice, flags: Flags) -> None:
 
 
 def _warn_if_not_set_up(arm: ArmChoice, *, uncalibrated: bool) -> None:
-    """Warn of a missing PIN or calibration, without which a real arm's exhibit does not start."""
+    """Say if the arm is simulated, or if a real one lacks the PIN or calibration that it needs."""
     policy = policy_for(arm)
     try:
         policy.require_staff()
     except InputError as error:
         say(f"Warning: {error}")
-    if not (policy.simulated or uncalibrated or (arm.folder / FINISHED).exists()):
+    if policy.simulated:
+        say("It shows the simulated arm. For a real one, give its rig file with --rig.")
+    elif not (uncalibrated or (arm.folder / FINISHED).exists()):
         say(f"Warning: {arm.rig.name} has no calibration. Run `hanoi-robot calibrate` {SAME_ARM}.")
 
 

@@ -26,7 +26,7 @@ WAIT_EXPLANATIONS = {
     WaitReason.FAULT: "a fault has stopped the arm",
     WaitReason.FIRST_START: "this arm has not been used before",
     WaitReason.RESTART: "auto_start is off",
-    WaitReason.POWER_CUT: "the power went, or the program was ended, while the arm was at work",
+    WaitReason.POWER_CUT: "the power went, the program was cut off, or a backup was restored",
     WaitReason.IN_DOUBT: "it is not known where the disks are, or whether the arm lies at rest",
     WaitReason.CHECK: "a check of the disks is due",
     WaitReason.PARKED: "staff asked for the arm to be parked",

@@ -35,11 +35,19 @@ class HashedPin(StrictModel):
     scrypt: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
-def set_pin(typed: str) -> None:
-    """Store a new PIN for every rig in the state folder. It ends the sessions of the old one."""
+def read_pin(typed: str) -> str:
+    """Return the digits of a new PIN. Raise InputError if it is not 4 to 12 digits."""
     pin = _normalised(typed)
     if not re.fullmatch("[0-9]{4,12}", pin):
-        raise InputError("A PIN has 4 to 12 digits, since staff type it on a keypad. Try again.")
+        raise InputError(
+            "A PIN has 4 to 12 digits, since staff type it on a keypad. Run the command again."
+        )
+    return pin
+
+
+def set_pin(typed: str) -> None:
+    """Store a new PIN for every rig in the state folder. It ends the sessions of the old one."""
+    pin = read_pin(typed)
     salt = secrets.token_hex(16)
     try:
         _pin_file().save(HashedPin(salt=salt, scrypt=_hashed(pin, salt)))

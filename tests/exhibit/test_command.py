@@ -195,3 +195,10 @@ def test_setting_the_pin(cli, monkeypatch, typed, status):
     monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
     assert cli("exhibit", "--set-pin").status == status
     assert has_pin() == (status == 0)
+
+
+def test_a_pin_that_is_too_short_is_refused_before_it_is_typed_again(cli, mocker):
+    mocker.patch.object(sys, "stdin").isatty.return_value = True
+    prompt = mocker.patch("getpass.getpass", return_value="12")
+    assert "4 to 12 digits" in cli("exhibit", "--set-pin").err
+    prompt.assert_called_once()

@@ -115,3 +115,9 @@ def test_it_replaces_no_file_and_notices_a_stray_sudo(cli, monkeypatch):
     assert UNIT.read_text() == "edited by hand"
     monkeypatch.setenv("SUDO_USER", "pi")
     assert "without sudo" in cli("exhibit", "--write-unit", "other.service").err
+
+
+@pytest.mark.parametrize(("backend", "is_simulated"), [("sim", True), ("serial", False)])
+def test_a_unit_for_the_simulated_arm_says_so(cli, backend, is_simulated):
+    result = cli("exhibit", "--backend", backend, "--write-unit", UNIT)
+    assert (result.status, "the simulated arm" in result.err) == (0, is_simulated)

@@ -71,7 +71,7 @@ def test_a_power_cut_signs_staff_out_and_asks_for_them(exhibit, visit):
     exhibit.restart(power_cut=True)
     sees(page, "Enter the staff PIN")
     press(page, *PIN, "Enter")
-    sees(page, "The power went while the arm was not parked")
+    sees(page, "The arm may not be parked. The power went")
     expected(page, "ERR_CONNECTION", "ERR_EMPTY_RESPONSE", "401", "409")
 
 
