@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,7 @@ from benchmarks.first_run import CHECKOUT, Terminal, commands_of
 
 @pytest.fixture
 def terminal(tmp_path):
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     with closing(Terminal(tmp_path, os.environ | {"PATH": path})) as terminal:
         yield terminal
 

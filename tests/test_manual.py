@@ -13,7 +13,7 @@ from hanoi_robot.cli.app import build_app
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 NEEDS_MORE = re.compile(
-    r"--backend (?!sim|physics)|my-arm|exhibit(?!.*--write-unit)|setup|teach|flash"
+    r"--backend (?!sim|physics)|my-arm|rehearsal|exhibit(?!.*--write-unit)|setup|teach|flash"
 )
 """A device, a browser, or a file of the reader's own."""
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -46,7 +46,7 @@ def test_the_examples_run_and_print_what_the_page_shows(page, cli, tmp_path, mon
             assert result.err + result.out == shown
             continue
         for line in block.splitlines():
-            if line.startswith("hanoi-robot") and not NEEDS_MORE.search(line):
+            if line.startswith("hanoi-robot") and not NEEDS_MORE.search(line.partition("#")[0]):
                 words = words_of(line)
                 result = cli(*words, *["--fast"] * (words[0] == "run"))
                 assert result.status == 0, result.err

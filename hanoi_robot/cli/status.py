@@ -16,6 +16,7 @@ from hanoi_robot.backends.usual_speed import UsualSpeed, usual_speed
 from hanoi_robot.cli import rig_options as options
 from hanoi_robot.cli.dialogue import mention_real_arm
 from hanoi_robot.cli.drift_status import DriftStatus, drift_status
+from hanoi_robot.cli.next_step import arm_flags
 from hanoi_robot.cli.puzzle_options import JsonOption
 from hanoi_robot.control.assembly import correct_journal, machine_class
 from hanoi_robot.control.belief import Belief
@@ -33,6 +34,7 @@ from hanoi_robot.json_store import StoredFile
 from hanoi_robot.planner import Arrangement
 from hanoi_robot.planner.colours import Colour
 from hanoi_robot.planner.formats import move_as_dict
+from hanoi_robot.workshop.command_line import command_line
 
 SetOption = Annotated[
     str | None,
@@ -89,6 +91,9 @@ def status(
         print(f"Drift:    {drift}")
     if tool:
         print(f"Tool:     {tool.message} {tool.remedy}")
+    if not in_use and (belief.unfinished or belief.doubt or not belief.parked):
+        same_arm = arm_flags(rig, backend, port, arm_seed, true_rig)
+        print(f"To carry on, run `{command_line('resume', **same_arm)}`.")
 
 
 def _read_correction(arm: ArmChoice, typed: str, belief: Belief) -> Arrangement:
@@ -139,7 +144,7 @@ def _describe(
     *,
     in_use: bool,
 ) -> Iterator[str]:
-    """Yield the lines that describe a journal entry, the arm's health, and the next step."""
+    """Yield the lines that describe a journal entry and the arm's health."""
     belief = entry.belief
     yield f"Disks:    {belief.arrangement}"
     if belief.doubt:
@@ -153,5 +158,3 @@ def _describe(
     yield f"Speed:    {speed}"
     yield f"Drift:    {drift}"
     yield f"Log:      {folder / FILE_NAME}"
-    if not in_use and (belief.unfinished or belief.doubt or not belief.parked):
-        yield f"{RUN_RESUME} to carry on."

@@ -203,7 +203,7 @@ class StartUp:
 
         question = f'Stack them, and type where, like "{belief.arrangement}":'
         if belief.known:
-            question = "Which peg is it on now?"
+            question = "If it is on no peg, put it on one. Which peg is it on now?"
         return self._presenter.ask(f"{belief.doubt} {question}", read)
 
     # What differs for a real arm, or with a camera.

@@ -177,3 +177,17 @@ def test_bad_input_is_refused_before_anything_is_written(cli, state_dir, argumen
     assert result.status == 2
     assert advice in result.err
     assert not list(state_dir.rglob("calibration*"))
+
+
+@pytest.mark.parametrize(("left_at", "is_unfinished"), [("C", False), ("B", True)])
+def test_restacking_for_a_calibration_leaves_the_last_run_as_it_was(
+    cli, state_dir, left_at, is_unfinished
+):
+    (state_dir / "braccio" / "seed-3").mkdir(parents=True)
+    shutil.copy(CALIBRATION_OF_SEED_3, state_dir / "braccio" / "seed-3" / "calibration.json")
+    arm = ("--arm-seed", 3)
+    assert cli("run", *arm, "--fast", "--start", "C:5,4,3,2 A:1", "--goal", "C").status == 0
+    assert cli("status", *arm, "--set", left_at).status == 0
+    assert cli("calibrate", *arm, "--peg", "B", "--auto", "--fast").status == 0
+    advice = "To carry on, run `hanoi-robot resume --rig braccio --arm-seed 3`."
+    assert (advice in cli("status", *arm).out) == is_unfinished

@@ -126,6 +126,10 @@ class DirectDrive:
 
     def believe(self, arrangement: Arrangement | None) -> None:
         """Tell the journal where the disks are, or None for unknown. A simulator stacks its own."""
+        belief = self._controller.scene.belief
+        if arrangement and belief.goal == belief.arrangement:
+            # Otherwise restacking would make the last run look unfinished.
+            self._controller.call(ask.SetGoal(arrangement))
         self._controller.call(ask.Correct(arrangement, SOURCE))
 
     def _start(self, frame: Frame) -> None:

@@ -11,8 +11,9 @@ def design_rows(rig: Rig, kept: Rig | None) -> Iterator[tuple[str, str]]:
     """Yield (label, text) rows on what was designed. `kept` is the rig whose puzzle was kept."""
     guide = workshop_guide(rig)
     site = site_of(rig)
-    sizes = f"{rig.disks.count}, of {_comma_separated(rig.disks.diameters_mm)} mm"
-    yield "Disks", f"{sizes}; {rig.disks.thickness_mm:g} thick, with {guide.describe_disk_centre()}"
+    across = f"{_comma_separated(rig.disks.diameters_mm)} mm across"
+    thick = f"{rig.disks.thickness_mm:g} mm thick"
+    yield "Disks", f"{across}, and {thick}, with {guide.describe_disk_centre()}"
     if kept and kept.disks.count > rig.disks.count:
         spare_mm = kept.disks.diameters_mm[rig.disks.count :]
         yield "Leave out", f"those of {_comma_separated(spare_mm)} mm"
@@ -20,13 +21,14 @@ def design_rows(rig: Rig, kept: Rig | None) -> Iterator[tuple[str, str]]:
     if board := rig.pegs.board:
         size = f"{board.length_mm:g} x {rig.pegs.plinth_width_mm:g} x {board.thickness_mm:g} mm"
         where = f"its middle {site.radius_mm:g} mm from the base axis"
-        yield "Board", f"{size}; {where}, and its top {site.floor_mm:g} above the table"
+        yield "Board", f"{size}; {where}, and its top {site.floor_mm:g} mm above the table"
     else:
-        size = f"{rig.pegs.plinth_width_mm:g} mm square and {site.floor_mm:g} high"
-        yield "Plinths", f"{size}, {site.radius_mm:g} from the base axis"
+        size = f"{rig.pegs.plinth_width_mm:g} mm square and {site.floor_mm:g} mm high"
+        yield "Plinths", f"{size}, {site.radius_mm:g} mm from the base axis"
     rest = rig.rest
-    lies_on = f"a block of {rest.support_height_mm:g} mm" if rest.support_height_mm else "the table"
-    yield "Rest", f"{rest.radius_mm:g} mm out at {rest.angle_deg:g} degrees, on {lies_on}"
+    lies_on = f"a {rest.support_height_mm:g} mm block" if rest.support_height_mm else "the table"
+    place = f"{rest.radius_mm:g} mm from the base axis, at {rest.angle_deg:g} degrees"
+    yield "Rest", f"the hand lies on {lies_on}, {place}"
     if kept:
         needed = {
             "cone caps for the pegs": rig.pegs.capped_mm,

@@ -132,7 +132,7 @@ class WorkshopGuide:
 
     def describe_disk_centre(self) -> str:
         """Return what the disks have in their middles, as words to follow "with"."""
-        return f"holes of {self.rig.disks.hole_mm:g}"
+        return f"holes of {self.rig.disks.hole_mm:g} mm"
 
     def summary_rows(self, spacing_mm: float) -> list[tuple[str, str]]:
         """Return the guide's own (label, text) rows in the summary that `design` prints."""

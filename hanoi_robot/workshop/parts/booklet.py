@@ -82,7 +82,8 @@ def _building_steps(rig: Rig) -> Iterator[str]:
         "Make the parts from the STL files, or from the cut patterns that follow: saw them from "
         "wood, or glue up layers of card to the height given.",
         *workshop_guide(rig).making_steps(),
-        "Drill pilot holes in the blocks' corners. Fix them with 3 mm screws, 12 mm long.",
+        "Drill pilot holes in the blocks' corners. Fix them with 3 mm screws, 12 mm long. "
+        "Glue down any blocks that you made of solid wood or card.",
     )
     if rig.pegs.board:
         yield (
@@ -93,8 +94,8 @@ def _building_steps(rig: Rig) -> Iterator[str]:
     yield from workshop_guide(rig).assembly_steps()
     yield from (strip.assembly_step for strip in workshop_tool(rig).parts())
     yield (
-        "Check the distances below to 2 mm. Wire the arm, then run hanoi-robot doctor and "
-        "hanoi-robot calibrate, with the same --rig."
+        "Check the distances below to 2 mm. Then wire the arm and calibrate it: "
+        "hanoi-robot setup leads you through both."
     )
 
 

@@ -67,7 +67,7 @@ function controls({ jog }) {
   };
   return [
     jog.rows.map(([less, more]) => h("div.jog", half(less, steps), half(more, steps.toReversed()))),
-    h("p.keys", "Keys take the underlined step. Change it with − and +."),
+    h("p.keys", "A key moves the arm by the underlined step. Press − or + for another step."),
     [changeKeyStep("-", 1), changeKeyStep("+", -1), changeKeyStep("=", -1)],
   ].flat();
 }
