@@ -75,7 +75,9 @@ def _warn_if_not_set_up(arm: ArmChoice, *, uncalibrated: bool) -> None:
     except InputError as error:
         say(f"Warning: {error}")
     if policy.simulated:
-        say("It shows the simulated arm. For a real one, give its rig file with --rig.")
+        say(
+            "This exhibit will run the simulated arm. For a real one, give its rig file with --rig."
+        )
     elif not (uncalibrated or (arm.folder / FINISHED).exists()):
         say(f"Warning: {arm.rig.name} has no calibration. Run `hanoi-robot calibrate` {SAME_ARM}.")
 

@@ -38,7 +38,7 @@ def restore(
         say("The staff's PIN is now the one from the backup.")
     if os.environ.get(STATE_VARIABLE):
         say(f"Keep {STATE_VARIABLE} set as it is now.")
-    say("It is not known where the disks are.")
+    say("A backup does not record where the disks are.")
     if not backup.arms:
         say_command("To run the simulated arm", "run", rig=rig_file)
     for arm in backup.arms:

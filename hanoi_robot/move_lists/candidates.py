@@ -14,6 +14,7 @@ from hanoi_robot.move_lists.templates import MIN_REPEATS, SAMPLE_SIZE, look_like
 HOW_TO_WRITE = "Write one move on each line, like `A -> C`."
 _INSPECTED_CHARACTERS = 20_000
 # As in `(move d1 d2 peg3)`. The groups are the prefix of the disks' names, and the two places.
+_FUNCTION_DEFINITION = re.compile(r"\b(?:def|void|function) \w+ ?\(")
 _PDDL_ACTION = re.compile(r"[a-z][ (]+([a-z]+[-_]?)\d+[ ,]+([\w-]+)[ ,]+([\w-]+) *(?![\w -])")
 _NUMBER_AS_LABEL = re.compile(r"(?<=[^\W\d]) ?\d+|\d+:|^ *\d+[.)]|\d{3,}", re.MULTILINE)
 
@@ -44,9 +45,11 @@ def find_candidates(
             raise InputError(
                 f"On every line, {problem}. Add the column, or put each whole move on one line."
             )
+        remedy = "Correct the line, or delete it if it is not a move."
+        if _FUNCTION_DEFINITION.search(text[:_INSPECTED_CHARACTERS]):
+            remedy = "The text seems to hold a program. Run that, and give only what it prints."
         raise InputError(
-            f"Line {line} looks like a move, but {problem}: {quote_line(text, line)}.\n"
-            "Correct the line, or delete it if it is not a move."
+            f"Line {line} looks like a move, but {problem}: {quote_line(text, line)}.\n{remedy}"
         )
     move_like_lines = {
         everything.lines[index]

@@ -1,6 +1,7 @@
 """The public way to move disks from Python. Each call returns when the arm has done it."""
 
 from collections.abc import Iterable
+from html import escape
 from typing import Self, SupportsIndex
 
 from hanoi_robot.control import requests as ask
@@ -11,6 +12,7 @@ from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, default_go
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.scripting import registry
 from hanoi_robot.scripting.connection import ArmConnection
+from hanoi_robot.view.recordings import shortfall
 from hanoi_robot.view.replay import in_iframe
 
 
@@ -22,6 +24,7 @@ class Robot:
         self._connection = connection
         self._controller = connection.controller
         self._reader = reader
+        self._was_given_goal = False
 
     def __enter__(self) -> Self:
         """Begin a `with` block, at whose end the arm is parked and closed."""
@@ -43,8 +46,12 @@ class Robot:
         return f"<Robot {name}, {state}, at {self.arrangement} after {made}>"
 
     def _repr_html_(self) -> str:
-        """Return what a notebook shows: the replay of all that the robot has done."""
-        return in_iframe(self._connection.replay_html())
+        """Return what a notebook shows: the replay, below a sentence if it misses a given goal."""
+        replay = in_iframe(self._connection.replay_html())
+        goal = self._connection.goal
+        if self._was_given_goal and self.arrangement != goal:
+            return f"<p><strong>{escape(shortfall(self.arrangement, goal))}.</strong></p>{replay}"
+        return replay
 
     @property
     def arrangement(self) -> Arrangement:
@@ -96,6 +103,7 @@ class Robot:
         if goal is not None:
             rig = self._connection.machine.rig
             self._connection.goal = read_arrangement(goal, self.arrangement.disks, rig)
+            self._was_given_goal = True
         self._check_and_perform(collect_moves(moves), Rule.named(rule))
 
     def correct(self, arrangement: Arrangement | str) -> None:

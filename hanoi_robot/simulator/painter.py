@@ -200,7 +200,7 @@ class Painter:
         shade = self._shades(self._conditions.table, UP[None], np.zeros((1, 3)), light)[0]
         brightness = np.nan_to_num(brightness, nan=1.0)  # The horizon has no place on the table.
         table = brightness[..., None] * np.array(shade, np.float32)
-        self._picture = np.minimum(table, 255).astype(np.uint8)
+        self._picture = np.clip(table, 0, 255).astype(np.uint8)
         blocks = plinths(self._rig)
         if self._rig.rest.support_height_mm:
             blocks.append(rest_block(self._rig))

@@ -42,7 +42,7 @@ class Recorder:
         solved = not fault and scene.belief.known and scene.stacks == goal.to_dict()
         story = self._narrator.story(fault, solved=solved)
         if scene.belief.known and scene.arrangement != goal:
-            story = replace(story, shortfall=_shortfall(scene.arrangement, goal))
+            story = replace(story, shortfall=shortfall(scene.arrangement, goal))
         return self._replay.html(story)
 
     def _record(self, scene: Scene) -> None:
@@ -140,7 +140,7 @@ class Recordings:
             self.failures[path] = _unwritable(path, error)
 
 
-def _shortfall(now: Arrangement, goal: Arrangement) -> str:
+def shortfall(now: Arrangement, goal: Arrangement) -> str:
     """Return a sentence that says where the disks are, and where they should be."""
     in_general = f"Not solved: the disks are at {now}, but should be at {goal}"
     return misplaced_tower(now, goal) or in_general

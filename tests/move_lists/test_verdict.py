@@ -40,6 +40,12 @@ def test_beside_lettered_pegs_a_remark_may_use_words_that_can_name_pegs(remark):
     assert judge(f"a to b\na to c {remark}\nb to c", ListOptions(disks=2, goal="C")).solved
 
 
+def test_a_pupil_who_hands_in_the_program_is_asked_for_its_output():
+    program = "def hanoi(n, a, c, b):\n    if n>0:\n        hanoi(n-1, a, b, c)\n"
+    with pytest.raises(InputError, match="give only what it prints"):
+        judge(program, ListOptions(disks=4, start="A", goal="C"))
+
+
 def test_what_is_given_is_not_assumed():
     verdict = judge(text(ARROW), ListOptions(disks=4, start="A", goal="B"))
     assert (verdict.error, verdict.solved, verdict.assumed) == (None, False, ())

@@ -30,7 +30,9 @@ def test_the_lesson_runs_and_stands_up_to_a_pupil(tmp_path, monkeypatch):
     own_line, message = mistake.outputs[0].traceback
     assert own_line == 'Line 3: by_hand.move("A", "C")'
     assert message.startswith("IllegalMoveError: Disk 2 would lie on disk 1")
-    assert "The tower is on B, but should be on C" in on_b.outputs[0].data["text/html"]
+    above, _, replay_on_b = on_b.outputs[0].data["text/html"].partition("<iframe")
+    assert "The tower is on B, but should be on C" in above
+    assert "The tower is on B, but should be on C" in replay_on_b
     assert len("".join(output.text for output in table.outputs).splitlines()) == 4
     outputs = [output for cell in cells for output in cell.outputs]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
