@@ -125,8 +125,8 @@ def _suggest_run(arm: ArmChoice, **flags: object) -> None:
         say_next("solve", "run", **flags)
     else:
         say(
-            "No command uses this calibration: without --arm-seed, a simulator takes the real "
-            f"{arm.rig.name}'s. Add --arm-seed 1 to calibrate a simulated arm that you can run."
+            "No command uses this calibration, because this simulated arm has no hidden errors. "
+            "To calibrate one that has, add its number, as in --arm-seed 1."
         )
 
 

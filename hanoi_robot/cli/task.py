@@ -28,6 +28,7 @@ from hanoi_robot.motion.sequence import forecast_s
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, solve
 from hanoi_robot.planner.formats import counted
 from hanoi_robot.view.recordings import Recorder, Recordings
+from hanoi_robot.workshop.command_line import command_line
 
 _PUT_RIGHT = "Put that right, stand clear, and press Enter to go on. Ctrl-D ends the run."
 
@@ -184,7 +185,9 @@ def _advice(machine: Machine, scene: Scene, fault: Fault | None) -> Iterator[str
     if fault is None or fault.code.position_known:
         return
     if machine.arm.has_hidden_errors and not machine.calibrated:
-        yield "This arm is not calibrated. Run `hanoi-robot calibrate --auto` on it."
+        command = command_line("calibrate", "--auto", arm_seed=machine.arm.seed)
+        same = "--rig and --true-rig" if machine.arm.true_rig else "--rig"
+        yield f"This arm is not calibrated. Run `{command}`, with the same {same}."
     elif machine.is_corrected and not machine.drift:
         yield (
             "This arm is corrected for drift, which only a camera can check. If it has been "

@@ -75,7 +75,7 @@ def _in_words(verdict: Verdict) -> str:
         left = verdict.fewest_moves_from(verdict.end)
         verb = "remains" if left == 1 else "remain"
         to_go = "" if left is None else f": {counted(left, 'move')} {verb}"
-        return f"Legal, but not solved after {moves}{to_go}.\nThe disks then: {verdict.end}"
+        return f"Legal, but not solved after {moves}{to_go}.\n{_left_behind(verdict)}"
     shortest = verdict.fewest_moves_from(verdict.start)
     if shortest is None:
         return f"Solved in {moves}. The puzzle is too large to search for the shortest solution."
@@ -84,3 +84,13 @@ def _in_words(verdict: Verdict) -> str:
     if verdict.listed == shortest:
         return f"Solved in {moves}, {best}."
     return f"Solved in {moves}, {verdict.listed - shortest:,} more than {best} ({shortest:,})."
+
+
+def _left_behind(verdict: Verdict) -> str:
+    """Return where an unfinished list leaves the disks, and whether it forgot the largest."""
+    where = f"The disks then: {verdict.end}"
+    largest = verdict.end.disks
+    must_move = verdict.start.peg_of(largest) != verdict.goal.peg_of(largest)
+    if must_move and all(move.disk != largest for move in verdict.moves):
+        return f"{where}\nDisk {largest} never moved."
+    return where

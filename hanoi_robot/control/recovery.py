@@ -48,11 +48,14 @@ def steps(
     disks_known = belief.known if can_park else belief.certain
     place_disks = check_disks or not disks_known
     must_be_off = scene.energised or grave or lay_arm or place_disks
+    can_clear = scene.fault is not None and not grave
     needed = (
         (RecoveryStep.POWER_OFF, belief.powered and must_be_off and not can_park),
-        (RecoveryStep.CLEAR, scene.fault is not None and not grave),
+        (RecoveryStep.CLEAR, can_clear and can_park),
         (RecoveryStep.PARK, can_park and (lay_arm or place_disks or homing)),
         (RecoveryStep.LAY_AT_REST, lay_arm),
+        # Whoever holds a limp arm must lay it down before they can shut a guard's door.
+        (RecoveryStep.CLEAR, can_clear and not can_park),
         (RecoveryStep.PLACE_DISKS, place_disks),
         (RecoveryStep.CLEAR, grave),
         (RecoveryStep.CHECK_DRIFT, check_drift),

@@ -1,5 +1,7 @@
 """Play one interpretation of a move list on the puzzle that it implies."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -75,13 +77,16 @@ class Playthrough:
         """Work out the puzzle's size, start and stated goal, and play the list on it."""
         self._move_of = {entry: self._translate(entry) for entry in set(self.listing.entries)}
         self._stated_disks = self.options.disks
-        for text in self.options.start, self.options.goal:
-            names = self.names_used_in(text or "")
-            self._stated_disks = stated_disks(text, disks=self._stated_disks, pegs=names)
+        for flag, text in ("--start", self.options.start), ("--goal", self.options.goal):
+            with _blaming(flag):
+                names = self.names_used_in(text or "")
+                self._stated_disks = stated_disks(text, disks=self._stated_disks, pegs=names)
         count = self._infer_disk_count() if self._stated_disks is None else self._stated_disks
         tower = Arrangement(self.pegs.names, (self.first_peg,) * count)
-        self.start = self._parse_option(self.options.start, count) or tower
-        self._stated_goal = self._parse_option(self.options.goal, count)
+        with _blaming("--start"):
+            self.start = self._parse_option(self.options.start, count) or tower
+        with _blaming("--goal"):
+            self._stated_goal = self._parse_option(self.options.goal, count)
         self.moves, self.end = self._play()
 
     @property
@@ -237,3 +242,12 @@ class Playthrough:
             peg_of[top] = target
             moves.append(move)
         return moves, Arrangement(pegs, tuple(peg_of.values()))
+
+
+@contextmanager
+def _blaming(flag: str) -> Iterator[None]:
+    """Name a flag in any InputError from the block, so that the list is not blamed for it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Check {flag}. {error}") from None

@@ -109,3 +109,16 @@ def test_files_that_cannot_be_read_are_refused_by_name(cli, tmp_path):
         assert status == 2
         assert name in err
         assert cause in err
+
+
+def test_a_mistake_in_a_flag_is_not_blamed_on_the_pupil(cli, tmp_path):
+    (tmp_path / "amy.txt").write_text("A->B\nA->C\nB->C")
+    result = cli("verify", tmp_path / "amy.txt", "--start", "A:1,2")
+    assert "Check --start. 'A:1,2' is not legal" in result.err
+
+
+@pytest.mark.parametrize(("disks", "forgot_one"), [(3, True), (2, False)])
+def test_an_answer_to_a_smaller_puzzle_is_told_apart(cli, tmp_path, disks, forgot_one):
+    (tmp_path / "ella.txt").write_text("A->B\nA->C")
+    result = cli("verify", tmp_path / "ella.txt", "--disks", disks, "--start", "A", "--goal", "C")
+    assert (result.status, "never moved" in result.out) == (1, forgot_one)

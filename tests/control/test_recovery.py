@@ -24,7 +24,7 @@ MID_MOVE = {"parked": False, "powered": True, "in_doubt": Move(1, "A", "B")}
         (MID_MOVE, {}, {}, "release rest disks"),
         ({}, {}, {"check_drift": True}, "check_drift"),
         (MID_MOVE, {"fault": RESET}, {"check_drift": True}, "release rest disks clear check_drift"),
-        (MID_MOVE, {"fault": STOPPED}, {}, "release clear rest disks"),
+        (MID_MOVE, {"fault": STOPPED}, {}, "release rest clear disks"),
         (MID_MOVE | {"powered": False}, {}, {}, "rest disks"),
         (MID_MOVE, {"energised": True, "fault": STOPPED}, {}, "clear"),
         (

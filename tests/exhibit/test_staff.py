@@ -157,7 +157,7 @@ def test_an_arm_with_no_way_home_is_released_by_hand(mocker):
         hall.until(lambda: hall.show.arm.scene.fault)
         hall.run(1)
         assert park.call_count == 1
-        assert hall.recover() == ["release", "clear", "rest", "disks", "start"]
+        assert hall.recover() == ["release", "rest", "clear", "disks", "start"]
         runs_again(hall)
 
 
@@ -206,7 +206,7 @@ def test_a_stop_after_a_crash_does_not_keep_the_servos_from_being_switched_off(c
     crashed.staff.release()
     crashed.run(0.1)
     assert (end.call_count, crashed.state.energised) == (1, False)
-    assert crashed.recover() == ["clear", "rest", "disks", "start"]
+    assert crashed.recover() == ["rest", "clear", "disks", "start"]
 
 
 def test_the_page_does_not_move_on_until_the_power_off_is_confirmed(crashed, mocker):
