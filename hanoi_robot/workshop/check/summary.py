@@ -22,7 +22,10 @@ def report_rows(report: CheckReport) -> Iterator[tuple[str, str]]:
     if report.survey.joint_margin and report.survey.clearance:
         yield "Joint margin", "{:.1f} degrees, at the {}".format(*report.survey.joint_margin)
         yield "Clearance", "{:.1f} mm, between {} and {}".format(*report.survey.clearance)
-        yield "", f"both are the smallest found in {report.survey.moves} kinds of move"
+        yield (
+            "",
+            f"the margin and the clearance are the least in {report.survey.moves} kinds of move",
+        )
     if report.solves:
         slowed = f", at {report.speed:.0%} of full speed" if report.speed < 1 else ""
         yield "Speed", f"{report.seconds_per_move:.2f} simulated seconds a move{slowed}"
@@ -47,4 +50,4 @@ def _format_span(near_mm: float, far_mm: float) -> str:
 def _format_rate(solves: SolveRate) -> str:
     """Format how many simulated arms solved, with the 95 % confidence interval."""
     low, high = solves.interval
-    return f"{solves.clean} of {solves.arms} simulated arms (a chance of {low:.0%} to {high:.0%})"
+    return f"{solves.clean} of {solves.arms} simulated arms (so {low:.0%} to {high:.0%} of all)"

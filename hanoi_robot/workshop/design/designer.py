@@ -93,7 +93,9 @@ class Designer:
         This takes a fraction of the time. The rig has passed the search's trials, but no check.
         """
         for disks in counts:
-            search = Search(self.effort, lambda: self.on_step("Trying the other puzzle"))
+            search = Search(
+                self.effort, lambda: self.on_step("Trying the other kind of puzzle, to compare")
+            )
             room, best = self._reliable(search, rig, disks)
             if best and best.failures <= MOST_TRIAL_FAILURES:
                 return self._tightened(search, best, room).rig

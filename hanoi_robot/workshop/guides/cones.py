@@ -159,8 +159,8 @@ class WorkshopCones(WorkshopGuide):
     def summary_rows(self, spacing_mm: float) -> list[tuple[str, str]]:
         """Return the row on the cones' size and spacing, for the summary that `design` prints."""
         nest = self._nest
-        size = f"{nest.base_mm:g} mm across and {nest.top_mm:g} on top, {nest.height_mm:g} high"
-        return [("Cones", f"{size}, {spacing_mm:.0f} apart")]
+        size = f"{nest.height_mm:g} mm high, tapering from {nest.base_mm:g} to {nest.top_mm:g} mm"
+        return [("Cones", f"{size}; the stacks are {spacing_mm:.0f} mm apart")]
 
 
 def _cone(top_mm: float, capture_mm: float) -> Nest:

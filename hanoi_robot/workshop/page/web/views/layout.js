@@ -18,7 +18,7 @@ function partsTable({ list, advice }) {
       h("span", by_hand ?? h("em", "It must be printed.")),
     ),
   );
-  return h("div.parts", h("h2", "With or without a 3D printer"), h("p", advice), h("ul", rows));
+  return h("div.parts", h("h2", "How to make each part"), h("p", advice), h("ul", rows));
 }
 
 /** Return the links to the archive of all the files, and to the template for each paper. */
