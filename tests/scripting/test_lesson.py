@@ -1,10 +1,14 @@
 """The lesson notebook, in a real kernel."""
 
+import runpy
 import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
+
+from hanoi_robot import Arrangement, solve
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -42,3 +46,10 @@ def test_the_lesson_runs_and_stands_up_to_a_pupil(tmp_path, monkeypatch):
     assert "at C:4,3,2,1 after 15 moves" in replay["text/plain"]
     assert replay["text/html"].startswith("<iframe")
     assert verdict["text/plain"] == "True"
+
+
+@pytest.mark.parametrize("disks", range(1, 7))
+def test_the_model_answer_is_the_shortest_solution(disks):
+    alternating = runpy.run_path(CHECKOUT / "examples/alternating.py")["alternating"]
+    shortest = solve(Arrangement.tower(disks))
+    assert alternating(disks) == [(move.source, move.target) for move in shortest]

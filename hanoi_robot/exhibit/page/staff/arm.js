@@ -18,7 +18,8 @@ const NOT_OFFERED_HERE = ["stop", "rest", "disks", "look", "check_drift", "recor
 export function armTab({ status }, state) {
   const { needs, actions, warnings } = status;
   const [nextStep] = needs;
-  const others = actions.filter((name) => name !== nextStep && !NOT_OFFERED_HERE.includes(name));
+  const isListed = (name) => name === nextStep || (name === "clear" && needs.includes(name));
+  const others = actions.filter((name) => !isListed(name) && !NOT_OFFERED_HERE.includes(name));
   return [
     condition(status, state),
     warnings.map(warningBox),
