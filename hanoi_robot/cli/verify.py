@@ -74,7 +74,7 @@ def _in_words(verdict: Verdict) -> str:
     if not verdict.solved:
         left = verdict.fewest_moves_from(verdict.end)
         verb = "remains" if left == 1 else "remain"
-        to_go = "" if left is None else f": {counted(left, 'move')} {verb}"
+        to_go = "" if left is None else f": {counted(left, 'move')} {verb} from there"
         return f"Legal, but not solved after {moves}{to_go}.\n{_left_behind(verdict)}"
     shortest = verdict.fewest_moves_from(verdict.start)
     if shortest is None:

@@ -68,8 +68,8 @@ class ArduinoFamily(BoardFamily):
         "start."
     )
     cautions = (
-        "Never feed servos from the Arduino's 5 V pin. The dip when they start resets it.",
-        "Opening its port resets an Arduino, which drops an arm that it holds.",
+        "Never feed servos from the Arduino's 5 V pin. Their current makes the Arduino restart.",
+        "An Arduino restarts whenever a program connects. An arm that is not parked then falls.",
     )
 
     def has_pin(self, pin: int) -> bool:

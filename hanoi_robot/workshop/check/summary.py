@@ -24,7 +24,7 @@ def report_rows(report: CheckReport) -> Iterator[tuple[str, str]]:
         yield "Clearance", "{:.1f} mm, between {} and {}".format(*report.survey.clearance)
         yield (
             "",
-            f"the margin and the clearance are the least in {report.survey.moves} kinds of move",
+            f"those two are the worst of {report.survey.moves} different moves",
         )
     if report.solves:
         slowed = f", at {report.speed:.0%} of full speed" if report.speed < 1 else ""
@@ -50,4 +50,4 @@ def _format_span(near_mm: float, far_mm: float) -> str:
 def _format_rate(solves: SolveRate) -> str:
     """Format how many simulated arms solved, with the 95 % confidence interval."""
     low, high = solves.interval
-    return f"{solves.clean} of {solves.arms} simulated arms (so {low:.0%} to {high:.0%} of all)"
+    return f"{solves.clean} of {solves.arms} simulated arms (a success rate of {low:.0%} to {high:.0%})"

@@ -16,7 +16,7 @@ _PI_HEADER = (
     *(8, 10, 36, 11, 12, 35, 38, 40, 15, 16, 18, 22, 37, 13),
 )
 """The place on a Raspberry Pi's header of each GPIO, from 0 up."""
-_PI_CAUTIONS = ("Never feed servos from the Pi's 5 V pin. The dip when they start resets it.",)
+_PI_CAUTIONS = ("Never feed servos from the Pi's 5 V pin. Their current makes the Pi restart.",)
 _SHIELD_SOCKETS = {11: "M1", 10: "M2", 9: "M3", 6: "M4", 5: "M5", 3: "M6"}
 """The Braccio shield's servo sockets, by the Arduino's pin."""
 

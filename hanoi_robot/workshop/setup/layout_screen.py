@@ -63,8 +63,8 @@ def show_layout(bench: Bench, design: StoredDesign | None) -> str:
         Screen(
             "Make the parts",
             "Print the template on paper. It says how to screw the arm and the parts to one board, "
-            "and has the angle card for calibration. Take your time: this page goes on from here, "
-            "even after a restart. For a rehearsal you need make nothing.",
+            "and has the angle card for calibration. Take your time: your progress is saved, "
+            "so you can come back another day. For a rehearsal you need make nothing.",
             buttons,
             problem="\n".join(problems),
             view="layout",
@@ -97,7 +97,7 @@ def _parts(rig: Rig) -> tuple[Json, dict[str, Download], tuple[str, ...]]:
         for solid in solids
     ]
     if all(part["by_hand"] for part in listed):
-        advice = "You need no 3D printer. The template has a full-size pattern for every part."
+        advice = "Print the STL files, or saw the parts from the template's full-size patterns."
     else:
         advice = "The cones must match, so some parts need a 3D printer: try a library or a shop."
     parts = {"list": listed, "advice": advice, "all": ALL_PARTS, "templates": templates}
