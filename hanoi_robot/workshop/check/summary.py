@@ -50,4 +50,5 @@ def _format_span(near_mm: float, far_mm: float) -> str:
 def _format_rate(solves: SolveRate) -> str:
     """Format how many simulated arms solved, with the 95 % confidence interval."""
     low, high = solves.interval
-    return f"{solves.clean} of {solves.arms} simulated arms (a success rate of {low:.0%} to {high:.0%})"
+    rate = f"a success rate of {low:.0%} to {high:.0%}"
+    return f"{solves.clean} of {solves.arms} simulated arms ({rate})"
