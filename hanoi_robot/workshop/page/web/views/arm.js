@@ -67,7 +67,7 @@ function controls({ jog }) {
   };
   return [
     jog.rows.map(([less, more]) => h("div.jog", half(less, steps), half(more, steps.toReversed()))),
-    h("p.keys", "A key moves the arm by the underlined step. Press − or + for another step."),
+    h("p.keys", "You can also use the keyboard. − and + choose how far each key moves the arm."),
     [changeKeyStep("-", 1), changeKeyStep("+", -1), changeKeyStep("=", -1)],
   ].flat();
 }
