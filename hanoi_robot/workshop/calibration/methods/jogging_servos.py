@@ -67,7 +67,7 @@ class ServoStage(WizardStage):
             text = "Hold the hand clear of things. The gripper alone will jump to about half open."
         else:
             text = (
-                "Hold the arm up, clear of the pegs, roughly so that "
+                "Hold the arm up, clear of the pegs. Place it roughly so that "
                 f"{phrases.joint_at(self.rig, name, centre_deg)}. {_title(name)} alone will jump "
                 "to its centre. Keep your fingers out of the joint."
             )

@@ -15,7 +15,7 @@ function partsTable({ list, advice }) {
       "li",
       h("span", download("a", file, file), ` × ${copies}`),
       h("span.quiet", text),
-      h("span", by_hand ?? h("em", "It must be printed.")),
+      h("span", by_hand ? `Without a printer: ${by_hand}` : h("em", "It must be printed.")),
     ),
   );
   return h("div.parts", h("h2", "How to make each part"), h("p", advice), h("ul", rows));
