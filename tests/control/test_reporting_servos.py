@@ -166,6 +166,6 @@ def test_with_no_clear_way_home_a_person_is_asked_to_take_the_arm():
     assert asked == [
         RecoveryStep.PARK,
         RecoveryStep.POWER_OFF,
-        RecoveryStep.CLEAR,
         RecoveryStep.LAY_AT_REST,
+        RecoveryStep.CLEAR,
     ]

@@ -106,7 +106,7 @@ def test_staffs_second_tap_neither_starts_nor_drops_the_arm(exhibit, visit):
     sees(page, "The arm was stopped")
     expect(holding).not_to_be_checked()
     hold_the_arm(page)
-    press(page, "Switch the servos off", "Clear the fault", "The arm lies at rest")
+    press(page, "Switch the servos off", "The arm lies at rest", "Clear the fault")
     double_tap(page, button(page, "The table looks like this"), button(page, start))
     assert not exhibit.state()["energised"]
 

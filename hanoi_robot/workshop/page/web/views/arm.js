@@ -37,7 +37,7 @@ function side({ progress, jog, rows = [] }, live) {
   const bar = h("progress", { value: done, max: steps, "aria-label": "Progress" });
   const colours = ["Bring ", h("b.part", "pink"), " to ", h("b.target", "green")];
   return [
-    jog ? h("p", colours, ", to within the finest step.") : null,
+    jog ? h("p", colours, ", as closely as you can.") : null,
     steps > 0 && h("p.progress", bar, h("span.quiet", `${done} of ${steps}`)),
     live.activity ? h("p.quiet", { role: "status" }, live.activity) : null,
     rows.length > 0 && h("dl", rows.flatMap(([name, text]) => [h("dt", name), h("dd", text)])),
