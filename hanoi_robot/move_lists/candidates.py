@@ -13,8 +13,8 @@ from hanoi_robot.move_lists.templates import MIN_REPEATS, SAMPLE_SIZE, look_like
 
 HOW_TO_WRITE = "Write one move on each line, like `A -> C`."
 _INSPECTED_CHARACTERS = 20_000
-# As in `(move d1 d2 peg3)`. The groups are the prefix of the disks' names, and the two places.
 _FUNCTION_DEFINITION = re.compile(r"\b(?:def|void|function) \w+ ?\(")
+# As in `(move d1 d2 peg3)`. The groups are the prefix of the disks' names, and the two places.
 _PDDL_ACTION = re.compile(r"[a-z][ (]+([a-z]+[-_]?)\d+[ ,]+([\w-]+)[ ,]+([\w-]+) *(?![\w -])")
 _NUMBER_AS_LABEL = re.compile(r"(?<=[^\W\d]) ?\d+|\d+:|^ *\d+[.)]|\d{3,}", re.MULTILINE)
 
