@@ -32,6 +32,12 @@ def misplaced_tower(now: Arrangement, goal: Arrangement) -> str | None:
     return None
 
 
+def shortfall(now: Arrangement, goal: Arrangement) -> str:
+    """Return a sentence that says where the disks are, and where they should be."""
+    in_general = f"Not solved: the disks are at {now}, but should be at {goal}"
+    return misplaced_tower(now, goal) or in_general
+
+
 def write_moves(moves: Iterable[Move], form: Format) -> Iterator[str]:
     """Yield a list of moves as text, JSON or CSV, piece by piece.
 

@@ -9,10 +9,9 @@ from hanoi_robot.control.request_rules import read_arrangement
 from hanoi_robot.errors import Fault, FaultError
 from hanoi_robot.move_lists import MoveSequenceReader, collect_moves
 from hanoi_robot.planner import Arrangement, Move, Rule, count_moves, default_goal
-from hanoi_robot.planner.formats import counted
+from hanoi_robot.planner.formats import counted, shortfall
 from hanoi_robot.scripting import registry
 from hanoi_robot.scripting.connection import ArmConnection
-from hanoi_robot.view.recordings import shortfall
 from hanoi_robot.view.replay import in_iframe
 
 

@@ -14,7 +14,7 @@ from hanoi_robot.control.scene import Scene
 from hanoi_robot.control.worker import Worker
 from hanoi_robot.errors import Fault, InputError
 from hanoi_robot.planner import Arrangement
-from hanoi_robot.planner.formats import misplaced_tower
+from hanoi_robot.planner.formats import shortfall
 from hanoi_robot.rig.loading import rig_path
 from hanoi_robot.view.narrator import Narrator
 from hanoi_robot.view.replay import Keyframe, Replay
@@ -138,12 +138,6 @@ class Recordings:
             yield
         except OSError as error:
             self.failures[path] = _unwritable(path, error)
-
-
-def shortfall(now: Arrangement, goal: Arrangement) -> str:
-    """Return a sentence that says where the disks are, and where they should be."""
-    in_general = f"Not solved: the disks are at {now}, but should be at {goal}"
-    return misplaced_tower(now, goal) or in_general
 
 
 def _unwritable(path: Path, error: OSError) -> str:
